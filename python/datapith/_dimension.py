@@ -1,0 +1,80 @@
+"""The result of every estimator of dimension."""
+
+from dataclasses import dataclass
+
+from ._result import Note, Plottable, Result, describe, with_notes
+from ._types import Array, Fields
+
+
+@dataclass(frozen=True, eq=False)
+class Curve(Result):
+    """A statistic against scale.
+
+    Attributes
+    ----------
+    scales : ndarray of shape (n_scales,)
+        Cells per axis for grid methods, and distances for the others.
+    values : ndarray of shape (n_scales,)
+        The method's statistic at each scale.
+    used : ndarray of bool, shape (n_scales,)
+        Whether the estimate rests on each scale.
+    """
+
+    scales: Array
+    values: Array
+    used: Array
+
+    def __repr__(self) -> str:
+        return describe(self, f"{len(self.scales)} scales, {self.used.sum()} used")
+
+
+@dataclass(frozen=True, eq=False)
+class Dimension(Plottable):
+    """An estimate of intrinsic dimension, with its evidence. ``float(result)`` is the estimate.
+
+    Attributes
+    ----------
+    dimension : float
+        NaN when the data cannot answer, and then a note says why.
+    interval : (float, float)
+        The low and high ends of a nominal 95% interval.
+    reliable : bool
+        Whether the estimate can be trusted. If not, a note says why.
+    notes : tuple of Note
+        What was done to the data, and what limits the estimate.
+    method : str
+        The estimator's name.
+    n_samples : int
+        The number of rows that the estimate describes.
+    curve : Curve or None
+        The curve that the estimate was read from, if the method has one.
+    n_components : int or None
+        The nearest whole number, at least 1, to hand to Isomap or UMAP. None for NaN.
+    """
+
+    dimension: float
+    interval: tuple[float, float]
+    reliable: bool
+    notes: tuple[Note, ...]
+    method: str
+    n_samples: int
+    curve: Curve | None
+    n_components: int | None
+
+    def __float__(self) -> float:
+        return self.dimension
+
+    def __repr__(self) -> str:
+        low, high = self.interval
+        summary = (
+            f"{self.dimension:.3g}, interval=({low:.3g}, {high:.3g}), "
+            f"reliable={self.reliable}, method={self.method!r}"
+        )
+        return describe(self, summary, self.notes)
+
+
+def as_dimension(fields: Fields, earlier: tuple[Note, ...] = ()) -> Dimension:
+    """Build the result from a native function's fields, after the input's own notes."""
+    if fields["curve"] is not None:
+        fields["curve"] = Curve(**fields["curve"])
+    return Dimension(**with_notes(fields, earlier))

@@ -1,0 +1,14 @@
+# Stubs of the extension module, a file per family. At run time the module is flat.
+from .distance import *
+from .features import *
+from .fuzzy import *
+from .grid import *
+from .intrinsic import *
+from .neighbors import *
+from .nmf import *
+from .representatives import *
+from .spatial import *
+
+__version__: str
+
+def simd_level() -> str: ...

@@ -1,0 +1,80 @@
+//! NumPy arrays as the core's tables.
+
+use datapith::Table;
+use ndarray::{ArrayView, Dimension};
+use numpy::prelude::*;
+use numpy::{Element, PyArray2, PyReadonlyArray, PyReadonlyArray2};
+use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::prelude::*;
+
+/// A view of the array. rust-numpy divides strides by the item size, so it would misread an
+/// unaligned array in silence.
+pub fn view<'a, T: Element, D: Dimension>(
+    array: &'a PyReadonlyArray<T, D>,
+) -> PyResult<ArrayView<'a, T, D>> {
+    let item = size_of::<T>() as isize;
+    let whole_items = array
+        .strides()
+        .iter()
+        .zip(array.shape())
+        .all(|(stride, &len)| len < 2 || stride % item == 0);
+    if whole_items && array.data().is_aligned() {
+        Ok(array.as_array())
+    } else {
+        Err(PyValueError::new_err("the array is not aligned in memory; pass a copy of it"))
+    }
+}
+
+macro_rules! borrowed {
+    ($($variant:ident($type:ty)),+) => {
+        enum Values<'py> {
+            $($variant(PyReadonlyArray2<'py, $type>)),+
+        }
+
+        impl<'py> Values<'py> {
+            fn borrow(array: &Bound<'py, PyAny>) -> PyResult<Self> {
+                $(if let Ok(array) = array.cast::<PyArray2<$type>>() {
+                    return Ok(Self::$variant(array.try_readonly()?));
+                })+
+                Err(PyTypeError::new_err("expected a 2-D array of a native number type"))
+            }
+
+            fn table(&self) -> PyResult<Table<'_>> {
+                match self {
+                    $(Self::$variant(array) => Ok(view(array)?.into())),+
+                }
+            }
+        }
+    };
+}
+
+borrowed!(F64(f64), F32(f32), I64(i64), I32(i32), I16(i16), U16(u16), U8(u8));
+
+/// The Python package's `Table`: an array with optional column names.
+pub struct Matrix<'py> {
+    values: Values<'py>,
+    names: Option<Vec<String>>,
+}
+
+impl<'py> FromPyObject<'_, 'py> for Matrix<'py> {
+    type Error = PyErr;
+
+    fn extract(table: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        let py = table.py();
+        let values = Values::borrow(&table.getattr(pyo3::intern!(py, "values"))?)?;
+        Ok(Self { values, names: table.getattr(pyo3::intern!(py, "names"))?.extract()? })
+    }
+}
+
+impl Matrix<'_> {
+    pub fn table(&self) -> PyResult<Table<'_>> {
+        let table = self.values.table()?;
+        Ok(self.names.as_deref().map_or(table, |names| table.with_names(names)))
+    }
+}
+
+/// The number of values in a table, for estimates of work.
+pub fn size(table: &Table) -> usize {
+    let (rows, columns) = table.shape();
+    rows.saturating_mul(columns)
+}

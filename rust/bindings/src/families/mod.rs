@@ -1,0 +1,26 @@
+//! A file per family of methods, mirroring the core crate.
+
+mod distance;
+mod features;
+mod fuzzy;
+mod grid;
+mod intrinsic;
+mod neighbors;
+mod nmf;
+mod representatives;
+mod spatial;
+
+use pyo3::prelude::*;
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    distance::register(module)?;
+    features::register(module)?;
+    fuzzy::register(module)?;
+    grid::register(module)?;
+    intrinsic::register(module)?;
+    neighbors::register(module)?;
+    nmf::register(module)?;
+    representatives::register(module)?;
+    spatial::register(module)?;
+    Ok(())
+}

@@ -1,0 +1,22 @@
+//! The extension module `datapith._native`: it converts arguments and results, and owns the threads.
+
+mod arrays;
+mod errors;
+mod families;
+mod fields;
+mod options;
+mod runtime;
+
+use pyo3::prelude::*;
+
+#[pyfunction]
+fn simd_level() -> &'static str {
+    datapith::simd_level()
+}
+
+#[pymodule(gil_used = true)]
+fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add_function(wrap_pyfunction!(simd_level, module)?)?;
+    families::register(module)
+}

@@ -1,0 +1,103 @@
+//! Each column's least and greatest value, in one pass that also finds non-finite cells.
+
+use super::buffer;
+use super::parallel::{BLOCK_VALUES, blocks};
+use super::points::Points;
+use super::simd::vectorized;
+use crate::{Context, Float, Result};
+
+/// Per-column extremes. Those of row chunks merge.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Bounds {
+    pub low: Vec<f64>,
+    pub high: Vec<f64>,
+    /// Whether no cell was NaN or infinite. NaN is not in the extremes.
+    pub finite: bool,
+}
+
+impl Bounds {
+    fn empty(columns: usize) -> Result<Self> {
+        let low = buffer::filled(f64::INFINITY, columns)?;
+        Ok(Self { low, high: buffer::filled(f64::NEG_INFINITY, columns)?, finite: true })
+    }
+
+    pub fn of(points: &Points, context: &Context) -> Result<Self> {
+        if points.table().is_f32() {
+            scan::<f32>(points, context)
+        } else {
+            scan::<f64>(points, context)
+        }
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        (0..self.low.len()).for_each(|j| self.widen(j, other.low[j], other.high[j]));
+        self.finite &= other.finite;
+    }
+
+    pub fn select(&self, columns: &[usize]) -> Self {
+        let pick = |values: &[f64]| columns.iter().map(|&j| values[j]).collect();
+        Self { low: pick(&self.low), high: pick(&self.high), finite: self.finite }
+    }
+
+    fn widen(&mut self, column: usize, low: f64, high: f64) {
+        self.low[column] = self.low[column].min(low);
+        self.high[column] = self.high[column].max(high);
+    }
+
+    /// Takes in row-major values of the `width` columns that start at `first`.
+    fn include<F: Float>(
+        &mut self,
+        values: &[F],
+        first: usize,
+        width: usize,
+        lanes: &mut Vec<F>,
+    ) -> Result<()> {
+        // Several narrow rows side by side fill whole vectors.
+        let period = if width < 32 { width * 32 } else { width };
+        let (low, high) = buffer::scratch(lanes, 2 * period)?.split_at_mut(period);
+        low.fill(F::of(f64::INFINITY));
+        high.fill(F::of(f64::NEG_INFINITY));
+        self.finite &= vectorized!(_ => widen_lanes(values, low, high));
+        for (low, high) in low.chunks(width).zip(high.chunks(width)) {
+            (0..width).for_each(|j| self.widen(first + j, low[j].wide(), high[j].wide()));
+        }
+        Ok(())
+    }
+}
+
+#[inline(always)]
+fn widen_lanes<F: Float>(values: &[F], low: &mut [F], high: &mut [F]) -> bool {
+    let mut finite = true;
+    for chunk in values.chunks(low.len()) {
+        for ((&x, low), high) in chunk.iter().zip(&mut *low).zip(&mut *high) {
+            *low = if x < *low { x } else { *low };
+            *high = if x > *high { x } else { *high };
+            finite &= x.abs() < F::of(f64::INFINITY);
+        }
+    }
+    finite
+}
+
+fn scan<F: Float>(points: &Points, context: &Context) -> Result<Bounds> {
+    const COLUMN_STRIP_ROWS: usize = 4096;
+    let width = points.n_columns();
+    let by_column = points.is_column_major();
+    let step = if by_column { COLUMN_STRIP_ROWS } else { (BLOCK_VALUES / width).max(16) };
+    let parts = context.for_work(points.n_rows().saturating_mul(width) / 4).fold(
+        blocks(points.n_rows(), step),
+        || Ok((Bounds::empty(width)?, Vec::<F>::new(), Vec::new())),
+        |(bounds, staged, lanes), rows| {
+            if !by_column {
+                return bounds.include(points.rows(rows, staged)?, 0, width, lanes);
+            }
+            let staged = buffer::scratch(staged, rows.len())?;
+            (0..width).try_for_each(|column| {
+                points.read_column(column, rows.start, staged);
+                bounds.include(staged, column, 1, lanes)
+            })
+        },
+    )?;
+    let mut bounds = Bounds::empty(width)?;
+    parts.iter().for_each(|(part, ..)| bounds.merge(part));
+    Ok(bounds)
+}

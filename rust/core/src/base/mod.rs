@@ -1,0 +1,15 @@
+//! What every kernel and method stands on: input, errors, notes, threads and memory.
+
+pub(crate) mod bounds;
+pub(crate) mod buffer;
+pub(crate) mod choice;
+pub(crate) mod context;
+pub(crate) mod error;
+pub(crate) mod float;
+pub(crate) mod note;
+pub(crate) mod parallel;
+pub(crate) mod points;
+pub(crate) mod random;
+pub(crate) mod simd;
+pub(crate) mod table;
+pub(crate) mod validate;

@@ -1,0 +1,93 @@
+//! The caller's table: a view of any layout and number type, with optional column names.
+
+use ndarray::{Array2, ArrayView2};
+
+/// Rows are samples and columns are variables.
+///
+/// Every function takes `impl Into<Table>`, so a view of, or a reference to, a two-dimensional
+/// array of `f64`, `f32`, `i64`, `i32`, `i16`, `u16` or `u8` will do. Nothing is copied.
+#[derive(Debug, Clone, Copy)]
+pub struct Table<'a> {
+    pub(crate) values: Values<'a>,
+    pub(crate) names: Option<&'a [String]>,
+}
+
+macro_rules! values {
+    ($($variant:ident($type:ty)),+) => {
+        /// An enum rather than a type parameter, so that each method is compiled once.
+        #[derive(Debug, Clone, Copy)]
+        pub enum Values<'a> {
+            $($variant(ArrayView2<'a, $type>)),+
+        }
+
+        $(
+            impl<'a> From<ArrayView2<'a, $type>> for Table<'a> {
+                fn from(view: ArrayView2<'a, $type>) -> Self {
+                    Self { values: Values::$variant(view), names: None }
+                }
+            }
+
+            impl<'a> From<&'a Array2<$type>> for Table<'a> {
+                fn from(array: &'a Array2<$type>) -> Self {
+                    array.view().into()
+                }
+            }
+
+            impl Number for $type {
+                #[inline(always)]
+                fn as_f64(self) -> f64 {
+                    self as f64
+                }
+            }
+        )+
+    };
+}
+
+values!(F64(f64), F32(f32), I64(i64), I32(i32), I16(i16), U16(u16), U8(u8));
+
+pub(crate) trait Number: Copy {
+    fn as_f64(self) -> f64;
+}
+
+/// Evaluates an expression on the view, whatever its number type.
+macro_rules! with_view {
+    ($values:expr, $view:ident => $body:expr) => {{
+        use $crate::base::table::Values;
+        match $values {
+            Values::F64($view) => $body,
+            Values::F32($view) => $body,
+            Values::I64($view) => $body,
+            Values::I32($view) => $body,
+            Values::I16($view) => $body,
+            Values::U16($view) => $body,
+            Values::U8($view) => $body,
+        }
+    }};
+}
+
+pub(crate) use with_view;
+
+impl<'a> Table<'a> {
+    /// Makes errors and notes call columns by these names rather than by position.
+    pub fn with_names(self, names: &'a [String]) -> Self {
+        Self { names: Some(names), ..self }
+    }
+
+    /// The numbers of rows and of columns.
+    pub fn shape(&self) -> (usize, usize) {
+        with_view!(&self.values, view => view.dim())
+    }
+
+    /// Whether the values are `f32`.
+    pub fn is_f32(&self) -> bool {
+        matches!(self.values, Values::F32(_))
+    }
+
+    /// The column's quoted name, or else its position.
+    pub(crate) fn column_name(&self, column: usize) -> String {
+        match self.names.and_then(|names| names.get(column)) {
+            Some(name) => format!("{name:?}"),
+            None => column.to_string(),
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Exact counting of rows in the cells of a grid.

@@ -1,0 +1,7 @@
+//! The loops that methods share.
+
+pub(crate) mod grid;
+pub(crate) mod linalg;
+pub(crate) mod neighbors;
+pub(crate) mod rows;
+pub(crate) mod scaling;

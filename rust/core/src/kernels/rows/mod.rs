@@ -1,0 +1,1 @@
+//! Repeated rows, samples, and what a sample tells about each column.

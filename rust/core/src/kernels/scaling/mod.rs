@@ -1,0 +1,1 @@
+//! Reading a dimension off a log-log curve.

@@ -1,0 +1,29 @@
+//! How many dimensions a table really has, which columns carry them, and which rows represent it.
+//!
+//! Every function takes a [`Table`] (any two-dimensional ndarray view), an options struct that has
+//! a `Default`, and a [`Context`], and runs in the caller's rayon pool.
+
+#![warn(missing_docs)]
+
+mod base;
+mod kernels;
+mod methods;
+
+pub use base::context::{Context, Progress};
+pub use base::error::{Error, Result};
+pub use base::float::Float;
+pub use base::note::Note;
+pub use base::simd::simd_level;
+pub use base::table::Table;
+pub use base::validate::NanPolicy;
+pub use methods::dimension::distance::*;
+pub use methods::dimension::grid::*;
+pub use methods::dimension::intrinsic::*;
+pub use methods::dimension::result::{Curve, Dimension};
+pub use methods::features::*;
+pub use methods::fuzzy::*;
+pub use methods::neighbors::*;
+pub use methods::nmf::*;
+pub use methods::representatives::*;
+pub use methods::spatial::*;
+pub use ndarray;

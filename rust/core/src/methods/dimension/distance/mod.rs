@@ -1,0 +1,1 @@
+//! Estimators that read distances between rows.

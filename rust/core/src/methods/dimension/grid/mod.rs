@@ -1,0 +1,1 @@
+//! Estimators that count rows in the cells of a grid.

@@ -1,0 +1,6 @@
+//! How many dimensions a table has.
+
+pub(crate) mod distance;
+pub(crate) mod grid;
+pub(crate) mod intrinsic;
+pub(crate) mod result;

@@ -1,0 +1,1 @@
+//! Nearest neighbours and pair counts as public building blocks.

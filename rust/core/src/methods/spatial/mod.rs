@@ -1,0 +1,1 @@
+//! How clustered points are in space.
