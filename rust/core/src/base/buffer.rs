@@ -10,6 +10,25 @@ fn out_of_memory<T>(len: usize) -> Error {
     Error::OutOfMemory { bytes: len.saturating_mul(size_of::<T>()) }
 }
 
+/// Asks Linux for huge pages, as NumPy does: faulting in small ones can cost more than a pass over them.
+fn in_huge_pages<T>(buffer: Vec<T>) -> Vec<T> {
+    #[cfg(target_os = "linux")]
+    {
+        const HUGE_PAGE: usize = 2 << 20;
+        let start = buffer.as_ptr().cast::<u8>();
+        let skipped = start.align_offset(HUGE_PAGE);
+        let bytes =
+            (buffer.capacity() * size_of::<T>()).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+        if bytes > 0 {
+            // SAFETY: the range lies inside the buffer, and this advice never changes its contents.
+            unsafe {
+                libc::madvise(start.add(skipped).cast_mut().cast(), bytes, libc::MADV_HUGEPAGE)
+            };
+        }
+    }
+    buffer
+}
+
 /// Makes room for `additional` more items.
 pub(crate) fn reserve<T>(buffer: &mut Vec<T>, additional: usize) -> Result<()> {
     buffer.try_reserve(additional).map_err(|_| out_of_memory::<T>(additional))
@@ -18,12 +37,14 @@ pub(crate) fn reserve<T>(buffer: &mut Vec<T>, additional: usize) -> Result<()> {
 pub(crate) fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
     let mut buffer = Vec::new();
     buffer.try_reserve_exact(capacity).map_err(|_| out_of_memory::<T>(capacity))?;
-    Ok(buffer)
+    Ok(in_huge_pages(buffer))
 }
 
 /// Zeros whose pages are first touched by whichever thread writes them.
 pub(crate) fn zeros<T: Zeroable>(len: usize) -> Result<Vec<T>> {
-    bytemuck::allocation::try_zeroed_vec(len).map_err(|()| out_of_memory::<T>(len))
+    bytemuck::allocation::try_zeroed_vec(len)
+        .map(in_huge_pages)
+        .map_err(|()| out_of_memory::<T>(len))
 }
 
 pub(crate) fn filled<T: Clone>(value: T, len: usize) -> Result<Vec<T>> {

@@ -90,6 +90,18 @@ impl<'a> Points<'a> {
         with_view!(&self.table.values, view => gather(view.column(column), rows, first_row, out));
     }
 
+    /// Fills `out` with a column's values in the given rows.
+    pub fn read_column_at(&self, column: usize, rows: &[u32], out: &mut [f64]) {
+        let column = self.original_column(column);
+        with_view!(&self.table.values, view => {
+            let (line, pairs) = (view.column(column), out.iter_mut().zip(rows));
+            match &self.rows {
+                Some(chosen) => pairs.for_each(|(x, &row)| *x = line[chosen[row as usize]].as_f64()),
+                None => pairs.for_each(|(x, &row)| *x = line[row as usize].as_f64()),
+            }
+        });
+    }
+
     /// Fills `out` with a row's values.
     pub fn read_row<F: Float>(&self, row: usize, out: &mut [F]) {
         let row = self.original_row(row);

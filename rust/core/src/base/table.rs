@@ -1,6 +1,6 @@
 //! The caller's table: a view of any layout and number type, with optional column names.
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array2, ArrayBase, ArrayView2, Ix2, ViewRepr};
 
 /// Rows are samples and columns are variables.
 ///
@@ -17,7 +17,8 @@ macro_rules! values {
         /// An enum rather than a type parameter, so that each method is compiled once.
         #[derive(Debug, Clone, Copy)]
         pub enum Values<'a> {
-            $($variant(ArrayView2<'a, $type>)),+
+            // `ArrayView2` spelled out: its defaulted last parameter would make `'a` invariant.
+            $($variant(ArrayBase<ViewRepr<&'a $type>, Ix2, $type>)),+
         }
 
         $(

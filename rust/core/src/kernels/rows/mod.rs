@@ -1,1 +1,11 @@
 //! Repeated rows, samples, and what a sample tells about each column.
+
+mod distinct;
+mod hash;
+mod sample;
+mod survey;
+
+pub(crate) use distinct::{Copies, duplicates_note};
+pub(crate) use hash::row_hashes;
+pub(crate) use sample::{Sample, sample_key};
+pub(crate) use survey::{ColumnSurvey, survey_columns};

@@ -1,1 +1,67 @@
 //! Reading a dimension off a log-log curve.
+
+mod automatic;
+mod fit;
+mod given;
+
+pub(crate) use automatic::{Tuning, read_curve};
+pub(crate) use fit::{ScalingCurve, line_slope};
+pub(crate) use given::read_given_scales;
+
+use crate::Note;
+
+/// The largest relative change of slope along a stretch that still counts as straight.
+const MAX_DRIFT: f64 = 0.2;
+
+/// The largest gap between neighbouring rows, as a share of the data's extent, that shows a dimension.
+const MAX_SPACING: f64 = 0.4;
+
+/// A curve's slope, and how far to trust it.
+#[derive(Debug, Clone)]
+pub(crate) struct Reading {
+    /// NaN if the curve has no usable part.
+    pub dimension: f64,
+    pub interval: (f64, f64),
+    /// Whether each point of the curve is in the fit.
+    pub used: Vec<bool>,
+    pub notes: Vec<Note>,
+    /// Reasons not to trust the slope.
+    pub doubts: Vec<Note>,
+}
+
+impl Reading {
+    fn unknown(points: usize, reason: Note) -> Self {
+        let (used, notes, doubts) = (vec![false; points], Vec::new(), vec![reason]);
+        Self { dimension: f64::NAN, interval: (f64::NAN, f64::NAN), used, notes, doubts }
+    }
+}
+
+/// The gap between neighbours among `rows` points that fill `dimension` dimensions of extent 1.
+pub(crate) fn spacing(rows: usize, dimension: f64) -> f64 {
+    (rows as f64).powf(-1.0 / dimension)
+}
+
+/// A 95% interval from the variance of the log. Too few rows bias a slope down, so it reaches further up.
+fn interval(dimension: f64, log_variance: f64, spacing: f64) -> (f64, f64) {
+    let reach = |variance: f64| (1.96 * variance.sqrt()).exp();
+    (dimension / reach(log_variance), dimension * reach(log_variance + (spacing / 2.0).powi(2)))
+}
+
+pub(crate) fn too_few_points(rows: usize) -> Note {
+    let rows = crate::base::note::counted(rows, "row");
+    Note::new(
+        "too_few_points",
+        format!(
+            "With {rows} there are too few rows to show this many dimensions; add rows, or try intrinsic_dimension, which needs fewer."
+        ),
+    )
+}
+
+fn no_linear_part(coarse: f64, fine: f64) -> Note {
+    Note::new(
+        "no_linear_part",
+        format!(
+            "The curve is not straight: its slope goes from {coarse:.2} to {fine:.2} as the scale gets finer, so the dimension depends on the scale; look at the curve."
+        ),
+    )
+}

@@ -1,6 +1,7 @@
 //! What every estimator of dimension returns.
 
 use crate::Note;
+use crate::kernels::scaling::Reading;
 
 /// An estimate of intrinsic dimension, with its evidence.
 #[derive(Debug, Clone, PartialEq)]
@@ -55,6 +56,29 @@ impl Dimension {
             method,
             n_samples,
             curve: None,
+        }
+    }
+
+    /// The result of reading a curve whose points are shown as `values` at `scales`.
+    pub(crate) fn from_reading(
+        method: &'static str,
+        n_samples: usize,
+        mut notes: Vec<Note>,
+        reading: Reading,
+        scales: Vec<f64>,
+        values: Vec<f64>,
+    ) -> Self {
+        let Reading { dimension, interval, used, notes: found, doubts } = reading;
+        let reliable = doubts.is_empty();
+        notes.extend(found.into_iter().chain(doubts));
+        Self {
+            dimension,
+            interval,
+            reliable,
+            notes,
+            method,
+            n_samples,
+            curve: Some(Curve { scales, values, used }),
         }
     }
 

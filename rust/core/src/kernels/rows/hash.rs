@@ -1,0 +1,107 @@
+//! A hash of each row's contents that is the same on every machine and for every number type.
+
+use crate::base::buffer;
+use crate::base::parallel::rows_per_block;
+use crate::base::points::Points;
+use crate::base::random::mix;
+use crate::base::simd::vectorized;
+use crate::{Context, Float, Result};
+
+/// From this width a row fills vectors by itself. Narrower tables are hashed down the columns.
+const WIDE_ROW: usize = 16;
+const COLUMN_STRIP_ROWS: usize = 1024;
+
+pub(crate) fn row_hashes(points: &Points, context: &Context) -> Result<Vec<u64>> {
+    let mut hashes = buffer::zeros(points.n_rows())?;
+    let hasher = RowHasher::new(points)?;
+    hasher.context(context).fold(
+        hashes.chunks_mut(hasher.step).enumerate(),
+        || Ok(Staging::default()),
+        |staging, (block, out)| hasher.hash(block * hasher.step, out, staging),
+    )?;
+    Ok(hashes)
+}
+
+pub(super) struct RowHasher<'a> {
+    points: &'a Points<'a>,
+    salts: Vec<u64>,
+    by_column: bool,
+    /// Rows per call of `hash`.
+    pub step: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Staging(Vec<f32>, Vec<f64>);
+
+impl<'a> RowHasher<'a> {
+    pub fn new(points: &'a Points<'a>) -> Result<Self> {
+        let width = points.n_columns();
+        let salts = buffer::collect((1..width as u64 + 1).map(mix))?;
+        let by_column = width < WIDE_ROW || points.is_column_major();
+        let step = if by_column { COLUMN_STRIP_ROWS } else { rows_per_block(width) };
+        Ok(Self { points, salts, by_column, step })
+    }
+
+    pub fn context<'c>(&self, context: &Context<'c>) -> Context<'c> {
+        context.for_work(self.points.n_rows().saturating_mul(self.salts.len()) / 2)
+    }
+
+    pub fn hash(&self, first_row: usize, out: &mut [u64], staging: &mut Staging) -> Result<()> {
+        let rows = first_row..first_row + out.len();
+        if self.by_column {
+            let values = buffer::scratch(&mut staging.1, out.len())?;
+            out.fill(0);
+            for (column, &salt) in self.salts.iter().enumerate() {
+                self.points.read_column(column, first_row, values);
+                vectorized!(_ => add_column(values, salt, out));
+            }
+        } else if self.points.table().is_f32() {
+            let values = self.points.rows(rows, &mut staging.0)?;
+            vectorized!(_ => hash_rows(values, &self.salts, out));
+        } else {
+            let values = self.points.rows(rows, &mut staging.1)?;
+            vectorized!(_ => hash_rows(values, &self.salts, out));
+        }
+        Ok(())
+    }
+}
+
+/// A row's hash is the sum of these terms. Adding zero turns −0.0 into 0.0.
+#[inline(always)]
+fn term(value: f64, salt: u64) -> u64 {
+    mix((value + 0.0).to_bits().wrapping_add(salt))
+}
+
+#[inline(always)]
+fn add_column(values: &[f64], salt: u64, hashes: &mut [u64]) {
+    for (hash, &value) in hashes.iter_mut().zip(values) {
+        *hash = hash.wrapping_add(term(value, salt));
+    }
+}
+
+#[inline(always)]
+fn hash_rows<F: Float>(values: &[F], salts: &[u64], hashes: &mut [u64]) {
+    for (hash, row) in hashes.iter_mut().zip(values.chunks_exact(salts.len())) {
+        let mut sum = 0u64;
+        for (value, &salt) in row.iter().zip(salts) {
+            sum = sum.wrapping_add(term(value.wide(), salt));
+        }
+        *hash = sum;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ndarray::{Array2, ShapeBuilder};
+
+    use super::*;
+
+    #[test]
+    fn layout_and_number_type_do_not_matter() {
+        let value = |(i, j): (usize, usize)| (i * 7 + j * j) as i32 % 50;
+        let rows = Array2::from_shape_fn((30, 40), value).mapv(|x| x as f32);
+        let columns = Array2::from_shape_fn((30, 40).f(), value);
+        let hashes = |points| row_hashes(&points, &Context::new()).unwrap();
+        assert_eq!(hashes(Points::new(&rows)), hashes(Points::new(&columns)));
+    }
+}

@@ -1,0 +1,139 @@
+//! A random sample of the distinct rows that depends on their contents alone, so that row order,
+//! threads and chunking do not change it.
+
+use super::hash::{RowHasher, Staging};
+use crate::base::buffer;
+use crate::base::parallel::blocks;
+use crate::base::points::Points;
+use crate::base::random::mix;
+use crate::{Context, Result};
+
+/// The distinct rows with the least keys, in key order: every prefix is itself a sample.
+/// Samples of row chunks merge.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Sample {
+    pub picks: Vec<Pick>,
+    size: usize,
+    /// No row with a greater key can enter.
+    threshold: u64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Pick {
+    pub key: u64,
+    /// The first row with these contents.
+    pub row: u32,
+    /// How many rows have them.
+    pub copies: u32,
+}
+
+/// A row's place in the random order.
+#[inline]
+pub(crate) fn sample_key(hash: u64, random_state: u64) -> u64 {
+    mix(hash ^ mix(random_state.wrapping_add(1)))
+}
+
+impl Sample {
+    /// At most `size` distinct rows, in one pass and with memory for the sample only.
+    pub fn draw(
+        points: &Points,
+        size: usize,
+        random_state: u64,
+        context: &Context,
+    ) -> Result<Self> {
+        // Keys are uniform, so the threshold can be guessed. Repeats can leave the guess short.
+        let expected = size as f64 + 6.0 * (size as f64).sqrt() + 16.0;
+        let mut threshold = (expected / points.n_rows() as f64 * u64::MAX as f64) as u64;
+        loop {
+            let sample = Self::below(threshold, points, size, random_state, context)?;
+            if sample.picks.len() == size || threshold == u64::MAX {
+                return Ok(sample);
+            }
+            threshold = (threshold as f64 * 1.5 * expected / sample.picks.len() as f64) as u64;
+        }
+    }
+
+    fn below(
+        threshold: u64,
+        points: &Points,
+        size: usize,
+        random_state: u64,
+        context: &Context,
+    ) -> Result<Self> {
+        let hasher = RowHasher::new(points)?;
+        let empty = Self { picks: Vec::new(), size, threshold };
+        let parts = hasher.context(context).fold(
+            blocks(points.n_rows(), hasher.step),
+            || Ok((empty.clone(), Staging::default(), Vec::new())),
+            |(sample, staging, hashes), rows| {
+                let hashes = buffer::scratch(hashes, rows.len())?;
+                hasher.hash(rows.start, hashes, staging)?;
+                buffer::reserve(&mut sample.picks, rows.len())?;
+                let keys = hashes.iter().map(|&hash| sample_key(hash, random_state));
+                let picks =
+                    rows.zip(keys).map(|(row, key)| Pick { key, row: row as u32, copies: 1 });
+                sample.picks.extend(picks.filter(|pick| pick.key <= sample.threshold));
+                if sample.picks.len() > size.saturating_mul(2).max(1 << 12) {
+                    sample.settle();
+                }
+                Ok(())
+            },
+        )?;
+        let mut sample = empty;
+        for (part, ..) in parts {
+            buffer::reserve(&mut sample.picks, part.picks.len())?;
+            sample.picks.extend(part.picks);
+        }
+        sample.settle();
+        Ok(sample)
+    }
+
+    /// Sorts, merges copies, and drops what no longer fits.
+    fn settle(&mut self) {
+        self.picks.sort_unstable_by_key(|pick| pick.key);
+        self.picks.dedup_by(|copy, kept| {
+            let same = copy.key == kept.key;
+            if same {
+                *kept = Pick {
+                    key: kept.key,
+                    row: kept.row.min(copy.row),
+                    copies: kept.copies + copy.copies,
+                };
+            }
+            same
+        });
+        if self.picks.len() >= self.size {
+            self.picks.truncate(self.size);
+            self.threshold = self.picks.last().map_or(0, |pick| pick.key);
+        }
+    }
+
+    /// The sampled rows' positions, in key order.
+    pub fn rows(&self) -> Result<Vec<usize>> {
+        buffer::collect(self.picks.iter().map(|pick| pick.row as usize))
+    }
+
+    /// How many rows of the table the sample stands for, copies included.
+    pub fn rows_covered(&self) -> usize {
+        self.picks.iter().map(|pick| pick.copies as usize).sum()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ndarray::{Array2, s};
+
+    use super::*;
+
+    #[test]
+    fn row_order_and_repeats_do_not_change_the_sample() {
+        let x = Array2::from_shape_fn((30_000, 2), |(i, j)| ((i % 500) * (j + 1)) as f64);
+        let draw = |view, size| Sample::draw(&Points::new(view), size, 3, &Context::new()).unwrap();
+        let keys = |sample: &Sample| sample.picks.iter().map(|pick| pick.key).collect::<Vec<_>>();
+        let sample = draw(x.view(), 100);
+        assert_eq!(keys(&sample), keys(&draw(x.slice(s![..500;-1, ..]), 100)));
+        assert_eq!(keys(&sample), keys(&draw(x.view(), 900))[..100]);
+        assert!(sample.picks.iter().all(|pick| pick.copies == 60 && pick.row < 500));
+        assert_eq!(draw(x.view(), 900).rows_covered(), 30_000);
+    }
+}

@@ -1,0 +1,96 @@
+//! Straight lines through parts of a curve.
+
+use std::f64::consts::LN_2;
+
+/// Lets a window that ends on a scale include it despite round-off.
+pub(super) const SLACK: f64 = 1e-6;
+
+/// Points whose slope is a dimension.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct ScalingCurve {
+    /// ln(1 / length scale), increasing.
+    pub x: Vec<f64>,
+    /// ln of the effective number of cells, such as −ln C(r).
+    pub y: Vec<f64>,
+    /// The count behind each point: 1 / count stands for the variance of y.
+    pub counts: Vec<f64>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Slope {
+    pub value: f64,
+    pub error: f64,
+}
+
+/// The ordinary least-squares slope. NaN for fewer than two different `x`.
+pub(crate) fn line_slope(x: &[f64], y: &[f64]) -> f64 {
+    dot(&coefficients(x, |_| 1.0), y)
+}
+
+/// The `c` for which the weighted least-squares slope is Σ c·y.
+fn coefficients(x: &[f64], weight: impl Fn(usize) -> f64) -> Vec<f64> {
+    let weighted =
+        |f: &dyn Fn(f64) -> f64| x.iter().enumerate().map(|(i, &x)| weight(i) * f(x)).sum::<f64>();
+    let mean = weighted(&|x| x) / weighted(&|_| 1.0);
+    let spread = weighted(&|x| (x - mean).powi(2));
+    x.iter().enumerate().map(|(i, x)| weight(i) * (x - mean) / spread).collect()
+}
+
+/// Measured from the first `y`, so that a level curve has a slope of exactly 0.
+fn dot(coefficients: &[f64], y: &[f64]) -> f64 {
+    if y.len() < 2 {
+        f64::NAN
+    } else {
+        coefficients.iter().zip(y).map(|(c, value)| c * (value - y[0])).sum()
+    }
+}
+
+impl ScalingCurve {
+    pub fn push(&mut self, x: f64, y: f64, count: f64) {
+        self.x.push(x);
+        self.y.push(y);
+        self.counts.push(count);
+    }
+
+    /// The points with `start <= x <= end`.
+    pub fn window(&self, start: f64, end: f64) -> std::ops::Range<usize> {
+        let first = self.x.partition_point(|&x| x < start - SLACK);
+        first..self.x.partition_point(|&x| x <= end + SLACK).max(first)
+    }
+
+    /// The slope over a window, with sparse points weighted down. NaN for fewer than two points.
+    pub fn slope(&self, start: f64, end: f64) -> Slope {
+        /// How far a point strays from the line however many rows there are.
+        const WOBBLE: f64 = 0.05;
+        self.fit(self.window(start, end), |count| 1.0 / (1.0 / count + WOBBLE * WOBBLE))
+    }
+
+    pub(super) fn fit(&self, points: std::ops::Range<usize>, weight: impl Fn(f64) -> f64) -> Slope {
+        let counts = &self.counts[points.clone()];
+        let c = coefficients(&self.x[points.clone()], |i| weight(counts[i]));
+        // What is counted at a fine scale is counted again at every coarser one, so two points'
+        // covariance is the variance of the coarser.
+        let (mut variance, mut finer) = (0.0, 0.0);
+        for (c, count) in c.iter().zip(counts).rev() {
+            variance += c * (1.3 * c + 2.0 * finer) / count + (0.01 * c).powi(2);
+            finer += c;
+        }
+        Slope { value: dot(&c, &self.y[points]), error: variance.max(0.0).sqrt() }
+    }
+
+    /// The finest scale that is at least `octaves` coarser than `end`, or else the coarsest.
+    pub(super) fn back(&self, end: f64, octaves: f64) -> f64 {
+        self.x[self.x.partition_point(|&x| x <= end - octaves * LN_2 + SLACK).saturating_sub(1)]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn least_squares_by_hand() {
+        assert_eq!(line_slope(&[0.0, 1.0, 2.0], &[1.0, 1.0, 4.0]), 1.5);
+        assert!(line_slope(&[1.0], &[1.0]).is_nan());
+    }
+}
