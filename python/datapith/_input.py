@@ -1,10 +1,13 @@
 """Turns what users pass into arrays that the extension reads in place."""
 
 import numbers
+import sys
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ._prose import named_columns
 from ._result import Note
 from ._types import Array, TableLike
 
@@ -25,10 +28,28 @@ class Table(NamedTuple):
     notes: tuple[Note, ...] = ()
 
 
+class Target(NamedTuple):
+    """One value per row: a quantity, or the code of a class."""
+
+    #: float64, with NaN where the value is missing.
+    values: Array
+    #: The label of each code, if the values were text, categories or truth values.
+    classes: list[Any] | None = None
+    name: str | None = None
+
+
 def as_table(X: TableLike, name: str = "X") -> Table:
     """A 2-D table. A 1-D input is one column. Values are checked in Rust."""
-    if isinstance(X, Table):
-        return X
+    if type(X) is not np.ndarray:
+        if isinstance(X, Table):
+            return X
+        if _is_one_pandas_block(X):
+            names = [str(column) for column in X.columns.tolist()]
+            return Table(as_array(X.to_numpy(), name), names, None, X.index)
+        if (frame := frame_or_none(X, name)) is not None:
+            from ._frames import frame_table
+
+            return frame_table(frame, name)
     values = as_array(X, name)
     if values.ndim == 1:
         values = values[:, None]
@@ -38,6 +59,64 @@ def as_table(X: TableLike, name: str = "X") -> Table:
             f"pass one row per sample, as {name}.reshape(len({name}), -1) does"
         )
     return Table(values)
+
+
+def as_new_rows(X: TableLike, names: Sequence[str] | None, name: str = "X") -> Table:
+    """Rows for a fitted model. A data frame's columns are picked by the `names` of the fit."""
+    if names is None or (frame := frame_or_none(X, name)) is None:
+        return as_table(X, name)
+    from ._frames import frame_table
+
+    positions = {str(column): position for position, column in enumerate(frame.columns)}
+    if absent := [column for column in names if column not in positions]:
+        raise ValueError(f"{name} lacks {named_columns(absent)}; pass the columns of the fit")
+    table = frame_table(frame, name, [positions[column] for column in names])
+    if lost := [column for column in names if column not in (table.names or ())]:
+        raise ValueError(f"{name} must hold numbers in {named_columns(lost)}, as the fit did")
+    return table
+
+
+def as_target(y: TableLike, name: str = "y") -> Target:
+    """A target or class labels, from a sequence, an array, or a pandas, Polars or Arrow series."""
+    if isinstance(y, Target):
+        return y
+    frame, title = frame_or_none(y, name), None
+    if frame is not None and frame.shape[1] == 1:
+        from ._frames import column_values
+
+        title = str(frame.columns[0]) if getattr(y, "name", 0) not in (None, "") else None
+        cells = column_values(frame)
+    else:
+        cells = _convert(y, name)
+    if cells.ndim == 0 or cells.size != len(cells):
+        raise ValueError(f"{name} has shape {cells.shape}; pass one value per row")
+    cells = cells.reshape(-1)
+    if cells.dtype.kind in "iufc":
+        return Target(as_array(cells, name).astype(np.float64, copy=False), None, title)
+    labels = [None if cell is None or cell != cell else cell for cell in cells.tolist()]
+    classes = [label for label in dict.fromkeys(labels) if label is not None]
+    if frame is None and all(isinstance(x, numbers.Real) and type(x) is not bool for x in classes):
+        return Target(np.array(labels, dtype=np.float64), None, title)
+    classes.sort(key=str)
+    codes = {label: float(code) for code, label in enumerate(classes)}
+    return Target(np.array([codes.get(label, np.nan) for label in labels]), classes, title)
+
+
+def frame_or_none(X: TableLike, name: str = "X") -> Any:
+    """`X` as a narwhals data frame, if it is a data frame or a series. Arrays import nothing."""
+    if isinstance(X, np.ndarray | list | tuple) or hasattr(X, "__dask_graph__"):
+        return None
+    from ._frames import as_frame
+
+    return as_frame(X, name)
+
+
+def _is_one_pandas_block(X: TableLike) -> bool:
+    """Whether `X` is a pandas frame of one NumPy number type, which needs no copy."""
+    if not isinstance(X, getattr(sys.modules.get("pandas"), "DataFrame", ())):
+        return False
+    dtypes = set(X.dtypes.tolist())
+    return len(dtypes) == 1 and isinstance(dtype := dtypes.pop(), np.dtype) and dtype.kind in "biuf"
 
 
 def as_array(X: TableLike, name: str = "X") -> Array:
