@@ -1,5 +1,6 @@
 //! The loops that methods share.
 
+pub(crate) mod geometry;
 pub(crate) mod grid;
 pub(crate) mod linalg;
 pub(crate) mod neighbors;

@@ -1,1 +1,3 @@
-//! Nearest neighbours and pair counts as public building blocks.
+//! Pair counts and nearest neighbours of the numbers as given.
+
+pub use crate::kernels::geometry::{Metric, Standardize};

@@ -1,0 +1,135 @@
+//! What each metric asks of a table.
+
+use super::space::Metric;
+use crate::base::bounds::Bounds;
+use crate::base::error::ensure_input;
+use crate::base::parallel::blocks;
+use crate::base::points::Points;
+use crate::base::validate::{Validated, validate};
+use crate::{Context, Error, NanPolicy, Note, Result, Table};
+
+/// Matrices made from dot products in `f32` are this far off, relative to their largest distance.
+const MATRIX_TOLERANCE: f64 = 1e-3;
+
+/// `validate`, and the checks of the metric.
+pub(crate) fn validate_for<'a>(
+    table: Table<'a>,
+    metric: Metric,
+    nan_policy: NanPolicy,
+    notes: &mut Vec<Note>,
+    context: &Context,
+) -> Result<Validated<'a>> {
+    if metric != Metric::Precomputed {
+        let data = validate(table, nan_policy, notes, context)?;
+        if metric == Metric::Cosine {
+            refuse_zero_rows(&data.points, context)?;
+        }
+        return Ok(data);
+    }
+    let (rows, columns) = table.shape();
+    ensure_input!(
+        rows == columns,
+        "a distance matrix is square, but this has {rows} rows and {columns} columns; \
+         pass all pairwise distances (scipy's squareform makes them), or choose another metric"
+    );
+    let data = validate_distances(table, context)?;
+    check_square(&data.points, tolerance(&data.bounds), context)?;
+    Ok(data)
+}
+
+/// The same for points to be measured against a table of `n_columns` columns.
+pub(crate) fn validate_queries<'a>(
+    queries: Table<'a>,
+    n_columns: usize,
+    metric: Metric,
+    context: &Context,
+) -> Result<Validated<'a>> {
+    let found = queries.shape().1;
+    let remedy = match metric {
+        Metric::Precomputed => "give each query its distance to every row",
+        _ => "give each query a row with the same columns",
+    };
+    ensure_input!(
+        found == n_columns,
+        "the table has {n_columns} columns but the queries have {found}; {remedy}"
+    );
+    let checked = match metric {
+        Metric::Precomputed => validate_distances(queries, context),
+        _ => validate_for(queries, metric, NanPolicy::Raise, &mut Vec::new(), context),
+    };
+    checked.map_err(|error| match error {
+        Error::NonFinite { row, label, value, .. } => Error::InvalidInput(format!(
+            "in the queries, row {row}, {label} is {value}; fill it in, or drop that query"
+        )),
+        Error::InvalidInput(problem) => Error::InvalidInput(format!("in the queries, {problem}")),
+        other => other,
+    })
+}
+
+fn refuse_zero_rows(points: &Points, context: &Context) -> Result<()> {
+    for rows in points.blocks() {
+        context.check()?;
+        for row in rows {
+            ensure_input!(
+                (0..points.n_columns()).any(|column| points.value(row, column) != 0.0),
+                "row {} is all zeros, so it has no direction for the cosine metric; \
+                 drop it, or choose another metric",
+                points.original_row(row)
+            );
+        }
+    }
+    Ok(())
+}
+
+fn tolerance(bounds: &Bounds) -> f64 {
+    MATRIX_TOLERANCE * bounds.high.iter().copied().fold(0.0, f64::max)
+}
+
+fn validate_distances<'a>(table: Table<'a>, context: &Context) -> Result<Validated<'a>> {
+    let data = validate(table, NanPolicy::Raise, &mut Vec::new(), context).map_err(|error| match error {
+        Error::NonFinite { row, label, value, .. } => Error::InvalidInput(format!(
+            "row {row}, {label} of the distance matrix is {value}; every distance must be finite, \
+             so fill it in, or drop that sample's row and column"
+        )),
+        other => other,
+    })?;
+    let least = -MATRIX_TOLERANCE * tolerance(&data.bounds);
+    if let Some(column) = data.bounds.low.iter().position(|&low| low < least) {
+        let low = data.bounds.low[column];
+        let row = (0..table.shape().0).position(|row| data.points.value(row, column) == low);
+        return Err(Error::InvalidInput(format!(
+            "row {}, column {column} of the distance matrix is {low:?}, but no distance is negative; \
+             if these are similarities, turn them into distances first",
+            row.unwrap_or_default()
+        )));
+    }
+    Ok(data)
+}
+
+fn check_square(matrix: &Points, tolerance: f64, context: &Context) -> Result<()> {
+    const TILE: usize = 64;
+    let size = matrix.n_rows();
+    for i in 0..size {
+        let own = matrix.value(i, i);
+        ensure_input!(
+            own <= tolerance,
+            "row {i} of the distance matrix is {own:?} away from itself, but the diagonal must be 0; \
+             if these are similarities, turn them into distances first"
+        );
+    }
+    let first_faults = context.map(blocks(size, TILE), |(), rows| {
+        let tiles = blocks(rows.end, TILE)
+            .flat_map(|columns| rows.clone().map(move |i| (i, columns.clone())));
+        let mut cells = tiles.flat_map(|(i, columns)| columns.map(move |j| (i, j)));
+        Ok(cells.find(|&(i, j)| (matrix.value(i, j) - matrix.value(j, i)).abs() > tolerance))
+    })?;
+    match first_faults.into_iter().flatten().next() {
+        None => Ok(()),
+        Some((i, j)) => Err(Error::InvalidInput(format!(
+            "the distance matrix is not symmetric: row {i}, column {j} is {:?} but row {j}, \
+             column {i} is {:?}; pass (D + D.T) / 2",
+            matrix.value(i, j),
+            matrix.value(j, i)
+        ))),
+    }
+}

@@ -1,0 +1,138 @@
+//! The one preparation for every function that reads a dimension, or chooses rows, by distance.
+
+use std::sync::Arc;
+
+use super::check::validate_for;
+use super::near_copies::without_near_copies;
+use super::scaling::{ColumnScaling, reciprocal_power_of_two};
+use super::space::{Metric, Space};
+use super::units::{Standardize, divisors};
+use crate::base::note::counted;
+use crate::base::points::Points;
+use crate::base::validate::Validated;
+use crate::kernels::rows::{
+    ColumnSurvey, Copies, Sample, duplicates_note, row_hashes, survey_columns,
+};
+use crate::{Context, NanPolicy, Note, Result, Table};
+
+/// Coordinates are held within this, so that their squares add up even in `f32`.
+const FARTHEST: f64 = 1e15;
+/// The values that the survey sorts, and the limits on its rows.
+const SURVEY_VALUES: usize = 1 << 18;
+const SURVEY_ROWS: (usize, usize) = (256, 2048);
+
+/// What to prepare for.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Preparation {
+    pub metric: Metric,
+    pub standardize: Standardize,
+    pub nan_policy: NanPolicy,
+}
+
+/// A table whose constant columns are gone, and whose coordinates are centred and of order one.
+#[derive(Debug, Clone)]
+pub(crate) struct Prepared<'a> {
+    /// Every complete row, repeats included, until `merge_copies`. If all rows are equal it keeps
+    /// its columns, as zeros. `space.scaling()` can be kept, and applied to new rows.
+    pub space: Space<'a>,
+    /// The rounding step of each column in the space's coordinates, or 0 where there is none.
+    pub steps: Vec<f64>,
+    /// The robust spread of each column in those coordinates. Empty if the columns were not scaled.
+    pub spreads: Vec<f64>,
+}
+
+/// Validates the table and fits its scaling, on a sample of the rows.
+pub(crate) fn prepare<'a>(
+    table: Table<'a>,
+    options: &Preparation,
+    notes: &mut Vec<Note>,
+    context: &Context,
+) -> Result<Prepared<'a>> {
+    let metric = options.metric;
+    let data = validate_for(table, metric, options.nan_policy, notes, context)?;
+    if matches!(metric, Metric::Cosine | Metric::Precomputed) || data.bounds.low == data.bounds.high
+    {
+        let space = Space::exact(&data, metric);
+        return Ok(Prepared { steps: vec![0.0; space.n_columns()], spreads: Vec::new(), space });
+    }
+    let data = data.without_constant_columns(notes);
+    let columns = survey(&data, notes, context)?;
+    let divisors = divisors(&data.points, &columns, options.standardize, notes);
+    // Columns that keep their units are multiplied by a power of two, which keeps ties tied.
+    let common_factor = divisors.common.map_or(1.0, reciprocal_power_of_two);
+    let common_spread = divisors.common.map_or(1.0, |common| common * common_factor);
+    let factor = |&divisor: &f64| match divisors.common {
+        Some(common) if common == divisor => common_factor,
+        _ => (common_spread / divisor).min(f64::MAX),
+    };
+    let factors: Vec<f64> = divisors.each.iter().map(factor).collect();
+    let scaled = |size: fn(&ColumnSurvey) -> f64| {
+        columns.iter().zip(&factors).map(|(column, factor)| size(column) * factor).collect()
+    };
+    let (steps, spreads) = (scaled(|column| column.step), scaled(|column| column.spread));
+    let scaling = ColumnScaling {
+        columns: (0..columns.len()).map(|j| data.points.original_column(j)).collect(),
+        offsets: columns.iter().map(|column| column.median).collect(),
+        factors,
+        limit: FARTHEST,
+        unit: 1.0 / common_factor,
+    };
+    Ok(Prepared { space: Space::new(data.points, Arc::new(scaling), metric), steps, spreads })
+}
+
+/// Every spread is positive.
+fn survey(data: &Validated, notes: &mut Vec<Note>, context: &Context) -> Result<Vec<ColumnSurvey>> {
+    /// A value this many spreads from its column's median is more than a heavy tail.
+    const FAR_OUT: f64 = 100.0;
+    let size = (SURVEY_VALUES / data.points.n_columns()).clamp(SURVEY_ROWS.0, SURVEY_ROWS.1);
+    let sample = data.points.select_rows(Sample::draw(&data.points, size, 0, context)?.rows()?);
+    let copy = sample.to_array::<f64>(context)?;
+    let mut columns = survey_columns(&Points::new(&copy), context)?;
+    let mut with_outliers = Vec::new();
+    for (j, column) in columns.iter_mut().enumerate() {
+        let (low, high) = (data.bounds.low[j], data.bounds.high[j]);
+        if column.spread == 0.0 {
+            column.spread = (high - low).min(f64::MAX);
+        }
+        if (high - column.median).max(column.median - low) > FAR_OUT * column.spread {
+            with_outliers.push(j);
+        }
+    }
+    if !with_outliers.is_empty() {
+        let message = format!(
+            "Found values over {FAR_OUT} spreads from the rest in {}; they were kept, and do not \
+             set the scale, but check that they are real.",
+            data.points.label(&with_outliers)
+        );
+        notes.push(Note::new("outliers", message));
+    }
+    Ok(columns)
+}
+
+impl Prepared<'_> {
+    /// Keeps one of each set of rows that are equal, or equal but for rounding, with a note.
+    /// The rest stay in order. One row is left if all are equal.
+    pub fn merge_copies(mut self, notes: &mut Vec<Note>, context: &Context) -> Result<Self> {
+        let (points, n_rows) = (self.space.points(), self.space.n_rows());
+        let distinct = Copies::find(points, &row_hashes(points, context)?, context)?.distinct()?;
+        if distinct.len() < n_rows {
+            notes.push(duplicates_note(n_rows - distinct.len()));
+            self.space = self.space.select_rows(distinct);
+        }
+        if let Some(kept) = without_near_copies(&self.space, &self.spreads, context)? {
+            let merged = counted(self.space.n_rows() - kept.len(), "row");
+            let message = format!(
+                "Merged {merged} with others that are the same but for round-off, since near-copies \
+                 pull a dimension down."
+            );
+            notes.push(Note::new("near_duplicates", message));
+            self.space = self.space.select_rows(kept);
+        }
+        Ok(self)
+    }
+
+    /// The coarsest rounding step. Distances near it show the rounding rather than the data.
+    pub fn resolution(&self) -> f64 {
+        self.steps.iter().copied().fold(0.0, f64::max)
+    }
+}

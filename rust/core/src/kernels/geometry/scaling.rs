@@ -1,0 +1,77 @@
+//! The map from a table's numbers to coordinates whose squares neither overflow nor vanish.
+
+use std::sync::Arc;
+
+use super::space::{Metric, Space};
+use crate::base::bounds::Bounds;
+use crate::base::points::Points;
+
+/// The squares of differences between such values still add up over the widest table.
+const LARGEST_EXACT: f64 = 1e149;
+/// Below this magnitude a table is enlarged, so that the squares of its small gaps stay normal.
+const SMALLEST_EXACT: f64 = 1e-30;
+
+/// Coordinate `j` of a row is `(row[columns[j]] - offsets[j]) * factors[j]`, kept within `±limit`.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct ColumnScaling {
+    /// Positions in the caller's table.
+    pub columns: Vec<usize>,
+    pub offsets: Vec<f64>,
+    pub factors: Vec<f64>,
+    pub limit: f64,
+    /// A distance between coordinates, times this, is the distance to report.
+    pub unit: f64,
+}
+
+impl ColumnScaling {
+    /// Takes the numbers as given: at most it multiplies them all by a power of two, which is exact.
+    /// `bounds` must cover every row that it will be applied to.
+    pub fn exact(points: &Points, bounds: &Bounds, metric: Metric) -> Self {
+        let shifts = !matches!(metric, Metric::Cosine | Metric::Precomputed);
+        let ends = || bounds.low.iter().zip(&bounds.high);
+        let offsets: Vec<f64> =
+            ends().map(|(low, high)| if shifts && low == high { *low } else { 0.0 }).collect();
+        let largest = (ends().zip(&offsets))
+            .map(|((low, high), offset)| (low - offset).abs().max((high - offset).abs()))
+            .fold(0.0, f64::max);
+        let factor = match largest {
+            _ if !shifts => 1.0,
+            ..SMALLEST_EXACT => reciprocal_power_of_two(largest),
+            LARGEST_EXACT.. => reciprocal_power_of_two(largest / LARGEST_EXACT),
+            _ => 1.0,
+        };
+        Self {
+            columns: (0..points.n_columns()).map(|j| points.original_column(j)).collect(),
+            factors: vec![factor; offsets.len()],
+            offsets,
+            limit: f64::MAX,
+            unit: 1.0 / factor,
+        }
+    }
+
+    /// The space of other rows, whose table has the columns of the one that this was fitted to.
+    /// `points` must hold all of those columns.
+    pub fn apply<'a>(&self, points: &Points<'a>, metric: Metric) -> Space<'a> {
+        let points = if self.columns.iter().copied().eq(0..points.n_columns()) {
+            points.clone()
+        } else {
+            points.select_columns(self.columns.clone())
+        };
+        Space::new(points, Arc::new(self.clone()), metric)
+    }
+
+    /// Turns a row's values, one for each of `columns`, into coordinates.
+    #[inline(always)]
+    pub fn transform(&self, row: &mut [f64]) {
+        for ((x, offset), factor) in row.iter_mut().zip(&self.offsets).zip(&self.factors) {
+            let scaled = (*x - offset) * factor;
+            let scaled = if scaled > self.limit { self.limit } else { scaled };
+            *x = if scaled < -self.limit { -self.limit } else { scaled };
+        }
+    }
+}
+
+/// The power of two that takes `size` into [1, 2), as far as a normal number can. 1 for zero.
+pub(crate) fn reciprocal_power_of_two(size: f64) -> f64 {
+    if size == 0.0 { 1.0 } else { libm::scalbn(1.0, -libm::ilogb(size).clamp(-1022, 1022)) }
+}

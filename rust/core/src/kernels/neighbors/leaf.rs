@@ -1,0 +1,128 @@
+//! Distances in full precision: the definition, and its vector form over a leaf of rows.
+
+use fearless_simd::prelude::*;
+
+use crate::kernels::geometry::Metric;
+
+/// Rows in a leaf. A set of them is a `u32` mask.
+pub(super) const LEAF: usize = 32;
+
+/// One value for each row of a leaf. A leaf is a slice of these, one per column, and NaN fills the
+/// places that have no row.
+#[derive(Debug, Clone, Copy)]
+#[repr(C, align(64))]
+pub(super) struct Lanes(pub [f64; LEAF]);
+
+// SAFETY: all-zero bits are an array of zeros.
+unsafe impl bytemuck::Zeroable for Lanes {}
+
+/// How differences add up to a *sum*, which is the distance, or under `Squares` its square.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Norm {
+    Squares,
+    Absolute,
+    Largest,
+}
+
+impl Norm {
+    pub fn of(metric: Metric) -> Self {
+        match metric {
+            Metric::Euclidean | Metric::Cosine => Self::Squares,
+            Metric::Manhattan | Metric::Precomputed => Self::Absolute,
+            Metric::Chebyshev => Self::Largest,
+        }
+    }
+
+    #[inline(always)]
+    pub fn distance(self, sum: f64) -> f64 {
+        if self == Self::Squares { sum.sqrt() } else { sum }
+    }
+
+    /// A sum that no pair within `distance` exceeds.
+    #[inline(always)]
+    pub fn sum_above(self, distance: f64) -> f64 {
+        if self == Self::Squares {
+            distance * distance * (1.0 + 4.0 * f64::EPSILON)
+        } else {
+            distance
+        }
+    }
+
+    /// Takes one more difference into a sum. A NaN difference gives NaN.
+    #[inline(always)]
+    pub fn add<S: Simd, V: SimdFloat<S, Element = f64>>(self, sum: V, difference: V) -> V {
+        match self {
+            Self::Squares => sum + difference * difference,
+            Self::Absolute => sum + difference.abs(),
+            Self::Largest => sum.simd_gt(difference.abs()).select(sum, difference.abs()),
+        }
+    }
+}
+
+/// Evaluates an expression once for each norm, so that the compiler sees a constant.
+macro_rules! with_norm {
+    ($value:expr, $norm:ident => $body:expr) => {{
+        use $crate::kernels::neighbors::leaf::Norm;
+        match $value {
+            Norm::Squares => with_norm!(@as Squares, $norm => $body),
+            Norm::Absolute => with_norm!(@as Absolute, $norm => $body),
+            Norm::Largest => with_norm!(@as Largest, $norm => $body),
+        }
+    }};
+    (@as $variant:ident, $norm:ident => $body:expr) => {{
+        let $norm = Norm::$variant;
+        $body
+    }};
+}
+
+pub(super) use with_norm;
+
+/// Writes the sums from `point` to a leaf's rows, and returns the mask of those within `limit`.
+#[inline(always)]
+pub(super) fn measure<S: Simd>(
+    simd: S,
+    norm: Norm,
+    point: &[f64],
+    leaf: &[Lanes],
+    limit: f64,
+    out: &mut Lanes,
+) -> u32 {
+    const CHAINS: usize = 4;
+    let width = S::f64s::LEN;
+    let mut within = 0;
+    for first in (0..LEAF).step_by(CHAINS * width) {
+        let mut sums = [S::f64s::splat(simd, 0.0); CHAINS];
+        for (&x, column) in point.iter().zip(leaf) {
+            for (chain, sum) in sums.iter_mut().enumerate() {
+                let values = S::f64s::from_slice(simd, &column.0[first + chain * width..][..width]);
+                *sum = norm.add(*sum, values - x);
+            }
+        }
+        for (chain, sum) in sums.into_iter().enumerate() {
+            let at = first + chain * width;
+            sum.store_slice(&mut out.0[at..][..width]);
+            within |= (sum.simd_le(limit).to_bitmask() as u32) << at;
+        }
+    }
+    within
+}
+
+/// Stores up to [`LEAF`] rows by column.
+pub(super) fn fill<'r>(leaf: &mut [Lanes], rows: impl ExactSizeIterator<Item = &'r [f64]>) {
+    if rows.len() < LEAF {
+        leaf.fill(Lanes([f64::NAN; LEAF]));
+    }
+    for (lane, row) in (0..LEAF).zip(rows) {
+        leaf.iter_mut().zip(row).for_each(|(column, &x)| column.0[lane] = x);
+    }
+}
+
+/// The positions of a mask's set bits, from the lowest.
+#[inline(always)]
+pub(super) fn set_bits(mut mask: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = (mask != 0).then(|| mask.trailing_zeros() as usize % LEAF)?;
+        mask &= mask - 1;
+        Some(bit)
+    })
+}

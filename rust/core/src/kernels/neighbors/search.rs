@@ -1,0 +1,165 @@
+//! The ways to ask for nearest neighbours, and the choice of a method for each.
+
+use ndarray::Array2;
+
+use super::scan;
+use crate::base::buffer;
+use crate::base::error::ensure_option;
+use crate::base::note::counted;
+use crate::kernels::geometry::{Metric, Space};
+use crate::{Context, Result};
+
+/// A row for each query, from the nearest neighbour outwards. Ties go to the lower position.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Nearest {
+    /// In the space's coordinates: see [`Space::unit`].
+    pub distances: Array2<f64>,
+    /// Positions in the space that was searched.
+    pub indices: Array2<usize>,
+}
+
+impl Nearest {
+    fn new(n_queries: usize, k: usize) -> Result<Self> {
+        Ok(Self {
+            distances: buffer::matrix(n_queries, k)?,
+            indices: buffer::matrix(n_queries, k)?,
+        })
+    }
+
+    pub fn k(&self) -> usize {
+        self.distances.ncols()
+    }
+
+    /// The lists of `step` queries at a time.
+    pub(super) fn chunks_mut(
+        &mut self,
+        step: usize,
+    ) -> impl ExactSizeIterator<Item = (&mut [f64], &mut [usize])> + Send {
+        let step = step * self.k();
+        let distances = self.distances.as_slice_mut().unwrap_or_default().chunks_mut(step);
+        distances.zip(self.indices.as_slice_mut().unwrap_or_default().chunks_mut(step))
+    }
+}
+
+/// The points whose neighbours are wanted, and the rows that each must pass over.
+pub(super) struct Queries<'s, 'a> {
+    pub space: &'s Space<'a>,
+    pub origin: Origin<'s>,
+    pub theiler: usize,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Origin<'s> {
+    AllRows,
+    Rows(&'s [usize]),
+    Elsewhere,
+}
+
+impl Queries<'_, '_> {
+    pub fn len(&self) -> usize {
+        self.space.n_rows()
+    }
+
+    /// For one query: a row's position, with whether it may be a neighbour.
+    #[inline(always)]
+    pub fn filter<'r>(&self, query: usize, rows: &'r Space) -> impl Fn(usize) -> (u32, bool) + 'r {
+        let own = match self.origin {
+            Origin::AllRows => query,
+            Origin::Rows(chosen) => chosen[query],
+            Origin::Elsewhere => usize::MAX,
+        };
+        let (theiler, points) = (self.theiler, rows.points());
+        let time = if theiler == 0 { 0 } else { points.original_row(own) };
+        #[inline(always)]
+        move |row| {
+            let apart = theiler == 0 || points.original_row(row).abs_diff(time) > theiler;
+            (row as u32, apart & (row != own))
+        }
+    }
+}
+
+/// How many neighbours every row is sure to have outside its Theiler window.
+pub(crate) fn most_neighbors(n_rows: usize, theiler: usize) -> usize {
+    n_rows.saturating_sub(theiler.saturating_mul(2).saturating_add(1))
+}
+
+/// The `k` nearest other rows of every row. Rows whose places in the caller's table differ by at
+/// most `theiler` are not neighbours.
+pub(crate) fn nearest_of_all(
+    space: &Space,
+    k: usize,
+    theiler: usize,
+    context: &Context,
+) -> Result<Nearest> {
+    search(space, &Queries { space, origin: Origin::AllRows, theiler }, k, context)
+}
+
+/// The same for the `chosen` rows only, among all rows. A few queries stream over a large table.
+pub(crate) fn nearest_of_rows(
+    space: &Space,
+    chosen: &[usize],
+    k: usize,
+    theiler: usize,
+    context: &Context,
+) -> Result<Nearest> {
+    let queries = space.as_queries(buffer::collect(chosen.iter().copied())?);
+    search(space, &Queries { space: &queries, origin: Origin::Rows(chosen), theiler }, k, context)
+}
+
+/// The `k` nearest rows to each of `queries`, which has the same coordinates and metric.
+pub(crate) fn nearest_to(
+    space: &Space,
+    queries: &Space,
+    k: usize,
+    context: &Context,
+) -> Result<Nearest> {
+    search(space, &Queries { space: queries, origin: Origin::Elsewhere, theiler: 0 }, k, context)
+}
+
+/// Rows made ready for many queries. It holds a copy of them, so it suits landmarks.
+pub(crate) struct Index<'a> {
+    space: Space<'a>,
+}
+
+impl<'a> Index<'a> {
+    pub fn new(space: &Space<'a>, _context: &Context) -> Result<Self> {
+        Ok(Self { space: space.clone() })
+    }
+
+    /// As [`nearest_to`]. To work block by block, call it from each worker with
+    /// `queries.as_queries(block)` and a sequential context, such as `context.for_work(0)`.
+    pub fn nearest_to(&self, queries: &Space, k: usize, context: &Context) -> Result<Nearest> {
+        nearest_to(&self.space, queries, k, context)
+    }
+}
+
+fn check_count(space: &Space, queries: &Queries, k: usize) -> Result<()> {
+    let n_rows = space.n_rows();
+    let (most, limit) = match (queries.origin, queries.theiler) {
+        (Origin::Elsewhere, _) => (n_rows, String::new()),
+        (_, 0) => (n_rows - 1, " and a row is not its own neighbour".into()),
+        (_, theiler) => (most_neighbors(n_rows, theiler), format!(" and theiler is {theiler}")),
+    };
+    ensure_option!(k > 0, "n_neighbors", "must be at least 1");
+    ensure_option!(
+        k <= most,
+        "n_neighbors",
+        "is {k}, but the table has {}{limit}; ask for at most {most}, or pass more rows",
+        counted(n_rows, "row")
+    );
+    Ok(())
+}
+
+fn search(space: &Space, queries: &Queries, k: usize, context: &Context) -> Result<Nearest> {
+    check_count(space, queries, k)?;
+    let mut found = Nearest::new(queries.len(), k)?;
+    if queries.len() == 0 {
+        return Ok(found);
+    }
+    if space.metric() == Metric::Precomputed {
+        scan::search_matrix(space, queries, &mut found, context)?;
+    } else {
+        scan::search(space, queries, &mut found, context)?;
+    }
+    Ok(found)
+}
