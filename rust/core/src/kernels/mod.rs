@@ -1,8 +1,11 @@
 //! The loops that methods share.
 
+pub(crate) mod centers;
 pub(crate) mod geometry;
 pub(crate) mod grid;
 pub(crate) mod linalg;
 pub(crate) mod neighbors;
+pub(crate) mod panels;
 pub(crate) mod rows;
 pub(crate) mod scaling;
+pub(crate) mod sparse;

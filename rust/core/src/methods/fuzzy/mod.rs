@@ -1,1 +1,19 @@
 //! Fuzzy c-means.
+
+mod checks;
+mod cmeans;
+mod fuzziness;
+mod iterate;
+mod memberships;
+mod options;
+
+pub use cmeans::{FuzzyClusters, fuzzy_cmeans};
+pub(crate) use fuzziness::fit_unfused;
+pub(crate) use iterate::{Fit, Stop, k_means};
+pub use memberships::{Memberships, fuzzy_memberships};
+pub use options::{FuzzyOptions, MembershipOptions};
+
+pub use crate::kernels::panels::FloatMatrix;
+
+#[cfg(test)]
+mod tests;

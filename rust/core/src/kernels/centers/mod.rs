@@ -1,0 +1,15 @@
+//! Rows against a set of centres: nearest centres, fuzzy memberships, and the sums that move them.
+//!
+//! Distances come from differences, so an offset cannot cancel them and a row on a centre is at 0.
+
+mod memberships;
+mod nearest;
+mod rows;
+mod seeding;
+mod sums;
+
+pub(crate) use rows::{Rows, frame_for};
+pub(crate) use sums::{CenterPass, CenterSums};
+
+/// The fuzziness at which fuzzy c-means is k-means.
+pub(crate) const CRISP: f64 = 1.0;

@@ -1,0 +1,171 @@
+//! A matrix whose rows are whole, aligned vectors, and a view that products read.
+
+use std::ops::Range;
+
+use ndarray::{Array2, ArrayView2};
+
+use super::transpose;
+use crate::base::buffer;
+use crate::base::simd::vectorized;
+use crate::{Float, Result};
+
+const LINE_BYTES: usize = 64;
+
+/// `columns`, rounded up to whole vectors of the widest kind.
+pub(crate) fn padded<F>(columns: usize) -> usize {
+    columns.next_multiple_of(LINE_BYTES / size_of::<F>())
+}
+
+/// A row-major matrix with padded rows. The padding starts as zeros, and kernels compute on it.
+#[derive(Debug)]
+pub(crate) struct Panel<F> {
+    storage: Vec<F>,
+    start: usize,
+    rows: usize,
+    columns: usize,
+}
+
+impl<F: Float> Panel<F> {
+    pub fn zeros(rows: usize, columns: usize) -> Result<Self> {
+        let spare = padded::<F>(1);
+        let len = rows.saturating_mul(padded::<F>(columns)).saturating_add(spare);
+        let storage: Vec<F> = buffer::zeros(len)?;
+        let start = storage.as_ptr().align_offset(LINE_BYTES).min(spare);
+        Ok(Self { storage, start, rows, columns })
+    }
+
+    pub fn from_fn(
+        rows: usize,
+        columns: usize,
+        mut value: impl FnMut(usize, usize) -> f64,
+    ) -> Result<Self> {
+        let mut panel = Self::zeros(rows, columns)?;
+        for i in 0..rows {
+            panel.row_mut(i).iter_mut().enumerate().for_each(|(j, x)| *x = F::of(value(i, j)));
+        }
+        Ok(panel)
+    }
+
+    pub fn from_view(view: ArrayView2<f64>) -> Result<Self> {
+        Self::from_fn(view.nrows(), view.ncols(), |i, j| view[(i, j)])
+    }
+
+    pub fn to_array(&self) -> Result<Array2<F>> {
+        let mut array = buffer::matrix(self.rows, self.columns)?;
+        for (i, mut row) in array.rows_mut().into_iter().enumerate() {
+            row.assign(&ndarray::aview1(self.row(i)));
+        }
+        Ok(array)
+    }
+
+    /// A copy in either precision.
+    pub fn converted<G: Float>(&self) -> Result<Panel<G>> {
+        let mut copy = Panel::zeros(self.rows, self.columns)?;
+        vectorized!(_ => for i in 0..self.rows {
+            copy.row_mut(i).iter_mut().zip(self.row(i)).for_each(|(to, x)| *to = G::of(x.wide()));
+        });
+        Ok(copy)
+    }
+
+    pub fn transposed(&self) -> Result<Self> {
+        let mut out = Self::zeros(self.columns, self.rows)?;
+        transpose(out.values_mut(), padded::<F>(self.rows), self.view());
+        Ok(out)
+    }
+
+    #[inline(always)]
+    pub fn n_rows(&self) -> usize {
+        self.rows
+    }
+
+    #[inline(always)]
+    pub fn n_columns(&self) -> usize {
+        self.columns
+    }
+
+    #[inline(always)]
+    pub fn stride(&self) -> usize {
+        padded::<F>(self.columns)
+    }
+
+    /// Every row with its padding.
+    #[inline(always)]
+    pub fn values(&self) -> &[F] {
+        &self.storage[self.start..][..self.rows * self.stride()]
+    }
+
+    #[inline(always)]
+    pub fn values_mut(&mut self) -> &mut [F] {
+        let len = self.rows * self.stride();
+        &mut self.storage[self.start..][..len]
+    }
+
+    #[inline(always)]
+    pub fn row(&self, row: usize) -> &[F] {
+        &self.storage[self.start + row * self.stride()..][..self.columns]
+    }
+
+    #[inline(always)]
+    pub fn row_mut(&mut self, row: usize) -> &mut [F] {
+        let first = self.start + row * self.stride();
+        &mut self.storage[first..][..self.columns]
+    }
+
+    pub fn view(&self) -> Strided<'_, F> {
+        Strided::new(self.values(), (self.rows, self.columns), self.stride())
+    }
+}
+
+impl Panel<f64> {
+    /// Adds a panel of the same shape.
+    pub fn add<F: Float>(&mut self, part: &Panel<F>) {
+        vectorized!(_ => for i in 0..part.rows {
+            self.row_mut(i).iter_mut().zip(part.row(i)).for_each(|(sum, x)| *sum += x.wide());
+        });
+    }
+}
+
+/// A borrowed matrix. `values` starts at its first entry and may run on past its last.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Strided<'a, F> {
+    pub(super) values: &'a [F],
+    pub(super) rows: usize,
+    pub(super) columns: usize,
+    pub(super) row_step: usize,
+    pub(super) column_step: usize,
+}
+
+impl<'a, F> Strided<'a, F> {
+    /// Row-major values whose rows start `stride` apart.
+    pub fn new(values: &'a [F], (rows, columns): (usize, usize), stride: usize) -> Self {
+        Self { values, rows, columns, row_step: stride, column_step: 1 }
+    }
+
+    pub fn n_rows(&self) -> usize {
+        self.rows
+    }
+
+    pub fn n_columns(&self) -> usize {
+        self.columns
+    }
+
+    /// The transpose, which can be the left side of a product only.
+    pub fn t(self) -> Self {
+        let Self { values, rows, columns, row_step, column_step } = self;
+        Self { values, rows: columns, columns: rows, row_step: column_step, column_step: row_step }
+    }
+
+    pub fn rows(self, range: Range<usize>) -> Self {
+        Self { values: &self.values[range.start * self.row_step..], rows: range.len(), ..self }
+    }
+
+    pub fn columns(self, range: Range<usize>) -> Self {
+        self.t().rows(range).t()
+    }
+
+    /// A row of a row-major view.
+    #[inline(always)]
+    pub fn row(&self, row: usize) -> &'a [F] {
+        &self.values[row * self.row_step..][..self.columns]
+    }
+}

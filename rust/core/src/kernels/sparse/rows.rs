@@ -1,0 +1,163 @@
+//! Products of sparse rows with panels.
+
+use std::ops::Range;
+
+use crate::base::parallel::blocks;
+use crate::base::simd::vectorized;
+use crate::kernels::panels::vector::{
+    Simd, SimdBase, SimdFloat, constant, lanes, load, splat, store,
+};
+use crate::kernels::panels::{Panel, runs};
+use crate::{Context, Float, Result};
+
+/// Consecutive rows. Row `i` has the entries `starts[i] − starts[0]..starts[i + 1] − starts[0]`.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct SparseRows<'a, F> {
+    pub starts: &'a [usize],
+    pub columns: &'a [u32],
+    pub values: &'a [F],
+}
+
+/// Calls a method on each run of a panel's vectors, with the run's length as a constant.
+macro_rules! by_runs {
+    ($simd:ident, $width:expr, $rows:ident.$method:ident($($argument:expr),+)) => {
+        for (vector, count) in runs($width.div_ceil(lanes::<S, F>()), 6) {
+            let first = vector * lanes::<S, F>();
+            match count {
+                6 => $rows.$method::<S, 6>($simd, first, $($argument),+),
+                5 => $rows.$method::<S, 5>($simd, first, $($argument),+),
+                4 => $rows.$method::<S, 4>($simd, first, $($argument),+),
+                3 => $rows.$method::<S, 3>($simd, first, $($argument),+),
+                2 => $rows.$method::<S, 2>($simd, first, $($argument),+),
+                _ => $rows.$method::<S, 1>($simd, first, $($argument),+),
+            }
+        }
+    };
+}
+
+impl<'a, F: Float> SparseRows<'a, F> {
+    #[inline(always)]
+    pub fn n_rows(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    pub fn rows(&self, rows: Range<usize>) -> Self {
+        let entries = self.entries(rows.clone());
+        let (columns, values) = (&self.columns[entries.clone()], &self.values[entries]);
+        Self { starts: &self.starts[rows.start..=rows.end], columns, values }
+    }
+
+    /// A row's columns and values.
+    #[inline(always)]
+    pub fn row(&self, row: usize) -> impl Iterator<Item = (usize, F)> + use<'a, F> {
+        let entries = self.entries(row..row + 1);
+        let columns = self.columns[entries.clone()].iter();
+        columns.zip(&self.values[entries]).map(|(&column, &value)| (column as usize, value))
+    }
+
+    #[inline(always)]
+    fn entries(&self, rows: Range<usize>) -> Range<usize> {
+        self.starts[rows.start] - self.starts[0]..self.starts[rows.end] - self.starts[0]
+    }
+
+    /// `out = self · right`, on threads.
+    pub fn product(&self, out: &mut Panel<F>, right: &Panel<F>, context: &Context) -> Result<()> {
+        const BLOCK_WORK: usize = 1 << 17;
+        let work = (self.values.len() + self.n_rows()) * right.stride();
+        let step = self.n_rows().div_ceil(work / BLOCK_WORK + 1).max(1);
+        let stripes =
+            blocks(self.n_rows(), step).zip(out.values_mut().chunks_mut(step * right.stride()));
+        context.for_work(work / 8).for_each(stripes, |(rows, out)| {
+            self.rows(rows).multiply(out, right);
+            Ok(())
+        })
+    }
+
+    /// `out = self · right`, in rows padded like those of `right`.
+    pub fn multiply(&self, out: &mut [F], right: &Panel<F>) {
+        vectorized!(simd => self.multiply_with(simd, out, right));
+    }
+
+    /// `out += selfᵀ · right`.
+    pub fn add_transposed_product(&self, out: &mut Panel<F>, right: &Panel<F>) {
+        vectorized!(simd => self.add_with(simd, out, right));
+    }
+
+    /// The entries of `left · rightᵀ` where these rows have one. Both sides' padding must be zero.
+    pub fn sample_product(&self, out: &mut [F], left: &Panel<F>, right: &Panel<F>) {
+        vectorized!(simd => self.sample_with(simd, out, left, right));
+    }
+
+    #[inline(always)]
+    fn multiply_with<S: Simd>(&self, simd: S, out: &mut [F], right: &Panel<F>) {
+        by_runs!(simd, right.n_columns(), self.gather(out, right));
+    }
+
+    #[inline(always)]
+    fn add_with<S: Simd>(&self, simd: S, out: &mut Panel<F>, right: &Panel<F>) {
+        by_runs!(simd, right.n_columns(), self.scatter(out.values_mut(), right));
+    }
+
+    #[inline(always)]
+    fn gather<S: Simd, const N: usize>(
+        &self,
+        simd: S,
+        first: usize,
+        out: &mut [F],
+        right: &Panel<F>,
+    ) {
+        let (lanes, stride, right) = (lanes::<S, F>(), right.stride(), &right.values()[first..]);
+        for row in 0..self.n_rows() {
+            let mut sums = [constant::<S, F>(simd, 0.0); N];
+            for (column, value) in self.row(row) {
+                let line = &right[column * stride..column * stride + N * lanes];
+                for (v, sum) in sums.iter_mut().enumerate() {
+                    *sum = load(simd, line, v * lanes).mul_add(splat(simd, value), *sum);
+                }
+            }
+            for (v, sum) in sums.into_iter().enumerate() {
+                store::<S, F>(sum, out, row * stride + first + v * lanes);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn scatter<S: Simd, const N: usize>(
+        &self,
+        simd: S,
+        first: usize,
+        out: &mut [F],
+        right: &Panel<F>,
+    ) {
+        let (lanes, stride, out) = (lanes::<S, F>(), right.stride(), &mut out[first..]);
+        for row in 0..self.n_rows() {
+            let mut factors = [constant::<S, F>(simd, 0.0); N];
+            for (v, factor) in factors.iter_mut().enumerate() {
+                *factor = load(simd, right.values(), row * stride + first + v * lanes);
+            }
+            for (column, value) in self.row(row) {
+                let line = &mut out[column * stride..column * stride + N * lanes];
+                for (v, factor) in factors.iter().enumerate() {
+                    let sum = factor.mul_add(splat(simd, value), load(simd, line, v * lanes));
+                    store::<S, F>(sum, line, v * lanes);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn sample_with<S: Simd>(&self, simd: S, out: &mut [F], left: &Panel<F>, right: &Panel<F>) {
+        let (lanes, stride) = (lanes::<S, F>(), right.stride());
+        for row in 0..self.n_rows() {
+            let own = &left.values()[row * stride..][..stride];
+            for ((column, _), out) in self.row(row).zip(&mut out[self.entries(row..row + 1)]) {
+                let other = &right.values()[column * stride..][..stride];
+                let mut sum = constant::<S, F>(simd, 0.0);
+                for (a, b) in own.chunks_exact(lanes).zip(other.chunks_exact(lanes)) {
+                    sum = load(simd, a, 0).mul_add(load(simd, b, 0), sum);
+                }
+                *out = sum.reduce_sum();
+            }
+        }
+    }
+}
