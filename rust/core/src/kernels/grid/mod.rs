@@ -1,1 +1,19 @@
 //! Exact counting of rows in the cells of a grid.
+//!
+//! A [`Frame`] maps values to [0, 1), and a row's cell numbers are the digits of its key. Keys go to
+//! dense counters if the grid is small, or else to a hash table. Where one key cannot hold all the
+//! columns, a [`Partition`] takes them a few at a time.
+
+mod count;
+mod dense;
+mod frame;
+mod hashed;
+mod keys;
+mod occupancy;
+mod partition;
+mod table;
+
+pub(crate) use count::{MAX_SCALE, checked_scales, count_cells};
+pub(crate) use frame::Frame;
+pub(crate) use occupancy::Occupancy;
+pub(crate) use partition::Partition;

@@ -1,0 +1,105 @@
+//! Counting with one counter per cell. Each worker counts its own rows, and the counters are added.
+
+use super::count::{Chain, Counted};
+use super::frame::Frame;
+use super::keys::{Block, KeyLayout, STRIP};
+use super::occupancy::Occupancy;
+use crate::base::buffer;
+use crate::base::context::Stage;
+use crate::base::parallel::blocks;
+use crate::base::points::Points;
+use crate::base::simd::vectorized;
+use crate::{Context, Result};
+
+const BLOCK_ROWS: usize = 4096;
+
+/// Counters that one pass over the rows fills: as many as stay near the core.
+const PASS_COUNTERS: usize = 1 << 19;
+
+/// The number of cells, if counters for all of them are cheaper than a hash table.
+pub(super) fn cells_if_small(scale: u64, points: &Points, threads: usize) -> Option<usize> {
+    let cells =
+        usize::try_from(scale.checked_pow(u32::try_from(points.n_columns()).ok()?)?).ok()?;
+    let rows = points.n_rows();
+    (cells <= 4 * rows + 256 && cells <= (3 * rows / threads).max(PASS_COUNTERS)).then_some(cells)
+}
+
+/// Counts as many of the chains as one pass takes, and removes them. Each has its number of cells.
+pub(super) fn count_pass(
+    chains: &mut Vec<(Chain, usize)>,
+    points: &Points,
+    frame: &Frame,
+    stage: &Stage,
+    context: &Context,
+) -> Result<Vec<Counted>> {
+    let mut counters = 0;
+    let fitting = chains.iter().take_while(|(_, cells)| {
+        counters += cells;
+        counters <= PASS_COUNTERS
+    });
+    let taken = fitting.count().max(1);
+    let chains: Vec<_> = chains.drain(..taken).collect();
+    let layout = |chain: &Chain| {
+        KeyLayout::new(std::iter::repeat_n((chain.finest(), chain.finest()), points.n_columns()))
+    };
+    let layouts: Vec<_> = chains.iter().map(|(chain, _)| layout(chain)).collect();
+
+    let new_grids =
+        || chains.iter().map(|&(_, cells)| buffer::zeros::<u32>(cells)).collect::<Result<Vec<_>>>();
+    let mut parts = context.fold(
+        blocks(points.n_rows(), BLOCK_ROWS),
+        || Ok((new_grids()?, Block::default())),
+        |(grids, block), rows| {
+            block.stage(points, frame, rows)?;
+            grids.iter_mut().zip(&layouts).for_each(|(grid, layout)| tally(block, layout, grid));
+            stage.advance(block.rows * grids.len())
+        },
+    )?;
+
+    let grids = parts.pop().map(|(grids, _)| grids).unwrap_or_default();
+    let summaries = context.map(
+        grids.into_iter().zip(&chains).enumerate(),
+        |(), (i, (mut grid, (chain, _)))| {
+            for (other, _) in &parts {
+                grid.iter_mut().zip(&other[i]).for_each(|(count, more)| *count += more);
+            }
+            let halve = |grid: Vec<u32>, scale| halved(&grid, scale as usize, points.n_columns());
+            chain.descend(grid, |grid| Occupancy::of_counts(grid.iter().copied()), halve)
+        },
+    )?;
+    Ok(summaries.into_iter().flatten().collect())
+}
+
+fn tally(block: &Block, layout: &KeyLayout, grid: &mut [u32]) {
+    vectorized!(simd => {
+        let mut keys = [0; 4 * STRIP];
+        for rows in blocks(block.rows, keys.len()) {
+            block.keys(simd, layout, rows.start, &mut keys[..rows.len().next_multiple_of(STRIP)]);
+            let (groups, rest) = keys[..rows.len()].as_chunks::<8>();
+            for group in groups {
+                group.iter().for_each(|&key| grid[key as usize] += 1);
+            }
+            rest.iter().for_each(|&key| grid[key as usize] += 1);
+        }
+    });
+}
+
+/// The counts at half an even `scale`.
+fn halved(grid: &[u32], scale: usize, columns: usize) -> Result<Vec<u32>> {
+    fn add(fine: &[u32], coarse: &mut [u32], scale: usize) {
+        if fine.len() == scale {
+            coarse
+                .iter_mut()
+                .zip(fine.chunks_exact(2))
+                .for_each(|(count, pair)| *count += pair[0] + pair[1]);
+        } else {
+            let slab = coarse.len() / (scale / 2);
+            for (i, fine) in fine.chunks_exact(fine.len() / scale).enumerate() {
+                add(fine, &mut coarse[i / 2 * slab..][..slab], scale);
+            }
+        }
+    }
+    let mut coarse = buffer::zeros(grid.len() >> columns)?;
+    add(grid, &mut coarse, scale);
+    Ok(coarse)
+}

@@ -1,0 +1,186 @@
+//! Rows labelled by cell, refined a few columns at a time.
+//!
+//! A key is a row's label followed by as many new digits as fit, so any number of columns is exact.
+//! A row alone in its cell stays alone and is dropped, which makes wide tables and fine scales cheap.
+
+use std::ops::Range;
+
+use super::keys::{Block, KeyLayout, STRIP};
+use super::occupancy::Occupancy;
+use super::table::{BATCH, CellTable};
+use crate::base::buffer;
+use crate::base::parallel::blocks;
+use crate::base::simd::vectorized;
+use crate::{Context, Result};
+
+const ALONE: u32 = u32::MAX;
+const ROWS_BETWEEN_CHECKS: usize = 64 * BATCH;
+
+#[derive(Default)]
+pub(crate) struct Partition {
+    /// The rows that share a cell with another, ascending.
+    rows: Vec<u32>,
+    /// The cell of each of `rows`.
+    labels: Vec<u32>,
+    /// How many rows each cell holds.
+    sizes: Vec<u32>,
+    alone: usize,
+    block: Block,
+    counters: Vec<u32>,
+    table: CellTable,
+}
+
+impl Partition {
+    /// Bytes per row that a refinement may take.
+    pub(super) const BYTES_PER_ROW: usize = 28;
+
+    /// Puts `rows` rows in one cell, keeping the memory of an earlier use.
+    pub fn reset(&mut self, rows: usize) -> Result<()> {
+        for list in [&mut self.rows, &mut self.labels] {
+            list.clear();
+            buffer::reserve(list, rows)?;
+        }
+        self.rows.extend(0..rows as u32);
+        self.labels.resize(rows, 0);
+        (self.sizes, self.alone) = (vec![rows as u32], 0);
+        Ok(())
+    }
+
+    pub fn occupancy(&self) -> Result<Occupancy> {
+        let mut occupancy = Occupancy::of_counts(self.sizes.iter().copied())?;
+        occupancy.add(&Occupancy::of_singles(self.alone), 1.0);
+        Ok(occupancy)
+    }
+
+    /// Cuts every cell into `parts(column)` pieces, at most 2^32, along each column.
+    /// `read(column, rows, out)` gives those rows' positions within their present cells, in [0, 1).
+    pub fn refine(
+        &mut self,
+        columns: usize,
+        parts: &dyn Fn(usize) -> u64,
+        read: &dyn Fn(usize, &[u32], &mut [f64]),
+        context: &Context,
+    ) -> Result<()> {
+        let mut start = 0;
+        while start < columns && !self.rows.is_empty() {
+            let (mut end, mut keys) = (start, self.sizes.len() as u64);
+            while let Some(more) =
+                (end < columns && end - start < 64).then(|| keys.checked_mul(parts(end))).flatten()
+            {
+                (end, keys) = (end + 1, more);
+            }
+            self.split(start..end, keys, parts, read, context)?;
+            start = end;
+        }
+        Ok(())
+    }
+
+    /// One round, whose keys are all below `key_space`.
+    fn split(
+        &mut self,
+        columns: Range<usize>,
+        key_space: u64,
+        parts: &dyn Fn(usize) -> u64,
+        read: &dyn Fn(usize, &[u32], &mut [f64]),
+        context: &Context,
+    ) -> Result<()> {
+        let layout = KeyLayout::new(columns.clone().map(|column| (parts(column), parts(column))));
+        let radix = key_space / self.sizes.len() as u64;
+        let dense = key_space <= (4 * self.rows.len() as u64).min(u64::from(u32::MAX));
+        if dense {
+            self.table = CellTable::default();
+            buffer::scratch(&mut self.counters, key_space as usize)?.fill(0);
+        } else {
+            self.counters = Vec::new();
+            self.table.reset(CellTable::slots_for(self.rows.len()))?;
+        }
+        let mut keys = [0; BATCH];
+        for batch in blocks(self.rows.len(), BATCH) {
+            if batch.start % ROWS_BETWEEN_CHECKS == 0 {
+                context.check()?;
+            }
+            let (rows, labels) = (&self.rows[batch.clone()], &mut self.labels[batch]);
+            for (column, run) in columns.clone().zip(self.block.reshape(rows.len(), columns.len())?)
+            {
+                read(column, rows, run);
+            }
+            vectorized!(simd => {
+                self.block.keys(simd, &layout, 0, &mut keys[..rows.len().next_multiple_of(STRIP)]);
+                keys.iter_mut().zip(&*labels).for_each(|(key, &label)| *key += u64::from(label) * radix);
+            });
+            if dense {
+                for (label, &key) in labels.iter_mut().zip(&keys) {
+                    self.counters[key as usize] += 1;
+                    *label = key as u32;
+                }
+            } else {
+                labels.copy_from_slice(&self.table.add(&keys[..rows.len()], |_| 1)[..rows.len()]);
+            }
+        }
+        let (rows, labels) = (&mut self.rows, &mut self.labels);
+        let before = rows.len();
+        if dense {
+            relabel(
+                &mut self.counters[..key_space as usize],
+                |count| count,
+                rows,
+                labels,
+                &mut self.sizes,
+                context,
+            )?;
+        } else {
+            relabel(
+                &mut self.table.slots,
+                |slot| &mut slot.count,
+                rows,
+                labels,
+                &mut self.sizes,
+                context,
+            )?;
+        }
+        self.alone += before - rows.len();
+        Ok(())
+    }
+}
+
+/// Numbers the counters that hold two rows or more, and keeps only their rows.
+/// On entry, `labels` holds each row's counter.
+fn relabel<T>(
+    counters: &mut [T],
+    count: impl Fn(&mut T) -> &mut u32,
+    rows: &mut Vec<u32>,
+    labels: &mut Vec<u32>,
+    sizes: &mut Vec<u32>,
+    context: &Context,
+) -> Result<()> {
+    sizes.clear();
+    buffer::reserve(sizes, counters.len().min(rows.len() / 2) + 1)?;
+    sizes.resize(counters.len().min(rows.len() / 2) + 1, 0);
+    let mut cells = 0;
+    for counters in counters.chunks_mut(16 * ROWS_BETWEEN_CHECKS) {
+        context.check()?;
+        for counter in counters.iter_mut().map(&count) {
+            let shared = *counter > 1;
+            sizes[cells] = *counter;
+            *counter = std::hint::select_unpredictable(shared, cells as u32, ALONE);
+            cells += usize::from(shared);
+        }
+    }
+    sizes.truncate(cells);
+    let mut kept = 0;
+    for batch in blocks(rows.len(), 16 * ROWS_BETWEEN_CHECKS) {
+        context.check()?;
+        let (rows, labels) = (&mut rows[..], &mut labels[..]);
+        labels[batch.clone()]
+            .iter_mut()
+            .for_each(|label| *label = *count(&mut counters[*label as usize]));
+        for i in batch {
+            let label = labels[i];
+            (rows[kept], labels[kept]) = (rows[i], label);
+            kept += usize::from(label != ALONE);
+        }
+    }
+    rows.truncate(kept);
+    labels.truncate(kept);
+    Ok(())
+}
