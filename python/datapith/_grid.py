@@ -1,1 +1,260 @@
-__all__: list[str] = []
+"""Estimators that count rows in the cells of a grid."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from . import _native
+from ._dimension import Dimension, as_dimension
+from ._input import as_table
+from ._result import Note, Plottable, describe, with_notes
+from ._types import Array, NanPolicy, Progress, TableLike
+
+__all__ = [
+    "Spectrum",
+    "box_counting_dimension",
+    "morisita_dimension",
+    "renyi_dimension",
+    "renyi_spectrum",
+]
+
+
+def bound_pairs(bounds: Any) -> Any:
+    """Let one (low, high) pair stand without a list around it."""
+    is_pair = isinstance(bounds, Sequence | np.ndarray) and any(map(np.isscalar, bounds[:1]))
+    return [bounds] if is_pair else bounds
+
+
+def morisita_dimension(
+    X: TableLike,
+    *,
+    order: int = 2,
+    scales: Iterable[int] | None = None,
+    bounds: Sequence[Sequence[float]] | Sequence[float] | Array | None = None,
+    random_state: int = 0,
+    nan_policy: NanPolicy = "raise",
+    n_jobs: int | None = None,
+    progress: Progress = False,
+) -> Dimension:
+    """The Morisita estimate of intrinsic dimension (Golay and Kanevski 2015).
+
+    It reads how fast the chance that `order` rows share a cell falls as a grid gets finer.
+    It suits dimensions up to about 5.
+
+    Parameters
+    ----------
+    X : array-like or data frame of shape (n_rows, n_columns)
+    order : int
+        How many rows must share a cell, from 2 to 1000.
+    scales : sequence of int, optional
+        Cells per axis, for the published formula on the rows as they are. By default repeated
+        rows are merged, outliers and rounding are allowed for, and the scales are chosen.
+    bounds : array-like of shape (n_columns, 2) or (2,), optional
+        Each column's (low, high). Rows outside are left out. By default, the data's own range.
+    random_state : int
+        Seeds the sample and the shifts of the grid when the scales are chosen.
+    nan_policy : {"raise", "omit"}
+        Whether a NaN is an error, or its row is left out.
+    n_jobs : int, optional
+        Threads. By default all that are allowed; negative counts back from all, as in joblib.
+    progress : bool or callable
+        True for a bar, or a function of ``(stage, done, total)``.
+
+    Returns
+    -------
+    Dimension
+        Its curve holds the log Morisita index at each scale.
+
+    Examples
+    --------
+    >>> import datapith as dp
+    >>> from datapith.datasets import swiss_roll
+    >>> dp.morisita_dimension(swiss_roll(10_000).data).n_components
+    2
+    """
+    table = as_table(X)
+    fields = _native.morisita_dimension(
+        table,
+        order=order,
+        scales=scales,
+        bounds=None if bounds is None else bound_pairs(bounds),
+        random_state=random_state,
+        nan_policy=nan_policy,
+        n_jobs=n_jobs,
+        progress=progress,
+    )
+    return as_dimension(fields, table.notes)
+
+
+def box_counting_dimension(
+    X: TableLike,
+    *,
+    scales: Iterable[int] | None = None,
+    random_state: int = 0,
+    nan_policy: NanPolicy = "raise",
+    n_jobs: int | None = None,
+    progress: Progress = False,
+) -> Dimension:
+    """The box-counting dimension: how fast the occupied cells multiply as a grid gets finer.
+
+    It suits fractals with many rows. On smooth data `morisita_dimension` is several times as
+    accurate. For a picture, use `image_dimension`.
+
+    Parameters
+    ----------
+    X : array-like or data frame of shape (n_rows, n_columns)
+    scales, random_state, nan_policy, n_jobs, progress
+        As in `morisita_dimension`.
+
+    Returns
+    -------
+    Dimension
+        Its curve holds the log of the number of occupied cells at each scale.
+
+    Examples
+    --------
+    >>> import datapith as dp
+    >>> from datapith.datasets import sierpinski_triangle
+    >>> round(dp.box_counting_dimension(sierpinski_triangle(50_000).data).dimension, 1)
+    1.6
+    """
+    table = as_table(X)
+    fields = _native.box_counting_dimension(
+        table,
+        scales=scales,
+        random_state=random_state,
+        nan_policy=nan_policy,
+        n_jobs=n_jobs,
+        progress=progress,
+    )
+    return as_dimension(fields, table.notes)
+
+
+def renyi_dimension(
+    X: TableLike,
+    *,
+    q: float = 2.0,
+    scales: Iterable[int] | None = None,
+    random_state: int = 0,
+    nan_policy: NanPolicy = "raise",
+    n_jobs: int | None = None,
+    progress: Progress = False,
+) -> Dimension:
+    """The Rényi dimension D_q: box counting at 0, information at 1 and correlation at 2.
+
+    Parameters
+    ----------
+    X : array-like or data frame of shape (n_rows, n_columns)
+    q : float
+        Any real number. High values weigh the crowded cells, and low ones the sparse.
+    scales, random_state, nan_policy, n_jobs, progress
+        As in `morisita_dimension`.
+
+    Returns
+    -------
+    Dimension
+        Its curve holds the Rényi information at each scale.
+
+    Examples
+    --------
+    >>> import datapith as dp
+    >>> from datapith.datasets import cantor_dust
+    >>> round(dp.renyi_dimension(cantor_dust(20_000).data, q=1).dimension, 1)
+    1.3
+    """
+    table = as_table(X)
+    fields = _native.renyi_dimension(
+        table,
+        q=q,
+        scales=scales,
+        random_state=random_state,
+        nan_policy=nan_policy,
+        n_jobs=n_jobs,
+        progress=progress,
+    )
+    return as_dimension(fields, table.notes)
+
+
+@dataclass(frozen=True, eq=False)
+class Spectrum(Plottable):
+    """The Rényi dimensions over a range of q, and the multifractal quantities that follow.
+
+    Attributes
+    ----------
+    q, dimensions : ndarray of shape (n_orders,)
+        The orders as they were given, and D_q. NaN where the data cannot answer.
+    low, high : ndarray of shape (n_orders,)
+        The ends of nominal 95% intervals.
+    tau, alpha, f_alpha : ndarray of shape (n_orders,)
+        The mass exponent ``(q - 1) * D_q``, its derivative, and ``q * alpha - tau``.
+    scales : ndarray of shape (n_scales,)
+        The cells per axis that every q was fitted on.
+    reliable : bool
+        Whether every D_q can be trusted. If not, a note says why.
+    notes : tuple of Note
+    n_samples : int
+    """
+
+    q: Array
+    dimensions: Array
+    low: Array
+    high: Array
+    tau: Array
+    alpha: Array
+    f_alpha: Array
+    scales: Array
+    reliable: bool
+    notes: tuple[Note, ...]
+    n_samples: int
+
+    def __repr__(self) -> str:
+        ends = (f"{self.dimensions[i]:.3g} at q={self.q[i]:g}" for i in (0, -1))
+        return describe(self, f"{' to '.join(ends)}, reliable={self.reliable}", self.notes)
+
+
+def renyi_spectrum(
+    X: TableLike,
+    *,
+    q: Iterable[float] | None = None,
+    scales: Iterable[int] | None = None,
+    random_state: int = 0,
+    nan_policy: NanPolicy = "raise",
+    n_jobs: int | None = None,
+    progress: Progress = False,
+) -> Spectrum:
+    """The Rényi dimension for each q, from one count and on one set of scales.
+
+    A level spectrum means one dimension throughout, and a falling one a multifractal.
+
+    Parameters
+    ----------
+    X : array-like or data frame of shape (n_rows, n_columns)
+    q : sequence of float, optional
+        By default 0 to 5 in steps of 0.25.
+    scales, random_state, nan_policy, n_jobs, progress
+        As in `morisita_dimension`.
+
+    Returns
+    -------
+    Spectrum
+
+    Examples
+    --------
+    >>> import datapith as dp
+    >>> from datapith.datasets import sierpinski_carpet
+    >>> dp.renyi_spectrum(sierpinski_carpet(50_000).data, q=[1, 2, 3]).dimensions.round(1)
+    array([1.9, 1.9, 1.9])
+    """
+    table = as_table(X)
+    fields = _native.renyi_spectrum(
+        table,
+        q=q,
+        scales=scales,
+        random_state=random_state,
+        nan_policy=nan_policy,
+        n_jobs=n_jobs,
+        progress=progress,
+    )
+    return Spectrum(**with_notes(fields, table.notes))

@@ -66,6 +66,14 @@ impl Frame {
         });
         Self { axes: axes.collect() }
     }
+
+    /// Whether a row lies inside, give or take round-off.
+    pub fn covers(&self, row: &[f64]) -> bool {
+        let inside = |(axis, &value): (&Axis, _)| {
+            (-axis.allowance..=1.0 + axis.allowance).contains(&axis.share(value))
+        };
+        self.axes.iter().zip(row).all(inside)
+    }
 }
 
 #[cfg(test)]

@@ -12,8 +12,10 @@ mod keys;
 mod occupancy;
 mod partition;
 mod table;
+mod window;
 
 pub(crate) use count::{MAX_SCALE, checked_scales, count_cells};
-pub(crate) use frame::Frame;
+pub(crate) use frame::{Axis, Frame};
 pub(crate) use occupancy::Occupancy;
 pub(crate) use partition::Partition;
+pub(crate) use window::{checked_bounds, rows_inside};

@@ -9,6 +9,8 @@ use super::fit::{SLACK, ScalingCurve};
 use super::{MAX_DRIFT, MAX_SPACING, Reading, interval, no_linear_part, spacing, too_few_points};
 use crate::Note;
 
+const NOISE_FLOOR: &str = "noise_floor";
+
 /// What differs between the estimators.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Tuning {
@@ -37,67 +39,106 @@ struct Plateau {
 
 /// Reads a curve that was counted on `rows` distinct rows.
 pub(crate) fn read_curve(whole: &ScalingCurve, rows: usize, tuning: Tuning) -> Reading {
-    // While most rows share one cell, the curve has not begun to rise.
-    let first = whole.y.iter().position(|&y| y > 0.5).unwrap_or(whole.y.len());
-    let from_first = |values: &[f64]| values[first..].to_vec();
-    let curve = ScalingCurve {
-        x: from_first(&whole.x),
-        y: from_first(&whole.y),
-        counts: from_first(&whole.counts),
-    };
-    let [coarsest, .., finest] = curve.x[..] else {
+    let curve = risen(whole);
+    let [_, .., finest] = curve.x[..] else {
         return Reading::unknown(whole.x.len(), too_few_points(rows));
     };
-
     let plateaus = plateaus(&curve, tuning.flatness);
     let tail = curve.slope(curve.back(finest, 1.25), finest);
     let above_noise =
         plateaus.iter().filter(|plateau| tail.value - 2.0 * tail.error > 1.6 * plateau.slope);
-    let above_noise = above_noise.min_by(|a, b| a.bend.total_cmp(&b.bend));
-    let (start, end) = match above_noise {
-        Some(plateau) => (plateau.center - LN_2, plateau.center + LN_2),
-        None => (curve.back(finest, tuning.octaves).min(first_sparse(&curve, rows)), finest),
+    let mut reading = match above_noise.min_by(|a, b| a.bend.total_cmp(&b.bend)) {
+        Some(plateau) => {
+            let message = format!(
+                "The slope rises to {:.1} at the finest scales, as noise makes it do; the estimate was read above them.",
+                tail.value
+            );
+            read_between(
+                whole,
+                plateau.center - LN_2,
+                plateau.center + LN_2,
+                vec![Note::new(NOISE_FLOOR, message)],
+                rows,
+                tuning,
+            )
+        }
+        None => {
+            let start = curve.back(finest, tuning.octaves).min(first_sparse(&curve, rows));
+            read_between(whole, start, finest, Vec::new(), rows, tuning)
+        }
     };
-    let slope = curve.slope(start, end);
-    let dimension = slope.value;
-    if dimension.is_nan() || dimension <= 0.0 {
-        let message = "The curve is level at its fine end: the rows sit on a few separate points, which have no dimension to measure.";
-        return Reading::unknown(whole.x.len(), Note::new("no_linear_part", message));
-    }
-
-    let mut notes = Vec::new();
-    if above_noise.is_some() {
-        let message = format!(
-            "The slope rises to {:.1} at the finest scales, as noise makes it do; the estimate was read above them.",
-            tail.value
-        );
-        notes.push(Note::new("noise_floor", message));
-    }
     let is_rival = |plateau: &&Plateau| {
-        plateau.bend < 0.1 && (plateau.slope / dimension).ln().abs() > 1.4f64.ln()
+        plateau.bend < 0.1 && (plateau.slope / reading.dimension).ln().abs() > 1.4f64.ln()
     };
     if let Some(rival) = plateaus.iter().find(is_rival) {
         let message = format!(
             "The curve is also straight elsewhere, with slope {:.2}; look at the curve to choose the scale that matters to you.",
             rival.slope
         );
-        notes.push(Note::new("several_regimes", message));
+        reading.notes.push(Note::new("several_regimes", message));
     }
+    reading
+}
 
+/// Reads a curve on the window that another, with the same scales, was read on.
+pub(crate) fn read_window(
+    whole: &ScalingCurve,
+    window: &Reading,
+    rows: usize,
+    tuning: Tuning,
+) -> Reading {
+    let mut used = whole.x.iter().zip(&window.used).filter_map(|(&x, &used)| used.then_some(x));
+    match (used.next(), used.next_back()) {
+        (Some(start), Some(end)) if whole.y.iter().all(|y| y.is_finite()) => {
+            read_between(whole, start, end, window.notes.clone(), rows, tuning)
+        }
+        _ => Reading::unknown(whole.x.len(), too_few_points(rows)),
+    }
+}
+
+/// The curve without its start, where most rows still share one cell.
+fn risen(whole: &ScalingCurve) -> ScalingCurve {
+    let first = whole.y.iter().position(|&y| y > 0.5).unwrap_or(whole.y.len());
+    let from_first = |values: &[f64]| values[first..].to_vec();
+    ScalingCurve {
+        x: from_first(&whole.x),
+        y: from_first(&whole.y),
+        counts: from_first(&whole.counts),
+    }
+}
+
+fn read_between(
+    whole: &ScalingCurve,
+    start: f64,
+    end: f64,
+    notes: Vec<Note>,
+    rows: usize,
+    tuning: Tuning,
+) -> Reading {
+    let slope = whole.slope(start, end);
+    let dimension = slope.value;
+    if dimension.is_nan() || dimension <= 0.0 {
+        let message = "The curve is level at its fine end: the rows sit on a few separate points, which have no dimension to measure.";
+        return Reading::unknown(whole.x.len(), Note::new("no_linear_part", message));
+    }
+    let curve = risen(whole);
     let coarser = curve.slope(start - LN_2, end - LN_2).value;
     let drift = if coarser.is_finite() { (coarser / dimension - 1.0).abs() } else { 0.3 };
     let gap = spacing(rows, dimension);
     let mut doubts = Vec::new();
-    if finest - coarsest < 2.0 * LN_2 - SLACK || gap > MAX_SPACING || !coarser.is_finite() {
+    if !coarser.is_finite()
+        || curve.x[curve.x.len() - 1] - curve.x[0] < 2.0 * LN_2 - SLACK
+        || gap > MAX_SPACING
+    {
         doubts.push(too_few_points(rows));
     } else if drift > MAX_DRIFT {
         doubts.push(no_linear_part(coarser, dimension));
     }
-    let noise_error = if above_noise.is_some() { 0.15 } else { 0.0 };
+    let noise_error = if notes.iter().any(|note| note.code == NOISE_FLOOR) { 0.15 } else { 0.0 };
     let errors =
         [slope.error / dimension, tuning.drift_error * drift, tuning.least_error, noise_error];
     let variance = errors.iter().map(|error| error * error).sum::<f64>().min(1.0);
-    let window = whole.window(start.max(coarsest), end);
+    let window = whole.window(start, end);
     let used = (0..whole.x.len()).map(|i| window.contains(&i)).collect();
     Reading { dimension, interval: interval(dimension, variance, gap), used, notes, doubts }
 }

@@ -4,7 +4,7 @@ mod automatic;
 mod fit;
 mod given;
 
-pub(crate) use automatic::{Tuning, read_curve};
+pub(crate) use automatic::{Tuning, read_curve, read_window};
 pub(crate) use fit::{ScalingCurve, line_slope};
 pub(crate) use given::read_given_scales;
 
@@ -30,7 +30,7 @@ pub(crate) struct Reading {
 }
 
 impl Reading {
-    fn unknown(points: usize, reason: Note) -> Self {
+    pub fn unknown(points: usize, reason: Note) -> Self {
         let (used, notes, doubts) = (vec![false; points], Vec::new(), vec![reason]);
         Self { dimension: f64::NAN, interval: (f64::NAN, f64::NAN), used, notes, doubts }
     }

@@ -1,1 +1,46 @@
 //! Estimators that count rows in the cells of a grid.
+
+mod automatic;
+mod embedding;
+mod entropy;
+mod given;
+mod ladder;
+mod morisita;
+mod renyi;
+mod spectrum;
+
+pub use morisita::{MorisitaOptions, morisita_dimension};
+pub use renyi::{BoxCountingOptions, RenyiOptions, box_counting_dimension, renyi_dimension};
+pub use spectrum::{Spectrum, SpectrumOptions, renyi_spectrum};
+
+use crate::Note;
+use crate::kernels::grid::Occupancy;
+
+/// Cell counts at ascending scales, with what was learnt on the way.
+#[derive(Default)]
+struct Counts {
+    scales: Vec<u64>,
+    occupancies: Vec<Occupancy>,
+    /// The rows that the result describes, of which the counts may be a sample.
+    n_samples: usize,
+    columns: usize,
+    notes: Vec<Note>,
+    /// Reasons not to trust any dimension read from these counts.
+    doubts: Vec<Note>,
+}
+
+impl Counts {
+    fn rows_counted(&self) -> usize {
+        self.occupancies
+            .first()
+            .map_or(self.n_samples, |occupancy| occupancy.rows().round() as usize)
+    }
+
+    fn scale_values(&self) -> Vec<f64> {
+        self.scales.iter().map(|&scale| scale as f64).collect()
+    }
+}
+
+fn single_point() -> Note {
+    Note::new("too_few_points", "Every row is the same point, so there is no dimension to measure.")
+}

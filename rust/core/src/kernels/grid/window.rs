@@ -1,0 +1,75 @@
+//! Bounds that the caller gave for a grid, and the rows inside them.
+
+use super::frame::Frame;
+use crate::base::bounds::Bounds;
+use crate::base::buffer;
+use crate::base::error::{ensure_input, ensure_option};
+use crate::base::note::counted;
+use crate::base::points::Points;
+use crate::base::validate::Validated;
+use crate::{Context, Note, Result};
+
+/// One (low, high) pair per column, or one for all of them.
+pub(crate) fn checked_bounds(
+    option: &'static str,
+    pairs: &[(f64, f64)],
+    columns: usize,
+) -> Result<Bounds> {
+    let count = pairs.len();
+    ensure_option!(
+        count == columns || count == 1,
+        option,
+        "must have one (low, high) pair for each of the {columns} columns, not {count}"
+    );
+    for (column, (low, high)) in pairs.iter().enumerate() {
+        ensure_option!(
+            low < high && low.is_finite() && high.is_finite(),
+            option,
+            "must be finite with low < high, but column {column} has ({low}, {high})"
+        );
+    }
+    let (low, high) = pairs.iter().copied().cycle().take(columns).unzip();
+    Ok(Bounds { low, high, finite: true })
+}
+
+/// The rows inside the frame, give or take round-off. Those outside are noted.
+pub(crate) fn rows_inside<'a>(
+    data: Validated<'a>,
+    frame: &Frame,
+    notes: &mut Vec<Note>,
+    context: &Context,
+) -> Result<Validated<'a>> {
+    let covers = |values: &[f64]| frame.covers(values);
+    if covers(&data.bounds.low) && covers(&data.bounds.high) {
+        return Ok(data);
+    }
+    let points = keep_rows(&data.points, &covers, notes, context)?;
+    Ok(Validated { bounds: Bounds::of(&points, context)?, points })
+}
+
+/// The rows that a window `contains`, with a note if some are left out. There must be one.
+pub(crate) fn keep_rows<'a>(
+    points: &Points<'a>,
+    contains: &(dyn Fn(&[f64]) -> bool + Sync),
+    notes: &mut Vec<Note>,
+    context: &Context,
+) -> Result<Points<'a>> {
+    let parts = context.map(points.blocks(), |staged, rows| {
+        let values = points.rows(rows.clone(), staged)?.chunks_exact(points.n_columns());
+        buffer::collect(rows.zip(values).filter(|(_, values)| contains(values)).map(|(row, _)| row))
+    })?;
+    let inside = buffer::collect(parts.into_iter().flatten())?;
+    ensure_input!(
+        !inside.is_empty(),
+        "no row lies inside the window or bounds; check their units and the order of their columns"
+    );
+    if inside.len() == points.n_rows() {
+        return Ok(points.clone());
+    }
+    let outside = counted(points.n_rows() - inside.len(), "row");
+    notes.push(Note::new(
+        "outside_window",
+        format!("Left out {outside} outside the window or bounds; widen them to keep every row."),
+    ));
+    Ok(points.select_rows(inside))
+}

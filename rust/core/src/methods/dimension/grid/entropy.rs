@@ -1,0 +1,113 @@
+//! Rényi information RI_q = ln(Σ p^q) / (1 − q) of one scale's cells, where p is a cell's share.
+
+use libm::lgamma;
+
+use crate::kernels::grid::Occupancy;
+
+/// The published formula, with each cell's share of the rows as its p.
+pub(super) fn plain(occupancy: &Occupancy, q: f64) -> f64 {
+    let rows = occupancy.rows();
+    let mean =
+        |f: &dyn Fn(f64) -> f64| occupancy.sum(|count| count / rows * f((count / rows).ln()));
+    if q == 1.0 {
+        return -mean(&|log_share| log_share);
+    }
+    if (q - 1.0).abs() < 0.01 {
+        return mean(&|log_share| ((q - 1.0) * log_share).exp_m1()).ln_1p() / (1.0 - q);
+    }
+    // Relative to the cell with the largest term, so that no power overflows.
+    let largest = if q > 0.0 { occupancy.bins.last() } else { occupancy.bins.first() };
+    let pivot = largest.map_or(rows, |bin| bin.rows);
+    q / (1.0 - q) * (pivot / rows).ln()
+        + occupancy.sum(|count| (count / pivot).powf(q)).ln() / (1.0 - q)
+}
+
+/// An estimate for the population that the rows were drawn from, continuous in q.
+///
+/// Σ p^q is the chance that q rows share a cell, with Γ in place of the factorials. For whole q ≥ 2
+/// that is Morisita's unbiased count. Below 2, cells that no row fell in matter, and they are judged
+/// from those with one row and two: at q = 0 this is Chao's estimate of the number of cells.
+pub(super) fn unbiased(occupancy: &Occupancy, q: f64) -> f64 {
+    const NEAR_ONE: f64 = 1e-3;
+    let at = |q: f64| (log_power_sum(occupancy, q) - log_falling(occupancy.rows(), q)) / (1.0 - q);
+    if (q - 1.0).abs() >= NEAR_ONE {
+        return at(q);
+    }
+    let (below, above) = (at(1.0 - NEAR_ONE), at(1.0 + NEAR_ONE));
+    below + (above - below) * (q - 1.0 + NEAR_ONE) / (2.0 * NEAR_ONE)
+}
+
+/// The number of sets of q rows that share a cell.
+pub(super) fn shared_tuples(occupancy: &Occupancy, q: f64) -> f64 {
+    (log_power_sum(occupancy, q) - lgamma(q + 1.0)).exp()
+}
+
+/// ln of n(n−1)…(n−q+1), for real q. −∞ where there are too few rows.
+fn log_falling(n: f64, q: f64) -> f64 {
+    if n + 1.0 > q { lgamma(n + 1.0) - lgamma(n + 1.0 - q) } else { f64::NEG_INFINITY }
+}
+
+fn log_power_sum(occupancy: &Occupancy, q: f64) -> f64 {
+    let pivot =
+        occupancy.bins.iter().map(|bin| log_falling(bin.rows, q)).fold(f64::NEG_INFINITY, f64::max);
+    if !pivot.is_finite() {
+        return pivot;
+    }
+    let seen = occupancy.sum(|count| (log_falling(count, q) - pivot).exp());
+    let unseen = if q < 2.0 {
+        unseen(occupancy, q.max(0.0)) * (log_falling(1.0, q.min(0.0)) - pivot).exp()
+    } else {
+        0.0
+    };
+    pivot + (seen + unseen).ln()
+}
+
+/// What the count misses if the sparse cells all expect `rate` rows: f₁ · e^rate · E_q(rate) / Γ(1 − q).
+fn unseen(occupancy: &Occupancy, q: f64) -> f64 {
+    let singles = occupancy.cells_holding(1.0);
+    if singles <= 1.0 || q == 1.0 {
+        return 0.0;
+    }
+    let rate = 2.0 * (occupancy.cells_holding(2.0) + 1.0) / (singles - 1.0);
+    // The continued fraction of the exponential integral.
+    let tail = (1..=24)
+        .rev()
+        .map(f64::from)
+        .fold(0.0, |tail, k| k * (q + k - 1.0) / (rate + q + 2.0 * k - tail));
+    singles / (rate + q - tail) / libm::tgamma(1.0 - q)
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::RngExt;
+
+    use super::*;
+    use crate::base::random::seeded;
+
+    #[test]
+    fn the_plain_formula_by_hand_and_at_extreme_q() {
+        let occupancy = Occupancy::of_counts([1, 1, 2].into_iter()).unwrap();
+        let ln2 = 2f64.ln();
+        for (q, expected) in [
+            (0.0, 3f64.ln()),
+            (1.0, 1.5 * ln2),
+            (1.0 + 1e-12, 1.5 * ln2),
+            (2.0, (8.0f64 / 3.0).ln()),
+            (1e300, ln2),
+            (-1e300, 2.0 * ln2),
+        ] {
+            assert!((plain(&occupancy, q) - expected).abs() < 1e-11, "q = {q}");
+        }
+    }
+
+    #[test]
+    fn equal_cells_are_counted_right_from_a_sparse_sample_at_every_q() {
+        let (mut counts, mut random) = (vec![0; 50_000], seeded(0, 0));
+        (0..100_000).for_each(|_| counts[random.random_range(0..50_000u32) as usize] += 1);
+        let occupancy = Occupancy::of_counts(counts.into_iter()).unwrap();
+        for q in [0.0, 0.3, 0.9999, 1.0, 1.5, 2.0, 2.5, 4.0] {
+            assert!((unbiased(&occupancy, q) - 50_000f64.ln()).abs() < 0.01, "q = {q}");
+        }
+        assert!((unbiased(&occupancy, 3.0) + occupancy.log_sharing_chance(3) / 2.0).abs() < 1e-8);
+    }
+}

@@ -1,0 +1,83 @@
+//! The published grid, on scales that the caller chose: the rows as they are, from least to greatest.
+
+use super::Counts;
+use crate::base::bounds::Bounds;
+use crate::base::note::counted;
+use crate::base::points::Points;
+use crate::kernels::grid::{Frame, count_cells};
+use crate::kernels::rows::{Copies, row_hashes};
+use crate::kernels::scaling::{Reading, ScalingCurve, read_given_scales};
+use crate::{Context, Note, Result};
+
+/// A grid coarser than this sees the outline of the data and not its dimension.
+const COARSEST_TELLING_SCALE: u64 = 8;
+
+/// Counts on the ascending `scales`, over `bounds`.
+pub(super) fn count(
+    points: &Points,
+    bounds: &Bounds,
+    scales: Vec<u64>,
+    notes: Vec<Note>,
+    context: &Context,
+) -> Result<Counts> {
+    let finest = scales[scales.len() - 1];
+    let frame = Frame::new(&bounds.low, &bounds.high, points.epsilon(), finest);
+    let occupancies = count_cells(points, &frame, &scales, context)?;
+    let doubt = if finest < COARSEST_TELLING_SCALE {
+        let message = format!(
+            "With at most {finest} cells per axis the grid sees only the outline of the data; add finer scales, or leave them to be chosen."
+        );
+        Some(Note::new("coarse_scales", message))
+    } else if let Some(doubt) = squeezed_columns(points, &frame, finest) {
+        Some(doubt)
+    } else {
+        repeated_rows(points, occupancies[scales.len() - 1].pairs(), context)?
+    };
+    let (n_samples, columns) = (points.n_rows(), points.n_columns());
+    Ok(Counts { scales, occupancies, n_samples, columns, notes, doubts: Vec::from_iter(doubt) })
+}
+
+/// Fits `y` against ln ℓ. A scale where it is not finite is left out, and `precision` is the count behind it.
+pub(super) fn read(counts: &Counts, y: &[f64], precision: impl Fn(usize) -> f64) -> Reading {
+    let mut curve = ScalingCurve::default();
+    for (i, &y) in y.iter().enumerate().filter(|(_, y)| y.is_finite()) {
+        curve.push((counts.scales[i] as f64).ln(), y, precision(i));
+    }
+    let mut reading = read_given_scales(&curve, counts.n_samples);
+    reading.used = y.iter().map(|y| y.is_finite()).collect();
+    reading.doubts.extend(counts.doubts.iter().cloned());
+    reading
+}
+
+/// A far value stretches its column's range until the other rows fit in one cell, and the curve stays straight.
+fn squeezed_columns(points: &Points, frame: &Frame, finest: u64) -> Option<Note> {
+    const PROBES: usize = 41;
+    let is_squeezed = |&column: &usize| {
+        let row = |probe: usize| probe * (points.n_rows() - 1) / (PROBES - 1);
+        let mut shares: [f64; PROBES] =
+            std::array::from_fn(|probe| frame.axes[column].share(points.value(row(probe), column)));
+        shares.sort_unstable_by(f64::total_cmp);
+        let bulk = shares[PROBES - 3] - shares[2];
+        bulk > 0.0 && bulk * (finest as f64) < 1.0
+    };
+    let squeezed: Vec<usize> = (0..points.n_columns()).filter(is_squeezed).collect();
+    (!squeezed.is_empty()).then(|| {
+        let label = points.label(&squeezed);
+        Note::new("outliers", format!("Most rows fit in one cell along {label}, where far values or wide bounds stretch the range; drop those, or leave the scales to be chosen."))
+    })
+}
+
+/// Repeats share a cell at every scale, which flattens the curve where cells hold few rows.
+fn repeated_rows(points: &Points, finest_pairs: f64, context: &Context) -> Result<Option<Note>> {
+    const CROWDED: f64 = 10.0;
+    if finest_pairs > CROWDED * points.n_rows() as f64 {
+        return Ok(None);
+    }
+    let copies = Copies::find(points, &row_hashes(points, context)?, context)?;
+    let repeats =
+        copies.first.iter().enumerate().filter(|&(row, &first)| first as usize != row).count();
+    Ok((repeats as f64 > 0.1 * finest_pairs).then(|| {
+        let repeats = counted(repeats, "row");
+        Note::new("duplicates", format!("{repeats} repeat an earlier one, which pulls the estimate down; drop them, or leave the scales to be chosen."))
+    }))
+}
