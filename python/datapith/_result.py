@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ._types import Fields
+from ._types import Fields, TableLike
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -49,15 +49,20 @@ class Result:
         fields: dict[str, Any] = _plain(self)
         return fields
 
+    def _repr_html_(self) -> str:
+        from ._html import for_notebook
+
+        return for_notebook(self)
+
 
 class Plottable(Result):
     """A result with something to see."""
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the result on `ax`, or on a new figure, and return the axes. Needs matplotlib."""
+    def plot(self, ax: "Axes | None" = None, *, X: TableLike = None) -> "Axes":
+        """Draw the result and return the axes. See `datapith.plot.draw`. Needs matplotlib."""
         from .plot import draw
 
-        return draw(self, ax)
+        return draw(self, ax, X=X)
 
 
 def _plain(value: Any) -> Any:

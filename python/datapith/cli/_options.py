@@ -1,0 +1,86 @@
+"""The flags that subcommands share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from .._prose import quoted
+
+Decorator = Callable[[Any], Any]
+
+_SEPARATORS = {"tab": "\t", "\\t": "\t", "blank": " ", "space": " ", "comma": ",", "semicolon": ";"}
+MAX_SCALES = 10_000
+
+
+def _together(*decorators: Decorator) -> Decorator:
+    def apply(command: Any) -> Any:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+def _scales(text: str) -> list[int]:
+    """Whole numbers from "2,4,8" or "5..25"."""
+    scales: list[int] = []
+    for part in text.split(","):
+        ends = [end.strip() for end in part.split("..")]
+        if len(ends) > 2 or not all(map(str.isdecimal, ends)) or int(ends[0]) > int(ends[-1]):
+            raise ValueError(f"{quoted(part)} is neither a whole number nor a range such as 5..25")
+        if len(scales) + int(ends[-1]) - int(ends[0]) >= MAX_SCALES:
+            raise ValueError(f"the limit is {MAX_SCALES:,} scales")
+        scales += range(int(ends[0]), int(ends[-1]) + 1)
+    return scales
+
+
+def path_option(flag: str, help: str) -> Decorator:
+    return click.option(flag, metavar="FILE", help=help)
+
+
+scales = click.option(
+    "--scales", type=_scales, metavar="LIST", help="Cells per axis, as 2,4,8 or 5..25."
+)
+target = click.option("--target", "-t", metavar="NAME", help="The column to be predicted.")
+raw_units = click.option(
+    "--raw-units", is_flag=True, help="Never rescale columns, as suits coordinates."
+)
+output = click.option(
+    "--output",
+    "-o",
+    metavar="FILE",
+    help="Write the reduced table: .csv, .tsv, .xlsx, .parquet or .npy.",
+)
+
+columns = _together(
+    click.argument("file"),
+    click.option(
+        "--columns",
+        "-c",
+        metavar="NAMES",
+        multiple=True,
+        help="Use just these columns: names, numbers from 1, ranges (3..9) or patterns (p*).",
+    ),
+    click.option(
+        "--exclude", "-x", metavar="NAMES", multiple=True, help="Leave these columns out."
+    ),
+)
+
+common = _together(
+    click.option("--json", is_flag=True, help="Print the result as JSON."),
+    path_option("--plot", "Save a plot: .png, .svg or .pdf."),
+    path_option("--report", "Save a self-contained HTML page."),
+    click.option("--jobs", "-j", type=int, metavar="N", help="Threads. [default: all cores]"),
+    click.option(
+        "--separator",
+        type=lambda text: _SEPARATORS.get(text, text),
+        metavar="CHAR",
+        help="The field separator, or tab or blank. [default: found out, as are the next five]",
+    ),
+    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
+    click.option("--header/--no-header", default=None, help="Whether a row names the columns."),
+    click.option("--skip-rows", type=int, default=0, metavar="N", help="Lines to skip at the top."),
+    click.option("--encoding", metavar="NAME", help="The text's encoding, such as cp1252."),
+    click.option("--sheet", metavar="NAME", help="The workbook's sheet."),
+)

@@ -1,0 +1,96 @@
+"""The report: one HTML page that needs nothing else, and runs nothing."""
+
+import base64
+import io
+from collections.abc import Sequence
+from html import escape
+from typing import Any
+
+import numpy as np
+
+from .. import __version__, _html
+from .._display import Finding
+from .._result import Note
+from .._tidy import Tidy
+from .._types import Array
+from ..io._read import description
+from ..io._sheet import Sheet
+from ..plot._figures import save
+
+_MOST_ROWS, _MOST_COLUMNS = 50, 30
+_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+_STYLE = """
+body { font: 16px/1.5 system-ui, sans-serif; color: #202124; background: #fff;
+  max-width: 60rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }
+h1 { font-size: 1.6rem; margin-bottom: 0 }
+h2 { font-size: 1.2rem; margin-top: 2rem; border-bottom: 1px solid #dadce0 }
+p { margin: .4rem 0 }
+img { max-width: 100%; height: auto }
+table { border-collapse: collapse; font-size: .85rem; white-space: nowrap; margin: .5rem 0;
+  font-variant-numeric: tabular-nums }
+th, td { padding: .2rem .7rem; text-align: left; border-bottom: 1px solid #e8eaed }
+.answers { background: #f1f6fc; border-radius: 6px; padding: .6rem 1rem; margin-top: 1rem }
+.quiet, .notes { color: #5f6368; font-size: .9rem }
+"""
+
+
+def page(
+    name: str,
+    sheet: Sheet,
+    data: Tidy,
+    parts: Sequence[tuple[Finding, Any]],
+    notes: Sequence[Note],
+) -> str:
+    """`parts` pairs each finding with its result, which is None where there is no answer."""
+    answers = "".join(_html.answer(found._replace(detail="")) for found, _ in parts)
+    body = [
+        _html.element("h1", name),
+        _html.element("p", description(sheet), 'class="quiet"'),
+        f'<div class="answers">{answers}</div>',
+        *(_section(found, result, sheet, data) for found, result in parts if result is not None),
+        "<h2>Notes</h2>" * bool(notes) + _html.notes(notes),
+        _html.element("p", f"Made by datapith {__version__}.", 'class="quiet"'),
+    ]
+    head = [
+        '<meta charset="utf-8">',
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        _html.element("title", f"{name}: datapith"),
+        f"<style>{_STYLE}</style>",
+    ]
+    lines = ['<!doctype html><html lang="en"><head>', *head, "</head><body>", *body]
+    return "\n".join([*lines, "</body></html>\n"])
+
+
+def _section(found: Finding, result: Any, sheet: Sheet, data: Tidy) -> str:
+    picture = io.BytesIO()
+    save([result], data.table, picture, "svg")
+    source = f"data:image/svg+xml;base64,{base64.b64encode(picture.getvalue()).decode()}"
+    indices = getattr(result, "indices", None)
+    return "".join(
+        [
+            _html.element("h2", found.title),
+            _html.element("p", found.detail),
+            f'<img alt="{escape(f"{found.title}: {found.headline}")}" src="{source}">',
+            _html.table(found.table),
+            "" if indices is None else _rows(sheet, indices),
+        ]
+    )
+
+
+def _rows(sheet: Sheet, indices: Array) -> str:
+    """The cells of the chosen rows."""
+    frame = sheet.frame.iloc[indices[:_MOST_ROWS], :_MOST_COLUMNS]
+    rows = [[label, *map(_cell, cells)] for label, *cells in frame.itertuples(name=None)]
+    cut = f"The first {len(frame)} of these rows and {frame.shape[1]} columns are shown."
+    whole = frame.shape == (len(indices), sheet.frame.shape[1])
+    titles = [frame.index.name or "row", *frame.columns]
+    return _html.table([titles, *rows]) + (
+        "" if whole else _html.element("p", cut, 'class="quiet"')
+    )
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float | np.floating):
+        return "" if np.isnan(value) else f"{value:.0f}" if 1e6 <= value < 1e16 else f"{value:.6g}"
+    return str(value)[:80]

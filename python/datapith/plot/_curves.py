@@ -1,0 +1,94 @@
+"""Plots of dimension: scaling curves, profiles and spectra."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from .._dimension import Curve, Dimension
+from .._display import dimension_in_words
+from .._grid import Spectrum
+from .._types import Array
+from ._style import ACCENT, MAIN, MUTED, plain_log_ticks, say, title
+
+#: The axes of the methods whose curve is a straight line on logarithmic scales.
+_SCALING_AXES = {
+    "morisita": ("cells per axis", "ln Morisita index"),
+    "box_counting": ("cells per axis", "ln occupied cells"),
+    "renyi": ("cells per axis", "Rényi information"),
+    "correlation": ("distance", "ln correlation sum"),
+}
+
+
+def dimension(result: Dimension, ax: Axes, X: Any) -> None:
+    title(ax, f"Dimension {dimension_in_words(result)}")
+    curve = result.curve
+    if curve is None or not np.isfinite(curve.values).any():
+        _estimate_alone(result, ax)
+    elif result.method in _SCALING_AXES:
+        _scaling(curve, ax, *_SCALING_AXES[result.method])
+        formula = "dimension = columns − slope / (order − 1)" * (result.method == "morisita")
+        ax.legend(loc="lower right", frameon=False, title=formula, title_fontsize="small")
+    else:
+        _against_distance(curve, ax, result)
+
+
+def _estimate_alone(result: Dimension, ax: Axes) -> None:
+    if np.isnan(result.dimension):
+        say(ax, "No estimate: see the notes")
+        return
+    ax.hlines(0, *result.interval, color=MAIN, linewidth=3, alpha=0.5)
+    ax.plot(result.dimension, 0, "o", color=MAIN)
+    ax.set(xlabel="dimension", yticks=[0], yticklabels=[result.method])
+    ax.set_xlim(0, 1.2 * max(x for x in (1, result.dimension, *result.interval) if np.isfinite(x)))
+
+
+def _points(ax: Axes, x: Array, y: Array, used: Array) -> None:
+    ax.plot(x[used], y[used], "o", color=MAIN, markersize=5, label="used")
+    if not used.all():
+        style: Any = {"color": MUTED, "markersize": 5, "fillstyle": "none"}
+        ax.plot(x[~used], y[~used], "o", label="not used", **style)
+    ax.set_xscale("log")
+    plain_log_ticks(ax.xaxis)
+
+
+def _scaling(curve: Curve, ax: Axes, x_label: str, y_label: str) -> None:
+    shown = np.flatnonzero(np.isfinite(curve.values) & (curve.scales > 0))
+    shown = shown[np.unique(curve.scales[shown], return_index=True)[1]]
+    x, y, used = curve.scales[shown], curve.values[shown], curve.used[shown]
+    _points(ax, x, y, used)
+    if used.sum() > 1:
+        slope, offset = np.polyfit(np.log(x[used]), y[used], 1)
+        ends = x[used][[0, -1]]
+        ax.plot(ends, offset + slope * np.log(ends), color=MAIN, label=f"fit, slope {slope:.2f}")
+        ax.axvspan(ends[0], ends[1], color=MAIN, alpha=0.07, linewidth=0)
+    ax.set(xlabel=x_label, ylabel=y_label)
+    slopes = ax.twinx()
+    local = np.diff(y) / np.diff(np.log(x))
+    slopes.plot(np.sqrt(x[1:]) * np.sqrt(x[:-1]), local, ".-", color=ACCENT, linewidth=1, alpha=0.8)
+    slopes.set_ylim(1.15 * local.min(initial=0), 1.15 * local.max(initial=1))
+    slopes.set_ylabel("local slope", color=ACCENT)
+    slopes.tick_params(axis="y", colors=ACCENT)
+
+
+def _against_distance(curve: Curve, ax: Axes, result: Dimension) -> None:
+    ax.plot(curve.scales, curve.values, color=MUTED, linewidth=1)
+    _points(ax, curve.scales, curve.values, curve.used)
+    if np.isfinite(result.dimension):
+        ax.axhline(result.dimension, color=ACCENT, linewidth=1.2, label="estimate")
+    if np.isfinite(result.interval).all():
+        ax.axhspan(*result.interval, color=ACCENT, alpha=0.12, linewidth=0)
+    ax.set(xlabel="distance", ylabel="dimension at that distance")
+    ax.set_ylim(0, 1.1 * ax.get_ylim()[1])
+    ax.legend(frameon=False)
+
+
+def spectrum(result: Spectrum, ax: Axes, X: Any) -> None:
+    order = np.argsort(result.q)
+    q = result.q[order]
+    ax.fill_between(q, result.low[order], result.high[order], color=MAIN, alpha=0.15, linewidth=0)
+    ax.plot(q, result.dimensions[order], "o-", color=MAIN, markersize=4)
+    ax.set(xlabel="order q", ylabel="Rényi dimension")
+    # From zero, so that a level spectrum looks level.
+    ax.set_ylim(0, 1.1 * ax.get_ylim()[1])
+    title(ax, f"Rényi spectrum{'' if result.reliable else ', unreliable'}")

@@ -1,0 +1,36 @@
+"""What the plots share."""
+
+from collections.abc import Sequence
+
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
+from .._prose import printable
+
+MAIN, ACCENT, MUTED = "#1f5fa8", "#d95f02", "#9aa0a6"
+
+
+def title(ax: Axes, text: str) -> None:
+    ax.set_title(printable(text, 80), parse_math=False, usetex=False)
+
+
+def name_ticks(axis: Axis, names: Sequence[object], rotation: float = 0) -> None:
+    """Names come from the user, so they are never read as mathematics."""
+    labels = [printable(name, 22) for name in names]
+    axis.set_ticks(range(len(labels)), labels, parse_math=False, usetex=False, rotation=rotation)
+
+
+def plain_log_ticks(axis: Axis) -> None:
+    """Labels such as 2, 5 and 10 on a logarithmic axis, however short it is."""
+    low, high = sorted(axis.get_view_interval())
+    steps = (1,) if high > 300 * low else (1, 2, 5) if high > 8 * low else range(1, 10)
+    axis.set_major_locator(LogLocator(subs=tuple(steps)))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    axis.set_minor_formatter(NullFormatter())
+
+
+def say(ax: Axes, text: str) -> None:
+    """Stands in for a plot when there is nothing to draw."""
+    ax.text(0.5, 0.5, text, ha="center", va="center", color=MUTED, transform=ax.transAxes)
+    ax.set(xticks=[], yticks=[])
