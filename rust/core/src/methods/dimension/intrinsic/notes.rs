@@ -1,0 +1,153 @@
+//! What the result says about itself.
+
+use std::ops::Range;
+
+use super::MIN_ROWS;
+use super::profile::Profile;
+use crate::Note;
+use crate::base::note::counted;
+
+pub(super) const TOO_FEW_POINTS: &str = "too_few_points";
+
+/// "3", "2.7", "41".
+fn shown(dimension: f64) -> String {
+    let is_whole = dimension >= 20.0 || dimension.fract() == 0.0;
+    format!("{dimension:.*}", usize::from(!is_whole))
+}
+
+/// "2.7 at distances near 0.15".
+fn reading(profile: &Profile, dimension: f64, octaves: Range<usize>) -> String {
+    let distance = profile.distance(octaves);
+    let distance = match distance {
+        1e-3..1e5 => format!("{distance:.*}", (1.0 - distance.log10().floor()).max(0.0) as usize),
+        _ => format!("{distance:.1e}"),
+    };
+    format!("{} at distances near {distance}", shown(dimension))
+}
+
+fn measured(profile: &Profile, octaves: Range<usize>) -> String {
+    reading(profile, profile.over(octaves.clone()), octaves)
+}
+
+pub(super) fn too_few_rows(n_rows: usize) -> Note {
+    let rows = counted(n_rows, "distinct row");
+    let message = format!(
+        "With {rows} there are too few rows to show a dimension; it takes at least {MIN_ROWS}."
+    );
+    Note::new(TOO_FEW_POINTS, message)
+}
+
+pub(super) fn too_sparse(profile: &Profile, interval: Option<(f64, f64)>) -> Note {
+    let range = interval.filter(|(low, high)| shown(*low) != shown(*high)).map(|(low, high)| {
+        format!(", which may be anywhere from {} to {}", shown(low), shown(high))
+    });
+    let message = format!(
+        "With {} there are too few rows to be sure of so many dimensions{}; add rows.",
+        counted(profile.n_rows, "distinct row"),
+        range.unwrap_or_default()
+    );
+    Note::new(TOO_FEW_POINTS, message)
+}
+
+pub(super) fn too_coarse(profile: &Profile) -> Note {
+    let message = format!(
+        "For {:.0}% of the rows the two nearest neighbours are equally far, so the values are too \
+         coarse for distances to show a dimension; use finer values, or leave out columns that \
+         hold categories.",
+        100.0 * profile.tied
+    );
+    Note::new("too_coarse", message)
+}
+
+pub(super) fn noise_floor(
+    profile: &Profile,
+    on_grid: bool,
+    dimension: f64,
+    octaves: Range<usize>,
+) -> Note {
+    let chosen = reading(profile, dimension, octaves);
+    if on_grid {
+        let message =
+            format!("The rows lie on a grid, so the answer was read above its step: {chosen}.");
+        return Note::new("quantised", message);
+    }
+    let message = format!(
+        "The dimension is {}, which looks like noise, and {chosen}; the latter was chosen. If the \
+         fine detail is real, take the former.",
+        measured(profile, 0..2)
+    );
+    Note::new("noise_floor", message)
+}
+
+pub(super) fn clumps_merged(profile: &Profile, share: f64) -> Note {
+    let message = format!(
+        "Rows come in small clumps, which pull the dimension down to {}; the answer was read on \
+         one row of each clump, leaving out {:.0}% of the rows.",
+        measured(profile, 0..1),
+        100.0 * share
+    );
+    Note::new("clumps", message)
+}
+
+pub(super) fn clumps_remain(profile: &Profile, dimension: f64, octaves: Range<usize>) -> Note {
+    let message = format!(
+        "Rows come in clumps that cannot be told apart cleanly: the dimension is {} and {}. The \
+         latter was chosen, and may be too low; if rows repeat one subject, keep one row of each.",
+        measured(profile, 0..1),
+        reading(profile, dimension, octaves)
+    );
+    Note::new("clumps", message)
+}
+
+pub(super) fn folded(profile: &Profile, dimension: f64, octaves: usize, outer: f64) -> Note {
+    let message = format!(
+        "The dimension is {} but rises to {} further out. The former was chosen, which is right \
+         for a tightly folded shape; if rows repeat one subject, keep one row of each.",
+        reading(profile, dimension, 0..octaves),
+        shown(outer)
+    );
+    Note::new("several_regimes", message)
+}
+
+pub(super) fn second_plateau(
+    profile: &Profile,
+    dimension: f64,
+    own: Range<usize>,
+    other: Range<usize>,
+) -> Note {
+    let message = format!(
+        "The profile has two plateaus: {}, and {}. The former was chosen, since it is the local \
+         one; look at the curve.",
+        reading(profile, dimension, own),
+        measured(profile, other)
+    );
+    Note::new("several_regimes", message)
+}
+
+pub(super) fn scale_dependent(profile: &Profile, octaves: usize) -> Note {
+    let message = format!(
+        "The dimension depends on the scale: neighbours show {}, and {}. The interval spans both; \
+         look at the curve.",
+        measured(profile, 0..1),
+        measured(profile, octaves - 1..octaves)
+    );
+    Note::new("scale_dependent", message)
+}
+
+pub(super) fn mixed_dimensions(profile: &Profile) -> Note {
+    let message = format!(
+        "Parts of the table differ in dimension, from under {} to over {}, so one number does not \
+         describe it; see local_dimension.",
+        shown(profile.row_counts.0),
+        shown(profile.row_counts.1)
+    );
+    Note::new("mixed_dimensions", message)
+}
+
+pub(super) fn time_ordered() -> Note {
+    Note::new(
+        "time_ordered",
+        "Most rows are nearest to the row before or after them. If they are steps in time, set \
+         theiler to the number of steps for which they stay alike.",
+    )
+}

@@ -1,0 +1,136 @@
+//! Which rows to ask about, and their neighbours among all rows.
+
+use super::{IntrinsicOptions, MIN_ROWS};
+use crate::base::buffer;
+use crate::base::random::mix;
+use crate::kernels::geometry::{Metric, Space};
+use crate::kernels::neighbors::{Nearest, most_neighbors, nearest_of_rows};
+use crate::kernels::rows::Sample;
+use crate::{Context, Result};
+
+/// Many queries look a short way, for precise counts. A large table gets the lesser number.
+const QUERIES: (usize, usize) = (1024, 2048);
+const QUERY_WORK: usize = 1 << 30;
+const NEAR_RANK: usize = 64;
+/// A few anchors look far, for patches and for the profile at large distances.
+const ANCHORS: usize = 64;
+const FAR_RANK: usize = 1024;
+/// Beyond that rank they look among one row in this many, and so on.
+pub(super) const THINNING: usize = 32;
+/// Rows are chosen from a random sample of at least this many.
+const POOL: usize = 1 << 14;
+
+/// The neighbours of some rows of a space.
+pub(super) struct Neighborhoods<'a> {
+    pub space: Space<'a>,
+    pub rows: Vec<usize>,
+    pub nearest: Nearest,
+}
+
+impl<'a> Neighborhoods<'a> {
+    /// As many as a power of two up to `most` allows, within half of the rows.
+    pub fn find(
+        space: &Space<'a>,
+        rows: Vec<usize>,
+        most: usize,
+        theiler: usize,
+        context: &Context,
+    ) -> Result<Self> {
+        let k = 1 << most.min(half_of_neighbors(space.n_rows(), theiler)).max(1).ilog2();
+        let nearest = nearest_of_rows(space, &rows, k, theiler, context)?;
+        Ok(Self { space: space.clone(), rows, nearest })
+    }
+}
+
+fn half_of_neighbors(n_rows: usize, theiler: usize) -> usize {
+    most_neighbors(n_rows, theiler).div_ceil(2)
+}
+
+pub(super) struct Search<'a> {
+    pub near: Neighborhoods<'a>,
+    /// Among all rows, then among one in `THINNING`, and so on.
+    pub far: Vec<Neighborhoods<'a>>,
+}
+
+impl<'a> Search<'a> {
+    pub fn run(space: &Space<'a>, options: &IntrinsicOptions, context: &Context) -> Result<Self> {
+        let (n_rows, theiler, seed) = (space.n_rows(), options.theiler, options.random_state);
+        let pool = from_centre_out(space, POOL.max(n_rows / THINNING), seed, context)?;
+        let width = if space.metric() == Metric::Precomputed { 1 } else { space.n_columns() };
+        let n_queries = (QUERY_WORK / n_rows.saturating_mul(width)).clamp(QUERIES.0, QUERIES.1);
+        let queries = evenly(&pool, n_queries, seed)?;
+        let near = Neighborhoods::find(space, queries, NEAR_RANK, theiler, context)?;
+
+        let anchors = evenly(&pool, ANCHORS, seed)?;
+        let mut far = vec![Neighborhoods::find(space, anchors, FAR_RANK, theiler, context)?];
+        let mut size = n_rows / THINNING;
+        while half_of_neighbors(size, theiler) >= 2 * MIN_ROWS {
+            let thinned = space.select_rows(evenly(&pool, size, seed)?);
+            let anchors = evenly(&buffer::collect(0..size)?, ANCHORS, seed)?;
+            far.push(Neighborhoods::find(&thinned, anchors, FAR_RANK, theiler, context)?);
+            if half_of_neighbors(size, theiler) < FAR_RANK {
+                break;
+            }
+            size /= THINNING;
+        }
+        Ok(Self { near, far })
+    }
+}
+
+/// Up to `count` of `items` at even steps. The seed shifts the steps.
+pub(super) fn evenly(items: &[usize], count: usize, seed: u64) -> Result<Vec<usize>> {
+    let (len, count) = (items.len() as u64, count.min(items.len()) as u64);
+    let shift = (len / 2 + mix(seed) % len) % len;
+    buffer::collect((0..count).map(|i| items[((i * len + shift) / count) as usize]))
+}
+
+/// Up to `size` random rows, by distance from their mean. Even steps along this order cover the
+/// middle and the rim alike, and neither row order nor a shift, scaling or rotation changes them.
+pub(super) fn from_centre_out(
+    space: &Space,
+    size: usize,
+    seed: u64,
+    context: &Context,
+) -> Result<Vec<usize>> {
+    let rows = match space.n_rows() {
+        all if all <= size => buffer::collect(0..all)?,
+        _ => Sample::draw(space.points(), size, seed, context)?.rows()?,
+    };
+    let pool = space.as_queries(buffer::collect(rows.iter().copied())?);
+    let (width, mut staged) = (pool.n_columns(), Vec::new());
+    // A row of distances needs no centre: its sum of squares grows with the distance from the mean.
+    let mut centre = buffer::zeros::<f64>(width)?;
+    for block in pool.points().blocks().filter(|_| space.metric() != Metric::Precomputed) {
+        context.check()?;
+        for row in pool.rows(block, &mut staged)?.chunks_exact(width) {
+            centre.iter_mut().zip(row).for_each(|(sum, x)| *sum += x);
+        }
+    }
+    centre.iter_mut().for_each(|sum| *sum /= rows.len() as f64);
+    let mut keyed = buffer::with_capacity(rows.len())?;
+    for block in pool.points().blocks() {
+        context.check()?;
+        let values = pool.rows(block.clone(), &mut staged)?;
+        for (row, &position) in values.chunks_exact(width).zip(&rows[block]) {
+            let squares: f64 = row.iter().zip(&centre).map(|(x, mean)| (x - mean).powi(2)).sum();
+            keyed.push((squares.to_bits(), position));
+        }
+    }
+    keyed.sort_unstable();
+    buffer::collect(keyed.into_iter().map(|(_, position)| position))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn even_steps_are_distinct_and_span_the_list() {
+        let items: Vec<usize> = (0..10).collect();
+        assert_eq!(evenly(&items, 2, 0).unwrap(), [2, 7]);
+        for seed in 0..20 {
+            assert_eq!(evenly(&items, 99, seed).unwrap(), items);
+            assert!(evenly(&items, 9, seed).unwrap().is_sorted_by(|a, b| a < b));
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! Which whole number of directions the neighbourhoods span.
+//!
+//! Counts say roughly how many, and a gap between principal variances says exactly where.
+
+use super::Evidence;
+use super::patches::Level;
+use super::profile::PATCH_OCTAVES;
+
+// Fitted by `python -m benches.accuracy.fit`, on manifolds of its own.
+const FALL_WEIGHT: f64 = 1.88;
+const ANGLE_WEIGHT: f64 = 0.21;
+const WIDTH_ABOVE: [f64; 2] = [0.07, 0.47];
+const WIDTH_BELOW: [f64; 2] = [0.03, 0.65];
+const GAP_WEIGHT: f64 = 13.87;
+const EARLIER_WEIGHT: f64 = -3.27;
+const END_WEIGHT: f64 = -2.09;
+
+/// After a gap this wide nothing is left: the patches lie in a flat space.
+pub(super) const END_GAP: f64 = 8.0;
+/// A gap this wide is as plain as any.
+pub(super) const WIDE_GAP: f64 = 2.5;
+
+/// The evidence for one whole number, averaged over the sizes of patch that can show it.
+#[doc(hidden)]
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Candidate {
+    /// How far the gap after it exceeds what sampling alone opens, from 0 to 1.
+    pub gap: f64,
+    /// The widest gap at a smaller plausible number. The first gap is the tangent space's.
+    pub earlier: f64,
+    /// Whether the gap only ends the flat space that holds the patch, from 0 to 1.
+    pub end: f64,
+    width: f64,
+}
+
+/// The evidence for 1, 2, 3, … dimensions.
+#[doc(hidden)]
+#[derive(Debug, Clone)]
+pub struct Candidates {
+    /// The dimension by counting neighbours.
+    pub count: f64,
+    /// The radius of the smallest patches, as a share of the data's extent.
+    pub reach: f64,
+    /// The log of the factor by which the profile falls with distance. Edges make it fall, and
+    /// curvature makes it rise.
+    pub fall: f64,
+    /// The log of the dimension by angles over that by counting.
+    pub angle: f64,
+    /// One for each number, from 1.
+    pub each: Vec<Candidate>,
+}
+
+/// The best whole number.
+pub(super) struct Choice {
+    pub dimension: f64,
+    pub interval: (f64, f64),
+    /// The chance that it is over 20% wrong.
+    pub risk: f64,
+    /// Whether a gap marks it that nothing else explains.
+    pub marked: bool,
+    /// Whether the patches span no further direction.
+    pub fills: bool,
+}
+
+impl Candidates {
+    /// `octaves` is how far the profile runs without a break.
+    pub(super) fn of(evidence: &Evidence, octaves: usize) -> Self {
+        let Evidence { profile, patches } = evidence;
+        let roughly = profile.count.max(patches.angle_dimension);
+        let most = ((1.8 * roughly) as usize + 2).min(patches.span().unwrap_or(profile.n_rows - 1));
+        let is_local =
+            |level: &&Level| (1u64 << level.octaves) as f64 <= (16.0 * roughly).max(256.0);
+        let levels: Vec<&Level> = patches.levels.iter().filter(is_local).collect();
+        let mut each: Vec<Candidate> = (1..=most.max(1)).map(|j| candidate(&levels, j)).collect();
+        let mut widest = 0.0;
+        for (j, candidate) in (1..).zip(&mut each) {
+            candidate.earlier = widest;
+            if 1.2 * f64::from(j) >= profile.count {
+                widest = candidate.width.max(widest);
+            }
+        }
+        Self {
+            count: profile.count,
+            reach: profile.reach(PATCH_OCTAVES, profile.count),
+            fall: (profile.finest() / profile.over(octaves - 2..octaves)).ln().clamp(-0.3, 0.5),
+            angle: (patches.angle_dimension / profile.count).ln(),
+            each,
+        }
+    }
+
+    /// The count, corrected for edges and curvature.
+    pub(super) fn corrected(&self) -> f64 {
+        self.count * (FALL_WEIGHT * self.reach * self.fall + ANGLE_WEIGHT * self.angle).exp()
+    }
+
+    fn chances(&self) -> Vec<f64> {
+        let above = WIDTH_ABOVE[0] + WIDTH_ABOVE[1] * self.reach * self.fall.max(0.0);
+        let below = WIDTH_BELOW[0] + WIDTH_BELOW[1] * self.reach.powi(3);
+        let score = |(j, each): (u32, &Candidate)| {
+            let off = (f64::from(j) / self.corrected()).ln();
+            GAP_WEIGHT * each.gap + EARLIER_WEIGHT * each.earlier + END_WEIGHT * each.end
+                - (off / above).max(-off / below).powf(1.5)
+        };
+        let scores: Vec<f64> = (1..).zip(&self.each).map(score).collect();
+        let best = scores.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        scores.iter().map(|score| (score - best).exp()).collect()
+    }
+
+    pub(super) fn choose(&self) -> Choice {
+        let chances = self.chances();
+        let numbered = || (1..).map(f64::from).zip(&chances);
+        // The median under these weights has the least expected relative error.
+        let dimension = quantile(&Vec::from_iter(numbered().map(|(j, chance)| chance / j)), 0.5);
+        let far_off = numbered().filter(|(j, _)| (dimension / j - 1.0).abs() > 0.2);
+        let at = dimension as usize - 1;
+        let (own, before) = (self.each[at], &self.each[at.saturating_sub(2)..at]);
+        let stands_out = own.gap > 0.5 && before.iter().all(|each| own.width > 3.0 * each.width);
+        // Any table ends at its last column, so that gap counts only if the angles agree.
+        let fills = own.end > 0.5;
+        let angles_agree = (self.angle - (dimension / self.count).ln()).abs() < 0.1;
+        Choice {
+            dimension,
+            interval: (quantile(&chances, 0.025), quantile(&chances, 0.975)),
+            risk: far_off.map(|(_, chance)| chance).sum::<f64>() / chances.iter().sum::<f64>(),
+            marked: stands_out && (!fills || angles_agree),
+            fills,
+        }
+    }
+}
+
+fn candidate(levels: &[&Level], j: usize) -> Candidate {
+    let showing: Vec<_> = levels.iter().filter(|level| 4 * j <= 3 * level.size).collect();
+    let mean = |value: &dyn Fn(f64, f64) -> f64| {
+        let each = showing.iter().map(|level| {
+            let (size, gap) = (level.size as f64, level.gaps.get(j - 1).copied().unwrap_or(0.0));
+            let by_chance = 3.0 / (size * j as f64).sqrt() + 1.0 / (size - j as f64);
+            value(gap, by_chance)
+        });
+        each.sum::<f64>() / showing.len().max(1) as f64
+    };
+    Candidate {
+        gap: mean(&|gap, by_chance| gap / (gap + 2.0 * by_chance)),
+        earlier: 0.0,
+        end: mean(&|gap, _| f64::from(gap > END_GAP)),
+        width: mean(&|gap, _| gap.min(WIDE_GAP)),
+    }
+}
+
+/// The number, from 1, at which `weights` reach this share of their sum.
+fn quantile(weights: &[f64], share: f64) -> f64 {
+    let mut left = share * weights.iter().sum::<f64>();
+    let reached = weights.iter().position(|weight| {
+        left -= weight;
+        left <= 0.0
+    });
+    reached.map_or(weights.len(), |at| at + 1) as f64
+}
