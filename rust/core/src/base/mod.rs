@@ -12,4 +12,5 @@ pub(crate) mod points;
 pub(crate) mod random;
 pub(crate) mod simd;
 pub(crate) mod table;
+mod transpose;
 pub(crate) mod validate;

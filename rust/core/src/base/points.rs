@@ -162,7 +162,7 @@ impl<'a> Points<'a> {
         Ok(copy)
     }
 
-    fn contiguous_rows<F: Float>(&self, rows: Range<usize>) -> Option<&'a [F]> {
+    pub(super) fn contiguous_rows<F: Float>(&self, rows: Range<usize>) -> Option<&'a [F]> {
         self.view::<F>()?.slice_move(s![rows, ..]).to_slice()
     }
 }

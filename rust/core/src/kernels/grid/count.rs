@@ -26,6 +26,11 @@ impl Chain {
         self.0[self.0.len() - 1]
     }
 
+    /// The finest scale over the coarsest.
+    pub fn span(&self) -> u64 {
+        self.finest() / self.0[0]
+    }
+
     /// The occupancy at each scale, from the `counts` at the finest.
     pub fn descend<C>(
         &self,
@@ -113,8 +118,11 @@ pub(crate) fn count_cells(
         };
         counted.extend(context.map(chains.iter(), refine)?.into_iter().flatten());
     }
-    counted.sort_unstable_by_key(|(scale, _)| *scale);
-    Ok(counted.into_iter().map(|(_, occupancy)| occupancy).collect())
+    let mut occupancies = vec![Occupancy::default(); scales.len()];
+    for (scale, part) in counted {
+        occupancies[scales.partition_point(|&other| other < scale)].add(&part, 1.0);
+    }
+    Ok(occupancies)
 }
 
 fn count_wide(

@@ -1,13 +1,13 @@
 //! Counting in hash tables, for grids with far more cells than rows.
 //!
-//! Rows are staged a batch of blocks at a time, and each table takes the whole batch before the next
-//! does, so that it stays in the cache. Workers share out the tables, so nothing is merged.
+//! Each worker reads all the rows and owns some of the tables, so nothing is shared or merged. It fills
+//! as many at once as its memory allows, and leaves the others for another pass.
 
 use super::count::{Chain, Counted};
 use super::frame::Frame;
 use super::keys::{Block, KeyLayout, STRIP};
-use super::occupancy::Occupancy;
-use super::table::{BATCH, CellTable, Slot};
+use super::slot::{Narrow, Packing, Wide};
+use super::table::{BATCH, CellTable, slots_for};
 use crate::base::context::Stage;
 use crate::base::parallel::blocks;
 use crate::base::points::Points;
@@ -15,9 +15,14 @@ use crate::base::random::mix;
 use crate::base::simd::vectorized;
 use crate::{Context, Result};
 
-const BLOCK_ROWS: usize = 1024;
-const STAGED_VALUES: usize = 1 << 19;
-const SLOTS_BETWEEN_CHECKS: usize = 1 << 18;
+const BLOCK_VALUES: usize = 1 << 15;
+const FIRST_SLOTS: usize = 1 << 14;
+
+/// More tables than this at once crowd each other out of the cache.
+const TABLES_PER_PASS: usize = 8;
+
+/// Past this, reading every row in every worker costs more than the counting.
+const MOST_WORKERS: usize = 16;
 
 /// The bits of a key that each column takes, if they all fit.
 pub(super) fn field_bits(scale: u64, columns: usize) -> Option<u32> {
@@ -25,157 +30,143 @@ pub(super) fn field_bits(scale: u64, columns: usize) -> Option<u32> {
     (bits as usize * columns <= 64).then_some(bits)
 }
 
-/// One table: the cells of a scale whose hash falls to this shard.
-struct Shard {
-    layout: KeyLayout,
-    index: u64,
-    of: u64,
-    table: CellTable,
-}
-
-/// Counts chains whose keys fit, given with their field bits, in as few passes as `budget` bytes allow.
+/// Counts chains whose keys fit, finest first and each with its field bits, in about `budget` bytes.
+/// A scale may come back in several parts, which have no cell in common.
 pub(super) fn count(
-    mut chains: &[(Chain, u32)],
+    chains: &[(Chain, u32)],
     points: &Points,
     frame: &Frame,
     budget: usize,
     stage: &Stage,
     context: &Context,
 ) -> Result<Vec<Counted>> {
-    let (mut counted, mut staged) = (Vec::new(), Vec::new());
-    // The finest chain comes first, so each pass bounds the cells of the next.
-    let mut known_cells = None;
-    while !chains.is_empty() {
-        let most_slots = roomy_slots(known_cells.unwrap_or(points.n_rows()), points.n_rows());
-        let tables = (budget / (most_slots * size_of::<Slot>() * 5 / 4)).clamp(1, chains.len());
-        let threads = context.threads();
-        let tables = if tables > threads && tables < chains.len() {
-            tables / threads * threads
-        } else {
-            tables
-        };
-        let pass;
-        (pass, chains) = chains.split_at(tables);
-        let mostly_alone = known_cells.is_some_and(|cells| 2 * cells > points.n_rows());
-        let of = (threads / tables).clamp(1, 8);
-        let mut shards = Vec::new();
-        for (chain, bits) in pass {
-            for index in 0..of as u64 {
-                let layout = KeyLayout::new(std::iter::repeat_n(
-                    (chain.finest(), 1 << bits),
-                    points.n_columns(),
-                ));
-                let mut table = CellTable::default();
-                table.reset(if mostly_alone {
-                    most_slots / of + 1
-                } else {
-                    most_slots.min(1 << 14)
-                })?;
-                shards.push(Shard { layout, index, of: of as u64, table });
+    if chains.is_empty() {
+        return Ok(Vec::new());
+    }
+    let workers = context.threads().min(MOST_WORKERS);
+    let narrow = Narrow::if_fits(chains[0].1 * points.n_columns() as u32, points.n_rows());
+    let largest_table = slots_for(points.n_rows()) * if narrow.is_some() { 8 } else { 12 };
+    let teams = workers.min(chains.len()).min(budget / largest_table).max(1);
+    let shards = workers / teams;
+    let budget = budget / (teams * shards);
+    let teams = if shards == 1 && teams == context.threads() {
+        chains.len().div_ceil(TABLES_PER_PASS).next_multiple_of(teams)
+    } else {
+        teams
+    };
+    let parts = context.map(0..teams * shards, |(), task| {
+        let worker = Worker { points, frame, shard: task % shards, shards, budget, stage, context };
+        // Dealt from the coarsest up, so that the team with a chain to spare gets cheap ones.
+        let mine = chains.iter().rev().skip(teams - 1 - task / shards).step_by(teams).rev();
+        let mine = Vec::from_iter(mine);
+        narrow.map_or_else(|| worker.count(&mine, Wide), |narrow| worker.count(&mine, narrow))
+    })?;
+    Ok(parts.into_iter().flatten().collect())
+}
+
+struct Worker<'a> {
+    points: &'a Points<'a>,
+    frame: &'a Frame,
+    /// Workers with the same chains split their cells by hash.
+    shard: usize,
+    shards: usize,
+    budget: usize,
+    stage: &'a Stage<'a>,
+    context: &'a Context<'a>,
+}
+
+struct Tally<'a, P: Packing> {
+    chain: &'a Chain,
+    layout: KeyLayout,
+    /// The lowest bit of every column's field. Halving a scale drops those bits.
+    lowest_bits: u64,
+    table: CellTable<P>,
+}
+
+impl Worker<'_> {
+    fn count<P: Packing>(&self, mut chains: &[&(Chain, u32)], packing: P) -> Result<Vec<Counted>> {
+        let columns = self.points.n_columns();
+        let (mut counted, mut block) = (Vec::new(), Block::default());
+        while !chains.is_empty() {
+            let first_slots = FIRST_SLOTS.min(slots_for(self.points.n_rows()) + BATCH);
+            let mut tallies = Vec::new();
+            for (chain, bits) in
+                chains.iter().take((self.budget / (first_slots * size_of::<P::Slot>())).max(1))
+            {
+                let layout =
+                    KeyLayout::new(std::iter::repeat_n((chain.finest(), 1 << bits), columns));
+                let lowest_bits =
+                    (0..columns as u32).fold(0, |mask, column| mask | 1 << (column * bits));
+                tallies.push(Tally {
+                    chain,
+                    layout,
+                    lowest_bits,
+                    table: CellTable::new(packing, first_slots)?,
+                });
+            }
+            self.fill(&mut tallies, &mut block)?;
+            chains = &chains[tallies.len()..];
+            for Tally { chain, lowest_bits, table, .. } in tallies {
+                let halve = |table: CellTable<P>, _| {
+                    table.rekeyed(|key| (key & !lowest_bits) >> 1, self.context)
+                };
+                counted.extend(chain.descend(
+                    table,
+                    |table| table.occupancy(self.context),
+                    halve,
+                )?);
             }
         }
-        fill(&mut shards, &mut staged, points, frame, stage, context)?;
-        known_cells = Some(shards.iter().rev().take(of).map(|shard| shard.table.cells).sum());
-        let summaries =
-            context.map(shards.chunks_mut(of).zip(pass), |(), (shards, (chain, bits))| {
-                let tables =
-                    shards.iter_mut().map(|shard| std::mem::take(&mut shard.table)).collect();
-                // Halving a scale drops the lowest bit of every field.
-                let lowest_bits = (0..points.n_columns() as u32)
-                    .fold(0, |mask, column| mask | 1 << (column * bits));
-                let halve = |tables: Vec<CellTable>, _| {
-                    let slots = CellTable::slots_for(tables.iter().map(|table| table.cells).sum());
-                    Ok(vec![rebuilt(&tables, slots, |key| (key & !lowest_bits) >> 1, context)?])
-                };
-                chain.descend(tables, |tables| occupancy(tables, context), halve)
-            })?;
-        counted.extend(summaries.into_iter().flatten());
+        Ok(counted)
     }
-    Ok(counted)
-}
 
-/// Slots for a low load, but no more than could be needed for `most` cells.
-fn roomy_slots(cells: usize, most: usize) -> usize {
-    (4 * cells).min(CellTable::slots_for(most))
-}
-
-fn fill(
-    shards: &mut [Shard],
-    staged: &mut Vec<Block>,
-    points: &Points,
-    frame: &Frame,
-    stage: &Stage,
-    context: &Context,
-) -> Result<()> {
-    let batch_blocks = (STAGED_VALUES / points.n_columns().max(8) / BLOCK_ROWS).max(1);
-    for batch in blocks(points.n_rows(), batch_blocks * BLOCK_ROWS) {
-        let parts = blocks(batch.len(), BLOCK_ROWS);
-        staged.resize_with(parts.len(), Block::default);
-        context.for_each(staged.iter_mut().zip(parts), |(block, rows)| {
-            block.stage(points, frame, batch.start + rows.start..batch.start + rows.end)
-        })?;
-        context.for_each(shards.iter_mut(), |shard| {
-            staged.iter().try_for_each(|block| shard.add(block, points.n_rows(), context))?;
-            stage.advance(if shard.index == 0 { batch.len() } else { 0 })
-        })?;
+    /// One pass over the rows. Tallies that outgrow the budget are dropped from the end.
+    fn fill<P: Packing>(&self, tallies: &mut Vec<Tally<P>>, block: &mut Block) -> Result<()> {
+        let rows = self.points.n_rows();
+        let mut reported = 0;
+        for range in
+            blocks(rows, (BLOCK_VALUES / self.points.n_columns().max(8)).next_multiple_of(STRIP))
+        {
+            let (mut bytes, most) = (0, rows / self.shards);
+            let mut wanted = Vec::with_capacity(tallies.len());
+            for tally in tallies.iter() {
+                let slots = tally.table.slots_wanted(range.start / self.shards, most);
+                bytes += slots * size_of::<P::Slot>();
+                if bytes > self.budget && !wanted.is_empty() {
+                    break;
+                }
+                wanted.push(slots);
+            }
+            tallies.truncate(wanted.len());
+            block.stage(self.points, self.frame, range.clone())?;
+            for (tally, slots) in tallies.iter_mut().zip(wanted) {
+                tally.table.grow(slots, self.context)?;
+                self.add(tally, block)?;
+            }
+            let done = if self.shard == 0 { range.end * tallies.len() } else { 0 };
+            self.stage.advance(done.saturating_sub(reported))?;
+            reported = reported.max(done);
+        }
+        Ok(())
     }
-    Ok(())
-}
 
-impl Shard {
-    fn add(&mut self, block: &Block, total_rows: usize, context: &Context) -> Result<()> {
+    fn add<P: Packing>(&self, tally: &mut Tally<P>, block: &Block) -> Result<()> {
+        // Cells that halving will join must fall to the same shard.
+        let coarsest_bits = !(tally.lowest_bits.wrapping_mul(tally.chain.span() - 1));
         let mut keys = [0; BATCH];
         for rows in blocks(block.rows, BATCH) {
             let mut count = rows.len();
-            vectorized!(simd => block.keys(simd, &self.layout, rows.start, &mut keys[..count.next_multiple_of(STRIP)]));
-            if self.of > 1 {
+            vectorized!(simd => block.keys(simd, &tally.layout, rows.start, &mut keys[..count.next_multiple_of(STRIP)]));
+            if self.shards > 1 {
                 for i in 0..std::mem::take(&mut count) {
                     keys[count] = keys[i];
-                    count += usize::from(((mix(keys[i]) & 0xffff) * self.of) >> 16 == self.index);
+                    let shard =
+                        ((mix(keys[i] & coarsest_bits) as usize & 0xffff) * self.shards) >> 16;
+                    count += usize::from(shard == self.shard);
                 }
             }
-            self.make_room(count, total_rows, context)?;
-            self.table.add(&keys[..count], |_| 1);
+            tally.table.add_growing(&keys[..count], |_| 1, self.context)?;
         }
         Ok(())
     }
-
-    fn make_room(&mut self, keys: usize, total_rows: usize, context: &Context) -> Result<()> {
-        let (slots, cells) = (self.table.slots.len(), self.table.cells);
-        let enough = CellTable::slots_for(total_rows) / self.of as usize;
-        if (3 * cells > slots && slots < enough)
-            || 4 * (cells + keys) > 3 * slots + BATCH
-            || cells + keys >= slots
-        {
-            let factor = if slots < 1 << 18 { 2 } else { 4 };
-            let grown = if factor * slots * 2 > enough { enough } else { factor * slots };
-            let slots = grown.max(CellTable::slots_for(cells + keys));
-            self.table = rebuilt(std::slice::from_ref(&self.table), slots, |key| key, context)?;
-        }
-        Ok(())
-    }
-}
-
-fn rebuilt(
-    tables: &[CellTable],
-    slots: usize,
-    rekey: impl Fn(u64) -> u64,
-    context: &Context,
-) -> Result<CellTable> {
-    let mut merged = CellTable::default();
-    merged.reset(slots)?;
-    for slots in tables.iter().flat_map(|table| table.slots.chunks(SLOTS_BETWEEN_CHECKS)) {
-        context.check()?;
-        merged.absorb(slots, &rekey);
-    }
-    Ok(merged)
-}
-
-fn occupancy(tables: &[CellTable], context: &Context) -> Result<Occupancy> {
-    let mut occupancy = Occupancy::default();
-    for slots in tables.iter().flat_map(|table| table.slots.chunks(SLOTS_BETWEEN_CHECKS)) {
-        context.check()?;
-        occupancy.add(&Occupancy::of_counts(slots.iter().map(|slot| slot.count))?, 1.0);
-    }
-    Ok(occupancy)
 }

@@ -57,18 +57,18 @@ pub(super) struct Block {
 }
 
 impl Block {
-    /// Makes room, and returns each column's run for the caller to fill.
-    pub fn reshape(
-        &mut self,
-        rows: usize,
-        columns: usize,
-    ) -> Result<impl Iterator<Item = &mut [f64]>> {
+    /// Makes room for the caller to fill the runs.
+    pub fn reshape(&mut self, rows: usize, columns: usize) -> Result<()> {
         const CACHE_LINE: usize = 8;
         // The extra line keeps the columns from competing for one cache set.
         (self.rows, self.stride) = (rows, rows.next_multiple_of(STRIP) + CACHE_LINE);
         let storage = buffer::scratch(&mut self.storage, self.stride * columns + CACHE_LINE)?;
         self.start = storage.as_ptr().align_offset(CACHE_LINE * size_of::<f64>()).min(CACHE_LINE);
-        Ok(storage[self.start..].chunks_exact_mut(self.stride).map(move |run| &mut run[..rows]))
+        Ok(())
+    }
+
+    pub fn runs(&mut self) -> impl Iterator<Item = &mut [f64]> {
+        self.storage[self.start..].chunks_exact_mut(self.stride).map(|run| &mut run[..self.rows])
     }
 
     pub fn stage(
@@ -77,10 +77,9 @@ impl Block {
         frame: &Frame,
         rows: std::ops::Range<usize>,
     ) -> Result<()> {
-        for (column, run) in self.reshape(rows.len(), points.n_columns())?.enumerate() {
-            points.read_column(column, rows.start, run);
-            frame.axes[column].place(run);
-        }
+        self.reshape(rows.len(), points.n_columns())?;
+        points.read_columns(rows, self.stride, &mut self.storage[self.start..]);
+        self.runs().zip(&frame.axes).for_each(|(run, axis)| axis.place(run));
         Ok(())
     }
 

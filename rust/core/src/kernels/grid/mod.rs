@@ -11,6 +11,7 @@ mod hashed;
 mod keys;
 mod occupancy;
 mod partition;
+mod slot;
 mod table;
 mod window;
 

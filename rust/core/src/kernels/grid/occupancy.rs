@@ -21,12 +21,12 @@ impl Occupancy {
     pub fn of_counts(counts: impl ExactSizeIterator<Item = u32>) -> Result<Self> {
         const MOST_TALLIED: usize = 4096;
         let tallied = counts.len().min(MOST_TALLIED) + 2;
-        // Neighbouring cells often hold the same count, and two tallies halve the wait on it.
-        let mut tallies = vec![[0u32; 2]; tallied];
+        // Neighbouring cells often hold the same count, and four tallies shorten the wait on it.
+        let mut tallies = vec![[0u32; 4]; tallied];
         let mut crowded = Vec::new();
         for (i, count) in counts.enumerate() {
             match tallies.get_mut(count as usize) {
-                Some(tally) => tally[i % 2] += 1,
+                Some(tally) => tally[i % 4] += 1,
                 None => {
                     buffer::reserve(&mut crowded, 1)?;
                     crowded.push(count);
@@ -38,7 +38,7 @@ impl Occupancy {
             .iter()
             .enumerate()
             .skip(1)
-            .map(|(rows, tally)| (rows as f64, f64::from(tally[0] + tally[1])));
+            .map(|(rows, tally)| (rows as f64, f64::from(tally.iter().sum::<u32>())));
         let large =
             crowded.chunk_by(|a, b| a == b).map(|run| (f64::from(run[0]), run.len() as f64));
         let mut bins = Vec::with_capacity(tallied.min(128));

@@ -7,7 +7,8 @@ use std::ops::Range;
 
 use super::keys::{Block, KeyLayout, STRIP};
 use super::occupancy::Occupancy;
-use super::table::{BATCH, CellTable};
+use super::slot::{Wide, WideSlot};
+use super::table::{BATCH, CellTable, slots_for};
 use crate::base::buffer;
 use crate::base::parallel::blocks;
 use crate::base::simd::vectorized;
@@ -27,7 +28,7 @@ pub(crate) struct Partition {
     alone: usize,
     block: Block,
     counters: Vec<u32>,
-    table: CellTable,
+    slots: Vec<WideSlot>,
 }
 
 impl Partition {
@@ -87,42 +88,48 @@ impl Partition {
         let layout = KeyLayout::new(columns.clone().map(|column| (parts(column), parts(column))));
         let radix = key_space / self.sizes.len() as u64;
         let dense = key_space <= (4 * self.rows.len() as u64).min(u64::from(u32::MAX));
-        if dense {
-            self.table = CellTable::default();
+        let mut table = if dense {
+            self.slots = Vec::new();
             buffer::scratch(&mut self.counters, key_space as usize)?.fill(0);
+            None
         } else {
             self.counters = Vec::new();
-            self.table.reset(CellTable::slots_for(self.rows.len()))?;
-        }
+            Some(CellTable::reusing(
+                std::mem::take(&mut self.slots),
+                Wide,
+                slots_for(self.rows.len()),
+            )?)
+        };
         let mut keys = [0; BATCH];
         for batch in blocks(self.rows.len(), BATCH) {
             if batch.start % ROWS_BETWEEN_CHECKS == 0 {
                 context.check()?;
             }
             let (rows, labels) = (&self.rows[batch.clone()], &mut self.labels[batch]);
-            for (column, run) in columns.clone().zip(self.block.reshape(rows.len(), columns.len())?)
-            {
+            self.block.reshape(rows.len(), columns.len())?;
+            for (column, run) in columns.clone().zip(self.block.runs()) {
                 read(column, rows, run);
             }
             vectorized!(simd => {
                 self.block.keys(simd, &layout, 0, &mut keys[..rows.len().next_multiple_of(STRIP)]);
                 keys.iter_mut().zip(&*labels).for_each(|(key, &label)| *key += u64::from(label) * radix);
             });
-            if dense {
+            if let Some(table) = &mut table {
+                labels.copy_from_slice(&table.add(&keys[..rows.len()], |_| 1)[..rows.len()]);
+            } else {
                 for (label, &key) in labels.iter_mut().zip(&keys) {
                     self.counters[key as usize] += 1;
                     *label = key as u32;
                 }
-            } else {
-                labels.copy_from_slice(&self.table.add(&keys[..rows.len()], |_| 1)[..rows.len()]);
             }
         }
         let (rows, labels) = (&mut self.rows, &mut self.labels);
         let before = rows.len();
-        if dense {
+        if let Some(table) = table {
+            self.slots = table.slots;
             relabel(
-                &mut self.counters[..key_space as usize],
-                |count| count,
+                &mut self.slots,
+                |slot| &mut slot.count,
                 rows,
                 labels,
                 &mut self.sizes,
@@ -130,8 +137,8 @@ impl Partition {
             )?;
         } else {
             relabel(
-                &mut self.table.slots,
-                |slot| &mut slot.count,
+                &mut self.counters[..key_space as usize],
+                |count| count,
                 rows,
                 labels,
                 &mut self.sizes,

@@ -1,9 +1,12 @@
 //! The published grid, on scales that the caller chose: the rows as they are, from least to greatest.
 
+use rand::RngExt;
+
 use super::Counts;
 use crate::base::bounds::Bounds;
-use crate::base::note::counted;
+use crate::base::buffer;
 use crate::base::points::Points;
+use crate::base::random::seeded;
 use crate::kernels::grid::{Frame, count_cells};
 use crate::kernels::rows::{Copies, row_hashes};
 use crate::kernels::scaling::{Reading, ScalingCurve, read_given_scales};
@@ -69,15 +72,21 @@ fn squeezed_columns(points: &Points, frame: &Frame, finest: u64) -> Option<Note>
 
 /// Repeats share a cell at every scale, which flattens the curve where cells hold few rows.
 fn repeated_rows(points: &Points, finest_pairs: f64, context: &Context) -> Result<Option<Note>> {
-    const CROWDED: f64 = 10.0;
-    if finest_pairs > CROWDED * points.n_rows() as f64 {
-        return Ok(None);
-    }
-    let copies = Copies::find(points, &row_hashes(points, context)?, context)?;
-    let repeats =
-        copies.first.iter().enumerate().filter(|&(row, &first)| first as usize != row).count();
-    Ok((repeats as f64 > 0.1 * finest_pairs).then(|| {
-        let repeats = counted(repeats, "row");
-        Note::new("duplicates", format!("{repeats} repeat an earlier one, which pulls the estimate down; drop them, or leave the scales to be chosen."))
-    }))
+    const MOST_REPEATED: f64 = 0.1;
+    // Enough rows to hold this many of the pairs tell what share of them are repeats.
+    const PAIRS_PROBED: f64 = 300.0;
+    let rate = (PAIRS_PROBED / finest_pairs).sqrt().min(1.0);
+    let mut random = seeded(0, 0);
+    let mut skip = || (random.random::<f64>().ln() / (-rate).ln_1p()) as usize;
+    let rows = std::iter::successors(Some(skip()), |row| row.checked_add(skip())?.checked_add(1));
+    let probe = points.select_rows(buffer::collect(rows.take_while(|&row| row < points.n_rows()))?);
+    let mut firsts = Copies::find(&probe, &row_hashes(&probe, context)?, context)?.first;
+    firsts.sort_unstable();
+    let repeated: f64 = firsts
+        .chunk_by(|a, b| a == b)
+        .map(|copies| (copies.len() * (copies.len() - 1) / 2) as f64)
+        .sum();
+    let message = "Many rows repeat an earlier one, which pulls the estimate down; drop them, or leave the scales to be chosen.";
+    Ok((repeated > MOST_REPEATED * finest_pairs.min(PAIRS_PROBED))
+        .then(|| Note::new("duplicates", message)))
 }
