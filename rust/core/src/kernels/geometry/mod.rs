@@ -11,5 +11,5 @@ pub(crate) use check::{validate_for, validate_queries};
 pub(crate) use prepare::{Preparation, Prepared, prepare};
 pub(crate) use scaling::ColumnScaling;
 pub use space::Metric;
-pub(crate) use space::Space;
+pub(crate) use space::{Space, dot};
 pub use units::Standardize;

@@ -10,7 +10,8 @@ use crate::base::buffer;
 use crate::base::choice::choice;
 use crate::base::parallel::rows_per_block;
 use crate::base::points::Points;
-use crate::base::simd::vectorized;
+use crate::base::simd::{prefetch, vectorized};
+use crate::base::table::with_view;
 use crate::base::validate::Validated;
 use crate::{Context, Float, Result};
 
@@ -108,6 +109,18 @@ impl<'a> Space<'a> {
     pub fn read_row(&self, row: usize, out: &mut [f64]) {
         self.points.read_row(row, out);
         self.transform(out);
+    }
+
+    /// Asks for a row's memory ahead of reading it, if it lies in one piece.
+    pub fn prefetch_row(&self, row: usize) {
+        const CACHE_LINE: usize = 64;
+        const MOST_LINES: usize = 64;
+        with_view!(&self.points.table().values, view => {
+            if let Some(values) = view.row(self.points.original_row(row)).to_slice() {
+                let lines = (0..values.len()).step_by(CACHE_LINE / size_of_val(&values[0]));
+                lines.take(MOST_LINES).for_each(|at| prefetch(values, at));
+            }
+        });
     }
 
     /// Fills `out` with the coordinates of whole rows from `first_row` on, row-major.

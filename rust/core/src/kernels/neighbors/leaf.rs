@@ -16,6 +16,14 @@ pub(super) struct Lanes(pub [f64; LEAF]);
 // SAFETY: all-zero bits are an array of zeros.
 unsafe impl bytemuck::Zeroable for Lanes {}
 
+impl Lanes {
+    /// The vector that starts at lane `at`.
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S, at: usize) -> S::f64s {
+        S::f64s::from_slice(simd, &self.0[at..][..S::f64s::LEN])
+    }
+}
+
 /// How differences add up to a *sum*, which is the distance, or under `Squares` its square.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Norm {
@@ -46,6 +54,12 @@ impl Norm {
         } else {
             distance
         }
+    }
+
+    /// A sum that every pair at `distance` or more reaches.
+    #[inline(always)]
+    pub fn sum_below(self, distance: f64) -> f64 {
+        if self == Self::Squares { distance * distance * (1.0 - 4.0 * f64::EPSILON) } else { distance }
     }
 
     /// Takes one more difference into a sum. A NaN difference gives NaN.
@@ -94,8 +108,7 @@ pub(super) fn measure<S: Simd>(
         let mut sums = [S::f64s::splat(simd, 0.0); CHAINS];
         for (&x, column) in point.iter().zip(leaf) {
             for (chain, sum) in sums.iter_mut().enumerate() {
-                let values = S::f64s::from_slice(simd, &column.0[first + chain * width..][..width]);
-                *sum = norm.add(*sum, values - x);
+                *sum = norm.add(*sum, column.load(simd, first + chain * width) - x);
             }
         }
         for (chain, sum) in sums.into_iter().enumerate() {
@@ -125,4 +138,29 @@ pub(super) fn set_bits(mut mask: u32) -> impl Iterator<Item = usize> {
         mask &= mask - 1;
         Some(bit)
     })
+}
+
+/// Pairs whose sums are taken side by side, since each sum is one long chain of additions.
+pub(super) const SIDE_BY_SIDE: usize = 4;
+
+/// The sums of squares between pairs of rows of one width.
+#[inline(always)]
+pub(super) fn squares_between(pairs: [(&[f64], &[f64]); SIDE_BY_SIDE]) -> [f64; SIDE_BY_SIDE] {
+    const STRIP: usize = 64;
+    let (mut sums, mut squares) = ([0.0; SIDE_BY_SIDE], [[0.0; STRIP]; SIDE_BY_SIDE]);
+    let width = pairs[0].0.len();
+    for start in (0..width).step_by(STRIP) {
+        let len = STRIP.min(width - start);
+        for (squares, (a, b)) in squares.iter_mut().zip(pairs) {
+            for (square, (a, b)) in squares.iter_mut().zip(a[start..][..len].iter().zip(&b[start..][..len])) {
+                *square = (a - b) * (a - b);
+            }
+        }
+        for column in 0..len {
+            for (sum, squares) in sums.iter_mut().zip(&squares) {
+                *sum += squares[column];
+            }
+        }
+    }
+    sums
 }

@@ -1,12 +1,22 @@
 //! Exact nearest neighbours and pair counts.
 //!
-//! A distance is summed in `f64` in column order, so every method gives the same bits.
+//! There are three methods: a [`tree`] for data of low dimension, [`tiles`] of integer products for
+//! the rest, and a plain [`scan`]. A distance is always summed in `f64` in column order, so all of
+//! them give the same bits, and [`plan`] is free to choose by speed.
 
 mod leaf;
+mod pairs;
+mod plan;
 mod scan;
 mod search;
 mod shortlist;
+#[cfg(test)]
+mod tests;
+mod tiles;
+mod tree;
+mod window;
 
+pub(crate) use pairs::{MAX_RADII, PairCounts, count_pairs, count_pairs_of_rows, largest_where};
 pub(crate) use search::{
     Index, Nearest, most_neighbors, nearest_of_all, nearest_of_rows, nearest_to,
 };

@@ -2,7 +2,10 @@
 
 use ndarray::Array2;
 
+use super::plan::{self, Method};
 use super::scan;
+use super::tiles::{self, Tiles};
+use super::tree::Tree;
 use crate::base::buffer;
 use crate::base::error::ensure_option;
 use crate::base::note::counted;
@@ -119,17 +122,51 @@ pub(crate) fn nearest_to(
 /// Rows made ready for many queries. It holds a copy of them, so it suits landmarks.
 pub(crate) struct Index<'a> {
     space: Space<'a>,
+    built: Built,
+}
+
+enum Built {
+    Nothing,
+    Tree(Tree),
+    Tiles(Tiles),
 }
 
 impl<'a> Index<'a> {
-    pub fn new(space: &Space<'a>, _context: &Context) -> Result<Self> {
-        Ok(Self { space: space.clone() })
+    pub fn new(space: &Space<'a>, context: &Context) -> Result<Self> {
+        const TYPICAL_K: usize = 8;
+        let method = plan::for_search(space, Some(u32::MAX as usize), TYPICAL_K, context)?;
+        Self::with_method(space, method, context)
+    }
+
+    fn with_method(space: &Space<'a>, method: Method, context: &Context) -> Result<Self> {
+        let built = match method {
+            Method::Scan => Built::Nothing,
+            Method::Tree => Built::Tree(Tree::new(space, context)?),
+            Method::Tiles => Built::Tiles(Tiles::new(space, context)?),
+        };
+        Ok(Self { space: space.clone(), built })
     }
 
     /// As [`nearest_to`]. To work block by block, call it from each worker with
     /// `queries.as_queries(block)` and a sequential context, such as `context.for_work(0)`.
     pub fn nearest_to(&self, queries: &Space, k: usize, context: &Context) -> Result<Nearest> {
-        nearest_to(&self.space, queries, k, context)
+        let queries = Queries { space: queries, origin: Origin::Elsewhere, theiler: 0 };
+        check_count(&self.space, &queries, k)?;
+        self.search(&queries, k, context)
+    }
+
+    fn search(&self, queries: &Queries, k: usize, context: &Context) -> Result<Nearest> {
+        let (space, mut found) = (&self.space, Nearest::new(queries.len(), k)?);
+        match &self.built {
+            _ if queries.len() == 0 => {}
+            Built::Tree(tree) => tree.search(space, queries, &mut found, context)?,
+            Built::Tiles(tiles) => tiles.search(space, queries, &mut found, context)?,
+            Built::Nothing if space.metric() == Metric::Precomputed => {
+                scan::search_matrix(space, queries, &mut found, context)?;
+            }
+            Built::Nothing => scan::search(space, queries, &mut found, context)?,
+        }
+        Ok(found)
     }
 }
 
@@ -152,14 +189,15 @@ fn check_count(space: &Space, queries: &Queries, k: usize) -> Result<()> {
 
 fn search(space: &Space, queries: &Queries, k: usize, context: &Context) -> Result<Nearest> {
     check_count(space, queries, k)?;
-    let mut found = Nearest::new(queries.len(), k)?;
-    if queries.len() == 0 {
+    let n_queries = (!matches!(queries.origin, Origin::AllRows)).then(|| queries.len());
+    search_by(plan::for_search(space, n_queries, k, context)?, space, queries, k, context)
+}
+
+pub(super) fn search_by(method: Method, space: &Space, queries: &Queries, k: usize, context: &Context) -> Result<Nearest> {
+    if method == Method::Tiles && (1..space.n_rows()).contains(&queries.len()) {
+        let mut found = Nearest::new(queries.len(), k)?;
+        tiles::stream(space, queries, &mut found, context)?;
         return Ok(found);
     }
-    if space.metric() == Metric::Precomputed {
-        scan::search_matrix(space, queries, &mut found, context)?;
-    } else {
-        scan::search(space, queries, &mut found, context)?;
-    }
-    Ok(found)
+    Index::with_method(space, method, context)?.search(queries, k, context)
 }

@@ -1,0 +1,117 @@
+//! Every method against the definition.
+
+use ndarray::Array2;
+use proptest::prelude::*;
+use rand::RngExt;
+
+use super::pairs::count_by;
+use super::plan::Method;
+use super::search::{Origin, Queries, search_by};
+use super::*;
+use crate::base::points::Points;
+use crate::base::random::seeded;
+use crate::kernels::geometry::{Metric, Space};
+use crate::Context;
+
+/// Smooth values, ties, repeats, an offset, tight clusters far apart, and outliers.
+fn table(kind: u8, shape: (usize, usize), seed: u64) -> Array2<f64> {
+    let mut random = seeded(seed, 0);
+    Array2::from_shape_fn(shape, |(i, j)| {
+        let x: f64 = random.random();
+        match kind {
+            0 => x,
+            1 => (x * 4.0).floor() * 0.1,
+            2 => ((i % 5) * (j + 1)) as f64,
+            3 => 1e9 + x,
+            4 => f64::from((1e4 * (i % 3) as f64 + 1e-2 * x) as f32),
+            _ => x * if i % 97 == 5 { 1e6 } else { 1.0 },
+        }
+    })
+}
+
+fn distance(x: &Array2<f64>, metric: Metric, a: usize, b: usize) -> f64 {
+    let gaps = (0..x.ncols()).map(|j| (x[(a, j)] - x[(b, j)]).abs());
+    match metric {
+        Metric::Manhattan => gaps.sum(),
+        Metric::Chebyshev => gaps.fold(0.0, f64::max),
+        _ => gaps.map(|gap| gap * gap).sum::<f64>().sqrt(),
+    }
+}
+
+fn methods(metric: Metric) -> &'static [Method] {
+    if metric == Metric::Euclidean { &[Method::Tree, Method::Tiles] } else { &[Method::Tree] }
+}
+
+fn cases() -> impl Strategy<Value = (Array2<f64>, Metric, usize)> {
+    let metrics = vec![Metric::Euclidean, Metric::Euclidean, Metric::Manhattan, Metric::Chebyshev];
+    let rows = prop_oneof![4 => 12..200usize, 1 => 1025..1100usize];
+    let width = prop_oneof![1..5usize, 5..70usize];
+    (0..6u8, rows, width, any::<u64>(), prop::sample::select(metrics), prop_oneof![Just(0), 1..4usize])
+        .prop_map(|(kind, rows, width, seed, metric, theiler)| (table(kind, (rows, width), seed), metric, theiler))
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 80,
+        max_shrink_iters: 0,
+        failure_persistence: None,
+        rng_seed: prop::test_runner::RngSeed::Fixed(1),
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn neighbours_are_those_of_brute_force((x, metric, theiler) in cases(), k in 1..120usize) {
+        let (n, context) = (x.nrows(), Context::new());
+        let k = (k * k / 120).clamp(1, most_neighbors(n, theiler));
+        let space = Space::of_coordinates(Points::new(&x), metric);
+        let chosen: Vec<usize> = (0..n).rev().step_by(3).collect();
+        let some = space.as_queries(chosen.clone());
+        let all: Vec<usize> = (0..n).collect();
+        let ways = [
+            (Queries { space: &space, origin: Origin::AllRows, theiler }, &all),
+            (Queries { space: &some, origin: Origin::Rows(&chosen), theiler }, &chosen),
+            (Queries { space: &space, origin: Origin::Elsewhere, theiler: 0 }, &all),
+        ];
+        for (queries, rows) in ways {
+            let found = search_by(Method::Scan, &space, &queries, k, &context).unwrap();
+            for (query, &row) in rows.iter().enumerate().step_by(1 + n / 100) {
+                let allowed = |&other: &usize| {
+                    matches!(queries.origin, Origin::Elsewhere) || other.abs_diff(row) > theiler
+                };
+                let mut expected: Vec<_> =
+                    (0..n).filter(allowed).map(|other| (distance(&x, metric, row, other), other)).collect();
+                expected.sort_by(|a, b| a.0.total_cmp(&b.0));
+                let listed = (0..k).map(|j| (found.distances[(query, j)], found.indices[(query, j)]));
+                prop_assert!(listed.eq(expected[..k].iter().copied()));
+            }
+            for &method in methods(metric) {
+                let same = search_by(method, &space, &queries, k, &context).unwrap() == found;
+                prop_assert!(same, "{method:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn pair_counts_are_those_of_brute_force((x, metric, theiler) in cases(), n_radii in 1..90usize) {
+        let (n, context) = (x.nrows(), Context::new());
+        let space = Space::of_coordinates(Points::new(&x), metric);
+        let matrix = Array2::from_shape_fn((n, n), |(a, b)| distance(&x, metric, a, b));
+        let precomputed = Space::of_coordinates(Points::new(&matrix), Metric::Precomputed);
+        let mut radii: Vec<f64> = (0..n_radii).map(|i| matrix[(i % n, (i * i + 3) % n)]).collect();
+        radii.sort_by(f64::total_cmp);
+        let chosen: Vec<usize> = (0..n).step_by(4).collect();
+        for chosen in [None, Some(&chosen[..])] {
+            let counted = |a: usize, b: usize| if chosen.is_some() { a % 4 == 0 } else { a < b };
+            let pairs = matrix.indexed_iter().filter(|&((a, b), _)| counted(a, b) && a.abs_diff(b) > theiler);
+            let mut distances: Vec<f64> = pairs.map(|(_, &distance)| distance).collect();
+            distances.sort_unstable_by(f64::total_cmp);
+            let within = radii.iter().map(|r| distances.partition_point(|d| d <= r) as u64).collect();
+            let expected = PairCounts { within, total: distances.len() as u64 };
+            let ways = methods(metric).iter().map(|&method| (method, &space));
+            for (method, space) in ways.chain([(Method::Scan, &precomputed)]) {
+                let found = count_by(method, space, chosen, &radii, theiler, &context).unwrap();
+                prop_assert_eq!(&found, &expected, "{:?}", method);
+            }
+        }
+    }
+}

@@ -1,0 +1,22 @@
+//! Euclidean distances in wide data, filtered through 16-bit integers.
+//!
+//! Rows are rounded onto an integer grid, where |a|² + |b|² − 2a·b is exact and runs at twice the
+//! speed of `f32`. Rounding moves a row by at most half a cell's diagonal, so by the triangle
+//! inequality a distance between codes is within a known slack of the true one. Whatever that slack
+//! leaves in doubt is measured again from the rows themselves.
+
+mod codes;
+mod count;
+mod nearest;
+mod pool;
+mod product;
+
+pub(super) use count::count;
+pub(super) use nearest::{Tiles, stream};
+
+use std::ops::Range;
+
+/// Every pair of blocks once, starting at the diagonal: tasks that run together share no block.
+fn block_pairs(blocks: &[Range<usize>]) -> impl Iterator<Item = (Range<usize>, Range<usize>)> + Send {
+    (0..blocks.len()).flat_map(move |gap| blocks.iter().cloned().zip(blocks[gap..].iter().cloned()))
+}

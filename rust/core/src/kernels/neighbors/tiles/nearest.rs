@@ -1,0 +1,175 @@
+//! Nearest neighbours by tiles. The smaller side is encoded whole and the larger streams past it.
+
+use std::ops::Range;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::block_pairs;
+use super::codes::{Codes, Grid, Panel};
+use super::pool::{Bench, Job, Pool};
+use super::product::{PairProducts, Words, product};
+use crate::base::buffer;
+use crate::base::parallel::blocks;
+use crate::base::simd::vectorized;
+use crate::kernels::geometry::Space;
+use crate::kernels::neighbors::leaf::{LEAF, set_bits};
+use crate::kernels::neighbors::search::{Nearest, Origin, Queries};
+use crate::{Context, Result};
+
+const STAGE: &str = "finding neighbours";
+
+/// Encoded rows.
+pub(in crate::kernels::neighbors) struct Tiles {
+    grid: Grid,
+    codes: Codes,
+}
+
+/// Pools that several workers fill. The outcome is exact, so their order does not show in it.
+struct Pools<'f>(Vec<Mutex<Pool<'f>>>);
+
+impl<'f> Pools<'f> {
+    fn new(job: &Job, queries: &Codes, found: &'f mut Nearest) -> Result<Self> {
+        let mut pools = buffer::with_capacity(job.queries.len().div_ceil(LEAF))?;
+        for (panel, out) in queries.panels(queries.rows()).zip(found.chunks_mut(LEAF)) {
+            pools.push(Mutex::new(Pool::new(job, panel, out)?));
+        }
+        Ok(Self(pools))
+    }
+
+    #[inline(always)]
+    fn lock(&self, panel: Panel) -> MutexGuard<'_, Pool<'f>> {
+        self.0[panel.first_row / LEAF].lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn finish(self, job: &Job, context: &Context) -> Result<()> {
+        let pools = self.0.into_iter().map(|pool| pool.into_inner().unwrap_or_else(PoisonError::into_inner));
+        context.fold(pools, || job.bench(), |bench, mut pool| {
+            pool.finish(job, bench);
+            Ok(())
+        })?;
+        Ok(())
+    }
+}
+
+impl Tiles {
+    pub fn new(space: &Space, context: &Context) -> Result<Self> {
+        let grid = Grid::fit(space, context)?;
+        Ok(Self { codes: grid.encode_all(space, context)?, grid })
+    }
+
+    /// `space` is the one that was encoded.
+    pub fn search(&self, space: &Space, queries: &Queries, found: &mut Nearest, context: &Context) -> Result<()> {
+        let job = Job { rows: space, queries, grid: &self.grid, k: found.k() };
+        match queries.origin {
+            Origin::AllRows => self.join(&job, found, context),
+            _ => self.answer(&job, found, context),
+        }
+    }
+
+    /// Every row is a query, so each product serves both of its panels.
+    fn join(&self, job: &Job, found: &mut Nearest, context: &Context) -> Result<()> {
+        let pools = Pools::new(job, &self.codes, found)?;
+        let blocks = buffer::collect(blocks(job.rows.n_rows(), self.grid.block_rows()))?;
+        let stage = context.stage(STAGE, blocks.len() * (blocks.len() + 1) / 2);
+        context.fold(block_pairs(&blocks), || job.bench(), |bench, (earlier, later)| {
+            vectorized!(simd => {
+                let mut squares = [Words::CLOSED; LEAF];
+                for across in self.codes.panels(earlier) {
+                    // Locks are taken in the order of their rows, so workers cannot deadlock.
+                    let mut pool = pools.lock(across);
+                    for down in self.codes.panels(later.start.max(across.first_row)..later.end) {
+                        let mut other = (down.first_row != across.first_row).then(|| pools.lock(down));
+                        meet(simd, job, bench, (across, &mut pool), (down, other.as_deref_mut()), &mut squares);
+                    }
+                }
+            });
+            stage.advance(1)
+        })?;
+        pools.finish(job, context)
+    }
+
+    /// Each worker takes a block of queries through all the rows.
+    fn answer(&self, job: &Job, found: &mut Nearest, context: &Context) -> Result<()> {
+        let (n_queries, step, alone) = (job.queries.len(), self.grid.block_rows(), context.for_work(0));
+        let stage = context.stage(STAGE, n_queries);
+        let tasks = blocks(n_queries, step).zip(found.chunks_mut(step));
+        let new_state = || Ok((job.bench()?, Codes::default()));
+        context.fold(tasks, new_state, |(bench, asking), (queries, (distances, indices))| {
+            self.grid.encode(job.queries.space, queries.clone(), asking, &alone)?;
+            let outputs = distances.chunks_mut(LEAF * job.k).zip(indices.chunks_mut(LEAF * job.k));
+            let pools = asking.panels(queries.clone()).zip(outputs).map(|(panel, out)| Pool::new(job, panel, out));
+            let mut pools: Vec<Pool> = pools.collect::<Result<_>>()?;
+            for rows in blocks(job.rows.n_rows(), step) {
+                context.check()?;
+                for (panel, pool) in asking.panels(queries.clone()).zip(&mut pools) {
+                    sweep(job, bench, (panel, pool), &self.codes, rows.clone());
+                }
+            }
+            pools.iter_mut().for_each(|pool| pool.finish(job, bench));
+            stage.advance(queries.len())
+        })?;
+        Ok(())
+    }
+}
+
+/// Encodes the rows a block at a time and shows each block to all queries, so the table is not copied.
+pub(in crate::kernels::neighbors) fn stream(
+    space: &Space,
+    queries: &Queries,
+    found: &mut Nearest,
+    context: &Context,
+) -> Result<()> {
+    let (grid, alone) = (Grid::fit(space, context)?, context.for_work(0));
+    let job = Job { rows: space, queries, grid: &grid, k: found.k() };
+    let asking = grid.encode_all(queries.space, context)?;
+    let pools = Pools::new(&job, &asking, found)?;
+    let stage = context.stage(STAGE, space.n_rows());
+    let tasks = blocks(space.n_rows(), grid.block_rows()).enumerate();
+    context.fold(tasks, || Ok((job.bench()?, Codes::default())), |(bench, codes), (task, rows)| {
+        grid.encode(space, rows.clone(), codes, &alone)?;
+        // Workers start at different pools, so that they seldom wait for each other.
+        let start = task % context.threads() * pools.0.len() / context.threads() * LEAF;
+        for panel in asking.panels(start..queries.len()).chain(asking.panels(0..start)) {
+            if panel.first_row % (64 * LEAF) == 0 {
+                context.check()?;
+            }
+            sweep(&job, bench, (panel, &mut pools.lock(panel)), codes, rows.clone());
+        }
+        stage.advance(rows.len())
+    })?;
+    pools.finish(&job, context)
+}
+
+/// Shows a block of rows to a panel of queries.
+fn sweep(job: &Job, bench: &mut Bench, (panel, pool): (Panel, &mut Pool), codes: &Codes, rows: Range<usize>) {
+    vectorized!(simd => {
+        let mut squares = [Words::CLOSED; LEAF];
+        for down in codes.panels(rows) {
+            meet(simd, job, bench, (panel, pool), (down, None), &mut squares);
+        }
+    });
+}
+
+/// Offers the rows of `down` to the queries of `across`, and the reverse if `down` has a pool.
+#[inline(always)]
+fn meet<S: PairProducts>(
+    simd: S,
+    job: &Job,
+    bench: &mut Bench,
+    (across, pool): (Panel, &mut Pool),
+    (down, mut other): (Panel, Option<&mut Pool>),
+    squares: &mut [Words; LEAF],
+) {
+    let down_bounds = other.as_ref().map_or(&Words::CLOSED, |other| &other.bounds);
+    let reached = product(simd, (down, down_bounds), (across, &pool.bounds), squares);
+    for row in set_bits(reached) {
+        for lane in set_bits(squares[row].within(simd, &pool.bounds) & across.filled) {
+            pool.offer(job, bench, lane, squares[row].0[lane], (down, row));
+        }
+        if let Some(other) = other.as_deref_mut() {
+            let bounds = Words([other.bounds.0[row]; LEAF]);
+            for lane in set_bits(squares[row].within(simd, &bounds) & across.filled) {
+                other.offer(job, bench, row, squares[row].0[lane], (across, lane));
+            }
+        }
+    }
+}

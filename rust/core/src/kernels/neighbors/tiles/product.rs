@@ -1,0 +1,123 @@
+//! The squared code distances between two panels.
+
+use fearless_simd::prelude::*;
+
+use super::codes::Panel;
+use crate::kernels::neighbors::leaf::LEAF;
+
+/// An `i32`, or two `i16`, for each row of a panel.
+#[derive(Debug, Clone, Copy)]
+#[repr(C, align(64))]
+pub(super) struct Words(pub [i32; LEAF]);
+
+// SAFETY: all-zero bits are an array of zeros.
+unsafe impl bytemuck::Zeroable for Words {}
+
+impl Words {
+    /// Bounds that no distance is within.
+    pub const CLOSED: Self = Self([-1; LEAF]);
+
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S, at: usize) -> S::i32s {
+        S::i32s::from_slice(simd, &self.0[at..][..S::i32s::LEN])
+    }
+
+    /// The mask of the lanes that are within their bounds.
+    #[inline(always)]
+    pub fn within<S: Simd>(&self, simd: S, bounds: &Self) -> u32 {
+        let mut mask = 0;
+        for at in (0..LEAF).step_by(S::i32s::LEN) {
+            mask |= (self.load(simd, at).simd_le(bounds.load(simd, at)).to_bitmask() as u32) << at;
+        }
+        mask
+    }
+}
+
+/// The one operation that portable vectors lack.
+pub(super) trait PairProducts: Simd {
+    /// Rows whose sums fit the registers together.
+    const ROWS: usize = 4;
+
+    /// Adds to each lane of `sums` the two products of the `i16` halves of `a` and `b`.
+    fn add_products(self, sums: Self::i32s, a: Self::i32s, b: Self::i32s) -> Self::i32s;
+}
+
+impl PairProducts for fearless_simd::Fallback {
+    #[inline(always)]
+    fn add_products(self, sums: Self::i32s, a: Self::i32s, b: Self::i32s) -> Self::i32s {
+        sums + ((a << 16) >> 16) * ((b << 16) >> 16) + (a >> 16) * (b >> 16)
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+impl PairProducts for fearless_simd::Avx512 {
+    const ROWS: usize = 8;
+
+    #[inline(always)]
+    fn add_products(self, sums: Self::i32s, a: Self::i32s, b: Self::i32s) -> Self::i32s {
+        // SAFETY: this token exists only on processors with AVX-512 VNNI.
+        unsafe { std::arch::x86_64::_mm512_dpwssd_epi32(sums.into(), a.into(), b.into()) }.simd_into(self)
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+impl PairProducts for fearless_simd::Avx2 {
+    #[inline(always)]
+    fn add_products(self, sums: Self::i32s, a: Self::i32s, b: Self::i32s) -> Self::i32s {
+        // SAFETY: this token exists only on processors with AVX2.
+        let products = unsafe { std::arch::x86_64::_mm256_madd_epi16(a.into(), b.into()) };
+        sums + Self::i32s::simd_from(self, products)
+    }
+}
+
+#[cfg(target_arch = "aarch64")]
+impl PairProducts for fearless_simd::Neon {
+    #[inline(always)]
+    fn add_products(self, sums: Self::i32s, a: Self::i32s, b: Self::i32s) -> Self::i32s {
+        use std::arch::aarch64::*;
+        // SAFETY: this token exists only on processors with NEON.
+        let products = unsafe {
+            let (a, b) = (vreinterpretq_s16_s32(a.into()), vreinterpretq_s16_s32(b.into()));
+            vpaddq_s32(vmull_s16(vget_low_s16(a), vget_low_s16(b)), vmull_high_s16(a, b))
+        };
+        sums + Self::i32s::simd_from(self, products)
+    }
+}
+
+/// Writes the squared distances from each row of `down` to those of `across`. Returns the mask of
+/// the rows of `down` that may have one within the bound of either end.
+#[inline(always)]
+pub(super) fn product<S: PairProducts>(
+    simd: S,
+    (down, down_bounds): (Panel, &Words),
+    (across, across_bounds): (Panel, &Words),
+    squares: &mut [Words; LEAF],
+) -> u32 {
+    const MOST_ROWS: usize = 8;
+    let (width, mut reached) = (S::i32s::LEN, 0);
+    for at in (0..LEAF).step_by(2 * width) {
+        let both = |words: &Words| [words.load(simd, at), words.load(simd, at + width)];
+        let (lengths, bounds) = (both(across.lengths), both(across_bounds));
+        for first in (0..LEAF).step_by(S::ROWS) {
+            let mut sums = [[S::i32s::splat(simd, 0); 2]; MOST_ROWS];
+            for (down, across) in down.pairs.iter().zip(across.pairs) {
+                let across = [across.load(simd, at), across.load(simd, at + width)];
+                for (sums, &pair) in sums.iter_mut().zip(&down.0[first..][..S::ROWS]) {
+                    let pair = S::i32s::splat(simd, pair);
+                    sums[0] = simd.add_products(sums[0], across[0], pair);
+                    sums[1] = simd.add_products(sums[1], across[1], pair);
+                }
+            }
+            for (row, sums) in (first..first + S::ROWS).zip(sums) {
+                let mut room = [sums[0]; 2];
+                for half in 0..2 {
+                    let square = lengths[half] + down.lengths.0[row] - sums[half] - sums[half];
+                    square.store_slice(&mut squares[row].0[at + half * width..][..width]);
+                    room[half] = bounds[half].max(down_bounds.0[row]) - square;
+                }
+                reached |= u32::from(room[0].max(room[1]).simd_ge(0).any_true()) << row;
+            }
+        }
+    }
+    reached & down.filled
+}
