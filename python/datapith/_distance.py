@@ -1,1 +1,402 @@
-__all__: list[str] = []
+"""Estimators of dimension that rest on the distances between rows."""
+
+import numbers
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from . import _native
+from ._dimension import Dimension, as_dimension
+from ._input import as_table
+from ._neighbors import Metric, as_radii
+from ._result import Note, Plottable, describe, with_notes
+from ._types import Array, NanPolicy, Progress, TableLike
+
+__all__ = [
+    "DimensionProfile",
+    "LocalDimension",
+    "correlation_dimension",
+    "dimension_profile",
+    "levina_bickel_dimension",
+    "local_dimension",
+    "pca_dimension",
+    "two_nn_dimension",
+]
+
+Standardize: TypeAlias = bool | Literal["auto"]
+
+
+@dataclass(frozen=True, eq=False)
+class DimensionProfile(Plottable):
+    """The dimension against distance, from the smallest distance up.
+
+    Attributes
+    ----------
+    distances : ndarray of shape (n_scales,)
+        The geometric mean of the distances to the k-th and the 2k-th neighbour.
+    dimensions : ndarray of shape (n_scales,)
+        The dimension between those two neighbours.
+    n_neighbors : ndarray of int, shape (n_scales,)
+        Each k: 1, 2, 4, and so on.
+    notes : tuple of Note
+    """
+
+    distances: Array
+    dimensions: Array
+    n_neighbors: Array
+    notes: tuple[Note, ...]
+
+    def __repr__(self) -> str:
+        values = ", ".join(f"{value:.3g}" for value in self.dimensions)
+        return describe(self, f"[{values}]", self.notes)
+
+
+@dataclass(frozen=True, eq=False)
+class LocalDimension(Plottable):
+    """The dimension around each row.
+
+    Attributes
+    ----------
+    dimensions : ndarray of shape (n_rows,)
+        A repeated row has the value of its first copy. NaN, with a note, for a row that was left
+        out or whose neighbours are all equally far.
+    notes : tuple of Note
+    index : pandas.Index or None
+        The table's row labels.
+    """
+
+    dimensions: Array
+    notes: tuple[Note, ...]
+    _index: Any = None
+
+    @property
+    def index(self) -> Any:
+        return self._index
+
+    def __repr__(self) -> str:
+        known = self.dimensions[~np.isnan(self.dimensions)]
+        median = np.median(known) if known.size else np.nan
+        return describe(self, f"{len(self.dimensions)} rows, median={median:.3g}", self.notes)
+
+
+def correlation_dimension(
+    X: TableLike,
+    *,
+    radii: Iterable[float] | None = None,
+    metric: Metric = "euclidean",
+    theiler: int = 0,
+    standardize: Standardize = "auto",
+    nan_policy: NanPolicy = "raise",
+    random_state: int = 0,
+    n_jobs: int | None = None,
+    progress: Progress = False,
+) -> Dimension:
+    """The Grassberger-Procaccia dimension: the slope of ln C(r) against ln r.
+
+    C(r) is the share of the pairs of rows that lie within r of each other.
+
+    Parameters
+    ----------
+    X : table of shape (n_rows, n_columns)
+        With ``metric="precomputed"``, a square matrix of distances.
+    radii : sequence of float, optional
+        Fit the published formula at these radii, to the rows as they are. By default repeated
+        rows are merged, the range is chosen, and an estimate from neighbours checks the answer.
+    metric : {"euclidean", "chebyshev", "manhattan", "cosine", "precomputed"}
+        The cosine metric is the chord sqrt(2 (1 - cos)), which grows as a length does.
+    theiler : int
+        Rows at most this many places apart do not pair. Set it for rows in time order.
+    standardize : "auto" or bool
+        Whether to bring the columns to one spread. "auto" does where they show unlike units.
+    nan_policy : {"raise", "omit"}
+    random_state : int
+        Chooses the sample of a large table, and the noise that undoes coarse rounding.
+    n_jobs : int, optional
+        Threads. By default all allowed cores.
+    progress : bool or callable
+        True for a bar, or a function of (stage, done, total).
+
+    Returns
+    -------
+    Dimension
+        Its curve holds C(r) against r.
+
+    Examples
+    --------
+    >>> import datapith as dp
+    >>> from datapith.datasets import swiss_roll
+    >>> dp.correlation_dimension(swiss_roll().data).n_components
+    2
+    """
+    table = as_table(X)
+    fields = _native.correlation_dimension(
+        table,
+        radii=as_radii(radii),
+        metric=metric,
+        theiler=theiler,
+        standardize=standardize,
+        nan_policy=nan_policy,
+        random_state=random_state,
+        n_jobs=n_jobs,
+        progress=progress,
+    )
+    return as_dimension(fields, table.notes)
+
+
+def levina_bickel_dimension(
+    X: TableLike,
+    *,
+    n_neighbors: int | tuple[int, int] = (10, 20),
+    averaging: Literal["mean", "inverse"] = "mean",
+    metric: Metric = "euclidean",
+    theiler: int = 0,
+    standardize: Standardize = "auto",
+    nan_policy: NanPolicy = "raise",
+    random_state: int = 0,
+    n_jobs: int | None = None,
+    progress: Progress = False,
+) -> Dimension:
+    """Levina and Bickel's maximum-likelihood dimension.
+
+    With T_j the distance from a row to its j-th neighbour, it is the mean over the rows and over
+    k of (k - 2) / sum(ln(T_k / T_j) for j < k).
+
+    Parameters
+    ----------
+    X : table of shape (n_rows, n_columns)
+    n_neighbors : int or (int, int)
+        k, or the first and last k. At least 3.
+    averaging : {"mean", "inverse"}
+        "inverse" averages the inverses of the rows' estimates, after MacKay and Ghahramani.
+    metric, theiler, standardize, nan_policy, random_state, n_jobs, progress
+        As for `correlation_dimension`.
+
+    Returns
+    -------
+    Dimension
+        Its curve holds the estimate at each k against the mean distance to the k-th neighbour.
+
+    Examples
+    --------
+    >>> import datapith as dp
+    >>> from datapith.datasets import swiss_roll
+    >>> dp.levina_bickel_dimension(swiss_roll().data).n_components
+    2
+    """
+    table = as_table(X)
+    fields = _native.levina_bickel_dimension(
+        table,
+        n_neighbors=(n_neighbors,) * 2 if isinstance(n_neighbors, numbers.Number) else n_neighbors,
+        averaging=averaging,
+        metric=metric,
+        theiler=theiler,
+        standardize=standardize,
+        nan_policy=nan_policy,
+        random_state=random_state,
+        n_jobs=n_jobs,
+        progress=progress,
+    )
+    return as_dimension(fields, table.notes)
+
+
+def two_nn_dimension(
+    X: TableLike,
+    *,
+    discard_fraction: float = 0.1,
+    metric: Metric = "euclidean",
+    theiler: int = 0,
+    standardize: Standardize = "auto",
+    nan_policy: NanPolicy = "raise",
+    random_state: int = 0,
+    n_jobs: int | None = None,
+    progress: Progress = False,
+) -> Dimension:
+    """The TwoNN dimension, from the ratio of the distances to each row's two nearest neighbours.
+
+    Parameters
+    ----------
+    X : table of shape (n_rows, n_columns)
+    discard_fraction : float
+        The share of the largest ratios that the fit censors.
+    metric, theiler, standardize, nan_policy, random_state, n_jobs, progress
+        As for `correlation_dimension`.
+
+    Returns
+    -------
+    Dimension
+
+    Examples
+    --------
+    >>> import datapith as dp
+    >>> from datapith.datasets import swiss_roll
+    >>> dp.two_nn_dimension(swiss_roll().data).n_components
+    2
+    """
+    table = as_table(X)
+    fields = _native.two_nn_dimension(
+        table,
+        discard_fraction=discard_fraction,
+        metric=metric,
+        theiler=theiler,
+        standardize=standardize,
+        nan_policy=nan_policy,
+        random_state=random_state,
+        n_jobs=n_jobs,
+        progress=progress,
+    )
+    return as_dimension(fields, table.notes)
+
+
+def pca_dimension(
+    X: TableLike,
+    *,
+    n_neighbors: int | None = None,
+    threshold: float = 0.05,
+    metric: Metric = "euclidean",
+    theiler: int = 0,
+    standardize: Standardize = "auto",
+    nan_policy: NanPolicy = "raise",
+    random_state: int = 0,
+    n_jobs: int | None = None,
+    progress: Progress = False,
+) -> Dimension:
+    """The number of principal axes that hold a fair share of the variance.
+
+    Parameters
+    ----------
+    X : table of shape (n_rows, n_columns)
+    n_neighbors : int, optional
+        Take the median over neighbourhoods of this size, which follows a curved manifold. By
+        default one PCA of all rows gives the dimension of the flat space around them.
+    threshold : float
+        An axis counts if its variance is over this share of the first axis's.
+    metric, theiler, standardize, nan_policy, random_state, n_jobs, progress
+        As for `correlation_dimension`.
+
+    Returns
+    -------
+    Dimension
+        Its curve holds each axis's variance, as a share of the first's, against its number.
+
+    Examples
+    --------
+    >>> import datapith as dp
+    >>> from datapith.datasets import swiss_roll
+    >>> X = swiss_roll().data
+    >>> dp.pca_dimension(X).dimension, dp.pca_dimension(X, n_neighbors=20).dimension
+    (3.0, 2.0)
+    """
+    table = as_table(X)
+    fields = _native.pca_dimension(
+        table,
+        n_neighbors=n_neighbors,
+        threshold=threshold,
+        metric=metric,
+        theiler=theiler,
+        standardize=standardize,
+        nan_policy=nan_policy,
+        random_state=random_state,
+        n_jobs=n_jobs,
+        progress=progress,
+    )
+    return as_dimension(fields, table.notes)
+
+
+def local_dimension(
+    X: TableLike,
+    *,
+    n_neighbors: int = 20,
+    method: Literal["levina_bickel", "pca"] = "levina_bickel",
+    metric: Metric = "euclidean",
+    theiler: int = 0,
+    standardize: Standardize = "auto",
+    nan_policy: NanPolicy = "raise",
+    random_state: int = 0,
+    n_jobs: int | None = None,
+    progress: Progress = False,
+) -> LocalDimension:
+    """The dimension around each row.
+
+    Parameters
+    ----------
+    X : table of shape (n_rows, n_columns)
+    n_neighbors : int
+        The size of each neighbourhood. At least 3.
+    method : {"levina_bickel", "pca"}
+        Levina and Bickel's formula, or the axes with over 5% of the first one's variance.
+    metric, theiler, standardize, nan_policy, random_state, n_jobs, progress
+        As for `correlation_dimension`.
+
+    Returns
+    -------
+    LocalDimension
+
+    Examples
+    --------
+    >>> import datapith as dp
+    >>> from datapith.datasets import swiss_roll
+    >>> round(dp.local_dimension(swiss_roll().data).dimensions.mean())
+    2
+    """
+    table = as_table(X)
+    fields = _native.local_dimension(
+        table,
+        n_neighbors=n_neighbors,
+        method=method,
+        metric=metric,
+        theiler=theiler,
+        standardize=standardize,
+        nan_policy=nan_policy,
+        random_state=random_state,
+        n_jobs=n_jobs,
+        progress=progress,
+    )
+    return LocalDimension(**with_notes(fields, table.notes), _index=table.index)
+
+
+def dimension_profile(
+    X: TableLike,
+    *,
+    metric: Metric = "euclidean",
+    theiler: int = 0,
+    standardize: Standardize = "auto",
+    nan_policy: NanPolicy = "raise",
+    random_state: int = 0,
+    n_jobs: int | None = None,
+    progress: Progress = False,
+) -> DimensionProfile:
+    """The dimension at each scale, from the distances to the k-th and the 2k-th neighbour.
+
+    Noise shows as a high value at small distances, and a manifold as a plateau.
+
+    Parameters
+    ----------
+    X : table of shape (n_rows, n_columns)
+    metric, theiler, standardize, nan_policy, random_state, n_jobs, progress
+        As for `correlation_dimension`.
+
+    Returns
+    -------
+    DimensionProfile
+
+    Examples
+    --------
+    >>> import datapith as dp
+    >>> from datapith.datasets import swiss_roll
+    >>> dp.dimension_profile(swiss_roll().data).dimensions[:4].round()
+    array([2., 2., 2., 2.])
+    """
+    table = as_table(X)
+    fields = _native.dimension_profile(
+        table,
+        metric=metric,
+        theiler=theiler,
+        standardize=standardize,
+        nan_policy=nan_policy,
+        random_state=random_state,
+        n_jobs=n_jobs,
+        progress=progress,
+    )
+    return DimensionProfile(**with_notes(fields, table.notes))

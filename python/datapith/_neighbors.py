@@ -1,1 +1,190 @@
-__all__: list[str] = []
+"""Exact pair counts and nearest neighbours of the numbers as given."""
+
+import numbers
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+from . import _native
+from ._input import Table, as_table
+from ._result import Note, Result, describe, with_notes
+from ._types import Array, NanPolicy, Progress, TableLike
+
+__all__ = ["Neighbors", "PairCounts", "nearest_neighbors", "pair_counts"]
+
+Metric: TypeAlias = Literal["euclidean", "chebyshev", "manhattan", "cosine", "precomputed"]
+
+
+@dataclass(frozen=True, eq=False)
+class PairCounts(Result):
+    """The number of pairs of rows within each radius.
+
+    Attributes
+    ----------
+    radii : ndarray of shape (n_radii,)
+        In the order given.
+    counts : ndarray of int64, shape (n_radii,)
+        Unordered pairs of different rows at that distance or less.
+    n_pairs : int
+        The pairs at any distance. ``counts / n_pairs`` is the correlation sum.
+    notes : tuple of Note
+    """
+
+    radii: Array
+    counts: Array
+    n_pairs: int
+    notes: tuple[Note, ...]
+
+    def __repr__(self) -> str:
+        span = f"{self.counts.min()} to {self.counts.max()} of {self.n_pairs} pairs"
+        return describe(self, f"{len(self.radii)} radii, {span}", self.notes)
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbors(Result):
+    """The neighbours of each query, from the nearest outwards.
+
+    Attributes
+    ----------
+    distances : ndarray of shape (n_queries, n_neighbors)
+        NaN for a row that ``nan_policy="omit"`` left out.
+    indices : ndarray of int, shape (n_queries, n_neighbors)
+        Positions in the table. Ties go to the lower one. -1 for a row that was left out.
+    notes : tuple of Note
+    """
+
+    distances: Array
+    indices: Array
+    notes: tuple[Note, ...]
+
+    def __repr__(self) -> str:
+        n_queries, n_neighbors = self.indices.shape
+        return describe(self, f"{n_neighbors} for each of {n_queries} queries", self.notes)
+
+
+def pair_counts(
+    X: TableLike,
+    radii: float | Iterable[float],
+    *,
+    metric: Metric = "euclidean",
+    theiler: int = 0,
+    nan_policy: NanPolicy = "raise",
+    n_jobs: int | None = None,
+    progress: Progress = False,
+) -> PairCounts:
+    """Count the pairs of rows within each radius, exactly and in one pass.
+
+    Parameters
+    ----------
+    X : table of shape (n_rows, n_columns)
+        With ``metric="precomputed"``, a square matrix of distances.
+    radii : float or sequence of float
+        Finite and not negative, in any order. A distance equal to a radius counts.
+    metric : {"euclidean", "chebyshev", "manhattan", "cosine", "precomputed"}
+        The cosine distance is 1 - cos.
+    theiler : int
+        Leave out pairs of rows that are at most this many places apart.
+    nan_policy : {"raise", "omit"}
+    n_jobs : int, optional
+        Threads. By default all allowed cores.
+    progress : bool or callable
+        True for a bar, or a function of (stage, done, total).
+
+    Returns
+    -------
+    PairCounts
+
+    Examples
+    --------
+    >>> import datapith as dp
+    >>> dp.pair_counts([[0.0], [1.0], [3.0]], [0.5, 1, 3]).counts
+    array([0, 1, 3])
+    """
+    table = as_table(X)
+    fields = _native.pair_counts(
+        table,
+        radii=as_radii(radii),
+        metric=metric,
+        theiler=theiler,
+        nan_policy=nan_policy,
+        n_jobs=n_jobs,
+        progress=progress,
+    )
+    return PairCounts(**with_notes(fields, table.notes))
+
+
+def nearest_neighbors(
+    X: TableLike,
+    n_neighbors: int,
+    *,
+    queries: TableLike | None = None,
+    metric: Metric = "euclidean",
+    theiler: int = 0,
+    nan_policy: NanPolicy = "raise",
+    n_jobs: int | None = None,
+    progress: Progress = False,
+) -> Neighbors:
+    """Find the exact nearest rows to each row, or to each of some queries.
+
+    Parameters
+    ----------
+    X : table of shape (n_rows, n_columns)
+        With ``metric="precomputed"``, a square matrix of distances.
+    n_neighbors : int
+    queries : table of shape (n_queries, n_columns), optional
+        By default every row is a query, and is not its own neighbour; its copies are.
+        With ``metric="precomputed"``, each query's distances to the rows.
+    metric : {"euclidean", "chebyshev", "manhattan", "cosine", "precomputed"}
+        The cosine distance is 1 - cos.
+    theiler : int
+        Rows at most this many places apart are not neighbours. Not with `queries`.
+    nan_policy : {"raise", "omit"}
+        For the rows of `X`. Queries must be complete.
+    n_jobs : int, optional
+        Threads. By default all allowed cores.
+    progress : bool or callable
+        True for a bar, or a function of (stage, done, total).
+
+    Returns
+    -------
+    Neighbors
+
+    Examples
+    --------
+    >>> import datapith as dp
+    >>> dp.nearest_neighbors([[0.0], [1.0], [3.0]], 1).indices.ravel()
+    array([1, 0, 1])
+    >>> dp.nearest_neighbors([[0.0], [1.0], [3.0]], 2, queries=[[2.5]]).distances
+    array([[0.5, 1.5]])
+    """
+    if n_neighbors is None:
+        raise TypeError("n_neighbors must be a whole number, not None")
+    table = as_table(X)
+    fields = _native.nearest_neighbors(
+        table,
+        None if queries is None else _matching(as_table(queries, "queries"), table),
+        n_neighbors=n_neighbors,
+        metric=metric,
+        theiler=theiler,
+        nan_policy=nan_policy,
+        n_jobs=n_jobs,
+        progress=progress,
+    )
+    return Neighbors(**with_notes(fields, table.notes))
+
+
+def as_radii(radii: Any) -> Any:
+    """One radius as a list of one. The extension checks the rest."""
+    return [radii] if isinstance(radii, numbers.Number) else radii
+
+
+def _matching(queries: Table, table: Table) -> Table:
+    for position, (theirs, ours) in enumerate(
+        zip(queries.names or (), table.names or (), strict=False)
+    ):
+        if theirs != ours:
+            raise ValueError(
+                f"queries has the column {theirs!r} at position {position}, where X has {ours!r}; "
+                "pass the same columns in the same order"
+            )
+    return queries

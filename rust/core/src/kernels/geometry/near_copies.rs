@@ -22,48 +22,43 @@ const MOST_COPIES: usize = 10;
 const REACH: u32 = 128;
 const LOOK_BACK: usize = 64;
 
-/// The rows to keep, or `None` for all. `space` has no exact repeats.
-pub(super) fn without_near_copies(
+/// Each near-copy with an earlier row that stands for it. `space` has no exact repeats.
+pub(super) fn near_copies(
     space: &Space,
     spreads: &[f64],
     context: &Context,
-) -> Result<Option<Vec<usize>>> {
+) -> Result<Vec<(u32, u32)>> {
+    // Multiples of one row are one direction, however many there are.
+    let is_cosine = space.metric() == Metric::Cosine;
     for round_off in ROUND_OFFS {
         let found = match space.metric() {
             Metric::Precomputed => in_matrix(space, round_off, context)?,
             _ => in_table(space, &sharpness(space, spreads, round_off), context)?,
         };
-        if found.copies.is_empty() {
-            break;
-        }
-        let (copies, mut originals) = (found.copies.len(), found.originals);
+        let mut originals = buffer::collect(found.copies.iter().map(|copy| copy.1))?;
         originals.sort_unstable();
         originals.dedup();
-        if 4 * found.in_shell < copies && copies <= MOST_COPIES * originals.len() {
-            let mut kept = buffer::filled(true, space.n_rows())?;
-            found.copies.iter().for_each(|&row| kept[row as usize] = false);
-            return buffer::collect((0..kept.len()).filter(|&row| kept[row])).map(Some);
+        let copies = found.copies.len();
+        let are_copies = 4 * found.in_shell < copies && copies <= MOST_COPIES * originals.len();
+        if copies == 0 || are_copies || round_off == ROUND_OFFS[1] && is_cosine {
+            return Ok(found.copies);
         }
     }
-    Ok(None)
+    Ok(Vec::new())
 }
 
 #[derive(Default)]
 struct Found {
-    copies: Vec<u32>,
-    /// The group of each copy.
-    originals: Vec<u32>,
+    copies: Vec<(u32, u32)>,
     in_shell: usize,
 }
 
 impl Found {
-    /// Takes in a row that is `gap` tolerances from a group.
-    fn add(&mut self, row: u32, group: u32, gap: f64) -> Result<()> {
+    /// Takes in a row that is `gap` tolerances from an original.
+    fn add(&mut self, row: u32, original: u32, gap: f64) -> Result<()> {
         if gap <= 1.0 {
             buffer::reserve(&mut self.copies, 1)?;
-            buffer::reserve(&mut self.originals, 1)?;
-            self.copies.push(row);
-            self.originals.push(group);
+            self.copies.push((row, original));
         } else if gap <= SHELL {
             self.in_shell += 1;
         }
@@ -123,6 +118,8 @@ fn in_table(space: &Space, sharpness: &[f64], context: &Context) -> Result<Found
             heads += 1;
         }
     }
+    // Until now a group was known by its place, since its first row could still change.
+    found.copies.iter_mut().for_each(|(_, head)| *head = marks[*head as usize].row);
     Ok(found)
 }
 

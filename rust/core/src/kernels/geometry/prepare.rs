@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use super::check::validate_for;
-use super::near_copies::without_near_copies;
+use super::near_copies::near_copies;
 use super::scaling::{ColumnScaling, reciprocal_power_of_two};
 use super::space::{Metric, Space};
 use super::units::{Standardize, divisors};
+use crate::base::buffer;
+use crate::base::error::ensure_option;
 use crate::base::note::counted;
 use crate::base::points::Points;
 use crate::base::validate::Validated;
@@ -39,6 +41,9 @@ pub(crate) struct Prepared<'a> {
     pub steps: Vec<f64>,
     /// The robust spread of each column in those coordinates. Empty if the columns were not scaled.
     pub spreads: Vec<f64>,
+    /// Each row that was merged away, with an earlier row that stands for it, which may have been
+    /// merged in turn. Both are positions in the caller's table.
+    pub merged: Vec<(u32, u32)>,
 }
 
 /// Validates the table and fits its scaling, on a sample of the rows.
@@ -49,13 +54,24 @@ pub(crate) fn prepare<'a>(
     context: &Context,
 ) -> Result<Prepared<'a>> {
     let metric = options.metric;
+    let has_units = !matches!(metric, Metric::Cosine | Metric::Precomputed);
+    ensure_option!(
+        has_units || options.standardize != Standardize::Always,
+        "standardize",
+        "cannot be True with the {} metric; rescale the columns yourself beforehand",
+        metric.name()
+    );
     let data = validate_for(table, metric, options.nan_policy, notes, context)?;
-    if matches!(metric, Metric::Cosine | Metric::Precomputed) || data.bounds.low == data.bounds.high
-    {
+    if !has_units || data.bounds.low == data.bounds.high {
         let space = Space::exact(&data, metric);
-        return Ok(Prepared { steps: vec![0.0; space.n_columns()], spreads: Vec::new(), space });
+        return Ok(Prepared {
+            steps: vec![0.0; space.n_columns()],
+            spreads: Vec::new(),
+            merged: Vec::new(),
+            space,
+        });
     }
-    let data = data.without_constant_columns(notes);
+    let data = without_round_off_columns(data).without_constant_columns(notes);
     let columns = survey(&data, notes, context)?;
     let divisors = divisors(&data.points, &columns, options.standardize, notes);
     // Columns that keep their units are multiplied by a power of two, which keeps ties tied.
@@ -77,7 +93,24 @@ pub(crate) fn prepare<'a>(
         limit: FARTHEST,
         unit: 1.0 / common_factor,
     };
-    Ok(Prepared { space: Space::new(data.points, Arc::new(scaling), metric), steps, spreads })
+    Ok(Prepared {
+        space: Space::new(data.points, Arc::new(scaling), metric),
+        steps,
+        spreads,
+        merged: Vec::new(),
+    })
+}
+
+/// Takes a column that varies by round-off alone, such as a sum of shares, for a constant one.
+/// Standardising would make a dimension of it.
+fn without_round_off_columns(mut data: Validated) -> Validated {
+    let (bounds, tolerance) = (&data.bounds, 8.0 * data.points.epsilon());
+    let varies = |j: usize| bounds.high[j] - bounds.low[j] > tolerance * bounds.high[j].abs();
+    let level: Vec<usize> = (0..bounds.low.len()).filter(|&j| !varies(j)).collect();
+    if level.len() < bounds.low.len() {
+        level.into_iter().for_each(|j| data.bounds.high[j] = data.bounds.low[j]);
+    }
+    data
 }
 
 /// Every spread is positive.
@@ -113,22 +146,37 @@ impl Prepared<'_> {
     /// Keeps one of each set of rows that are equal, or equal but for rounding, with a note.
     /// The rest stay in order. One row is left if all are equal.
     pub fn merge_copies(mut self, notes: &mut Vec<Note>, context: &Context) -> Result<Self> {
-        let (points, n_rows) = (self.space.points(), self.space.n_rows());
-        let distinct = Copies::find(points, &row_hashes(points, context)?, context)?.distinct()?;
-        if distinct.len() < n_rows {
-            notes.push(duplicates_note(n_rows - distinct.len()));
-            self.space = self.space.select_rows(distinct);
+        let points = self.space.points();
+        let first = Copies::find(points, &row_hashes(points, context)?, context)?.first;
+        let repeats = buffer::collect((0..).zip(first).filter(|(row, first)| row != first))?;
+        if !repeats.is_empty() {
+            notes.push(duplicates_note(repeats.len()));
+            self.leave_out(&repeats)?;
         }
-        if let Some(kept) = without_near_copies(&self.space, &self.spreads, context)? {
-            let merged = counted(self.space.n_rows() - kept.len(), "row");
+        let near = near_copies(&self.space, &self.spreads, context)?;
+        if !near.is_empty() {
             let message = format!(
-                "Merged {merged} with others that are the same but for round-off, since near-copies \
-                 pull a dimension down."
+                "Merged {} with others that are the same but for round-off, since near-copies \
+                 pull a dimension down.",
+                counted(near.len(), "row")
             );
             notes.push(Note::new("near_duplicates", message));
-            self.space = self.space.select_rows(kept);
+            self.leave_out(&near)?;
         }
         Ok(self)
+    }
+
+    fn leave_out(&mut self, copies: &[(u32, u32)]) -> Result<()> {
+        let mut kept = buffer::filled(true, self.space.n_rows())?;
+        let original = |row: u32| self.space.points().original_row(row as usize) as u32;
+        buffer::reserve(&mut self.merged, copies.len())?;
+        for &(copy, first) in copies {
+            kept[copy as usize] = false;
+            self.merged.push((original(copy), original(first)));
+        }
+        self.space =
+            self.space.select_rows(buffer::collect((0..kept.len()).filter(|&row| kept[row]))?);
+        Ok(())
     }
 
     /// The coarsest rounding step. Distances near it show the rounding rather than the data.

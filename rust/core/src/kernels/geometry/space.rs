@@ -10,6 +10,7 @@ use crate::base::buffer;
 use crate::base::choice::choice;
 use crate::base::parallel::rows_per_block;
 use crate::base::points::Points;
+use crate::base::random::mix;
 use crate::base::simd::{prefetch, vectorized};
 use crate::base::table::with_view;
 use crate::base::validate::Validated;
@@ -40,11 +41,13 @@ pub(crate) struct Space<'a> {
     points: Points<'a>,
     scaling: Arc<ColumnScaling>,
     metric: Metric,
+    /// The width of the uniform noise on each coordinate, and its seed.
+    dither: Option<(Arc<[f64]>, u64)>,
 }
 
 impl<'a> Space<'a> {
     pub(super) fn new(points: Points<'a>, scaling: Arc<ColumnScaling>, metric: Metric) -> Self {
-        Self { points, scaling, metric }
+        Self { points, scaling, metric, dither: None }
     }
 
     /// The numbers as given.
@@ -105,10 +108,15 @@ impl<'a> Space<'a> {
         Self { points: self.points.select_rows(rows), ..self.clone() }
     }
 
+    /// The same rows, each moved at random within the cell that it was rounded to.
+    pub fn dithered(&self, steps: &[f64], random_state: u64) -> Self {
+        Self { dither: Some((steps.into(), mix(random_state))), ..self.clone() }
+    }
+
     /// Fills `out` with a row's coordinates.
     pub fn read_row(&self, row: usize, out: &mut [f64]) {
         self.points.read_row(row, out);
-        self.transform(out);
+        self.transform(row, out);
     }
 
     /// Asks for a row's memory ahead of reading it, if it lies in one piece.
@@ -126,7 +134,7 @@ impl<'a> Space<'a> {
     /// Fills `out` with the coordinates of whole rows from `first_row` on, row-major.
     pub fn read_rows(&self, first_row: usize, out: &mut [f64]) {
         self.points.read_rows(first_row, out);
-        self.transform(out);
+        self.transform(first_row, out);
     }
 
     /// The coordinates of a block of rows, row-major, staged in `scratch`.
@@ -149,12 +157,19 @@ impl<'a> Space<'a> {
         Ok(copy)
     }
 
-    fn transform(&self, rows: &mut [f64]) {
-        let rows = rows.chunks_exact_mut(self.n_columns());
+    fn transform(&self, first_row: usize, values: &mut [f64]) {
+        let rows = values.chunks_exact_mut(self.n_columns());
         match self.metric {
             Metric::Precomputed => {}
             Metric::Cosine => vectorized!(_ => for row in rows { normalize(row) }),
             _ => vectorized!(_ => for row in rows { self.scaling.transform(row) }),
+        }
+        let Some((steps, seed)) = &self.dither else { return };
+        for (row, values) in (first_row..).zip(values.chunks_exact_mut(steps.len())) {
+            let key = mix(seed ^ self.points.original_row(row) as u64);
+            for (column, (x, step)) in (0..).zip(values.iter_mut().zip(&**steps)) {
+                *x += step * (mix(key.wrapping_add(column)) as i64 as f64 / u64::MAX as f64);
+            }
         }
     }
 }

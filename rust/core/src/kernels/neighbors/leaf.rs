@@ -59,7 +59,11 @@ impl Norm {
     /// A sum that every pair at `distance` or more reaches.
     #[inline(always)]
     pub fn sum_below(self, distance: f64) -> f64 {
-        if self == Self::Squares { distance * distance * (1.0 - 4.0 * f64::EPSILON) } else { distance }
+        if self == Self::Squares {
+            distance * distance * (1.0 - 4.0 * f64::EPSILON)
+        } else {
+            distance
+        }
     }
 
     /// Takes one more difference into a sum. A NaN difference gives NaN.
@@ -152,7 +156,9 @@ pub(super) fn squares_between(pairs: [(&[f64], &[f64]); SIDE_BY_SIDE]) -> [f64; 
     for start in (0..width).step_by(STRIP) {
         let len = STRIP.min(width - start);
         for (squares, (a, b)) in squares.iter_mut().zip(pairs) {
-            for (square, (a, b)) in squares.iter_mut().zip(a[start..][..len].iter().zip(&b[start..][..len])) {
+            for (square, (a, b)) in
+                squares.iter_mut().zip(a[start..][..len].iter().zip(&b[start..][..len]))
+            {
                 *square = (a - b) * (a - b);
             }
         }

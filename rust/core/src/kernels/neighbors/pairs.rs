@@ -40,7 +40,9 @@ pub(super) struct Bins(pub Vec<u64>);
 impl<'r> Radii<'r> {
     fn new(distances: &'r [f64], space: &Space) -> Result<Self> {
         let norm = Norm::of(space.metric());
-        let sums = distances.iter().map(|&radius| largest_where(|sum| norm.distance(sum) <= radius));
+        let sums = distances.iter().map(|&radius| {
+            largest_where(norm.sum_below(radius), |sum| norm.distance(sum) <= radius)
+        });
         Ok(Self { distances, sums: buffer::collect(sums)? })
     }
 
@@ -64,12 +66,16 @@ impl Bins {
     }
 }
 
-/// The largest finite number that passes a test which holds from 0 up to some point.
-pub(crate) fn largest_where(holds: impl Fn(f64) -> bool) -> f64 {
-    let (mut low, mut high) = (0, f64::INFINITY.to_bits());
+/// The largest finite number that passes a test which holds from 0 up to some point near `guess`.
+pub(crate) fn largest_where(guess: f64, holds: impl Fn(f64) -> bool) -> f64 {
+    const NEAR: u64 = 4;
+    let (guess, end) = (guess.clamp(0.0, f64::MAX).abs().to_bits(), f64::INFINITY.to_bits());
+    let holds = |bits: u64| holds(f64::from_bits(bits));
+    let mut low = Some(guess.saturating_sub(NEAR)).filter(|&low| holds(low)).unwrap_or(0);
+    let mut high = Some(guess + NEAR).filter(|&high| high < end && !holds(high)).unwrap_or(end);
     while high - low > 1 {
         let middle = low + (high - low) / 2;
-        *(if holds(f64::from_bits(middle)) { &mut low } else { &mut high }) = middle;
+        *(if holds(middle) { &mut low } else { &mut high }) = middle;
     }
     f64::from_bits(low)
 }
@@ -78,7 +84,12 @@ pub(crate) fn largest_where(holds: impl Fn(f64) -> bool) -> f64 {
 ///
 /// Rows whose places in the caller's table differ by at most `theiler` do not pair; if it is not 0,
 /// the space's rows must be in the table's order.
-pub(crate) fn count_pairs(space: &Space, radii: &[f64], theiler: usize, context: &Context) -> Result<PairCounts> {
+pub(crate) fn count_pairs(
+    space: &Space,
+    radii: &[f64],
+    theiler: usize,
+    context: &Context,
+) -> Result<PairCounts> {
     let method = plan::for_pairs(space, &Radii::new(radii, space)?, context)?;
     count_by(method, space, None, radii, theiler, context)
 }
@@ -119,11 +130,19 @@ pub(super) fn count_by(
         running / times_counted
     });
     let ordered = space.n_rows() as u64 * chosen.map_or(space.n_rows(), <[usize]>::len) as u64;
-    Ok(PairCounts { within: buffer::collect(within)?, total: (ordered - n_left_out) / times_counted })
+    Ok(PairCounts {
+        within: buffer::collect(within)?,
+        total: (ordered - n_left_out) / times_counted,
+    })
 }
 
 /// A tree for a part of the rows at a time, so that the table is never copied whole.
-fn count_in_trees(space: &Space, queries: &Space, radii: &Radii, context: &Context) -> Result<Bins> {
+fn count_in_trees(
+    space: &Space,
+    queries: &Space,
+    radii: &Radii,
+    context: &Context,
+) -> Result<Bins> {
     let (asking, mut bins) = (Tree::new(queries, context)?, radii.bins()?);
     let stage = context.stage("counting pairs", space.n_rows());
     for rows in blocks(space.n_rows(), (TREE_VALUES / space.n_columns()).max(32)) {

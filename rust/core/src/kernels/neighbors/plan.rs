@@ -38,7 +38,12 @@ pub(super) fn strided<'a>(space: &Space<'a>, size: usize) -> Result<Space<'a>> {
 }
 
 /// `n_queries` is `None` when every row is a query.
-pub(super) fn for_search(space: &Space, n_queries: Option<usize>, k: usize, context: &Context) -> Result<Method> {
+pub(super) fn for_search(
+    space: &Space,
+    n_queries: Option<usize>,
+    k: usize,
+    context: &Context,
+) -> Result<Method> {
     if space.metric() == Metric::Precomputed {
         return Ok(Method::Scan);
     }
@@ -46,11 +51,15 @@ pub(super) fn for_search(space: &Space, n_queries: Option<usize>, k: usize, cont
     let queries = n_queries.map_or(n_rows, |count| count as f64);
     let scan = n_rows * (width + queries * exact_pair_cost(width)) + queries * k as f64 * 60.0;
     let pairs = n_rows * n_queries.map_or(n_rows / 2.0, |count| count as f64);
-    let tiles = 3e3 * width + 2.0 * width * (n_rows + queries)
+    let tiles = 3e3 * width
+        + 2.0 * width * (n_rows + queries)
         + pairs * tile_pair_cost(width)
         + queries * k as f64 * (120.0 + 0.6 * width);
-    let (all_pairs, cost) =
-        if has_products(space) && tiles < scan { (Method::Tiles, tiles) } else { (Method::Scan, scan) };
+    let (all_pairs, cost) = if has_products(space) && tiles < scan {
+        (Method::Tiles, tiles)
+    } else {
+        (Method::Scan, scan)
+    };
     let build = (n_rows + n_queries.map_or(0.0, |_| queries)) * (70.0 + 6.0 * width);
     if cost < 1.5 * build {
         return Ok(all_pairs);
@@ -80,10 +89,12 @@ pub(super) fn for_pairs(space: &Space, radii: &Radii, context: &Context) -> Resu
     }
     let sample = strided(space, (space.n_rows() / 16).max(FEWEST_TRIED / 2))?;
     let (bins, measured) = Tree::new(&sample, context)?.count(None, radii, context)?;
-    let within = bins.0[..radii.sums.len()].iter().sum::<u64>() as f64 / (sample.n_rows() as f64).powi(2);
+    let within =
+        bins.0[..radii.sums.len()].iter().sum::<u64>() as f64 / (sample.n_rows() as f64).powi(2);
     // Leaves of the full tree are smaller, so fewer of them are in reach.
     let (measured, width) = (measured.min(1.0).powf(1.5).max(within), space.n_columns() as f64);
-    let tree = measured * (exact_pair_cost(width) + 0.2) + (140.0 + 12.0 * width) / space.n_rows() as f64;
+    let tree =
+        measured * (exact_pair_cost(width) + 0.2) + (140.0 + 12.0 * width) / space.n_rows() as f64;
     Ok(if tree < tile_pair_cost(width) + within { Method::Tree } else { Method::Tiles })
 }
 

@@ -193,7 +193,13 @@ fn search(space: &Space, queries: &Queries, k: usize, context: &Context) -> Resu
     search_by(plan::for_search(space, n_queries, k, context)?, space, queries, k, context)
 }
 
-pub(super) fn search_by(method: Method, space: &Space, queries: &Queries, k: usize, context: &Context) -> Result<Nearest> {
+pub(super) fn search_by(
+    method: Method,
+    space: &Space,
+    queries: &Queries,
+    k: usize,
+    context: &Context,
+) -> Result<Nearest> {
     if method == Method::Tiles && (1..space.n_rows()).contains(&queries.len()) {
         let mut found = Nearest::new(queries.len(), k)?;
         tiles::stream(space, queries, &mut found, context)?;

@@ -8,10 +8,10 @@ use super::pairs::count_by;
 use super::plan::Method;
 use super::search::{Origin, Queries, search_by};
 use super::*;
+use crate::Context;
 use crate::base::points::Points;
 use crate::base::random::seeded;
 use crate::kernels::geometry::{Metric, Space};
-use crate::Context;
 
 /// Smooth values, ties, repeats, an offset, tight clusters far apart, and outliers.
 fn table(kind: u8, shape: (usize, usize), seed: u64) -> Array2<f64> {
@@ -46,8 +46,17 @@ fn cases() -> impl Strategy<Value = (Array2<f64>, Metric, usize)> {
     let metrics = vec![Metric::Euclidean, Metric::Euclidean, Metric::Manhattan, Metric::Chebyshev];
     let rows = prop_oneof![4 => 12..200usize, 1 => 1025..1100usize];
     let width = prop_oneof![1..5usize, 5..70usize];
-    (0..6u8, rows, width, any::<u64>(), prop::sample::select(metrics), prop_oneof![Just(0), 1..4usize])
-        .prop_map(|(kind, rows, width, seed, metric, theiler)| (table(kind, (rows, width), seed), metric, theiler))
+    (
+        0..6u8,
+        rows,
+        width,
+        any::<u64>(),
+        prop::sample::select(metrics),
+        prop_oneof![Just(0), 1..4usize],
+    )
+        .prop_map(|(kind, rows, width, seed, metric, theiler)| {
+            (table(kind, (rows, width), seed), metric, theiler)
+        })
 }
 
 proptest! {

@@ -16,7 +16,8 @@ fn around(space: &Space, row: usize, theiler: usize) -> Range<usize> {
     if theiler == usize::MAX {
         return 0..n_rows;
     }
-    let is_close = |other: usize| points.original_row(other).abs_diff(points.original_row(row)) <= theiler;
+    let is_close =
+        |other: usize| points.original_row(other).abs_diff(points.original_row(row)) <= theiler;
     // The most steps that stay close, of `most` possible ones.
     let reach = |most: usize, at: &dyn Fn(usize) -> usize| {
         let (mut low, mut high) = (0, most.min(theiler));
@@ -54,13 +55,15 @@ pub(super) fn count(
         return count_matrix(space, chosen, theiler, radii, context);
     }
     if theiler == 0 {
-        let (mut bins, rows) = (radii.bins()?, chosen.map_or(space.n_rows(), <[usize]>::len) as u64);
+        let (mut bins, rows) =
+            (radii.bins()?, chosen.map_or(space.n_rows(), <[usize]>::len) as u64);
         bins.0[0] = rows;
         return Ok((bins, rows));
     }
     let (width, norm) = (space.n_columns(), Norm::of(space.metric()));
     let limit = radii.sums[radii.sums.len() - 1];
-    let new_state = || Ok(((radii.bins()?, 0), buffer::zeros::<Lanes>(width)?, Vec::new(), Vec::new()));
+    let new_state =
+        || Ok(((radii.bins()?, 0), buffer::zeros::<Lanes>(width)?, Vec::new(), Vec::new()));
     let runs = runs(space, chosen, rows_per_block(width).min(4 * LEAF))?;
     let parts = context.fold(runs.into_iter(), new_state, |((bins, total), leaf, own, staged), run| {
         let windows: Vec<_> = run.clone().map(|row| around(space, row, theiler)).collect();

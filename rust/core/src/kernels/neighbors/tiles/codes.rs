@@ -91,30 +91,42 @@ impl Grid {
     }
 
     /// Replaces what `codes` holds.
-    pub fn encode(&self, space: &Space, rows: Range<usize>, codes: &mut Codes, context: &Context) -> Result<()> {
-        let (panels, words, step) = (rows.len().div_ceil(LEAF), self.panel_words(), self.block_rows());
+    pub fn encode(
+        &self,
+        space: &Space,
+        rows: Range<usize>,
+        codes: &mut Codes,
+        context: &Context,
+    ) -> Result<()> {
+        let (panels, words, step) =
+            (rows.len().div_ceil(LEAF), self.panel_words(), self.block_rows());
         (codes.rows, codes.panel_words) = (rows.clone(), words);
-        let outputs = buffer::scratch(&mut codes.words, panels * words)?.chunks_mut(step / LEAF * words);
+        let outputs =
+            buffer::scratch(&mut codes.words, panels * words)?.chunks_mut(step / LEAF * words);
         let outputs = outputs.zip(buffer::scratch(&mut codes.far, panels)?.chunks_mut(step / LEAF));
         let width = self.center.len();
         let new_state = || Ok((Vec::new(), buffer::zeros::<i32>(words - 1)?));
-        context.fold(blocks(rows.len(), step).zip(outputs), new_state, |(staged, code), (block, (out, far))| {
-            let piece = if width > 64 { 4 } else { LEAF };
-            far.fill(0);
-            for part in blocks(block.len(), piece) {
-                let first = rows.start + block.start + part.start;
-                let values = space.rows(first..first + part.len(), staged)?;
-                vectorized!(_ => for (place, row) in part.zip(values.chunks_exact_mut(width)) {
-                    let (panel, lane) = (place / LEAF, place % LEAF);
-                    let (length, is_far) = self.round(row, bytemuck::cast_slice_mut(code));
-                    far[panel] |= u32::from(is_far) << lane;
-                    let out = &mut out[panel * words..][..words];
-                    out.iter_mut().zip(&*code).for_each(|(words, &pair)| words.0[lane] = pair);
-                    out[words - 1].0[lane] = length;
-                });
-            }
-            Ok(())
-        })?;
+        context.fold(
+            blocks(rows.len(), step).zip(outputs),
+            new_state,
+            |(staged, code), (block, (out, far))| {
+                let piece = if width > 64 { 4 } else { LEAF };
+                far.fill(0);
+                for part in blocks(block.len(), piece) {
+                    let first = rows.start + block.start + part.start;
+                    let values = space.rows(first..first + part.len(), staged)?;
+                    vectorized!(_ => for (place, row) in part.zip(values.chunks_exact_mut(width)) {
+                        let (panel, lane) = (place / LEAF, place % LEAF);
+                        let (length, is_far) = self.round(row, bytemuck::cast_slice_mut(code));
+                        far[panel] |= u32::from(is_far) << lane;
+                        let out = &mut out[panel * words..][..words];
+                        out.iter_mut().zip(&*code).for_each(|(words, &pair)| words.0[lane] = pair);
+                        out[words - 1].0[lane] = length;
+                    });
+                }
+                Ok(())
+            },
+        )?;
         Ok(())
     }
 

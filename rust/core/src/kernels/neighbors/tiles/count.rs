@@ -47,7 +47,12 @@ pub(in crate::kernels::neighbors) fn count(
     let grid = Grid::fit(space, context)?;
     let asking = queries.unwrap_or(space);
     let bound = grid.bound(radii.distances[radii.distances.len() - 1] * grid.scale);
-    let job = Job { spaces: [asking, space], radii, table: bin_table(&grid, radii)?, bounds: Words([bound; LEAF]) };
+    let job = Job {
+        spaces: [asking, space],
+        radii,
+        table: bin_table(&grid, radii)?,
+        bounds: Words([bound; LEAF]),
+    };
     let (codes, step) = (grid.encode_all(asking, context)?, grid.block_rows());
     let new_state = || Ok((Counter::new(&job, step)?, Codes::default()));
     let own_blocks = buffer::collect(blocks(asking.n_rows(), step))?;
@@ -118,7 +123,14 @@ impl Counter {
 
     /// Takes in the distances from one row to a panel.
     #[inline(always)]
-    fn bin<S: PairProducts>(&mut self, simd: S, job: &Job, squares: &Words, (panel, places): (Panel, [usize; 2]), weight: u64) {
+    fn bin<S: PairProducts>(
+        &mut self,
+        simd: S,
+        job: &Job,
+        squares: &Words,
+        (panel, places): (Panel, [usize; 2]),
+        weight: u64,
+    ) {
         let within = squares.within(simd, &job.bounds) & panel.filled;
         let mut cells = Words::CLOSED;
         for at in (0..LEAF).step_by(S::i32s::LEN) {
@@ -144,11 +156,15 @@ impl Counter {
         for pair in &self.unsure {
             for (side, place) in pair.map(usize::from).into_iter().enumerate() {
                 if !std::mem::replace(&mut self.is_staged[side][place], true) {
-                    job.spaces[side].read_row(starts[side] + place, &mut self.staged[side][place * width..][..width]);
+                    job.spaces[side].read_row(
+                        starts[side] + place,
+                        &mut self.staged[side][place * width..][..width],
+                    );
                 }
             }
         }
-        let row = |side: usize, place: u16| &self.staged[side][usize::from(place) * width..][..width];
+        let row =
+            |side: usize, place: u16| &self.staged[side][usize::from(place) * width..][..width];
         for batch in self.unsure.chunks(SIDE_BY_SIDE) {
             let pairs = std::array::from_fn(|i| {
                 let [own, other] = batch[i.min(batch.len() - 1)];

@@ -17,6 +17,8 @@ pub(super) use nearest::{Tiles, stream};
 use std::ops::Range;
 
 /// Every pair of blocks once, starting at the diagonal: tasks that run together share no block.
-fn block_pairs(blocks: &[Range<usize>]) -> impl Iterator<Item = (Range<usize>, Range<usize>)> + Send {
+fn block_pairs(
+    blocks: &[Range<usize>],
+) -> impl Iterator<Item = (Range<usize>, Range<usize>)> + Send {
     (0..blocks.len()).flat_map(move |gap| blocks.iter().cloned().zip(blocks[gap..].iter().cloned()))
 }

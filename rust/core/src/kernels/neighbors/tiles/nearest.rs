@@ -41,11 +41,18 @@ impl<'f> Pools<'f> {
     }
 
     fn finish(self, job: &Job, context: &Context) -> Result<()> {
-        let pools = self.0.into_iter().map(|pool| pool.into_inner().unwrap_or_else(PoisonError::into_inner));
-        context.fold(pools, || job.bench(), |bench, mut pool| {
-            pool.finish(job, bench);
-            Ok(())
-        })?;
+        let pools = self
+            .0
+            .into_iter()
+            .map(|pool| pool.into_inner().unwrap_or_else(PoisonError::into_inner));
+        context.fold(
+            pools,
+            || job.bench(),
+            |bench, mut pool| {
+                pool.finish(job, bench);
+                Ok(())
+            },
+        )?;
         Ok(())
     }
 }
@@ -57,7 +64,13 @@ impl Tiles {
     }
 
     /// `space` is the one that was encoded.
-    pub fn search(&self, space: &Space, queries: &Queries, found: &mut Nearest, context: &Context) -> Result<()> {
+    pub fn search(
+        &self,
+        space: &Space,
+        queries: &Queries,
+        found: &mut Nearest,
+        context: &Context,
+    ) -> Result<()> {
         let job = Job { rows: space, queries, grid: &self.grid, k: found.k() };
         match queries.origin {
             Origin::AllRows => self.join(&job, found, context),
@@ -89,14 +102,18 @@ impl Tiles {
 
     /// Each worker takes a block of queries through all the rows.
     fn answer(&self, job: &Job, found: &mut Nearest, context: &Context) -> Result<()> {
-        let (n_queries, step, alone) = (job.queries.len(), self.grid.block_rows(), context.for_work(0));
+        let (n_queries, step, alone) =
+            (job.queries.len(), self.grid.block_rows(), context.for_work(0));
         let stage = context.stage(STAGE, n_queries);
         let tasks = blocks(n_queries, step).zip(found.chunks_mut(step));
         let new_state = || Ok((job.bench()?, Codes::default()));
         context.fold(tasks, new_state, |(bench, asking), (queries, (distances, indices))| {
             self.grid.encode(job.queries.space, queries.clone(), asking, &alone)?;
             let outputs = distances.chunks_mut(LEAF * job.k).zip(indices.chunks_mut(LEAF * job.k));
-            let pools = asking.panels(queries.clone()).zip(outputs).map(|(panel, out)| Pool::new(job, panel, out));
+            let pools = asking
+                .panels(queries.clone())
+                .zip(outputs)
+                .map(|(panel, out)| Pool::new(job, panel, out));
             let mut pools: Vec<Pool> = pools.collect::<Result<_>>()?;
             for rows in blocks(job.rows.n_rows(), step) {
                 context.check()?;
@@ -124,23 +141,33 @@ pub(in crate::kernels::neighbors) fn stream(
     let pools = Pools::new(&job, &asking, found)?;
     let stage = context.stage(STAGE, space.n_rows());
     let tasks = blocks(space.n_rows(), grid.block_rows()).enumerate();
-    context.fold(tasks, || Ok((job.bench()?, Codes::default())), |(bench, codes), (task, rows)| {
-        grid.encode(space, rows.clone(), codes, &alone)?;
-        // Workers start at different pools, so that they seldom wait for each other.
-        let start = task % context.threads() * pools.0.len() / context.threads() * LEAF;
-        for panel in asking.panels(start..queries.len()).chain(asking.panels(0..start)) {
-            if panel.first_row % (64 * LEAF) == 0 {
-                context.check()?;
+    context.fold(
+        tasks,
+        || Ok((job.bench()?, Codes::default())),
+        |(bench, codes), (task, rows)| {
+            grid.encode(space, rows.clone(), codes, &alone)?;
+            // Workers start at different pools, so that they seldom wait for each other.
+            let start = task % context.threads() * pools.0.len() / context.threads() * LEAF;
+            for panel in asking.panels(start..queries.len()).chain(asking.panels(0..start)) {
+                if panel.first_row % (64 * LEAF) == 0 {
+                    context.check()?;
+                }
+                sweep(&job, bench, (panel, &mut pools.lock(panel)), codes, rows.clone());
             }
-            sweep(&job, bench, (panel, &mut pools.lock(panel)), codes, rows.clone());
-        }
-        stage.advance(rows.len())
-    })?;
+            stage.advance(rows.len())
+        },
+    )?;
     pools.finish(&job, context)
 }
 
 /// Shows a block of rows to a panel of queries.
-fn sweep(job: &Job, bench: &mut Bench, (panel, pool): (Panel, &mut Pool), codes: &Codes, rows: Range<usize>) {
+fn sweep(
+    job: &Job,
+    bench: &mut Bench,
+    (panel, pool): (Panel, &mut Pool),
+    codes: &Codes,
+    rows: Range<usize>,
+) {
     vectorized!(simd => {
         let mut squares = [Words::CLOSED; LEAF];
         for down in codes.panels(rows) {

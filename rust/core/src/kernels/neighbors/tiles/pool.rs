@@ -55,7 +55,11 @@ impl Job<'_> {
 }
 
 impl<'f> Pool<'f> {
-    pub fn new(job: &Job, panel: Panel, (distances, indices): (&'f mut [f64], &'f mut [usize])) -> Result<Self> {
+    pub fn new(
+        job: &Job,
+        panel: Panel,
+        (distances, indices): (&'f mut [f64], &'f mut [usize]),
+    ) -> Result<Self> {
         let mut bounds = Words::CLOSED;
         set_bits(panel.filled).for_each(|lane| bounds.0[lane] = i32::MAX);
         Ok(Self {
@@ -74,8 +78,16 @@ impl<'f> Pool<'f> {
 
     /// Offers the query in `lane` the row in `other_lane` of a panel.
     #[inline(always)]
-    pub fn offer(&mut self, job: &Job, bench: &mut Bench, lane: usize, square: i32, (other, other_lane): (Panel, usize)) {
-        let (row, allowed) = job.queries.filter(self.first_query + lane, job.rows)(other.first_row + other_lane);
+    pub fn offer(
+        &mut self,
+        job: &Job,
+        bench: &mut Bench,
+        lane: usize,
+        square: i32,
+        (other, other_lane): (Panel, usize),
+    ) {
+        let (row, allowed) =
+            job.queries.filter(self.first_query + lane, job.rows)(other.first_row + other_lane);
         let len = self.lens[lane] as usize;
         let far = u64::from(other.far >> other_lane) << 63;
         self.candidates[lane * self.capacity + len] = far | (square as u64) << 32 | u64::from(row);
@@ -108,7 +120,8 @@ impl<'f> Pool<'f> {
         if last & FAR != 0 {
             return;
         }
-        let bound = job.grid.bound(((last >> 32) as f64).sqrt() + job.grid.slack).min(self.bounds.0[lane]);
+        let bound =
+            job.grid.bound(((last >> 32) as f64).sqrt() + job.grid.slack).min(self.bounds.0[lane]);
         let mut kept = 0;
         for next in 0..beyond.len() {
             beyond[kept] = beyond[next];
@@ -120,14 +133,16 @@ impl<'f> Pool<'f> {
     /// Measures a query's candidates in full, and merges them into what is written out.
     fn measure(&mut self, job: &Job, bench: &mut Bench, lane: usize) {
         let (k, width, Bench { staged, measured }) = (job.k, job.rows.n_columns(), bench);
-        let (distances, indices) = (&mut self.distances[lane * k..][..k], &mut self.indices[lane * k..][..k]);
+        let (distances, indices) =
+            (&mut self.distances[lane * k..][..k], &mut self.indices[lane * k..][..k]);
         let written = distances.iter().zip(&*indices).take(self.written[lane] as usize);
         measured.clear();
         measured.extend(written.map(|(distance, &row)| (distance.to_bits(), row as u32)));
         let list = &mut self.candidates[lane * self.capacity..][..self.lens[lane] as usize];
         list.sort_unstable();
         // Among many copies of the query, a later row cannot win, whatever its distance.
-        let last_needed = measured.get(k - 1).filter(|last| last.0 == 0).map_or(u32::MAX, |last| last.1);
+        let last_needed =
+            measured.get(k - 1).filter(|last| last.0 == 0).map_or(u32::MAX, |last| last.1);
         let (point, others) = staged.split_at_mut(width);
         job.queries.space.read_row(self.first_query + lane, point);
         for (batch, rows) in list.chunks(SIDE_BY_SIDE).enumerate() {
@@ -141,7 +156,9 @@ impl<'f> Pool<'f> {
             }
             let pairs = std::array::from_fn(|i| (&*point, &others[i * width..][..width]));
             let sums = vectorized!(_ => squares_between(pairs));
-            measured.extend(sums.iter().zip(rows).map(|(sum, &row)| (sum.sqrt().to_bits(), row as u32)));
+            measured.extend(
+                sums.iter().zip(rows).map(|(sum, &row)| (sum.sqrt().to_bits(), row as u32)),
+            );
         }
         measured.sort_unstable();
         for ((distance, index), found) in distances.iter_mut().zip(indices).zip(&*measured) {
@@ -149,7 +166,8 @@ impl<'f> Pool<'f> {
         }
         (self.lens[lane], self.written[lane]) = (0, measured.len().min(k) as u32);
         if measured.len() >= k {
-            self.bounds.0[lane] = self.bounds.0[lane].min(job.grid.bound(distances[k - 1] * job.grid.scale));
+            self.bounds.0[lane] =
+                self.bounds.0[lane].min(job.grid.bound(distances[k - 1] * job.grid.scale));
         }
     }
 }

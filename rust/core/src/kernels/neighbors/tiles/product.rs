@@ -56,7 +56,8 @@ impl PairProducts for fearless_simd::Avx512 {
     #[inline(always)]
     fn add_products(self, sums: Self::i32s, a: Self::i32s, b: Self::i32s) -> Self::i32s {
         // SAFETY: this token exists only on processors with AVX-512 VNNI.
-        unsafe { std::arch::x86_64::_mm512_dpwssd_epi32(sums.into(), a.into(), b.into()) }.simd_into(self)
+        unsafe { std::arch::x86_64::_mm512_dpwssd_epi32(sums.into(), a.into(), b.into()) }
+            .simd_into(self)
     }
 }
 

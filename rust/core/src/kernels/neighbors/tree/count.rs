@@ -27,7 +27,12 @@ struct Counter {
 impl Tree {
     /// Ordered pairs of a row of `other` and a row of this tree. With no `other`, of this tree's
     /// rows, each with itself too. Also gives the share of pairs of leaves that had to be measured.
-    pub fn count(&self, other: Option<&Self>, radii: &Radii, context: &Context) -> Result<(Bins, f64)> {
+    pub fn count(
+        &self,
+        other: Option<&Self>,
+        radii: &Radii,
+        context: &Context,
+    ) -> Result<(Bins, f64)> {
         let asking = other.unwrap_or(self);
         let stage = context.stage("counting pairs", asking.n_leaves());
         let new_counter = || {
@@ -36,22 +41,27 @@ impl Tree {
                 points: buffer::zeros(LEAF * self.width)?,
                 sums: buffer::zeros(LEAF + 1)?,
                 pending: Vec::new(),
-                leaves_measured: 0, measured_at_check: 0,
+                leaves_measured: 0,
+                measured_at_check: 0,
             })
         };
         let step = asking.n_leaves().div_ceil(64).min(16);
-        let counters = context.fold(blocks(asking.n_leaves(), step), new_counter, |counter, leaves| {
-            vectorized!(simd => with_norm!(self.norm, norm => {
-                for leaf in leaves.clone() {
-                    self.count_from(simd, norm, (other, leaf), &radii.sums, counter, context)?;
-                }
-                Ok(())
-            }))?;
-            stage.advance(leaves.len())
-        })?;
+        let counters =
+            context.fold(blocks(asking.n_leaves(), step), new_counter, |counter, leaves| {
+                vectorized!(simd => with_norm!(self.norm, norm => {
+                    for leaf in leaves.clone() {
+                        self.count_from(simd, norm, (other, leaf), &radii.sums, counter, context)?;
+                    }
+                    Ok(())
+                }))?;
+                stage.advance(leaves.len())
+            })?;
         let measured: usize = counters.iter().map(|counter| counter.leaves_measured).sum();
         let possible = asking.n_leaves() * self.n_leaves() / if other.is_some() { 1 } else { 2 };
-        Ok((Bins::sum(counters.into_iter().map(|counter| counter.bins)), measured as f64 / possible as f64))
+        Ok((
+            Bins::sum(counters.into_iter().map(|counter| counter.bins)),
+            measured as f64 / possible as f64,
+        ))
     }
 
     fn rows_under(&self, level: usize, node: usize) -> usize {
@@ -82,7 +92,14 @@ impl Tree {
                 context.check()?;
             }
             let ends = [&mut near, &mut far];
-            let reached = self.box_sums(simd, norm, (asking, leaf), (level, group), limits[limits.len() - 1], ends);
+            let reached = self.box_sums(
+                simd,
+                norm,
+                (asking, leaf),
+                (level, group),
+                limits[limits.len() - 1],
+                ends,
+            );
             // Within one tree a pair of leaves is met once, from the earlier, and counts twice.
             let own = other.is_none().then(|| leaf / LEAF.pow(level as u32));
             for lane in set_bits(reached) {
@@ -102,11 +119,25 @@ impl Tree {
                     counter.leaves_measured += 1;
                     let (rows, mut kept) = (self.group(&self.leaves, node), 0);
                     for point in counter.points.chunks_exact(self.width).take(n_points) {
-                        let within = measure(simd, norm, point, rows, limits[last - 1], &mut counter.sums[kept]);
+                        let within = measure(
+                            simd,
+                            norm,
+                            point,
+                            rows,
+                            limits[last - 1],
+                            &mut counter.sums[kept],
+                        );
                         kept += usize::from(within != 0);
                     }
                     let bins = &mut counter.bins.0[first..=last];
-                    distribute(simd, &counter.sums[..kept], &limits[first..last], pairs, weight, bins);
+                    distribute(
+                        simd,
+                        &counter.sums[..kept],
+                        &limits[first..last],
+                        pairs,
+                        weight,
+                        bins,
+                    );
                 }
             }
         }
@@ -126,7 +157,8 @@ impl Tree {
         [near, far]: [&mut Lanes; 2],
     ) -> u32 {
         let (own, boxes) = (&asking.levels[0], &self.levels[level]);
-        let own = asking.group(&own.low, leaf / LEAF).iter().zip(asking.group(&own.high, leaf / LEAF));
+        let own =
+            asking.group(&own.low, leaf / LEAF).iter().zip(asking.group(&own.high, leaf / LEAF));
         let (low, high) = (self.group(&boxes.low, group), self.group(&boxes.high, group));
         let (zero, mut reached) = (S::f64s::splat(simd, 0.0), 0);
         for at in (0..LEAF).step_by(S::f64s::LEN) {
@@ -148,7 +180,14 @@ impl Tree {
 
 /// Shares `pairs` among `bins`, which has one more place than `limits`, for those beyond them all.
 #[inline(always)]
-fn distribute<S: Simd>(simd: S, sums: &[Lanes], limits: &[f64], pairs: u64, weight: u64, bins: &mut [u64]) {
+fn distribute<S: Simd>(
+    simd: S,
+    sums: &[Lanes],
+    limits: &[f64],
+    pairs: u64,
+    weight: u64,
+    bins: &mut [u64],
+) {
     let (mut left, mut bin) = (pairs, limits.len());
     while bin > 0 && left > 0 && limits.len() - bin < MOST_PASSES {
         let within = count_within(simd, sums, limits[bin - 1]);

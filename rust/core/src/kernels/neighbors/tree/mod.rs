@@ -75,7 +75,13 @@ impl Tree {
 
 impl Level {
     /// A node for each group of the level below. Places without a node hold NaN.
-    fn above(low: &[Lanes], high: &[Lanes], rows: &[u32], width: usize, context: &Context) -> Result<Self> {
+    fn above(
+        low: &[Lanes],
+        high: &[Lanes],
+        rows: &[u32],
+        width: usize,
+        context: &Context,
+    ) -> Result<Self> {
         let firsts = rows.chunks(LEAF).map(|rows| rows.iter().copied().fold(u32::MAX, u32::min));
         let first_rows = buffer::collect(firsts)?;
         let groups = first_rows.len().div_ceil(LEAF);

@@ -36,14 +36,21 @@ struct Guess {
 
 impl Guess {
     fn learn(&mut self, radius: f64, sufficed: bool) {
-        self.radius = if self.radius < 4.0 * radius { 0.7 * self.radius + 0.3 * radius } else { radius };
+        self.radius =
+            if self.radius < 4.0 * radius { 0.7 * self.radius + 0.3 * radius } else { radius };
         self.margin = (self.margin * if sufficed { 0.998 } else { 1.04 }).clamp(1.0, 4.0);
     }
 }
 
 impl Tree {
     /// `space` is the one that the tree was built on.
-    pub fn search(&self, space: &Space, queries: &Queries, found: &mut Nearest, context: &Context) -> Result<()> {
+    pub fn search(
+        &self,
+        space: &Space,
+        queries: &Queries,
+        found: &mut Nearest,
+        context: &Context,
+    ) -> Result<()> {
         let own_tree = match queries.origin {
             Origin::AllRows => None,
             _ => Some(Self::new(queries.space, context)?),
@@ -56,38 +63,42 @@ impl Tree {
         let stage = context.stage("finding neighbours", queries.len());
         let step = QUERIES_PER_TASK.min(queries.len().div_ceil(4 * context.threads()));
         let new_state = || Ok((self.walker(k)?, Guess { radius: f64::INFINITY, margin: 1.2 }));
-        context.fold(outputs.chunks_mut(step).enumerate(), new_state, |(walker, guess), (task, outputs)| {
-            vectorized!(simd => with_norm!(self.norm, norm => {
-                for (place, (distances, indices)) in (task * step..).zip(outputs.iter_mut()) {
-                    for line in (0..k.min(32)).step_by(8).chain([k - 1]) {
-                        prefetch(distances, line);
-                        prefetch(indices, line);
-                    }
-                    asking.read(place, &mut walker.point);
-                    let allows = queries.filter(asking.rows[place] as usize, space);
-                    let first_limit = norm.sum_above(guess.radius * guess.margin);
-                    let mut sufficed = true;
-                    for limit in [first_limit, f64::INFINITY] {
-                        self.gather(simd, norm, walker, limit, &allows);
-                        if walker.list.len() >= k {
-                            walker.list.finish(simd, distances, indices);
-                            // A row just past the limit could round to the same distance.
-                            if norm.sum_above(distances[k - 1]) <= limit {
-                                break;
-                            }
+        context.fold(
+            outputs.chunks_mut(step).enumerate(),
+            new_state,
+            |(walker, guess), (task, outputs)| {
+                vectorized!(simd => with_norm!(self.norm, norm => {
+                    for (place, (distances, indices)) in (task * step..).zip(outputs.iter_mut()) {
+                        for line in (0..k.min(32)).step_by(8).chain([k - 1]) {
+                            prefetch(distances, line);
+                            prefetch(indices, line);
                         }
-                        sufficed = false;
+                        asking.read(place, &mut walker.point);
+                        let allows = queries.filter(asking.rows[place] as usize, space);
+                        let first_limit = norm.sum_above(guess.radius * guess.margin);
+                        let mut sufficed = true;
+                        for limit in [first_limit, f64::INFINITY] {
+                            self.gather(simd, norm, walker, limit, &allows);
+                            if walker.list.len() >= k {
+                                walker.list.finish(simd, distances, indices);
+                                // A row just past the limit could round to the same distance.
+                                if norm.sum_above(distances[k - 1]) <= limit {
+                                    break;
+                                }
+                            }
+                            sufficed = false;
+                        }
+                        guess.learn(distances[k - 1], sufficed);
+                        if walker.leaves_visited * self.width > 1 << 16 {
+                            walker.leaves_visited = 0;
+                            context.check()?;
+                        }
                     }
-                    guess.learn(distances[k - 1], sufficed);
-                    if walker.leaves_visited * self.width > 1 << 16 {
-                        walker.leaves_visited = 0;
-                        context.check()?;
-                    }
-                }
-                Ok(())
-            }))?;
-            stage.advance(outputs.len())
-        })?;
+                    Ok(())
+                }))?;
+                stage.advance(outputs.len())
+            },
+        )?;
         Ok(())
     }
 
@@ -136,7 +147,9 @@ impl Tree {
             }
             let node = *group * LEAF + (visited.to_bits() & LANE_BITS) as usize;
             let at_best_a_tie = nearest >= norm.sum_below(list.last.0);
-            if at_best_a_tie && (norm.distance(nearest), self.levels[level].first_rows[node]) > list.last {
+            if at_best_a_tie
+                && (norm.distance(nearest), self.levels[level].first_rows[node]) > list.last
+            {
                 continue;
             }
             if level > 0 {
@@ -145,7 +158,8 @@ impl Tree {
                 continue;
             }
             *leaves_visited += 1;
-            let within = measure(simd, norm, point, self.group(&self.leaves, node), list.limit, sums);
+            let within =
+                measure(simd, norm, point, self.group(&self.leaves, node), list.limit, sums);
             let rows = &self.rows[node * LEAF..];
             list.offer(simd, sums, within, |lane| allows(rows[lane] as usize));
         }
@@ -164,7 +178,10 @@ impl Tree {
     ) {
         const CHAINS: usize = 4;
         let width = S::f64s::LEN;
-        let (low, high) = (self.group(&self.levels[level].low, group), self.group(&self.levels[level].high, group));
+        let (low, high) = (
+            self.group(&self.levels[level].low, group),
+            self.group(&self.levels[level].high, group),
+        );
         for first in (0..LEAF).step_by(CHAINS * width) {
             let mut sums = [S::f64s::splat(simd, 0.0); CHAINS];
             for ((&x, low), high) in point.iter().zip(low).zip(high) {
@@ -180,7 +197,8 @@ impl Tree {
                 let lanes = S::u64s::from_fn(simd, |lane| (at + lane) as u64);
                 let key: S::f64s = ((sum.bitcast::<S::u64s>() & !LANE_BITS) | lanes).bitcast();
                 let real = low[0].load(simd, at).simd_le(f64::INFINITY);
-                real.select(key, S::f64s::splat(simd, f64::INFINITY)).store_slice(&mut step.0.0[at..][..width]);
+                real.select(key, S::f64s::splat(simd, f64::INFINITY))
+                    .store_slice(&mut step.0.0[at..][..width]);
             }
         }
         (step.1, step.2) = (group, -1.0);

@@ -34,7 +34,8 @@ fn split(entries: &mut [u64], values: &[f64], width: usize, context: &Context) -
     let (low, high) = entries.split_at_mut(middle);
     if shared {
         context.check()?;
-        context.join(|| split(low, values, width, context), || split(high, values, width, context))?;
+        context
+            .join(|| split(low, values, width, context), || split(high, values, width, context))?;
         return Ok(());
     }
     split(low, values, width, context)?;

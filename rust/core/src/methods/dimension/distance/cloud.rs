@@ -1,0 +1,188 @@
+//! A table made ready for an estimator: scaled, without repeats, and with its rounding undone.
+
+use super::neighborhoods::Neighborhoods;
+use crate::base::buffer;
+use crate::base::note::counted;
+use crate::base::random::seeded;
+use crate::kernels::geometry::{Metric, Preparation, Prepared, Space, Standardize, prepare};
+use crate::kernels::neighbors::most_neighbors;
+use crate::kernels::rows::Sample;
+use crate::{Context, NanPolicy, Note, Result, Table};
+
+/// Products of coordinates that one search may cost, and the limits on its queries.
+const SEARCH_BUDGET: usize = 200_000_000_000;
+const QUERIES: (usize, usize) = (2048, 100_000);
+/// Rounding shows in distances of fewer steps than this.
+const FELT_STEPS: f64 = 5.0;
+
+/// The options that all distance-based estimators share.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct DistanceOptions {
+    /// How distance is measured.
+    pub metric: Metric,
+    /// Rows at most this many places apart are not neighbours, which suits rows in time order.
+    pub theiler: usize,
+    /// Whether to bring the columns to one spread.
+    pub standardize: Standardize,
+    /// What to do about rows that hold NaN.
+    pub nan_policy: NanPolicy,
+    /// Chooses the sample of a large table, and the noise that undoes coarse rounding.
+    pub random_state: u64,
+}
+
+impl DistanceOptions {
+    pub(super) fn preparation(&self) -> Preparation {
+        Preparation {
+            metric: self.metric,
+            standardize: self.standardize,
+            nan_policy: self.nan_policy,
+        }
+    }
+}
+
+pub(super) struct Cloud<'a> {
+    /// Its rows are in the table's order.
+    pub space: Space<'a>,
+    pub theiler: usize,
+    pub notes: Vec<Note>,
+    /// Distances near this show the rounding rather than the data.
+    pub resolution: f64,
+    /// See [`Prepared::merged`].
+    pub merged: Vec<(u32, u32)>,
+    with_repeats: Space<'a>,
+    keeps_repeats: bool,
+    steps: Vec<f64>,
+    random_state: u64,
+}
+
+/// How many queries a search among so many rows can afford.
+pub(super) fn affordable_queries(space: &Space) -> usize {
+    let per_query = space.n_rows().saturating_mul(space.n_columns());
+    match space.metric() {
+        Metric::Precomputed => space.n_rows(),
+        _ => (SEARCH_BUDGET / per_query).clamp(QUERIES.0, QUERIES.1),
+    }
+}
+
+impl<'a> Cloud<'a> {
+    pub fn new(table: Table<'a>, options: &DistanceOptions, context: &Context) -> Result<Self> {
+        let mut notes = Vec::new();
+        let prepared = prepare(table, &options.preparation(), &mut notes, context)?;
+        let (with_repeats, resolution) = (prepared.space.clone(), prepared.resolution());
+        let Prepared { space, steps, merged, .. } = prepared.merge_copies(&mut notes, context)?;
+        let DistanceOptions { theiler, random_state, .. } = *options;
+        Ok(Self {
+            space,
+            theiler,
+            notes,
+            resolution,
+            merged,
+            with_repeats,
+            keeps_repeats: false,
+            steps,
+            random_state,
+        })
+    }
+
+    pub fn n_rows(&self) -> usize {
+        self.space.n_rows()
+    }
+
+    pub fn most_neighbors(&self) -> usize {
+        most_neighbors(self.n_rows(), self.theiler)
+    }
+
+    /// Why an estimator that needs `k` neighbours has no answer.
+    pub fn too_few_for(&self, k: usize) -> Note {
+        let window = match self.theiler {
+            0 => String::new(),
+            theiler => format!(" outside a Theiler window of {theiler}"),
+        };
+        let rows = counted(self.n_rows(), "distinct row");
+        let message = format!(
+            "With {rows} there are too few rows to give each {k} neighbours{window}; add rows."
+        );
+        Note::new("too_few_points", message)
+    }
+
+    /// At most `size` rows, in the table's order.
+    pub fn sample(&self, size: usize, context: &Context) -> Result<Vec<usize>> {
+        self.sample_of(&self.space, size, context)
+    }
+
+    /// The same from a part of the cloud. The choice depends on the rows' contents, not their order.
+    pub fn sample_of(&self, part: &Space, size: usize, context: &Context) -> Result<Vec<usize>> {
+        if part.n_rows() <= size {
+            return buffer::collect(0..part.n_rows());
+        }
+        let mut rows = if self.keeps_repeats {
+            // Repeats share their contents, so only their places can tell them apart.
+            let mut random = seeded(self.random_state, part.n_rows() as u64);
+            rand::seq::index::sample(&mut random, part.n_rows(), size).into_vec()
+        } else {
+            Sample::draw(part.points(), size, self.random_state, context)?.rows()?
+        };
+        rows.sort_unstable();
+        Ok(rows)
+    }
+
+    /// The space of at most `size` rows.
+    pub fn thinned(&self, size: usize, context: &Context) -> Result<Space<'a>> {
+        if self.n_rows() <= size {
+            return Ok(self.space.clone());
+        }
+        Ok(self.space.select_rows(self.sample(size, context)?))
+    }
+
+    /// The `k` neighbours of at most `n_queries` rows. If they lie only a few rounding steps away,
+    /// the cloud is dithered first, since ties and empty gaps would bias every estimator.
+    pub fn search(
+        &mut self,
+        k: usize,
+        n_queries: usize,
+        context: &Context,
+    ) -> Result<Neighborhoods> {
+        let search = |cloud: &Self| {
+            Neighborhoods::find(
+                &cloud.space,
+                cloud.sample(n_queries, context)?,
+                k,
+                cloud.theiler,
+                context,
+            )
+        };
+        let found = search(self)?;
+        if found.median_distance(k.min(16)) >= FELT_STEPS * self.resolution {
+            return Ok(found);
+        }
+        // When every column is rounded, most repeats are different points in one cell.
+        self.keeps_repeats = self.steps.iter().all(|&step| step > 0.0)
+            && found.median_distance(1) <= 1.5 * self.resolution;
+        if self.keeps_repeats {
+            self.space = self.with_repeats.clone();
+            self.merged.clear();
+            self.notes.retain(|note| !note.code.ends_with("duplicates"));
+        }
+        self.space = self.space.dithered(&self.steps, self.random_state);
+        let rounded: Vec<usize> = (0..self.steps.len()).filter(|&j| self.steps[j] > 0.0).collect();
+        let message = format!(
+            "Spread the values of {} at random within their rounding steps, since neighbours are \
+             only a few steps apart; pass unrounded values if you have them.",
+            self.space.points().label(&rounded)
+        );
+        self.notes.push(Note::new("quantised", message));
+        search(self)
+    }
+
+    /// Says so if `n_queries` is not all rows.
+    pub fn note_sampling(&mut self, n_queries: usize) {
+        if n_queries < self.n_rows() {
+            let message = format!(
+                "Measured from a random sample of {n_queries} rows to all {}, which bounds the \
+                 work; another random_state draws another sample.",
+                self.n_rows()
+            );
+            self.notes.push(Note::new("sampled", message));
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! Grassberger and Procaccia (1983), "Measuring the strangeness of strange attractors".
+
+use super::cloud::{Cloud, DistanceOptions};
+use super::ladder::{FIRST_ROWS, Ladder};
+use super::neighborhoods::Neighborhoods;
+use super::verdict::{CHECKED_NEIGHBORS, lattice_note, time_order};
+use crate::base::error::ensure_option;
+use crate::base::note::counted;
+use crate::kernels::geometry::{Space, Standardize, prepare, validate_for};
+use crate::kernels::neighbors::{count_pairs, most_neighbors};
+use crate::kernels::scaling::{Reading, ScalingCurve, Tuning, read_curve, read_given_scales};
+use crate::methods::neighbors::check_radii;
+use crate::{Context, Curve, Dimension, Note, Result, Table};
+
+const METHOD: &str = "correlation";
+const TUNING: Tuning = Tuning { flatness: 0.35, ..Tuning::PAIRS };
+/// The largest |ln| of the ratio to the neighbours' estimate that still counts as agreement.
+const MOST_DISAGREEMENT: f64 = 0.15;
+
+/// Options of [`correlation_dimension`].
+#[derive(Debug, Clone, Default)]
+pub struct CorrelationOptions {
+    /// Radii at which to fit the published formula to the rows as they are. Under the cosine metric
+    /// they are chords. Without them the rows are prepared and the range is chosen.
+    pub radii: Option<Vec<f64>>,
+    /// The metric and the preparation.
+    pub distance: DistanceOptions,
+}
+
+/// The slope of ln C(r) against ln r, where C(r) is the share of the pairs of rows that lie within r.
+/// The curve holds C(r) against r.
+///
+/// ```
+/// use datapith::{Context, correlation_dimension, ndarray::Array2};
+///
+/// let square = Array2::from_shape_fn((2000, 2), |(i, j)| (((2 * i + j) as f64).sin() * 1e4).fract());
+/// let result = correlation_dimension(&square, &Default::default(), &Context::new())?;
+/// assert_eq!(result.n_components(), Some(2));
+/// # Ok::<(), datapith::Error>(())
+/// ```
+pub fn correlation_dimension<'a>(
+    x: impl Into<Table<'a>>,
+    options: &CorrelationOptions,
+    context: &Context,
+) -> Result<Dimension> {
+    match &options.radii {
+        Some(radii) => at_given_radii(x.into(), radii, &options.distance, context),
+        None => at_chosen_radii(x.into(), &options.distance, context),
+    }
+}
+
+fn at_given_radii(
+    table: Table,
+    radii: &[f64],
+    options: &DistanceOptions,
+    context: &Context,
+) -> Result<Dimension> {
+    let radii = check_radii(radii)?;
+    ensure_option!(radii[0] > 0.0, "radii", "must be positive, since their logarithms are fitted");
+    ensure_option!(
+        radii.len() >= 2,
+        "radii",
+        "must hold at least two different values to give a slope"
+    );
+    let (metric, mut notes) = (options.metric, Vec::new());
+    let space = match options.standardize {
+        Standardize::Always => prepare(table, &options.preparation(), &mut notes, context)?.space,
+        _ => Space::exact(
+            &validate_for(table, metric, options.nan_policy, &mut notes, context)?,
+            metric,
+        ),
+    };
+    let in_space: Vec<f64> = radii.iter().map(|radius| radius / space.unit()).collect();
+    let pairs = count_pairs(&space, &in_space, options.theiler, context)?;
+    let values: Vec<f64> =
+        pairs.within.iter().map(|&count| count as f64 / pairs.total.max(1) as f64).collect();
+    let used: Vec<bool> = pairs.within.iter().map(|&count| count > 0).collect();
+    let mut line = ScalingCurve::default();
+    for i in (0..radii.len()).rev().filter(|&i| used[i]) {
+        line.push(-radii[i].ln(), -values[i].ln(), pairs.within[i] as f64);
+    }
+    let (n_rows, empty) = (space.n_rows(), radii.len() - line.x.len());
+    let curve = Curve { scales: radii, values, used };
+    if line.x.len() < 2 {
+        let message = format!(
+            "Fewer than two radii hold a pair of the {}; pass larger radii, or leave them to be chosen.",
+            counted(n_rows, "row")
+        );
+        let unknown =
+            Dimension::unknown(METHOD, n_rows, notes, Note::new("too_few_points", message));
+        return Ok(Dimension { curve: Some(curve), ..unknown });
+    }
+    if empty > 0 {
+        let message = format!(
+            "Left the smallest {empty} of the radii out of the fit, since no pair is that close."
+        );
+        notes.push(Note::new("empty_scales", message));
+    }
+    Ok(from_reading(read_given_scales(&line, n_rows), n_rows, notes, curve))
+}
+
+fn at_chosen_radii(
+    table: Table,
+    options: &DistanceOptions,
+    context: &Context,
+) -> Result<Dimension> {
+    let mut cloud = Cloud::new(table, options, context)?;
+    if cloud.most_neighbors() < CHECKED_NEIGHBORS {
+        let reason = cloud.too_few_for(CHECKED_NEIGHBORS);
+        return Ok(Dimension::unknown(METHOD, cloud.n_rows(), cloud.notes, reason));
+    }
+    let found = cloud.search(CHECKED_NEIGHBORS, FIRST_ROWS, context)?;
+    let lattice = found.lattice_spacing();
+    let finest = (2.0 * cloud.resolution).max(1.5 * lattice.unwrap_or(0.0));
+    let ladder = Ladder::climb(&cloud, found.median_distance(CHECKED_NEIGHBORS), finest, context)?;
+    cloud.note_sampling(ladder.n_queries);
+    let reading = read_curve(&ladder.line, cloud.n_rows(), TUNING);
+    let (unit, line) = (cloud.space.unit(), &ladder.line);
+    let curve = Curve {
+        scales: line.x.iter().rev().map(|x| (-x).exp() * unit).collect(),
+        values: line.y.iter().rev().map(|y| (-y).exp()).collect(),
+        used: reading.used.iter().rev().copied().collect(),
+    };
+    let second_opinion = second_opinion(&cloud, &found, &curve, context)?;
+    let order = time_order(&cloud, &found);
+    let mut result = from_reading(reading, cloud.n_rows(), cloud.notes, curve);
+    if let Some(other) = second_opinion {
+        compare(&mut result, other);
+    }
+    if lattice.is_some() && !result.reliable {
+        result.notes.push(lattice_note());
+    }
+    order.into_iter().for_each(|doubt| result.doubt(doubt));
+    Ok(result)
+}
+
+fn from_reading(
+    reading: Reading,
+    n_samples: usize,
+    mut notes: Vec<Note>,
+    curve: Curve,
+) -> Dimension {
+    let Reading { dimension, interval, notes: remarks, doubts, .. } = reading;
+    let reliable = doubts.is_empty();
+    notes.extend(remarks.into_iter().chain(doubts));
+    Dimension {
+        dimension,
+        interval,
+        reliable,
+        notes,
+        method: METHOD,
+        n_samples,
+        curve: Some(curve),
+    }
+}
+
+/// The dimension from the growth of neighbours' distances, at about the scale that was read.
+///
+/// Pair counts are ruled by the densest parts of the data, while every row has one vote here. A
+/// scale above the nearest neighbours is reached by thinning the rows.
+fn second_opinion(
+    cloud: &Cloud,
+    found: &Neighborhoods,
+    curve: &Curve,
+    context: &Context,
+) -> Result<Option<f64>> {
+    const FEWEST_ROWS: usize = 100;
+    let k = CHECKED_NEIGHBORS;
+    let Some(first) = curve.used.iter().position(|&used| used) else { return Ok(None) };
+    let n_rows = ((2.0 / curve.values[first]) as usize).max(FEWEST_ROWS);
+    if n_rows >= cloud.n_rows() || most_neighbors(n_rows, cloud.theiler) < k {
+        return Ok(Some(found.growth(k / 8, k)));
+    }
+    let thinned = cloud.thinned(n_rows, context)?;
+    let queries = cloud.sample_of(&thinned, FIRST_ROWS, context)?;
+    Ok(Some(Neighborhoods::find(&thinned, queries, k, cloud.theiler, context)?.growth(k / 8, k)))
+}
+
+/// Widens the interval to hold the other estimate, and doubts the result if that is far off.
+fn compare(result: &mut Dimension, other: f64) {
+    if !(other.is_finite() && result.dimension.is_finite()) {
+        return;
+    }
+    result.interval = (result.interval.0.min(other), result.interval.1.max(other));
+    if (other / result.dimension).ln().abs() > MOST_DISAGREEMENT {
+        let message = format!(
+            "Pair counts give {:.2} but the distances to neighbours give {other:.2}, as when a few \
+             dense clumps hold most close pairs; see dimension_profile, or try intrinsic_dimension.",
+            result.dimension
+        );
+        result.doubt(Note::new("estimators_disagree", message));
+    }
+}

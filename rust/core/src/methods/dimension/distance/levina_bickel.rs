@@ -1,0 +1,127 @@
+//! Levina and Bickel (2004), "Maximum likelihood estimation of intrinsic dimension".
+
+use super::cloud::{Cloud, DistanceOptions, affordable_queries};
+use super::neighborhoods::{Neighborhoods, TIED, row_estimates};
+use super::verdict::{CHECKED_NEIGHBORS, Estimate, judge};
+use crate::base::buffer;
+use crate::base::choice::choice;
+use crate::base::error::ensure_option;
+use crate::base::note::counted;
+use crate::{Context, Curve, Dimension, Result, Table};
+
+const METHOD: &str = "levina_bickel";
+const DEFAULT_NEIGHBORS: (usize, usize) = (10, 20);
+
+choice! {
+    /// How the rows' estimates are combined.
+    pub enum Averaging for "averaging" {
+        /// Their mean, as published.
+        Mean = "mean",
+        /// The inverse of the mean of their inverses, after MacKay and Ghahramani.
+        Inverse = "inverse",
+    }
+}
+
+/// Options of [`levina_bickel_dimension`].
+#[derive(Debug, Clone)]
+pub struct LevinaBickelOptions {
+    /// The first and last number of neighbours to average over. At least 3.
+    pub n_neighbors: (usize, usize),
+    /// How the rows' estimates are combined.
+    pub averaging: Averaging,
+    /// The metric and the preparation.
+    pub distance: DistanceOptions,
+}
+
+impl Default for LevinaBickelOptions {
+    fn default() -> Self {
+        Self {
+            n_neighbors: DEFAULT_NEIGHBORS,
+            averaging: Averaging::default(),
+            distance: DistanceOptions::default(),
+        }
+    }
+}
+
+/// The mean of (k − 2) / Σ_{j<k} ln(T_k / T_j) over the rows and over a range of k, where T_j is the
+/// distance to a row's j-th neighbour. The curve holds the estimate at each k against the mean T_k.
+///
+/// ```
+/// use datapith::{Context, levina_bickel_dimension, ndarray::Array2};
+///
+/// let square = Array2::from_shape_fn((2000, 2), |(i, j)| (((2 * i + j) as f64).sin() * 1e4).fract());
+/// let result = levina_bickel_dimension(&square, &Default::default(), &Context::new())?;
+/// assert_eq!(result.n_components(), Some(2));
+/// # Ok::<(), datapith::Error>(())
+/// ```
+pub fn levina_bickel_dimension<'a>(
+    x: impl Into<Table<'a>>,
+    options: &LevinaBickelOptions,
+    context: &Context,
+) -> Result<Dimension> {
+    estimate(x.into(), options, context)
+}
+
+/// Refuses a number of neighbours that the formula cannot use, or that the table does not have.
+pub(super) fn check_neighbors(k: usize, default: usize, table: Table) -> Result<()> {
+    let n_rows = table.shape().0;
+    ensure_option!(k >= 3, "n_neighbors", "must be at least 3, not {k}");
+    // With the default, a short table is the data's fault, and gets a note instead.
+    ensure_option!(
+        k < n_rows || k == default || n_rows == 0,
+        "n_neighbors",
+        "is {k}, but the table has {} and a row is not its own neighbour; ask for fewer, or pass more rows",
+        counted(n_rows, "row")
+    );
+    Ok(())
+}
+
+fn estimate(table: Table, options: &LevinaBickelOptions, context: &Context) -> Result<Dimension> {
+    let (first, last) = options.n_neighbors;
+    ensure_option!(
+        first <= last,
+        "n_neighbors",
+        "must go from low to high, not from {first} to {last}"
+    );
+    check_neighbors(last, DEFAULT_NEIGHBORS.1, table)?;
+    check_neighbors(first, first, table)?;
+    let mut cloud = Cloud::new(table, &options.distance, context)?;
+    if cloud.most_neighbors() < last {
+        let reason = cloud.too_few_for(last);
+        return Ok(Dimension::unknown(METHOD, cloud.n_rows(), cloud.notes, reason));
+    }
+    let k = last.max(CHECKED_NEIGHBORS).min(cloud.most_neighbors());
+    let found = cloud.search(k, affordable_queries(&cloud.space), context)?;
+    let values = match options.averaging {
+        Averaging::Mean => mean_estimates(&found, first, last, context)?,
+        Averaging::Inverse => (first..=last).map(|k| found.pooled(k)).collect(),
+    };
+    let dimension = values.iter().sum::<f64>() / values.len() as f64;
+    let scales = (first..=last).map(|k| found.mean_distance(k) * cloud.space.unit()).collect();
+    let curve = Some(Curve { scales, used: vec![true; values.len()], values });
+    // Neighbourhoods overlap, so their estimates are far from independent.
+    let error =
+        (2.0 / (found.queries.len() * (first - 2)) as f64 + 0.3 / cloud.n_rows() as f64).sqrt();
+    Ok(judge(Estimate { method: METHOD, dimension, error, rank: last, curve }, cloud, &found))
+}
+
+/// For each `k`, the mean over the rows whose first `k` distances are not all equal.
+fn mean_estimates(
+    found: &Neighborhoods,
+    first: usize,
+    last: usize,
+    context: &Context,
+) -> Result<Vec<f64>> {
+    let mut totals = buffer::filled((0.0, 0.0), last - first + 1)?;
+    for (query, logs) in found.logs().enumerate() {
+        if query % 1024 == 0 {
+            context.check()?;
+        }
+        for ((sum, count), estimate) in totals.iter_mut().zip(row_estimates(logs).skip(first - 3)) {
+            if estimate < TIED {
+                (*sum, *count) = (*sum + estimate, *count + 1.0);
+            }
+        }
+    }
+    Ok(totals.into_iter().map(|(sum, count)| sum / count).collect())
+}

@@ -1,0 +1,89 @@
+//! The dimension against distance, after Denti, Doimo, Laio and Mira (2022), "The generalized ratios
+//! intrinsic dimension estimator".
+
+use super::cloud::{Cloud, DistanceOptions};
+use super::neighborhoods::Neighborhoods;
+use super::verdict::{lattice_note, time_order};
+use crate::kernels::neighbors::most_neighbors;
+use crate::{Context, Note, Result, Table};
+
+const QUERIES: usize = 2048;
+/// The most neighbours in one search. Further ranks are reached among a share of the rows.
+const LAST_RANK: usize = 128;
+const THINNING: usize = 8;
+
+/// The result of [`dimension_profile`], from the smallest distance up.
+#[derive(Debug, Clone, PartialEq, Default)]
+#[non_exhaustive]
+pub struct DimensionProfile {
+    /// The geometric mean of the distances to the k-th and the 2k-th neighbour.
+    pub distances: Vec<f64>,
+    /// The dimension between those two. NaN where they are equally far.
+    pub dimensions: Vec<f64>,
+    /// Each k: 1, 2, 4, and so on.
+    pub n_neighbors: Vec<usize>,
+    /// What was done to the data.
+    pub notes: Vec<Note>,
+}
+
+/// The dimension at each scale, from the ratio of the distances to the 2k-th and the k-th neighbour.
+/// Noise shows as a high value at small distances, and a manifold as a plateau.
+///
+/// ```
+/// use datapith::{Context, dimension_profile, ndarray::Array2};
+///
+/// let square = Array2::from_shape_fn((2000, 2), |(i, j)| (((2 * i + j) as f64).sin() * 1e4).fract());
+/// let profile = dimension_profile(&square, &Default::default(), &Context::new())?;
+/// assert_eq!(profile.dimensions[2].round(), 2.0);
+/// # Ok::<(), datapith::Error>(())
+/// ```
+pub fn dimension_profile<'a>(
+    x: impl Into<Table<'a>>,
+    options: &DistanceOptions,
+    context: &Context,
+) -> Result<DimensionProfile> {
+    trace(x.into(), options, context)
+}
+
+fn trace(table: Table, options: &DistanceOptions, context: &Context) -> Result<DimensionProfile> {
+    let (mut cloud, mut profile) =
+        (Cloud::new(table, options, context)?, DimensionProfile::default());
+    // Past half of the rows, distances show the data's outline alone.
+    let last_rank =
+        |n_rows: usize| most_neighbors(n_rows, options.theiler).min(n_rows / 2).min(LAST_RANK);
+    if last_rank(cloud.n_rows()) < 2 {
+        cloud.notes.push(cloud.too_few_for(3));
+        return Ok(DimensionProfile { notes: cloud.notes, ..profile });
+    }
+    let found = cloud.search(last_rank(cloud.n_rows()), QUERIES, context)?;
+    profile.extend(&found, 1, cloud.space.unit());
+    let mut thinning = THINNING;
+    while found.k() == LAST_RANK && last_rank(cloud.n_rows() / thinning) >= 2 * LAST_RANK / THINNING
+    {
+        let thinned = cloud.thinned(cloud.n_rows() / thinning, context)?;
+        let (queries, k) =
+            (cloud.sample_of(&thinned, QUERIES, context)?, last_rank(thinned.n_rows()));
+        let further = Neighborhoods::find(&thinned, queries, k, options.theiler, context)?;
+        profile.extend(&further, thinning, cloud.space.unit());
+        thinning *= THINNING;
+    }
+    cloud.note_sampling(found.queries.len());
+    let doubts = [found.lattice_spacing().map(|_| lattice_note()), time_order(&cloud, &found)];
+    cloud.notes.extend(doubts.into_iter().flatten());
+    Ok(DimensionProfile { notes: cloud.notes, ..profile })
+}
+
+impl DimensionProfile {
+    /// Goes on from the last rank, with neighbours found among one row in `thinning`.
+    fn extend(&mut self, found: &Neighborhoods, thinning: usize, unit: f64) {
+        let mut rank = self.n_neighbors.last().map_or(1, |last| 2 * last / thinning);
+        while 2 * rank <= found.k() {
+            let (near, far) = (found.mean_distance(rank), found.mean_distance(2 * rank));
+            self.distances.push(near.sqrt() * far.sqrt() * unit);
+            let differ = far > near * (1.0 + 1e-6);
+            self.dimensions.push(if differ { found.growth(rank, 2 * rank) } else { f64::NAN });
+            self.n_neighbors.push(rank * thinning);
+            rank *= 2;
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! Facco, d'Errico, Rodriguez and Laio (2017), "Estimating the intrinsic dimension of datasets by a
+//! minimal neighborhood information".
+
+use super::cloud::{Cloud, DistanceOptions, affordable_queries};
+use super::verdict::{CHECKED_NEIGHBORS, Estimate, judge};
+use crate::base::buffer;
+use crate::base::error::ensure_option;
+use crate::{Context, Dimension, Result, Table};
+
+const METHOD: &str = "two_nn";
+
+/// Options of [`two_nn_dimension`].
+#[derive(Debug, Clone)]
+pub struct TwoNnOptions {
+    /// The share of the largest ratios whose size is not trusted, from 0 up to but not including 1.
+    pub discard_fraction: f64,
+    /// The metric and the preparation.
+    pub distance: DistanceOptions,
+}
+
+impl Default for TwoNnOptions {
+    fn default() -> Self {
+        Self { discard_fraction: 0.1, distance: DistanceOptions::default() }
+    }
+}
+
+/// The exponent of the Pareto law that T₂ / T₁ follows, where T_j is the distance to a row's j-th
+/// neighbour. It is fitted by maximum likelihood with the largest ratios censored.
+///
+/// ```
+/// use datapith::{Context, ndarray::Array2, two_nn_dimension};
+///
+/// let square = Array2::from_shape_fn((2000, 2), |(i, j)| (((2 * i + j) as f64).sin() * 1e4).fract());
+/// let result = two_nn_dimension(&square, &Default::default(), &Context::new())?;
+/// assert_eq!(result.n_components(), Some(2));
+/// # Ok::<(), datapith::Error>(())
+/// ```
+pub fn two_nn_dimension<'a>(
+    x: impl Into<Table<'a>>,
+    options: &TwoNnOptions,
+    context: &Context,
+) -> Result<Dimension> {
+    estimate(x.into(), options, context)
+}
+
+fn estimate(table: Table, options: &TwoNnOptions, context: &Context) -> Result<Dimension> {
+    let discarded = options.discard_fraction;
+    ensure_option!(
+        (0.0..1.0).contains(&discarded),
+        "discard_fraction",
+        "must be at least 0 and below 1, not {discarded:?}"
+    );
+    let mut cloud = Cloud::new(table, &options.distance, context)?;
+    if cloud.most_neighbors() < 2 {
+        let reason = cloud.too_few_for(2);
+        return Ok(Dimension::unknown(METHOD, cloud.n_rows(), cloud.notes, reason));
+    }
+    let k = CHECKED_NEIGHBORS.min(cloud.most_neighbors());
+    let found = cloud.search(k, affordable_queries(&cloud.space), context)?;
+    let mut ratios = buffer::collect(found.logs().map(|logs| logs[1] - logs[0]))?;
+    ratios.sort_unstable_by(f64::total_cmp);
+    let kept = ((ratios.len() as f64 * (1.0 - discarded)) as usize).max(1);
+    let exposure: f64 = ratios.iter().map(|ratio| ratio.min(ratios[kept - 1])).sum();
+    // On a lattice the ratio is mostly 1, and the fit would give any large number.
+    let mostly_tied = ratios[ratios.len() / 2] < 1e-5;
+    let dimension = if mostly_tied { f64::NAN } else { kept as f64 / exposure };
+    let error = 1.15 / (kept as f64).sqrt();
+    Ok(judge(Estimate { method: METHOD, dimension, error, rank: 2, curve: None }, cloud, &found))
+}

@@ -1,0 +1,109 @@
+//! How far to trust an estimate that was drawn from nearest neighbours.
+
+use super::cloud::Cloud;
+use super::neighborhoods::Neighborhoods;
+use crate::kernels::scaling::{spacing, too_few_points};
+use crate::{Curve, Dimension, Note};
+
+/// Neighbours that the checks look at, however few the estimator needs.
+pub(super) const CHECKED_NEIGHBORS: usize = 16;
+/// The largest gap between neighbours, as a share of the data's extent, that shows a dimension.
+const WIDEST_SPACING: f64 = 0.4;
+/// The largest |ln| of the ratio of the dimensions among the nearest and the farthest neighbours.
+const MOST_DRIFT: f64 = 0.2;
+const FEWEST_ROWS: usize = 50;
+
+/// An estimate before its checks.
+pub(super) struct Estimate {
+    pub method: &'static str,
+    pub dimension: f64,
+    /// The relative standard error from sampling alone.
+    pub error: f64,
+    /// The rank of the farthest neighbour that it uses.
+    pub rank: usize,
+    pub curve: Option<Curve>,
+}
+
+pub(super) fn judge(estimate: Estimate, mut cloud: Cloud, found: &Neighborhoods) -> Dimension {
+    let Estimate { method, dimension, error, rank, curve } = estimate;
+    let (n_rows, k) = (cloud.n_rows(), found.k());
+    cloud.note_sampling(found.queries.len());
+    let coarseness = coarseness(&cloud, found, rank);
+    if !dimension.is_finite() {
+        return Dimension::unknown(method, n_rows, cloud.notes, lattice_note());
+    }
+    let (fine, coarse) = (found.growth(1, k.min(4)), found.growth((k / 4).max(1), k));
+    let drift = (fine / coarse).ln().abs().min(2.0);
+    let mut doubts = Vec::from_iter(coarseness);
+    if n_rows < FEWEST_ROWS || spacing(n_rows, dimension) > WIDEST_SPACING {
+        doubts.push(too_few_points(n_rows));
+    }
+    // Edges and curvature lower the dimension at the far end, more so the wider a neighbourhood is.
+    let width = spacing(n_rows / rank.max(1), dimension);
+    if doubts.is_empty() && drift > MOST_DRIFT + 2.0 / (found.queries.len() as f64).sqrt() {
+        let cause = if fine > coarse { "noise" } else { "clumps of similar rows" };
+        let message = format!(
+            "The dimension is {fine:.2} among the nearest neighbours and {coarse:.2} among those \
+             further out, as with {cause}; see dimension_profile, or try intrinsic_dimension."
+        );
+        doubts.push(Note::new("several_regimes", message));
+    }
+    let variance = error * error + (0.5 * drift).powi(2) + 0.015f64.powi(2);
+    let reach = |variance: f64| (1.96 * variance.sqrt()).exp();
+    let interval =
+        (dimension / reach(variance), dimension * reach(variance + (0.3 * width).powi(2)));
+    let order = time_order(&cloud, found);
+    let mut result = Dimension {
+        dimension,
+        interval,
+        reliable: true,
+        notes: cloud.notes,
+        method,
+        n_samples: n_rows,
+        curve,
+    };
+    doubts.into_iter().chain(order).for_each(|doubt| result.doubt(doubt));
+    result
+}
+
+pub(super) fn lattice_note() -> Note {
+    Note::new(
+        "too_coarse",
+        "Many neighbours are at exactly equal distances, as on a lattice or with few levels in \
+         each column, so their ratios say little; try morisita_dimension or pca_dimension.",
+    )
+}
+
+/// A doubt if the distances up to `rank` show rounding or a lattice rather than the data.
+fn coarseness(cloud: &Cloud, found: &Neighborhoods, rank: usize) -> Option<Note> {
+    if found.lattice_spacing().is_some() {
+        return Some(lattice_note());
+    }
+    let message = "Neighbours are under two rounding steps apart, so the rounding decides their \
+                   distances; pass unrounded values, or try correlation_dimension, which reads above them.";
+    (found.median_distance(rank) < 2.0 * cloud.resolution).then(|| Note::new("too_coarse", message))
+}
+
+/// A doubt if rows' neighbours are the rows next to them in the table, as along a trajectory.
+pub(super) fn time_order(cloud: &Cloud, found: &Neighborhoods) -> Option<Note> {
+    let (k, theiler) = (found.k().min(CHECKED_NEIGHBORS), cloud.theiler);
+    if cloud.n_rows() < 20 * k || found.lattice_spacing().is_some() {
+        return None;
+    }
+    let place = |row: usize| cloud.space.points().original_row(row);
+    let (mut adjacent, mut close) = (0, 0);
+    for (row, _, neighbors) in found.some() {
+        for &other in neighbors.iter().take(k) {
+            let apart = place(row).abs_diff(place(other)) - theiler;
+            adjacent += usize::from(apart == 1);
+            close += usize::from(apart <= 2 * k);
+        }
+    }
+    // A curve that is listed from end to end has no other neighbours, and is measured rightly.
+    let is_one_curve = 100 * close > 99 * k * found.some().len();
+    let message = "Most rows have the rows beside them in the table among their nearest neighbours, as \
+                   in a finely sampled trajectory, which distorts the dimension; set theiler to the \
+                   number of rows over which they stay alike.";
+    (adjacent > found.some().len() * 5 / 4 && !is_one_curve)
+        .then(|| Note::new("time_correlated", message))
+}

@@ -1,0 +1,123 @@
+//! The nearest rows to each row, or to each of some queries.
+
+use ndarray::Array2;
+
+use super::reported;
+use crate::base::buffer;
+use crate::base::error::ensure_option;
+use crate::base::validate::Validated;
+use crate::kernels::geometry::{ColumnScaling, Metric, Space, validate_for, validate_queries};
+use crate::kernels::neighbors::{Nearest, nearest_of_all, nearest_to};
+use crate::{Context, NanPolicy, Note, Result, Table};
+
+/// Options of [`nearest_neighbors`].
+#[derive(Debug, Clone)]
+pub struct NeighborOptions<'q> {
+    /// How many neighbours to find for each query.
+    pub n_neighbors: usize,
+    /// Points to search for, with the table's columns; under the precomputed metric, their distances
+    /// to the rows. Without them every row is a query, and is not its own neighbour.
+    pub queries: Option<Table<'q>>,
+    /// How distance is measured.
+    pub metric: Metric,
+    /// Rows at most this many places apart are not neighbours.
+    pub theiler: usize,
+    /// What to do about rows of the table that hold NaN.
+    pub nan_policy: NanPolicy,
+}
+
+impl Default for NeighborOptions<'_> {
+    fn default() -> Self {
+        Self {
+            n_neighbors: 1,
+            queries: None,
+            metric: Metric::default(),
+            theiler: 0,
+            nan_policy: NanPolicy::default(),
+        }
+    }
+}
+
+/// The result of [`nearest_neighbors`]: a row for each query, from the nearest neighbour outwards.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Neighbors {
+    /// The distances. NaN for a row that was left out as incomplete.
+    pub distances: Array2<f64>,
+    /// Positions in the table. Ties go to the lower. `usize::MAX` for a row that was left out.
+    pub indices: Array2<usize>,
+    /// What was done to the data.
+    pub notes: Vec<Note>,
+}
+
+/// Finds the exact nearest neighbours.
+///
+/// ```
+/// use datapith::{Context, NeighborOptions, ndarray::array, nearest_neighbors};
+///
+/// let x = array![[0.0], [1.0], [3.0]];
+/// let found = nearest_neighbors(&x, &NeighborOptions::default(), &Context::new())?;
+/// assert_eq!(found.indices, array![[1], [0], [1]]);
+/// assert_eq!(found.distances, array![[1.0], [1.0], [2.0]]);
+/// # Ok::<(), datapith::Error>(())
+/// ```
+pub fn nearest_neighbors<'a>(
+    x: impl Into<Table<'a>>,
+    options: &NeighborOptions,
+    context: &Context,
+) -> Result<Neighbors> {
+    find(x.into(), options, context)
+}
+
+fn find(table: Table, options: &NeighborOptions, context: &Context) -> Result<Neighbors> {
+    let (metric, k, mut notes) = (options.metric, options.n_neighbors, Vec::new());
+    let mut data = validate_for(table, metric, options.nan_policy, &mut notes, context)?;
+    let Some(queries) = options.queries else {
+        let space = Space::exact(&data, metric);
+        let found = in_callers_terms(nearest_of_all(&space, k, options.theiler, context)?, &space);
+        let Nearest { distances, indices } = with_omitted_rows(found, &data)?;
+        return Ok(Neighbors { distances, indices, notes });
+    };
+    ensure_option!(
+        options.theiler == 0,
+        "theiler",
+        "compares places within one table, so it cannot be used with queries; leave one of them out"
+    );
+    let queries = validate_queries(queries, table.shape().1, metric, context)?;
+    data.bounds.merge(&queries.bounds);
+    let scaling = ColumnScaling::exact(&data.points, &data.bounds, metric);
+    let space = scaling.apply(&data.points, metric);
+    let found = nearest_to(&space, &scaling.apply(&queries.points, metric), k, context)?;
+    let Nearest { distances, indices } = in_callers_terms(found, &space);
+    Ok(Neighbors { distances, indices, notes })
+}
+
+fn in_callers_terms(mut found: Nearest, space: &Space) -> Nearest {
+    if space.metric() == Metric::Cosine || space.unit() != 1.0 {
+        found.distances.mapv_inplace(|distance| reported(space, distance));
+    }
+    if space.n_rows() < space.points().table().shape().0 {
+        found.indices.mapv_inplace(|row| space.points().original_row(row));
+    }
+    found
+}
+
+/// Gives every row of the caller's table its own row of the result.
+fn with_omitted_rows(found: Nearest, data: &Validated) -> Result<Nearest> {
+    let n_rows = data.points.table().shape().0;
+    if data.points.n_rows() == n_rows {
+        return Ok(found);
+    }
+    let mut all = Nearest {
+        distances: buffer::matrix(n_rows, found.k())?,
+        indices: buffer::matrix(n_rows, found.k())?,
+    };
+    all.distances.fill(f64::NAN);
+    all.indices.fill(usize::MAX);
+    for row in 0..data.points.n_rows() {
+        let original = data.points.original_row(row);
+        all.distances.row_mut(original).assign(&found.distances.row(row));
+        all.indices.row_mut(original).assign(&found.indices.row(row));
+    }
+    Ok(all)
+}
