@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from . import _native
-from ._input import Table, as_array, as_table
+from ._input import as_array, as_table
 from ._result import Note, Result, describe, with_notes
 from ._types import Array, Fields, NanPolicy, Progress, TableLike
 
@@ -70,7 +70,7 @@ class FuzzyClusters(Result):
 
     def _assign(self, X: TableLike, **options: Any) -> Fields:
         table = as_table(X)
-        check_same_names(table, self.names)
+        check_same_names(table.names, self.names)
         return _native.fuzzy_memberships(table, self.centers, fuzziness=self.fuzziness, **options)
 
     def __repr__(self) -> str:
@@ -164,9 +164,9 @@ def as_doubles(matrix: TableLike, name: str) -> Array:
     return as_table(matrix, name).values.astype(np.float64, copy=False)
 
 
-def check_same_names(table: Table, fitted: list[str] | None) -> None:
+def check_same_names(names: list[str] | None, fitted: list[str] | None) -> None:
     """Refuse new rows whose named columns are not those of the fit."""
-    for position, (new, old) in enumerate(zip(table.names or (), fitted or (), strict=False)):
+    for position, (new, old) in enumerate(zip(names or (), fitted or (), strict=False)):
         if new != old:
             raise ValueError(
                 f"X has the column {new!r} at position {position}, where the fit had {old!r}; "

@@ -1,1 +1,162 @@
-__all__: list[str] = []
+"""Non-negative matrix factorisation."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from . import _native
+from ._fuzzy import as_doubles, check_same_names
+from ._result import Note, Result, describe, with_notes
+from ._similarity_nmf import SimilarityFactor, orthogonal_nmf, symmetric_nmf
+from ._sparse import as_matrix
+from ._types import Array, NanPolicy, Progress, TableLike
+
+__all__ = ["Factorization", "SimilarityFactor", "nmf", "orthogonal_nmf", "symmetric_nmf"]
+
+#: One strength for both factors, or one for the weights and one for the components.
+Penalty: TypeAlias = float | tuple[float, float]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Factorization(Result):
+    """The result of `nmf`. The factors are float32 for float32 input.
+
+    Attributes
+    ----------
+    weights : ndarray of shape (n_rows, n_components)
+    components : ndarray of shape (n_components, n_columns)
+    relative_error : float
+        The norm of ``X - weights @ components`` over that of ``X``, on the cells that are there.
+    losses : ndarray of shape (n_iter,)
+        The loss after each iteration, with penalties.
+    n_iter : int
+    converged : bool
+    notes : tuple of Note
+    names : list of str or None
+        The columns of `components`, if `X` had names.
+    """
+
+    weights: Array
+    components: Array
+    relative_error: float
+    losses: Array
+    n_iter: int
+    converged: bool
+    notes: tuple[Note, ...]
+    names: list[str] | None
+    _model: dict[str, Any]
+
+    def transform(
+        self,
+        X: TableLike,
+        *,
+        nan_policy: NanPolicy | None = None,
+        n_jobs: int | None = None,
+        progress: Progress = False,
+    ) -> Array:
+        """The weights of new rows, with shape (n_rows, n_components).
+
+        The loss and penalties are those of the fit, and so is `nan_policy` unless it is given.
+        """
+        matrix = as_matrix(X)
+        check_same_names(matrix.names, self.names)
+        model = self._model if nan_policy is None else self._model | {"nan_policy": nan_policy}
+        components = as_doubles(self.components, "components")
+        return _native.nmf_weights(matrix, components, n_jobs=n_jobs, progress=progress, **model)
+
+    def __repr__(self) -> str:
+        summary = (
+            f"n_components={len(self.components)}, relative_error={self.relative_error:.4g}, "
+            f"n_iter={self.n_iter}"
+        )
+        return describe(self, summary, self.notes)
+
+
+def nmf(
+    X: TableLike,
+    n_components: int,
+    *,
+    loss: Literal["frobenius", "kullback-leibler"] = "frobenius",
+    solver: Literal["auto", "hals", "mu"] = "auto",
+    init: Literal["nndsvda", "fcm", "random"] | tuple[TableLike, TableLike] = "nndsvda",
+    l1: Penalty = 0.0,
+    l2: Penalty = 0.0,
+    max_iter: int = 1000,
+    tol: float = 2e-5,
+    nan_policy: NanPolicy = "raise",
+    random_state: int = 0,
+    n_jobs: int | None = None,
+    progress: Progress = False,
+) -> Factorization:
+    """Non-negative weights and components whose product is near `X`.
+
+    Parameters
+    ----------
+    X : table or SciPy sparse matrix of shape (n_rows, n_columns)
+        No entry may be negative. A sparse matrix stays sparse.
+    n_components : int
+        At most the number of rows and of columns.
+    loss : {"frobenius", "kullback-leibler"}
+        Half the squared error, or the divergence that suits counts.
+    solver : {"auto", "hals", "mu"}
+        "auto" is accelerated HALS for the Frobenius loss, and otherwise Lee and Seung's
+        multiplicative updates ("mu").
+    init : {"nndsvda", "fcm", "random"} or (weights, components)
+        Start from singular vectors, from fuzzy c-means, at random, or from these factors.
+    l1, l2 : float or (float, float)
+        Add ``l1 * Z.sum() + l2 / 2 * (Z**2).sum()`` to the loss for each factor ``Z``.
+        A pair is for the weights and the components.
+    max_iter : int
+    tol : float
+        Stop when ten iterations have lowered the loss by less than this share each, and then
+        settle the weights as `Factorization.transform` does. At 0, return the factors of exactly
+        `max_iter` iterations.
+    nan_policy : {"raise", "omit"}
+        "omit" fits the cells that are there, and keeps every row.
+    random_state : int
+    n_jobs : int, optional
+    progress : bool or callable
+
+    Returns
+    -------
+    Factorization
+
+    Examples
+    --------
+    >>> import datapith as dp
+    >>> found = dp.nmf([[1, 2], [2, 4], [3, 6]], 1)
+    >>> (found.transform([[5, 10]]) @ found.components).round(6).tolist()
+    [[5.0, 10.0]]
+    """
+    matrix = as_matrix(X)
+    model = {"loss": loss, "l1": _both(l1, "l1"), "l2": _both(l2, "l2"), "tol": tol}
+    model["nan_policy"] = nan_policy
+    named = init is None or isinstance(init, str)
+    fields = _native.nmf(
+        matrix,
+        n_components,
+        None if named else _factors(init),
+        init=init if named else None,
+        solver=solver,
+        max_iter=max_iter,
+        random_state=random_state,
+        n_jobs=n_jobs,
+        progress=progress,
+        **model,
+    )
+    return Factorization(**with_notes(fields, matrix.notes), names=matrix.names, _model=model)
+
+
+def _both(penalty: Any, name: str) -> Any:
+    if penalty is None or np.shape(penalty) == (2,):
+        return penalty
+    if np.ndim(penalty) > 0:
+        raise ValueError(f"{name} must be a number, or a pair for the weights and the components")
+    return penalty, penalty
+
+
+def _factors(init: Any) -> tuple[Array, Array]:
+    if not isinstance(init, tuple | list) or len(init) != 2:
+        raise TypeError('init must be "nndsvda", "fcm", "random" or a pair (weights, components)')
+    return as_doubles(init[0], "init[0]"), as_doubles(init[1], "init[1]")

@@ -1,0 +1,15 @@
+from .._input import Table
+from .._sparse import Sparse
+from .._types import Array, Fields
+
+def nmf(
+    x: Table | Sparse, n_components: int, start: tuple[Array, Array] | None, **options: object
+) -> Fields: ...
+def nmf_weights(x: Table | Sparse, components: Array, **options: object) -> Array: ...
+def similarity_nmf(
+    similarity: Table | Sparse,
+    n_components: int,
+    orthogonal: bool,
+    init: Array | None,
+    **options: object,
+) -> Fields: ...

@@ -8,6 +8,7 @@ mod intrinsic;
 mod neighbors;
 mod nmf;
 mod representatives;
+mod sparse;
 mod spatial;
 
 use pyo3::prelude::*;

@@ -1,5 +1,90 @@
+use datapith::{NmfInit, NmfLoss, NmfOptions, NmfSolver, SimilarityOptions};
+use ndarray::Array2;
+use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
 
-pub fn register(_module: &Bound<'_, PyModule>) -> PyResult<()> {
-    Ok(())
+use super::sparse::AnyMatrix;
+use crate::arrays::view;
+use crate::fields::{Field, Object, fields};
+use crate::options::{Setting, choices, options};
+use crate::runtime;
+
+choices!(NmfInit, NmfLoss, NmfSolver);
+
+type Factor<'py> = PyReadonlyArray2<'py, f64>;
+
+fn owned(factor: &Factor) -> PyResult<Array2<f64>> {
+    Ok(view(factor)?.to_owned())
+}
+
+/// A guess at the nanoseconds that some tens of passes take.
+fn work(stored: usize, rank: usize) -> usize {
+    stored.saturating_mul(rank).saturating_mul(20)
+}
+
+#[pyfunction]
+#[pyo3(signature = (x, n_components, start, **keywords))]
+fn nmf<'py>(
+    py: Python<'py>,
+    x: AnyMatrix<'py>,
+    n_components: Object<'py>,
+    start: Option<(Factor<'py>, Factor<'py>)>,
+    keywords: Option<&Bound<'py, PyDict>>,
+) -> PyResult<Object<'py>> {
+    let ((matrix, stored), rank) = (x.borrow()?, usize::read(&n_components, "n_components")?);
+    let mut options = options!(keywords => NmfOptions {
+        loss, solver, init, l1, l2, max_iter, tol, random_state, nan_policy
+    });
+    if let Some((weights, components)) = &start {
+        options.start = Some((owned(weights)?, owned(components)?));
+    }
+    let result = runtime::run(py, keywords, work(stored, rank), |context| {
+        datapith::nmf(matrix, rank, &options, context)
+    })?;
+    fields!(py, result => weights, components, relative_error, losses, converged, notes;
+        n_iter = result.losses.len())
+}
+
+#[pyfunction]
+#[pyo3(signature = (x, components, **keywords))]
+fn nmf_weights<'py>(
+    py: Python<'py>,
+    x: AnyMatrix<'py>,
+    components: Factor<'py>,
+    keywords: Option<&Bound<'py, PyDict>>,
+) -> PyResult<Object<'py>> {
+    let ((matrix, stored), components) = (x.borrow()?, view(&components)?);
+    let options = options!(keywords => NmfOptions { loss, l1, l2, tol, nan_policy });
+    runtime::run(py, keywords, work(stored, components.nrows()), |context| {
+        datapith::nmf_weights(matrix, components, &options, context)
+    })?
+    .into_python(py)
+}
+
+#[pyfunction]
+#[pyo3(signature = (similarity, n_components, orthogonal, init, **keywords))]
+fn similarity_nmf<'py>(
+    py: Python<'py>,
+    similarity: AnyMatrix<'py>,
+    n_components: Object<'py>,
+    orthogonal: bool,
+    init: Option<Factor<'py>>,
+    keywords: Option<&Bound<'py, PyDict>>,
+) -> PyResult<Object<'py>> {
+    let ((matrix, stored), rank) =
+        (similarity.borrow()?, usize::read(&n_components, "n_components")?);
+    let mut options = options!(keywords => SimilarityOptions { max_iter, tol, random_state });
+    options.init = init.as_ref().map(owned).transpose()?;
+    let factorize = if orthogonal { datapith::orthogonal_nmf } else { datapith::symmetric_nmf };
+    let result = runtime::run(py, keywords, work(stored, rank), |context| {
+        factorize(matrix, rank, &options, context)
+    })?;
+    fields!(py, result => factor, labels, relative_error, n_iter, converged, notes)
+}
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(nmf, module)?)?;
+    module.add_function(wrap_pyfunction!(nmf_weights, module)?)?;
+    module.add_function(wrap_pyfunction!(similarity_nmf, module)?)
 }

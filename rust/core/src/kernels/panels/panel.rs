@@ -5,6 +5,7 @@ use std::ops::Range;
 use ndarray::{Array2, ArrayView2};
 
 use super::transpose;
+use super::vector::sum_pairs;
 use crate::base::buffer;
 use crate::base::simd::vectorized;
 use crate::{Float, Result};
@@ -117,6 +118,21 @@ impl<F: Float> Panel<F> {
 }
 
 impl Panel<f64> {
+    pub fn column_sums(&self) -> Result<Vec<f64>> {
+        let mut sums = buffer::zeros::<f64>(self.stride())?;
+        vectorized!(_ => for row in self.values().chunks_exact(sums.len()) {
+            sums.iter_mut().zip(row).for_each(|(sum, x)| *sum += x);
+        });
+        sums.truncate(self.columns);
+        Ok(sums)
+    }
+
+    /// The sum of the products of entries. One side's padding must be zero.
+    pub fn inner_product(&self, other: &Self) -> f64 {
+        let pairs = (self.values(), other.values());
+        vectorized!(simd => sum_pairs(simd, pairs, #[inline(always)] |a, b| a * b))
+    }
+
     /// Adds a panel of the same shape.
     pub fn add<F: Float>(&mut self, part: &Panel<F>) {
         vectorized!(_ => for i in 0..part.rows {

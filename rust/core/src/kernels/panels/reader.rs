@@ -109,8 +109,8 @@ impl<'a, F: Float> Reader<'a, F> {
         Ok(Strided::new(staged, shape, width))
     }
 
-    /// The values of a table that has one column.
-    pub fn read_line<'s>(&'s self, rows: Range<usize>, staged: &'s mut Vec<F>) -> Result<&'s [F]> {
-        self.read(rows, staged).map(|line| &line.values[..line.rows])
+    /// The same rows as one slice.
+    pub fn read_flat<'s>(&'s self, rows: Range<usize>, staged: &'s mut Vec<F>) -> Result<&'s [F]> {
+        self.read(rows, staged).map(|block| &block.values[..block.rows * block.columns])
     }
 }

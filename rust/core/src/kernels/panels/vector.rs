@@ -3,7 +3,7 @@
 use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
 
 use fearless_simd::SimdFloatElement;
-pub(crate) use fearless_simd::{Select, Simd, SimdBase, SimdFloat, SimdMask};
+pub(crate) use fearless_simd::{Select, Simd, SimdBase, SimdFloat};
 
 use crate::Float;
 
@@ -93,7 +93,7 @@ pub(crate) fn exp2<S: Simd, F: Float>(simd: S, x: Vector<S, F>) -> Vector<S, F> 
     series * Vector::<S, F>::from_bits(rounded.to_bits() << bits)
 }
 
-/// The sum of `term` over pairs of values. Pairs of ones fill the last vector, and must give zero.
+/// The sum of `term` over pairs of values. Pairs of zeros fill the last vector, and must give zero.
 #[inline(always)]
 pub(crate) fn sum_pairs<S: Simd, F: Float>(
     simd: S,
@@ -102,7 +102,7 @@ pub(crate) fn sum_pairs<S: Simd, F: Float>(
 ) -> f64 {
     let (left, right) = (left.chunks_exact(lanes::<S, F>()), right.chunks_exact(lanes::<S, F>()));
     let (mut last_left, mut last_right) =
-        (constant::<S, F>(simd, 1.0), constant::<S, F>(simd, 1.0));
+        (constant::<S, F>(simd, 0.0), constant::<S, F>(simd, 0.0));
     for (lane, (&a, &b)) in left.remainder().iter().zip(right.remainder()).enumerate() {
         (last_left[lane], last_right[lane]) = (a, b);
     }

@@ -1,5 +1,23 @@
 //! Non-negative matrix factorisations.
 
+mod cells;
+mod factorize;
+mod input;
+mod iterate;
+mod model;
+mod options;
+mod pass;
+mod settle;
 mod similarity;
+mod source;
+mod start;
+mod units;
+mod update;
 
+pub use factorize::{Factorization, nmf, nmf_weights};
+pub use input::NonNegative;
+pub use options::{NmfInit, NmfLoss, NmfOptions, NmfSolver};
 pub(crate) use similarity::{Factored, fit_orthogonal, fit_symmetric};
+pub use similarity::{SimilarityFactor, SimilarityOptions, orthogonal_nmf, symmetric_nmf};
+
+pub use crate::kernels::sparse::SparseTable;

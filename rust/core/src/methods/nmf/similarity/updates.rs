@@ -31,7 +31,7 @@ pub(crate) fn fit_symmetric(
     let mut pull = Panel::zeros(start.n_rows(), count)?;
     similarity.apply(&mut pull, &start, context)?;
     let gram = cross_product(&start, &start, context)?;
-    let scale = (inner_product(&start, &pull) / inner_product(&gram, &gram)).sqrt();
+    let scale = (start.inner_product(&pull) / gram.inner_product(&gram)).sqrt();
     map_entries(&mut start, |_, x| x * scale);
     iterate::<false>(start, stop, context, |factor, pull| {
         similarity.apply(pull, factor, context)?;
@@ -64,10 +64,6 @@ pub(super) fn map_entries(panel: &mut Panel<f64>, map: impl Fn(usize, f64) -> f6
     for i in 0..panel.n_rows() {
         panel.row_mut(i).iter_mut().enumerate().for_each(|(j, x)| *x = map(j, *x));
     }
-}
-
-pub(super) fn inner_product(left: &Panel<f64>, right: &Panel<f64>) -> f64 {
-    left.values().iter().zip(right.values()).map(|(a, b)| a * b).sum()
 }
 
 /// `terms` writes the update's numerator, and returns what the factor is multiplied by to give its

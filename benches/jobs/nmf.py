@@ -1,0 +1,123 @@
+"""NMF: multiplicative updates from the same start, and the default solver's time to a good fit."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import datapith as dp
+
+from ..job import Job, shared_path
+
+
+def _faces() -> Any:
+    path = shared_path("data/orl_faces_28x23.csv")
+    return np.loadtxt(path, delimiter=",", skiprows=1)[:, 2:].copy()
+
+
+def _digits() -> Any:
+    from sklearn.datasets import load_digits
+
+    return np.ascontiguousarray(load_digits().data)
+
+
+def _dense(n_rows: int = 10_000, n_columns: int = 1000) -> Any:
+    rng = np.random.default_rng(0)
+    parts = rng.exponential(size=(n_rows, 20)) @ rng.exponential(size=(20, n_columns))
+    return np.abs(parts + rng.normal(size=parts.shape))
+
+
+def _terms(n_documents: int = 10_000, n_terms: int = 20_000, length: int = 150) -> Any:
+    """Tf-idf of documents that mix 3 of 30 topics, each with Zipf's law over its own word order."""
+    from scipy.sparse import coo_array
+    from sklearn.feature_extraction.text import TfidfTransformer
+
+    rng = np.random.default_rng(0)
+    zipf = 1 / np.arange(1, n_terms + 1)
+    orders = np.argsort(np.log(zipf) + 2 * rng.normal(size=(30, n_terms)))[:, ::-1]
+    documents = np.repeat(np.arange(n_documents), length)
+    slots = rng.choice(3, len(documents), p=[0.6, 0.3, 0.1])
+    topics = rng.integers(30, size=(n_documents, 3))[documents, slots]
+    words = orders[topics, rng.choice(n_terms, len(documents), p=zipf / zipf.sum())]
+    places = (documents.astype(np.int32), words.astype(np.int32))
+    counts = coo_array((np.ones(len(words)), places), (n_documents, n_terms))
+    return TfidfTransformer().fit_transform(counts.tocsr())
+
+
+def _scikit_learn(X: Any, rank: int, iterations: int, start: Any = None, **options: Any) -> Any:
+    from sklearn.decomposition import non_negative_factorization
+
+    if start is not None:
+        options |= {"W": start[0].copy(), "H": start[1].copy(), "init": "custom"}
+    return non_negative_factorization(
+        X, n_components=rank, max_iter=iterations, tol=0, random_state=0, **options
+    )[:2]
+
+
+def _multiplicative(name: str, target: float | None, rank: int, loss: Any, *shape: int) -> Job:
+    def data() -> Any:
+        X, rng = _dense(*shape), np.random.default_rng(1)
+        return X, (rng.uniform(0.1, 2, (len(X), rank)), rng.uniform(0.1, 2, (rank, X.shape[1])))
+
+    def ours(case: Any) -> Any:
+        found = dp.nmf(case[0], rank, loss=loss, solver="mu", init=case[1], max_iter=20, tol=0)
+        return found.weights, found.components
+
+    def peer(case: Any) -> Any:
+        return _scikit_learn(case[0], rank, 20, case[1], solver="mu", beta_loss=loss)
+
+    def agree(mine: Any, theirs: Any) -> bool:
+        return all(np.allclose(a, b, rtol=0, atol=1e-6) for a, b in zip(mine, theirs, strict=True))
+
+    return Job(name, data, ours, {"scikit-learn": peer}, agree, target)
+
+
+class Race(NamedTuple):
+    """Each side is timed for the iterations that it needs to bring the error down to `goal`."""
+
+    X: Any
+    goal: float
+    our_iterations: int
+    peer_iterations: int
+
+
+def _error(X: Any, W: Any, H: Any) -> float:
+    squares = (X.data**2).sum() if hasattr(X, "nnz") else np.vdot(X, X)
+    return float(np.sqrt(squares - 2 * np.vdot(W, X @ H.T) + np.vdot(W.T @ W, H @ H.T)))
+
+
+def _race(matrix: Callable[[], Any], rank: int) -> Race:
+    # Coordinate descent is the better solver: 200 multiplicative updates miss every one of the goals.
+    X, factors, errors = matrix(), None, {}
+    for done in [*range(1, 20), *range(20, 201, 4)]:
+        factors = _scikit_learn(X, rank, done - max(errors, default=0), factors)
+        errors[done] = _error(X, *factors)
+    goal = 1.001 * errors[200]
+    ours = np.sqrt(2 * dp.nmf(X, rank).losses)
+    needed = int(np.argmax(ours <= goal)) + 1 if ours.min() <= goal else len(ours)
+    return Race(X, goal, needed, min(done for done, error in errors.items() if error <= goal))
+
+
+def _default(name: str, matrix: Callable[[], Any], rank: int) -> Job:
+    def ours(race: Race) -> bool:
+        found = dp.nmf(race.X, rank, max_iter=race.our_iterations)
+        return bool(np.sqrt(2 * found.losses[-1]) <= race.goal)
+
+    def peer(race: Race) -> Any:
+        return _scikit_learn(race.X, rank, race.peer_iterations)
+
+    data = partial(_race, matrix, rank)
+    return Job(name, data, ours, {"scikit-learn": peer}, lambda reached, _: reached, 2)
+
+
+JOBS = [
+    _multiplicative("nmf-mu-rank-10", 3, 10, "frobenius"),
+    _multiplicative("nmf-mu-rank-50", 1.5, 50, "frobenius"),
+    _multiplicative("nmf-mu-kullback-leibler", 2, 10, "kullback-leibler"),
+    _multiplicative("nmf-mu-200x30", None, 5, "frobenius", 200, 30),
+    _default("nmf-default-faces", _faces, 40),
+    _default("nmf-default-digits", _digits, 16),
+    _default("nmf-default-dense", _dense, 20),
+    _default("nmf-default-sparse", _terms, 20),
+]

@@ -1,0 +1,37 @@
+"""Turns a SciPy sparse matrix into arrays that the extension reads in place."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ._input import Table, as_array, as_table
+from ._result import Note
+from ._types import Array, TableLike
+
+
+class Sparse(NamedTuple):
+    """Compressed sparse rows, with columns that rise within each row."""
+
+    n_columns: int
+    starts: Array
+    columns: Array
+    values: Array
+    names: None = None
+    notes: tuple[Note, ...] = ()
+
+
+def as_matrix(X: TableLike, name: str = "X") -> Table | Sparse:
+    """A table, or a sparse matrix that is copied only if it is not in canonical CSR form."""
+    if not hasattr(type(X), "tocsr"):
+        return as_table(X, name)
+    rows = (X.reshape(-1, 1) if X.ndim == 1 else X).tocsr()
+    if not rows.has_canonical_format:
+        rows = rows.copy()
+        rows.sum_duplicates()
+    values = as_array(rows.data[: rows.nnz], name)
+    return Sparse(
+        rows.shape[1],
+        rows.indptr.astype(np.uintp),
+        np.require(rows.indices[: rows.nnz], np.int32, "CA").view(np.uint32),
+        np.require(values, None if values.dtype.char in "fd" else np.int64, "CA"),
+    )

@@ -1,0 +1,141 @@
+//! The iteration of NMF, apart from its pass over the rows.
+
+use super::NmfLoss;
+use super::model::Model;
+use super::pass::{FactorPass, FactorSums};
+use super::update::{Lanes, Update, extrapolate};
+use crate::base::buffer;
+use crate::base::error::ensure_input;
+use crate::kernels::panels::{Panel, Strided, TILE, cross_product};
+use crate::methods::fuzzy::Stop;
+use crate::{Context, Result};
+
+/// Iterations over which progress is judged, since extrapolation makes single ones uneven.
+const WINDOW: usize = 10;
+/// The expanded loss is trusted above this many rounding errors of its terms.
+const TRUSTED_ROUNDINGS: f64 = 2000.0;
+
+/// Where the iteration ended. The weights stay with the rows.
+pub(crate) struct Descent {
+    /// A row per column of the matrix.
+    pub components: Panel<f64>,
+    /// The loss after each iteration, with penalties.
+    pub losses: Vec<f64>,
+    pub converged: bool,
+}
+
+/// The extrapolation of Ang and Gillis: it grows while the loss falls, and shrinks when it rises.
+struct Momentum {
+    value: f64,
+    ceiling: f64,
+}
+
+impl Momentum {
+    fn adapt(&mut self, improved: bool) {
+        if improved {
+            self.value = self.ceiling.min(1.01 * self.value);
+            self.ceiling = (1.005 * self.ceiling).min(1.0);
+        } else {
+            (self.ceiling, self.value) = (self.value, self.value / 1.5);
+        }
+    }
+}
+
+pub(crate) fn descend(
+    rows: &mut dyn FactorPass,
+    mut components: Panel<f64>,
+    model: &Model,
+    stop: Stop,
+    context: &Context,
+) -> Result<Descent> {
+    let mut momentum = Momentum { value: 0.5, ceiling: 1.0 };
+    let mut last = model.extrapolates().then(|| components.converted::<f64>()).transpose()?;
+    let (mut losses, stage) = (Vec::new(), context.stage("factorising", stop.max_iter));
+    loop {
+        // The step away from the start says nothing about the way ahead.
+        let push = if losses.is_empty() { 0.0 } else { momentum.value };
+        let sums = rows.sweep(&components, push, context)?;
+        update_components(&mut components, &sums, model, context)?;
+        let loss = loss_after_update(rows, &components, &sums, model, context)?;
+        ensure_input!(
+            loss.is_finite(),
+            "the factors overflowed; start from factors whose product is about as large as the table"
+        );
+        let improved = losses.last().is_none_or(|&before| loss <= before);
+        buffer::reserve(&mut losses, 1)?;
+        losses.push(loss);
+        stage.advance(1)?;
+        let converged = improved && has_converged(&losses, model, stop.tol);
+        if converged || losses.len() == stop.max_iter {
+            return Ok(Descent { components, losses, converged });
+        }
+        if let Some(last) = &mut last {
+            extrapolate(
+                components.values_mut(),
+                last.values_mut(),
+                if improved { push } else { 0.0 },
+            );
+            momentum.adapt(improved);
+        }
+    }
+}
+
+/// Free of the data's scale: the loss has stopped falling, or is a negligible share of the data.
+fn has_converged(losses: &[f64], model: &Model, tol: f64) -> bool {
+    let size = match model.loss {
+        NmfLoss::Frobenius => model.totals.squares,
+        NmfLoss::KullbackLeibler => model.totals.sum,
+    };
+    let (window, loss) =
+        (&losses[losses.len().saturating_sub(WINDOW + 1)..], losses[losses.len() - 1]);
+    let fall = window.iter().fold(0.0, |fall: f64, earlier| fall.max(earlier - loss));
+    let stalled = window.len() > WINDOW && fall <= WINDOW as f64 * tol * loss;
+    tol > 0.0 && (stalled || loss <= 0.5 * tol * tol * size)
+}
+
+fn update_components(
+    components: &mut Panel<f64>,
+    sums: &FactorSums,
+    model: &Model,
+    context: &Context,
+) -> Result<()> {
+    let (rank, stride) = (components.n_columns(), components.stride());
+    let update = Update::new(model.components, model.floor, &sums.gram, sums.totals.row(0))?;
+    let context = context.for_work(components.n_rows() * rank * (rank + 16) / 16);
+    let tiles = components.values_mut().chunks_mut(TILE * stride);
+    context
+        .fold(
+            tiles.zip(sums.cross.values().chunks(TILE * stride)),
+            || Lanes::new(rank),
+            |lanes, (tile, numerators)| {
+                let shape = (tile.len() / stride, rank);
+                lanes.load_factor(Strided::new(tile, shape, stride));
+                lanes.load_numerators(Strided::new(numerators, shape, stride));
+                update.apply(lanes);
+                lanes.store_factor(tile, stride, shape.0);
+                Ok(())
+            },
+        )
+        .map(drop)
+}
+
+/// From the sums where they give it, which saves a pass, and otherwise from the residual.
+fn loss_after_update(
+    rows: &dyn FactorPass,
+    components: &Panel<f64>,
+    sums: &FactorSums,
+    model: &Model,
+    context: &Context,
+) -> Result<f64> {
+    let gram = cross_product(components, components, context)?;
+    let half_squares = 0.5 * model.totals.squares;
+    let expanded =
+        half_squares - sums.cross.inner_product(components) + 0.5 * sums.gram.inner_product(&gram);
+    let trusted = !model.predicts() && expanded > TRUSTED_ROUNDINGS * model.epsilon * half_squares;
+    let misfit = if trusted { expanded } else { rows.misfit(components, model.loss, context)? };
+    let trace = |gram: &Panel<f64>| (0..gram.n_rows()).map(|j| gram.row(j)[j]).sum();
+    let penalty = model.components.penalty;
+    let total = if penalty.l1 > 0.0 { components.values().iter().sum() } else { 0.0 };
+    let of_weights = model.weights.penalty.of(sums.totals.row(0).iter().sum(), trace(&sums.gram));
+    Ok(misfit + of_weights + penalty.of(total, trace(&gram)))
+}
