@@ -21,7 +21,7 @@ use crate::{Context, NanPolicy, Note, Result, Table};
 const FARTHEST: f64 = 1e15;
 /// The values that the survey sorts, and the limits on its rows.
 const SURVEY_VALUES: usize = 1 << 18;
-const SURVEY_ROWS: (usize, usize) = (256, 2048);
+const SURVEY_ROWS: (usize, usize) = (256, 8192);
 
 /// What to prepare for.
 #[derive(Debug, Clone, Copy, Default)]
@@ -73,7 +73,7 @@ pub(crate) fn prepare<'a>(
     }
     let data = without_round_off_columns(data).without_constant_columns(notes);
     let columns = survey(&data, notes, context)?;
-    let divisors = divisors(&data.points, &columns, options.standardize, notes);
+    let divisors = divisors(&data, &columns, options.standardize, notes);
     // Columns that keep their units are multiplied by a power of two, which keeps ties tied.
     let common_factor = divisors.common.map_or(1.0, reciprocal_power_of_two);
     let common_spread = divisors.common.map_or(1.0, |common| common * common_factor);

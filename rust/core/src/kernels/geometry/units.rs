@@ -1,7 +1,7 @@
 //! Whether columns are in unlike units, and the spreads that bring them into like ones.
 
 use crate::Note;
-use crate::base::points::Points;
+use crate::base::validate::Validated;
 use crate::kernels::rows::ColumnSurvey;
 
 /// Whether to bring the columns to one spread before measuring distances.
@@ -38,12 +38,13 @@ pub(super) struct Divisors {
 }
 
 pub(super) fn divisors(
-    points: &Points,
+    data: &Validated,
     columns: &[ColumnSurvey],
     standardize: Standardize,
     notes: &mut Vec<Note>,
 ) -> Divisors {
-    let spreads: Vec<f64> = columns.iter().map(|column| column.spread).collect();
+    let points = &data.points;
+ let spreads: Vec<f64> = columns.iter().map(|column| column.spread).collect();
     let mut order: Vec<usize> = (0..spreads.len()).collect();
     order.sort_unstable_by(|&a, &b| spreads[a].total_cmp(&spreads[b]).then(a.cmp(&b)));
     let (least, most) = (order[0], order[order.len() - 1]);
@@ -84,7 +85,12 @@ pub(super) fn divisors(
     };
     let odd: Vec<usize> = (0..spreads.len()).filter(is_odd).collect();
     let mut each = vec![middle.spread; spreads.len()];
-    odd.iter().for_each(|&j| each[j] = spreads[j]);
+    for &j in &odd {
+        // Pixels share their range, while the spread of a dim one is a small part of it.
+        let range = data.bounds.high[j] - data.bounds.low[j];
+        let is_pixel = middle.step > 0.0 && range <= spreads[j] / BULK_RANGE.start;
+        each[j] = if is_pixel { range } else { spreads[j] };
+    }
     if !odd.is_empty() {
         let message = format!(
             "Brought {} to the spread of the others, from which it was far enough to suggest unlike \

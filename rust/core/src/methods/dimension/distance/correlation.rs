@@ -13,6 +13,8 @@ use crate::methods::neighbors::check_radii;
 use crate::{Context, Curve, Dimension, Note, Result, Table};
 
 const METHOD: &str = "correlation";
+/// Up to this size no sample decides the radii, so neither units nor row order can move them.
+const ALL_QUERIED: usize = 8192;
 const TUNING: Tuning = Tuning { flatness: 0.35, ..Tuning::PAIRS };
 /// The largest |ln| of the ratio to the neighbours' estimate that still counts as agreement.
 const MOST_DISAGREEMENT: f64 = 0.15;
@@ -109,9 +111,10 @@ fn at_chosen_radii(
         let reason = cloud.too_few_for(CHECKED_NEIGHBORS);
         return Ok(Dimension::unknown(METHOD, cloud.n_rows(), cloud.notes, reason));
     }
-    let found = cloud.search(CHECKED_NEIGHBORS, FIRST_ROWS, context)?;
+    let n_queries = if cloud.n_rows() <= ALL_QUERIED { ALL_QUERIED } else { FIRST_ROWS };
+ let found = cloud.search_apart(CHECKED_NEIGHBORS, n_queries, context)?;
     let lattice = found.lattice_spacing();
-    let finest = (2.0 * cloud.resolution).max(1.5 * lattice.unwrap_or(0.0));
+    let finest = 1.5 * cloud.resolution.max(lattice.unwrap_or(0.0));
     let ladder = Ladder::climb(&cloud, found.median_distance(CHECKED_NEIGHBORS), finest, context)?;
     cloud.note_sampling(ladder.n_queries);
     let reading = read_curve(&ladder.line, cloud.n_rows(), TUNING);
@@ -154,7 +157,21 @@ fn from_reading(
     }
 }
 
-/// The dimension from the growth of neighbours' distances, at about the scale that was read.
+/// Dimensions from the growth of neighbours' distances.
+struct Opinion {
+    overall: f64,
+    /// Among the farther neighbours alone, which noise reaches last.
+    outer: f64,
+}
+
+impl Opinion {
+    fn of(found: &Neighborhoods) -> Self {
+        let k = found.k();
+        Self { overall: found.growth(k / 8, k), outer: found.growth(k / 2, k) }
+    }
+}
+
+/// What the neighbours say at about the scale that was read.
 ///
 /// Pair counts are ruled by the densest parts of the data, while every row has one vote here. A
 /// scale above the nearest neighbours is reached by thinning the rows.
@@ -163,25 +180,24 @@ fn second_opinion(
     found: &Neighborhoods,
     curve: &Curve,
     context: &Context,
-) -> Result<Option<f64>> {
+) -> Result<Option<Opinion>> {
     const FEWEST_ROWS: usize = 100;
     let k = CHECKED_NEIGHBORS;
     let Some(first) = curve.used.iter().position(|&used| used) else { return Ok(None) };
     let n_rows = ((2.0 / curve.values[first]) as usize).max(FEWEST_ROWS);
     if n_rows >= cloud.n_rows() || most_neighbors(n_rows, cloud.theiler) < k {
-        return Ok(Some(found.growth(k / 8, k)));
+        return Ok(Some(Opinion::of(found)));
     }
     let thinned = cloud.thinned(n_rows, context)?;
     let queries = cloud.sample_of(&thinned, FIRST_ROWS, context)?;
-    Ok(Some(Neighborhoods::find(&thinned, queries, k, cloud.theiler, context)?.growth(k / 8, k)))
+    Ok(Some(Opinion::of(&Neighborhoods::find(&thinned, queries, k, cloud.theiler, context)?)))
 }
 
 /// Widens the interval to hold the other estimate, and doubts the result if that is far off.
-fn compare(result: &mut Dimension, other: f64) {
-    if !(other.is_finite() && result.dimension.is_finite()) {
+fn compare(result: &mut Dimension, Opinion { overall: other, outer }: Opinion) { if !(outer.is_finite() && result.dimension.is_finite()) {
         return;
     }
-    result.interval = (result.interval.0.min(other), result.interval.1.max(other));
+    result.interval = (result.interval.0.min(other).min(0.97 * outer), result.interval.1.max(other));
     if (other / result.dimension).ln().abs() > MOST_DISAGREEMENT {
         let message = format!(
             "Pair counts give {:.2} but the distances to neighbours give {other:.2}, as when a few \

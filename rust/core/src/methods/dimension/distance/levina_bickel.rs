@@ -91,7 +91,7 @@ fn estimate(table: Table, options: &LevinaBickelOptions, context: &Context) -> R
         return Ok(Dimension::unknown(METHOD, cloud.n_rows(), cloud.notes, reason));
     }
     let k = last.max(CHECKED_NEIGHBORS).min(cloud.most_neighbors());
-    let found = cloud.search(k, affordable_queries(&cloud.space), context)?;
+    let found = cloud.search_apart(k, affordable_queries(&cloud.space), context)?;
     let values = match options.averaging {
         Averaging::Mean => mean_estimates(&found, first, last, context)?,
         Averaging::Inverse => (first..=last).map(|k| found.pooled(k)).collect(),

@@ -55,7 +55,7 @@ fn trace(table: Table, options: &DistanceOptions, context: &Context) -> Result<D
         cloud.notes.push(cloud.too_few_for(3));
         return Ok(DimensionProfile { notes: cloud.notes, ..profile });
     }
-    let found = cloud.search(last_rank(cloud.n_rows()), QUERIES, context)?;
+    let found = cloud.search_apart(last_rank(cloud.n_rows()), QUERIES, context)?;
     profile.extend(&found, 1, cloud.space.unit());
     let mut thinning = THINNING;
     while found.k() == LAST_RANK && last_rank(cloud.n_rows() / thinning) >= 2 * LAST_RANK / THINNING

@@ -56,7 +56,7 @@ fn estimate(table: Table, options: &TwoNnOptions, context: &Context) -> Result<D
         return Ok(Dimension::unknown(METHOD, cloud.n_rows(), cloud.notes, reason));
     }
     let k = CHECKED_NEIGHBORS.min(cloud.most_neighbors());
-    let found = cloud.search(k, affordable_queries(&cloud.space), context)?;
+    let found = cloud.search_apart(k, affordable_queries(&cloud.space), context)?;
     let mut ratios = buffer::collect(found.logs().map(|logs| logs[1] - logs[0]))?;
     ratios.sort_unstable_by(f64::total_cmp);
     let kept = ((ratios.len() as f64 * (1.0 - discarded)) as usize).max(1);

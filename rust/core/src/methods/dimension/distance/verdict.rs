@@ -87,7 +87,7 @@ fn coarseness(cloud: &Cloud, found: &Neighborhoods, rank: usize) -> Option<Note>
 /// A doubt if rows' neighbours are the rows next to them in the table, as along a trajectory.
 pub(super) fn time_order(cloud: &Cloud, found: &Neighborhoods) -> Option<Note> {
     let (k, theiler) = (found.k().min(CHECKED_NEIGHBORS), cloud.theiler);
-    if cloud.n_rows() < 20 * k || found.lattice_spacing().is_some() {
+    if cloud.n_rows() < 20 * k || cloud.keeps_repeats || found.lattice_spacing().is_some() {
         return None;
     }
     let place = |row: usize| cloud.space.points().original_row(row);
