@@ -98,7 +98,12 @@ def pairs_job(name: str, data: Callable[[], Any], radii: Any, peers: Any, target
 
 def self_job(name: str, data: Callable[[], Any], peers: Any, target: float) -> Job:
     return Job(
-        f"neighbors-{name}", data, lambda X: dp.nearest_neighbors(X, K).distances, peers, close, target
+        f"neighbors-{name}",
+        data,
+        lambda X: dp.nearest_neighbors(X, K).distances,
+        peers,
+        close,
+        target,
     )
 
 
@@ -126,7 +131,9 @@ JOBS = [
         {"SciPy": scipy_pairs, "scikit-learn": sklearn_pairs},
         25,
     ),
-    pairs_job("gaussian-10000x64", lambda: gaussian(10_000, 64), WIDE_RADII, {"BLAS": blas_pairs}, 5),
+    pairs_job(
+        "gaussian-10000x64", lambda: gaussian(10_000, 64), WIDE_RADII, {"BLAS": blas_pairs}, 5
+    ),
     self_job("roll-200000x3", lambda: swiss_roll(200_000).data, TREES, 3),
     self_job("gaussian-20000x384", lambda: gaussian(20_000, 384, "f4"), FLAT, 2),
     self_job("manifold-20000x384", lambda: curved(20_000, 384, 10), FLAT, 4),

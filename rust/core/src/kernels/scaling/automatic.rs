@@ -16,6 +16,8 @@ const NOISE_FLOOR: &str = "noise_floor";
 pub(crate) struct Tuning {
     /// The least width of the window, in octaves.
     pub octaves: f64,
+    /// The window starts where a row of a thousand has about this many others near it.
+    pub neighbors: f64,
     /// The largest |ln| of the ratio of two neighbouring octaves' slopes on a plateau.
     pub flatness: f64,
     /// The relative error for each unit of drift in the slope.
@@ -27,7 +29,7 @@ pub(crate) struct Tuning {
 impl Tuning {
     /// For counts of pairs or tuples, which are unbiased at any sample size.
     pub const PAIRS: Self =
-        Self { octaves: 1.0, flatness: 0.25, drift_error: 0.5, least_error: 0.015 };
+        Self { octaves: 1.0, neighbors: 8.0, flatness: 0.25, drift_error: 0.5, least_error: 0.015 };
 }
 
 /// Two octaves that are nearly straight.
@@ -45,8 +47,11 @@ pub(crate) fn read_curve(whole: &ScalingCurve, rows: usize, tuning: Tuning) -> R
     };
     let plateaus = plateaus(&curve, tuning.flatness);
     let tail = curve.slope(curve.back(finest, 1.25), finest);
-    let above_noise =
-        plateaus.iter().filter(|plateau| tail.value - 2.0 * tail.error > 1.6 * plateau.slope);
+    // Edges steepen a curve less and less as the scale gets finer, so a level stretch rules them out.
+    let least_rise = |plateau: &Plateau| (1.1 + 2.5 * plateau.bend).min(1.6);
+    let above_noise = plateaus
+        .iter()
+        .filter(|plateau| tail.value - 2.0 * tail.error > least_rise(plateau) * plateau.slope);
     let mut reading = match above_noise.min_by(|a, b| a.bend.total_cmp(&b.bend)) {
         Some(plateau) => {
             let message = format!(
@@ -63,7 +68,11 @@ pub(crate) fn read_curve(whole: &ScalingCurve, rows: usize, tuning: Tuning) -> R
             )
         }
         None => {
-            let start = curve.back(finest, tuning.octaves).min(first_sparse(&curve, rows));
+            let start = curve.back(finest, tuning.octaves).min(first_sparse(
+                &curve,
+                rows,
+                tuning.neighbors,
+            ));
             read_between(whole, start, finest, Vec::new(), rows, tuning)
         }
     };
@@ -144,8 +153,8 @@ fn read_between(
 }
 
 /// The first scale at which a row has only a few others near it.
-fn first_sparse(curve: &ScalingCurve, rows: usize) -> f64 {
-    let few = 8.0 * (rows as f64 / 1000.0).powf(0.3);
+fn first_sparse(curve: &ScalingCurve, rows: usize, neighbors: f64) -> f64 {
+    let few = neighbors * (rows as f64 / 1000.0).powf(0.3);
     let position = curve.y.iter().position(|y| rows as f64 * (-y).exp() <= few);
     position.map_or(f64::INFINITY, |i| curve.x[i])
 }

@@ -3,11 +3,13 @@
 use ndarray::{Array1, Array2, ArrayView2, Axis as Along, s};
 use rand::RngExt;
 
+use super::probe::{Probe, probe};
 use crate::base::bounds::Bounds;
 use crate::base::buffer;
 use crate::base::parallel::{blocks, rows_per_block};
 use crate::base::points::Points;
 use crate::base::random::seeded;
+use crate::kernels::geometry::{Metric, Prepared, Space};
 use crate::kernels::grid::Axis;
 use crate::kernels::linalg::{set_product, symmetric_eigen};
 use crate::kernels::rows::{ColumnSurvey, survey_columns};
@@ -25,6 +27,7 @@ pub(super) struct Embedding {
     pub axes: Array2<f64>,
     /// The finest scale that the data's rounding allows.
     pub finest: f64,
+    pub probe: Option<Probe>,
 }
 
 /// `sample` holds distinct rows in random order.
@@ -43,36 +46,41 @@ pub(super) fn embed(
     let fewest_levels =
         surveys.iter().filter(|survey| survey.step > 0.0).map(levels).fold(f64::INFINITY, f64::min);
     let finest = (fewest_levels / 4.0).max(8.0);
-    let cube = UnitCube { sample, surveys, random_state };
-
-    let Some(rotation) = (if columns >= FEWEST_ROTATED { principal_axes(&cube)? } else { None })
-    else {
-        let mut axes = buffer::matrix(columns, sample.n_rows())?;
-        for (column, mut axis) in axes.rows_mut().into_iter().enumerate() {
-            context.check()?;
-            cube.read(column, 0, axis.as_slice_mut().unwrap_or_default());
-        }
-        return Ok(Embedding { axes, finest });
-    };
-    let mut axes = buffer::matrix(rotation.nrows(), sample.n_rows())?;
-    let step = 8 * rows_per_block(columns);
-    let parts = axes.axis_chunks_iter_mut(Along(1), step).zip(blocks(sample.n_rows(), step));
-    context.for_each(parts, |(out, rows)| {
-        set_product(out, rotation.view(), cube.block(rows)?.view());
-        Ok(())
-    })?;
-    let ranges: Vec<_> =
-        survey(&Points::new(axes.t()), context)?.iter().map(|survey| survey.range).collect();
-    let widest = ranges.iter().map(|(low, high)| high - low).fold(f64::MIN_POSITIVE, f64::max);
-    for (mut axis, (low, _)) in axes.rows_mut().into_iter().zip(ranges) {
-        axis.mapv_inplace(|value| ((value - low) / widest).clamp(-FARTHEST, FARTHEST));
+    let mut cube = UnitCube { sample, surveys, dither: None };
+    let rotation = if columns >= FEWEST_ROTATED { principal_axes(&cube)? } else { None };
+    if let Some(rotation) = &rotation {
+        let message = format!(
+            "Laid the grid along the {} leading principal axes, because the {columns} columns are many or strongly correlated.",
+            rotation.nrows()
+        );
+        notes.push(Note::new("rotated", message));
     }
-    let message = format!(
-        "Laid the grid along the {} leading principal axes, because the {columns} columns are many or strongly correlated.",
-        axes.nrows()
-    );
-    notes.push(Note::new("rotated", message));
-    Ok(Embedding { axes, finest: (finest * widest).max(8.0) })
+
+    let (mut axes, mut width) = cube.axes(rotation.as_ref(), context)?;
+    let distinct = without_near_copies(&axes, notes, context)?;
+    let probe = probe(Points::new(axes.t()).select_rows(distinct.clone()), context)?;
+    if fewest_levels.is_finite() && !probe.is_some_and(|probe| probe.evenly_spaced) {
+        cube.dither = Some(random_state);
+        drop(axes);
+        (axes, width) = cube.axes(rotation.as_ref(), context)?;
+    }
+    for mut axis in axes.rows_mut() {
+        distinct.iter().enumerate().for_each(|(kept, &row)| axis[kept] = axis[row]);
+    }
+    axes.slice_collapse(s![.., ..distinct.len()]);
+    Ok(Embedding { axes, finest: (finest * width).max(8.0), probe })
+}
+
+fn without_near_copies(
+    axes: &Array2<f64>,
+    notes: &mut Vec<Note>,
+    context: &Context,
+) -> Result<Vec<usize>> {
+    let space = Space::of_coordinates(Points::new(axes.t()), Metric::Euclidean);
+    let unit_cube =
+        Prepared { space, steps: Vec::new(), spreads: vec![1.0; axes.nrows()], merged: Vec::new() };
+    let merged = unit_cube.merge_copies(notes, context)?.space;
+    buffer::collect((0..merged.n_rows()).map(|row| merged.points().original_row(row)))
 }
 
 fn survey(points: &Points, context: &Context) -> Result<Vec<ColumnSurvey>> {
@@ -119,19 +127,46 @@ fn note_columns(
 struct UnitCube<'a> {
     sample: &'a Points<'a>,
     surveys: Vec<ColumnSurvey>,
-    random_state: u64,
+    /// Seeds the spreading of each rounded value over its step, so that no scale beats against the steps.
+    dither: Option<u64>,
 }
 
 impl UnitCube<'_> {
-    /// A rounded value is spread over its step, so that no scale beats against the steps.
+    /// The coordinates with a row per axis, and their extent before it was brought back to 1.
+    fn axes(
+        &self,
+        rotation: Option<&Array2<f64>>,
+        context: &Context,
+    ) -> Result<(Array2<f64>, f64)> {
+        let rows = self.sample.n_rows();
+        let Some(rotation) = rotation else {
+            return Ok((self.block(0..rows)?, 1.0));
+        };
+        let mut axes = buffer::matrix(rotation.nrows(), rows)?;
+        let step = 8 * rows_per_block(self.sample.n_columns());
+        let parts = axes.axis_chunks_iter_mut(Along(1), step).zip(blocks(rows, step));
+        context.for_each(parts, |(out, rows)| {
+            set_product(out, rotation.view(), self.block(rows)?.view());
+            Ok(())
+        })?;
+        let ranges: Vec<_> =
+            survey(&Points::new(axes.t()), context)?.iter().map(|survey| survey.range).collect();
+        let widest = ranges.iter().map(|(low, high)| high - low).fold(f64::MIN_POSITIVE, f64::max);
+        for (mut axis, (low, _)) in axes.rows_mut().into_iter().zip(ranges) {
+            axis.mapv_inplace(|value| ((value - low) / widest).clamp(-FARTHEST, FARTHEST));
+        }
+        Ok((axes, widest))
+    }
+
     fn read(&self, column: usize, first_row: usize, out: &mut [f64]) {
         let ColumnSurvey { range: (low, high), step, .. } = self.surveys[column];
         let axis = Axis::new(low, high);
         let step = if step > 0.0 { axis.share(low + step).min(1.0) } else { 0.0 };
         self.sample.read_column(column, first_row, out);
-        let mut random = seeded(self.random_state, ((first_row as u64) << 32) + column as u64);
+        let stream = ((first_row as u64) << 32) + column as u64;
+        let mut random = self.dither.filter(|_| step > 0.0).map(|seed| seeded(seed, stream));
         for value in out {
-            let dither = if step > 0.0 { step * random.random::<f64>() } else { 0.0 };
+            let dither = step * random.as_mut().map_or(0.5, |random| random.random());
             let share = if low < high { axis.share(*value) } else { 0.0 };
             *value = ((share + dither) / (1.0 + step)).clamp(-FARTHEST, FARTHEST);
         }

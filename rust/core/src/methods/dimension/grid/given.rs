@@ -37,7 +37,15 @@ pub(super) fn count(
         repeated_rows(points, occupancies[scales.len() - 1].pairs(), context)?
     };
     let (n_samples, columns) = (points.n_rows(), points.n_columns());
-    Ok(Counts { scales, occupancies, n_samples, columns, notes, doubts: Vec::from_iter(doubt) })
+    Ok(Counts {
+        scales,
+        occupancies,
+        n_samples,
+        columns,
+        notes,
+        doubts: Vec::from_iter(doubt),
+        ..Counts::default()
+    })
 }
 
 /// Fits `y` against ln ℓ. A scale where it is not finite is left out, and `precision` is the count behind it.

@@ -63,7 +63,7 @@ fn period(axis: ArrayView1<f64>) -> u64 {
     let share = |end: &dyn Fn(f64) -> bool| {
         axis.iter().filter(|&&z| end(z)).count() as f64 / axis.len() as f64
     };
-    if share(&|z| z < 0.05) * share(&|z| z > 0.95) > 0.075 * 0.075 { 2 } else { 1 }
+    if share(&|z| z < 0.1) * share(&|z| z > 0.9) > 0.14 * 0.14 { 2 } else { 1 }
 }
 
 fn climb_one(

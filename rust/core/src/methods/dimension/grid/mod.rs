@@ -6,6 +6,7 @@ mod entropy;
 mod given;
 mod ladder;
 mod morisita;
+mod probe;
 mod renyi;
 mod spectrum;
 
@@ -27,6 +28,9 @@ struct Counts {
     notes: Vec<Note>,
     /// Reasons not to trust any dimension read from these counts.
     doubts: Vec<Note>,
+    evenly_spaced: bool,
+    /// The dimension by nearest neighbours.
+    second_opinion: Option<f64>,
 }
 
 impl Counts {

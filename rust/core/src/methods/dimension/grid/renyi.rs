@@ -94,10 +94,26 @@ fn estimate(
     } else {
         let (curve, mut reading) = automatic::read(&counts, q);
         reading.doubts.extend(sparse_cells(&counts, &reading.used, q));
+        if q < 2.0 {
+            raise_to_pairs(&mut reading, &automatic::read(&counts, 2.0).1);
+        }
         (curve.y, reading)
     };
     let scales = counts.scale_values()[..values.len()].to_vec();
     Ok(Dimension::from_reading(method, counts.n_samples, counts.notes, reading, scales, values))
+}
+
+/// D_q never rises with q, and cells that the sample missed bias a low q down far more than q = 2.
+fn raise_to_pairs(reading: &mut Reading, pairs: &Reading) {
+    if pairs.doubts.is_empty() && reading.dimension < pairs.dimension {
+        let message = format!(
+            "The curve's slope is {:.2}, but sparse cells pull it down: the true value is at least the correlation dimension, so that is given.",
+            reading.dimension
+        );
+        reading.notes.push(Note::new("raised_to_pairs", message));
+        reading.dimension = pairs.dimension;
+        reading.interval = (pairs.interval.0, reading.interval.1.max(pairs.interval.1));
+    }
 }
 
 pub(super) fn check_q(q: f64) -> Result<()> {
