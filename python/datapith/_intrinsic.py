@@ -1,10 +1,10 @@
 """The default estimator of dimension."""
 
-from typing import Literal
-
 from . import _native
 from ._dimension import Dimension, as_dimension
+from ._distance import Standardize
 from ._input import as_table
+from ._neighbors import Metric
 from ._types import NanPolicy, Progress, TableLike
 
 __all__ = ["intrinsic_dimension"]
@@ -13,8 +13,8 @@ __all__ = ["intrinsic_dimension"]
 def intrinsic_dimension(
     X: TableLike,
     *,
-    metric: str = "euclidean",
-    standardize: bool | Literal["auto"] = "auto",
+    metric: Metric = "euclidean",
+    standardize: Standardize = "auto",
     theiler: int = 0,
     nan_policy: NanPolicy = "raise",
     random_state: int = 0,

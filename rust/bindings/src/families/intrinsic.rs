@@ -1,18 +1,19 @@
-use datapith::{Candidate, Candidates, IntrinsicOptions, Standardize};
+use datapith::{Candidate, Candidates, IntrinsicOptions};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use crate::arrays::{Matrix, size};
+use super::neighbors::search_work;
+use crate::arrays::Matrix;
 use crate::fields::{Field, Object, field, fields};
-use crate::options::{get, options, read_choice};
+use crate::options::options;
 use crate::runtime;
 
-/// Nanoseconds for each value of the table: it meets about a thousand queries.
-const WORK_PER_VALUE: usize = 200;
+/// About as many rows as have their neighbours found.
+const QUERIES: usize = 2048;
 
 field!(Candidates => |found, py| {
     let column = |value: fn(&Candidate) -> f64| found.each.iter().map(value).collect::<Vec<_>>();
-    fields!(py, found => count, reach, fall, angle;
+    fields!(py, found => count, reach, fall, angle, unevenness;
         gap = column(|each| each.gap), earlier = column(|each| each.earlier), end = column(|each| each.end))
 });
 
@@ -24,16 +25,8 @@ fn intrinsic_dimension<'py>(
     keywords: Option<&Bound<'py, PyDict>>,
 ) -> PyResult<Object<'py>> {
     let table = x.table()?;
-    let mut options = options!(keywords => IntrinsicOptions { theiler, nan_policy, random_state });
-    if let Some(metric) = keywords.map(|all| all.get_item("metric")).transpose()?.flatten() {
-        options.metric = read_choice(&metric, "metric")?;
-    }
-    options.standardize = match get(keywords, "standardize") {
-        Ok(Some(true)) => Standardize::Always,
-        Ok(Some(false)) => Standardize::Never,
-        _ => Standardize::Auto,
-    };
-    let work = size(&table).saturating_mul(WORK_PER_VALUE);
+    let options = options!(keywords => IntrinsicOptions { metric, theiler, standardize, nan_policy, random_state });
+    let work = search_work(&table, QUERIES);
     runtime::run(py, keywords, work, |context| {
         datapith::intrinsic_dimension(table, &options, context)
     })?
@@ -43,7 +36,7 @@ fn intrinsic_dimension<'py>(
 #[pyfunction]
 fn intrinsic_candidates<'py>(py: Python<'py>, x: Matrix<'py>) -> PyResult<Object<'py>> {
     let table = x.table()?;
-    let work = size(&table).saturating_mul(WORK_PER_VALUE);
+    let work = search_work(&table, QUERIES);
     runtime::run(py, None, work, |context| datapith::intrinsic_candidates(table, context))?
         .into_python(py)
 }

@@ -4,9 +4,11 @@
 //! `profile` and `patches` turn them into [`Evidence`], from which `rules` reads the answer.
 
 mod clumps;
+mod nearest;
 mod notes;
 mod patches;
 mod profile;
+mod reading;
 mod rules;
 mod search;
 mod sheet;
@@ -14,13 +16,13 @@ mod tangent;
 
 use self::patches::Patches;
 use self::profile::Profile;
-use self::rules::Reading;
+use self::reading::{PLATEAU, Reading};
 use self::search::Search;
 pub use self::tangent::{Candidate, Candidates};
 use crate::base::error::ensure_option;
-use crate::kernels::geometry::{Metric, Preparation, Space, Standardize, prepare};
+use crate::kernels::geometry::{Preparation, Space, prepare};
 use crate::kernels::neighbors::most_neighbors;
-use crate::{Context, Dimension, NanPolicy, Note, Result, Table};
+use crate::{Context, Dimension, DistanceOptions, Note, Result, Table};
 
 /// The rank of the neighbour that bounds a row's smallest patch.
 const PATCH_RANK: usize = 16;
@@ -28,19 +30,7 @@ const PATCH_RANK: usize = 16;
 const MIN_ROWS: usize = 2 * PATCH_RANK;
 
 /// Options of [`intrinsic_dimension`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-pub struct IntrinsicOptions {
-    /// How far apart two rows are.
-    pub metric: Metric,
-    /// Whether to bring the columns to one spread.
-    pub standardize: Standardize,
-    /// Rows at most this many places apart are not neighbours. For rows that are steps in time.
-    pub theiler: usize,
-    /// What to do about rows that hold NaN.
-    pub nan_policy: NanPolicy,
-    /// Chooses the rows whose neighbourhoods are examined.
-    pub random_state: u64,
-}
+pub type IntrinsicOptions = DistanceOptions;
 
 /// How many dimensions the rows have: a whole number for a smooth manifold, a fraction otherwise.
 ///
@@ -123,21 +113,21 @@ fn estimate(table: Table, options: &IntrinsicOptions, context: &Context) -> Resu
             options.theiler,
             (n_rows - MIN_ROWS) / 2
         );
-        return Ok(Dimension::unknown(rules::PLATEAU, n_rows, notes, notes::too_few_rows(n_rows)));
+        return Ok(Dimension::unknown(PLATEAU, n_rows, notes, notes::too_few_rows(n_rows)));
     };
-    if evidence.profile.follows_time && options.theiler == 0 {
-        notes.push(notes::time_ordered());
-    }
     let reading = rules::read(&evidence);
-    if let Some(outer) = reading.between_clumps {
-        let (apart, merged_share) = clumps::one_row_each(&space, outer, options, context)?;
+    if reading.has_clumps {
+        let (apart, merged_share) =
+            clumps::one_row_each(&space, reading.dimension, options, context)?;
         if let Some(again) = Evidence::gather(&apart, options, context)? {
             let second = rules::read(&again);
-            if second.between_clumps.is_none() && second.dimension.is_finite() {
+            if !second.has_clumps && second.dimension.is_finite() {
                 notes.push(notes::clumps_merged(&evidence.profile, merged_share));
                 return Ok(report(second, &again.profile, n_rows, notes));
             }
         }
+    } else if evidence.profile.follows_time && options.theiler == 0 {
+        notes.push(notes::time_correlated());
     }
     Ok(report(reading, &evidence.profile, n_rows, notes))
 }

@@ -7,8 +7,6 @@ use super::profile::Profile;
 use crate::Note;
 use crate::base::note::counted;
 
-pub(super) const TOO_FEW_POINTS: &str = "too_few_points";
-
 /// "3", "2.7", "41".
 fn shown(dimension: f64) -> String {
     let is_whole = dimension >= 20.0 || dimension.fract() == 0.0;
@@ -34,19 +32,16 @@ pub(super) fn too_few_rows(n_rows: usize) -> Note {
     let message = format!(
         "With {rows} there are too few rows to show a dimension; it takes at least {MIN_ROWS}."
     );
-    Note::new(TOO_FEW_POINTS, message)
+    Note::new("too_few_points", message)
 }
 
-pub(super) fn too_sparse(profile: &Profile, interval: Option<(f64, f64)>) -> Note {
-    let range = interval.filter(|(low, high)| shown(*low) != shown(*high)).map(|(low, high)| {
-        format!(", which may be anywhere from {} to {}", shown(low), shown(high))
-    });
+pub(super) fn too_sparse(profile: &Profile) -> Note {
     let message = format!(
-        "With {} there are too few rows to be sure of so many dimensions{}; add rows.",
-        counted(profile.n_rows, "distinct row"),
-        range.unwrap_or_default()
+        "With {} there are too few rows to be sure of so many dimensions; add rows, or go by the \
+         interval.",
+        counted(profile.n_rows, "distinct row")
     );
-    Note::new(TOO_FEW_POINTS, message)
+    Note::new("too_few_points", message)
 }
 
 pub(super) fn too_coarse(profile: &Profile) -> Note {
@@ -59,22 +54,21 @@ pub(super) fn too_coarse(profile: &Profile) -> Note {
     Note::new("too_coarse", message)
 }
 
-pub(super) fn noise_floor(
-    profile: &Profile,
-    on_grid: bool,
-    dimension: f64,
-    octaves: Range<usize>,
-) -> Note {
-    let chosen = reading(profile, dimension, octaves);
-    if on_grid {
-        let message =
-            format!("The rows lie on a grid, so the answer was read above its step: {chosen}.");
-        return Note::new("quantised", message);
-    }
+pub(super) fn quantised(profile: &Profile) -> Note {
     let message = format!(
-        "The dimension is {}, which looks like noise, and {chosen}; the latter was chosen. If the \
-         fine detail is real, take the former.",
-        measured(profile, 0..2)
+        "For {:.0}% of the rows the two nearest neighbours are equally far, as on a grid, so the \
+         answer rests on the shape of larger neighbourhoods.",
+        100.0 * profile.tied
+    );
+    Note::new("quantised", message)
+}
+
+pub(super) fn noise_floor(profile: &Profile, dimension: f64, octaves: Range<usize>) -> Note {
+    let message = format!(
+        "The dimension is {}, which looks like noise, and {}. The latter was chosen; if the fine \
+         detail is real, take the former.",
+        measured(profile, 0..2),
+        reading(profile, dimension, octaves)
     );
     Note::new("noise_floor", message)
 }
@@ -134,19 +128,29 @@ pub(super) fn scale_dependent(profile: &Profile, octaves: usize) -> Note {
     Note::new("scale_dependent", message)
 }
 
+pub(super) fn estimators_disagree(by_count: f64, by_shape: f64) -> Note {
+    let message = format!(
+        "Counts of neighbours give {} but the shape of neighbourhoods gives {}, as with heavy \
+         tails; take logarithms of skewed columns, or go by the interval.",
+        shown(by_count),
+        shown(by_shape)
+    );
+    Note::new("estimators_disagree", message)
+}
+
 pub(super) fn mixed_dimensions(profile: &Profile) -> Note {
     let message = format!(
         "Parts of the table differ in dimension, from under {} to over {}, so one number does not \
          describe it; see local_dimension.",
-        shown(profile.row_counts.0),
-        shown(profile.row_counts.1)
+        shown(profile.row_counts[0]),
+        shown(profile.row_counts[1])
     );
     Note::new("mixed_dimensions", message)
 }
 
-pub(super) fn time_ordered() -> Note {
+pub(super) fn time_correlated() -> Note {
     Note::new(
-        "time_ordered",
+        "time_correlated",
         "Most rows are nearest to the row before or after them. If they are steps in time, set \
          theiler to the number of steps for which they stay alike.",
     )

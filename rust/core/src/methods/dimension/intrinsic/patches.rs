@@ -13,6 +13,8 @@ use crate::{Context, Result};
 
 /// A direction with less than this share of a patch's variance is not spanned at all.
 const NEGLIGIBLE: f64 = 1e-9;
+/// A patch is round if the logs of its variances are no further apart than this.
+const ROUND: f64 = 1.2;
 /// Wider rows are folded to this many columns with random signs, which keeps their inner products.
 const MOST_COLUMNS: usize = 2048;
 
@@ -64,6 +66,15 @@ impl Patches {
     pub fn span(&self) -> Option<usize> {
         let span = self.levels.iter().map(|level| level.gaps.len()).max()?;
         self.levels.iter().any(|level| span + 1 < level.size).then_some(span)
+    }
+
+    /// That span, if the largest patches are about equally wide in all of its directions.
+    pub fn round_span(&self) -> Option<usize> {
+        let (span, level) = (self.span()?, self.levels.iter().max_by_key(|level| level.size)?);
+        // Sampling alone spreads the variances this far, by the Marchenko-Pastur law.
+        let by_chance = 4.0 * (span as f64 / level.size as f64).sqrt().atanh();
+        let spread: f64 = level.gaps.iter().take(span.saturating_sub(1)).sum();
+        (spread - by_chance < ROUND).then_some(span)
     }
 }
 

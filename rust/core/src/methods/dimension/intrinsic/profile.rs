@@ -17,6 +17,8 @@ pub(super) const PATCH_OCTAVES: usize = PATCH_RANK.ilog2() as usize;
 /// A plateau is this many octaves whose dimensions are within this factor.
 pub(super) const PLATEAU_OCTAVES: usize = 3;
 const FLAT: f64 = 1.12;
+/// The unevenness that chance alone gives, in any dimension.
+pub(super) const EVEN: f64 = 1.73;
 /// Distances that differ by less than this share are equal.
 const TIE: f64 = 1e-6;
 
@@ -38,7 +40,7 @@ pub(super) struct Profile {
     /// The maximum-likelihood dimension from the ranks up to `PATCH_RANK`.
     pub count: f64,
     /// The same at single rows: its 15% and 85% points.
-    pub row_counts: (f64, f64),
+    pub row_counts: [f64; 2],
     /// The share of rows whose two nearest neighbours are equally far.
     pub tied: f64,
     /// Whether most rows are nearest to the row before or after them.
@@ -97,7 +99,7 @@ impl Profile {
             n_rows: space.n_rows(),
             n_queries,
             count: n_queries as f64 / inverses.iter().sum::<f64>(),
-            row_counts: (count_at(85), count_at(15)),
+            row_counts: [count_at(85), count_at(15)],
             tied: tied.count() as f64 / n_queries as f64,
             follows_time: 2 * adjacent.count() > n_queries,
         })
@@ -124,14 +126,14 @@ impl Profile {
     }
 
     /// The least and the greatest dimension of single octaves.
-    pub fn extremes(&self, octaves: Range<usize>) -> (f64, f64) {
-        let widen = |(low, high): (f64, f64), value: f64| (low.min(value), high.max(value));
-        octaves.map(|i| self.at(i)).fold((f64::INFINITY, 0.0), widen)
+    pub fn extremes(&self, octaves: Range<usize>) -> [f64; 2] {
+        let widen = |[low, high]: [f64; 2], value: f64| [low.min(value), high.max(value)];
+        octaves.map(|i| self.at(i)).fold([f64::INFINITY, 0.0], widen)
     }
 
     /// The greatest over the least.
     pub fn drift(&self, octaves: Range<usize>) -> f64 {
-        let (low, high) = self.extremes(octaves);
+        let [low, high] = self.extremes(octaves);
         high / low
     }
 
@@ -172,12 +174,12 @@ impl Profile {
 
     /// Whether the count varies from row to row by no more than chance, as on a manifold.
     pub fn is_even(&self) -> bool {
-        self.unevenness() < 1.8 + 2.0 * self.error(1)
+        self.unevenness() < 1.04 * EVEN + 2.0 * self.error(1)
     }
 
-    /// 1.73 by chance alone, in any dimension.
+    /// The factor by which the count varies from row to row.
     pub fn unevenness(&self) -> f64 {
-        self.row_counts.1 / self.row_counts.0
+        self.row_counts[1] / self.row_counts[0]
     }
 
     /// The typical distance half way through `octaves`, in the caller's units.

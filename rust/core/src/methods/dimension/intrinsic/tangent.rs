@@ -4,16 +4,16 @@
 
 use super::Evidence;
 use super::patches::Level;
-use super::profile::PATCH_OCTAVES;
+use super::profile::{EVEN, PATCH_OCTAVES};
 
 // Fitted by `python -m benches.accuracy.fit`, on manifolds of its own.
-const FALL_WEIGHT: f64 = 1.88;
-const ANGLE_WEIGHT: f64 = 0.21;
-const WIDTH_ABOVE: [f64; 2] = [0.07, 0.47];
-const WIDTH_BELOW: [f64; 2] = [0.03, 0.65];
-const GAP_WEIGHT: f64 = 13.87;
-const EARLIER_WEIGHT: f64 = -3.27;
-const END_WEIGHT: f64 = -2.09;
+const FALL_WEIGHT: f64 = 2.38;
+const ANGLE_WEIGHT: f64 = 0.18;
+const WIDTH_ABOVE: [f64; 3] = [0.059, 0.887, 0.872];
+const WIDTH_BELOW: [f64; 2] = [0.024, 0.606];
+const GAP_WEIGHT: f64 = 13.83;
+const EARLIER_WEIGHT: f64 = -3.40;
+const END_WEIGHT: f64 = -2.22;
 
 /// After a gap this wide nothing is left: the patches lie in a flat space.
 pub(super) const END_GAP: f64 = 8.0;
@@ -46,6 +46,8 @@ pub struct Candidates {
     pub fall: f64,
     /// The log of the dimension by angles over that by counting.
     pub angle: f64,
+    /// The log of the factor by which counts vary from row to row more than by chance.
+    pub unevenness: f64,
     /// One for each number, from 1.
     pub each: Vec<Candidate>,
 }
@@ -53,11 +55,11 @@ pub struct Candidates {
 /// The best whole number.
 pub(super) struct Choice {
     pub dimension: f64,
-    pub interval: (f64, f64),
+    pub interval: [f64; 2],
     /// The chance that it is over 20% wrong.
     pub risk: f64,
-    /// Whether a gap marks it that nothing else explains.
-    pub marked: bool,
+    /// Whether its gap is much wider than those before it.
+    pub stands_out: bool,
     /// Whether the patches span no further direction.
     pub fills: bool,
 }
@@ -79,11 +81,13 @@ impl Candidates {
                 widest = candidate.width.max(widest);
             }
         }
+        let half = octaves / 2;
         Self {
             count: profile.count,
             reach: profile.reach(PATCH_OCTAVES, profile.count),
-            fall: (profile.finest() / profile.over(octaves - 2..octaves)).ln().clamp(-0.3, 0.5),
+            fall: (profile.over(0..half) / profile.over(half..octaves)).ln().clamp(-0.3, 0.5),
             angle: (patches.angle_dimension / profile.count).ln(),
+            unevenness: (profile.unevenness() / EVEN).ln().max(0.0),
             each,
         }
     }
@@ -94,7 +98,9 @@ impl Candidates {
     }
 
     fn chances(&self) -> Vec<f64> {
-        let above = WIDTH_ABOVE[0] + WIDTH_ABOVE[1] * self.reach * self.fall.max(0.0);
+        let above = WIDTH_ABOVE[0]
+            + WIDTH_ABOVE[1] * self.reach * self.fall.max(0.0)
+            + WIDTH_ABOVE[2] * self.unevenness;
         let below = WIDTH_BELOW[0] + WIDTH_BELOW[1] * self.reach.powi(3);
         let score = |(j, each): (u32, &Candidate)| {
             let off = (f64::from(j) / self.corrected()).ln();
@@ -115,15 +121,12 @@ impl Candidates {
         let at = dimension as usize - 1;
         let (own, before) = (self.each[at], &self.each[at.saturating_sub(2)..at]);
         let stands_out = own.gap > 0.5 && before.iter().all(|each| own.width > 3.0 * each.width);
-        // Any table ends at its last column, so that gap counts only if the angles agree.
-        let fills = own.end > 0.5;
-        let angles_agree = (self.angle - (dimension / self.count).ln()).abs() < 0.1;
         Choice {
             dimension,
-            interval: (quantile(&chances, 0.025), quantile(&chances, 0.975)),
+            interval: [0.025, 0.975].map(|share| quantile(&chances, share)),
             risk: far_off.map(|(_, chance)| chance).sum::<f64>() / chances.iter().sum::<f64>(),
-            marked: stands_out && (!fills || angles_agree),
-            fills,
+            stands_out,
+            fills: own.end > 0.5,
         }
     }
 }

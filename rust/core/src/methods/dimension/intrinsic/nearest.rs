@@ -1,0 +1,134 @@
+//! The usual case: nothing is amiss at small distances, so the nearest neighbours give the answer.
+
+use super::profile::{PATCH_OCTAVES, Profile};
+use super::reading::{CORRECTED_COUNT, PLATEAU, Reading, TANGENT_SPACE};
+use super::tangent::{Candidates, Choice};
+use super::{Evidence, notes};
+use crate::Note;
+
+/// Up to this reach a count is good to a few percent, so it tells a fraction from a whole number.
+pub(super) const DENSE: f64 = 0.3;
+/// Beyond this reach a count that is not corrected may be half the truth.
+const SPARSE: f64 = 0.56;
+/// Two readings that differ by this factor are two answers.
+const DIFFERENT: f64 = 1.3;
+/// A profile that drifts by this factor gives no one answer.
+const MAX_DRIFT: f64 = 1.7;
+/// Nor do counts and shapes that differ by this factor.
+const MAX_DISAGREEMENT: f64 = 1.8;
+/// The limit on the chance of an error over 20%.
+const MAX_RISK: f64 = 0.08;
+/// How far above the corrected count an answer may be without a gap that stands out.
+const MAX_EXCESS: f64 = 1.15;
+
+pub(super) fn among_nearest(evidence: &Evidence) -> Reading {
+    let profile = &evidence.profile;
+    let octaves = unbroken(profile);
+    let candidates = Candidates::of(evidence, octaves);
+    let choice = candidates.choose();
+    let round_span = evidence.patches.round_span().map(|span| span as f64);
+    // Any table ends at its last column, so that gap counts only if no direction is thin.
+    let is_marked = choice.stands_out && (!choice.fills || round_span == Some(choice.dimension));
+    let method = |otherwise| if is_marked { TANGENT_SPACE } else { otherwise };
+    let supposed = if is_marked { choice.dimension.max(profile.count) } else { profile.count };
+    let is_dense = profile.reach(PATCH_OCTAVES, supposed) <= DENSE;
+    // Curvature makes counts uneven too, but it makes the profile rise, as noise does not.
+    let is_manifold = is_marked || profile.is_even() || (!is_dense && candidates.fall < 0.0);
+    let mut reading = match (is_dense, is_manifold) {
+        (true, _) => {
+            counted(profile, octaves, is_manifold.then_some(choice.dimension), method(PLATEAU))
+        }
+        (false, true) => Reading {
+            method: method(CORRECTED_COUNT),
+            ..weighed(profile, octaves, &candidates, &choice)
+        },
+        (false, false) => uneven(profile, octaves, &choice, round_span),
+    };
+    let drift = profile.drift(0..octaves);
+    if reading.method != TANGENT_SPACE && (!is_dense || drift > MAX_DRIFT) {
+        reading = reading.covering(profile.extremes(0..octaves));
+        let note = notes::scale_dependent(profile, octaves);
+        reading = match drift {
+            MAX_DRIFT.. => reading.doubting(note),
+            DIFFERENT.. => reading.noting(note),
+            _ => reading,
+        };
+    }
+    reading.notes.extend(other_plateau(profile, &reading));
+    Reading { candidates: Some(candidates), ..reading }
+}
+
+/// How many octaves to read: the precise ones, until a sudden change or a quarter of the rows.
+fn unbroken(profile: &Profile) -> usize {
+    let goes_on = |&i: &usize| {
+        (0.7..1.25).contains(&(profile.at(i) / profile.at(i - 1))) && 8 << i <= profile.n_rows
+    };
+    PATCH_OCTAVES + (PATCH_OCTAVES..profile.precise).take_while(goes_on).count()
+}
+
+/// Rows are dense, so the count has the last word.
+fn counted(
+    profile: &Profile,
+    octaves: usize,
+    number: Option<f64>,
+    method: &'static str,
+) -> Reading {
+    let clear_of_edges = (profile.n_rows / 40).max(1 << PATCH_OCTAVES).ilog2() as usize;
+    let close = 0..octaves.min(clear_of_edges);
+    match number.and_then(|number| Reading::whole(profile, close.clone(), number)) {
+        Some(reading) => Reading { method, ..reading },
+        None => Reading::whole_or_fraction(profile, close),
+    }
+}
+
+/// Rows are sparse, so counts and gaps are weighed together.
+fn weighed(profile: &Profile, octaves: usize, candidates: &Candidates, choice: &Choice) -> Reading {
+    let mut reading =
+        Reading::new(choice.dimension, CORRECTED_COUNT, 0..octaves).covering(choice.interval);
+    if choice.fills {
+        // A fractal, or a crumpled sheet, can span every direction too.
+        reading =
+            reading.covering([profile.count.clamp(0.85 * choice.dimension, choice.dimension)]);
+    }
+    if !profile.is_even() {
+        reading = reading.covering([profile.count]);
+    }
+    let is_unsupported =
+        !choice.stands_out && choice.dimension > MAX_EXCESS * candidates.corrected();
+    if choice.risk > MAX_RISK || is_unsupported {
+        reading = reading.covering([profile.count]).doubting(notes::too_sparse(profile));
+    }
+    reading
+}
+
+/// Rows are sparse and unlike a manifold's, as in most real tables. The corrections for edges do
+/// not hold, so the profile is read where it is flat, and they only widen the interval.
+fn uneven(profile: &Profile, octaves: usize, choice: &Choice, round_span: Option<f64>) -> Reading {
+    let flat = Reading::fraction(profile, 0..octaves).covering([choice.dimension]);
+    // Independent columns with heavy tails fill their space, though counts fall far short of it.
+    let (reading, other) = match round_span {
+        Some(span) => (
+            Reading::new(span, TANGENT_SPACE, 0..octaves).covering([flat.dimension]),
+            flat.dimension,
+        ),
+        None if profile.reach(PATCH_OCTAVES, profile.count) > SPARSE => {
+            (flat.doubting(notes::too_sparse(profile)), choice.dimension)
+        }
+        None => (flat, choice.dimension),
+    };
+    let (by_count, by_shape) = (reading.dimension.min(other), reading.dimension.max(other));
+    match by_shape > MAX_DISAGREEMENT * by_count {
+        true => reading.doubting(notes::estimators_disagree(by_count, by_shape)),
+        false => reading,
+    }
+}
+
+fn other_plateau(profile: &Profile, reading: &Reading) -> Option<Note> {
+    let own = profile.over(reading.octaves.clone());
+    let other = profile.plateaus(2).find(|octaves| {
+        let differs =
+            |from: f64| (profile.over(octaves.clone()) / from).ln().abs() > DIFFERENT.ln();
+        differs(own) && differs(reading.dimension)
+    })?;
+    Some(notes::second_plateau(profile, reading.dimension, reading.octaves.clone(), other))
+}
