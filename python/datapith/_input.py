@@ -95,7 +95,8 @@ def as_target(y: TableLike, name: str = "y") -> Target:
         return Target(as_array(cells, name).astype(np.float64, copy=False), None, title)
     labels = [None if cell is None or cell != cell else cell for cell in cells.tolist()]
     classes = [label for label in dict.fromkeys(labels) if label is not None]
-    if frame is None and all(isinstance(x, numbers.Real) and type(x) is not bool for x in classes):
+    quantities = all(not isinstance(x, bool) and isinstance(x, numbers.Real) for x in classes)
+    if frame is None and quantities:
         return Target(np.array(labels, dtype=np.float64), None, title)
     classes.sort(key=str)
     codes = {label: float(code) for code, label in enumerate(classes)}
@@ -113,7 +114,7 @@ def frame_or_none(X: TableLike, name: str = "X") -> Any:
 
 def _is_one_pandas_block(X: TableLike) -> bool:
     """Whether `X` is a pandas frame of one NumPy number type, which needs no copy."""
-    if not isinstance(X, getattr(sys.modules.get("pandas"), "DataFrame", ())):
+    if type(X) is not getattr(sys.modules.get("pandas"), "DataFrame", None):
         return False
     dtypes = set(X.dtypes.tolist())
     return len(dtypes) == 1 and isinstance(dtype := dtypes.pop(), np.dtype) and dtype.kind in "biuf"

@@ -88,7 +88,7 @@ def _split_target(
     """The table without its target, which is a column's name or position, or the values."""
     in_table = isinstance(target, str | int | np.integer)
     y = None if target is None or in_table else as_target(target, "target")
-    frame = frame_or_none(X, "the table")
+    frame = None if target is None and chosen is None else frame_or_none(X, "the table")
     if frame is None:
         table = as_table(X, "the table")
         if not in_table:

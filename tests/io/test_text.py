@@ -90,13 +90,13 @@ def test_ordinary_forms_give_the_same_table(form, tmp_path):
         ("1.5\n2.5\n", ["1"], [[1.5], [2.5]]),
         ("x,x,\n1,2,3\n", ["x", "x (2)", "3"], [[1, 2, 3]]),
         ('"x" "y"\n"1" 0.5 2\n"2" 1.5 4\n', ["index", "x", "y"], [[1, 0.5, 2], [2, 1.5, 4]]),
-        ("x,y\nNA,1\n?,2\n#DIV/0!,3\n-,4\n5,\n", ["x", "y"], [[nan, 1], [nan, 2], [nan, 3], [nan, 4], [5, nan]]),
+        ("x,y\nNA,1\n?,2\n#DIV/0!,-\n5,\n", ["x", "y"], [[nan, 1], [nan, 2], [nan, nan], [5, nan]]),
         ("Room 1\t2.5\nRoom 2\t3.5\n", ["2"], [[2.5], [3.5]]),
         ("a, cm;b, cm\n1,5;2,5\n3,5;4,5\n", ["a, cm", "b, cm"], [[1.5, 2.5], [3.5, 4.5]]),
         ("x;y\n1.234;5.678\n2.345;6.789\n", ["x", "y"], [[1.234, 5.678], [2.345, 6.789]]),
         ("By,me\nRows,3\n\nname,x\na,1\nb,2\nc,3\n", ["x"], [[1], [2], [3]]),
         ("name,x\na,NA\nb,2\nc,3\n", ["x"], [[nan], [2], [3]]),
-        ("x,y,z\n1,2,\n3,4,\n5,6,\n7,8,9\n", ["x", "y", "z"], [[1, 2, nan], [3, 4, nan], [5, 6, nan], [7, 8, 9]]),
+        ("x,y\n1,\n3,\n5,\n7,8\n", ["x", "y"], [[1, nan], [3, nan], [5, nan], [7, 8]]),
     ],
 )  # fmt: skip
 def test_headers_and_marks_are_told_from_data(content, names, rows):

@@ -62,7 +62,8 @@ class Job:
         if not chosen:
             raise ValueError("the flags leave no column to analyse")
         name = None if target is None else self.names[target]
-        return tidy(self.sheet.frame, name, chosen, trusted=bool(asked))
+        everything = chosen == list(range(len(self.names)))
+        return tidy(self.sheet.frame, name, None if everything else chosen, trusted=bool(asked))
 
     def finish(
         self,

@@ -1,6 +1,5 @@
 """Opens a file, and hands it to the reader for its format."""
 
-import codecs
 import gzip
 import os
 import sys
@@ -128,7 +127,7 @@ def _check(options: Options) -> None:
     if not 0 <= options.skip_rows <= MAX_SKIPPED_ROWS:
         raise ValueError(f"skip_rows must be from 0 to {MAX_SKIPPED_ROWS:,}")
     try:
-        codecs.lookup(options.encoding or "utf-8")
+        "a".encode(options.encoding or "utf-8")
     except LookupError:
         raise ValueError(f"{options.encoding!r} is not an encoding; try utf-8 or cp1252") from None
 

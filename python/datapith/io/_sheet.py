@@ -133,10 +133,11 @@ def _remarks(frame: pd.DataFrame, blank: Array, header: list[str], numeric: list
     first, remarks = frame.iloc[:, 0], set()
     if first.dtype.kind == "O":
         text = first.astype(str).str.strip()
-        remarks |= {row for row in np.flatnonzero(text.isin(header[:1])) if not has_numbers(row)}
-        comments = np.flatnonzero(text.str.match(r"#(\s|#|$)", na=False))
+        headers = np.flatnonzero(text.isin(header[:1])).tolist()
+        remarks |= {row for row in headers if not has_numbers(row)}
+        comments = np.flatnonzero(text.str.match(r"#(\s|#|$)", na=False)).tolist()
         remarks |= {row for row in comments if text.iloc[row] == "#" or not has_numbers(row)}
-    for row in np.flatnonzero(~blank)[: -_FOOTER_ROWS - 1 : -1]:
+    for row in np.flatnonzero(~blank)[: -_FOOTER_ROWS - 1 : -1].tolist():
         found = cells(row)
         label = str(next(iter(found.values()))).strip()
         total = _TOTAL.fullmatch(label) and (first == label).sum() <= 1

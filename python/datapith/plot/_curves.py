@@ -7,10 +7,12 @@ from matplotlib.axes import Axes
 
 from .._dimension import Curve, Dimension
 from .._display import dimension_in_words
+from .._distance import DimensionProfile, LocalDimension
 from .._grid import Spectrum
 from .._types import Array
-from ._style import ACCENT, MAIN, MUTED, plain_log_ticks, say, title
+from ._style import ACCENT, MAIN, MUTED, plain_log_ticks, say, title, whole_ticks
 
+_FEWEST_AXES_SHOWN = 20
 #: The axes of the methods whose curve is a straight line on logarithmic scales.
 _SCALING_AXES = {
     "morisita": ("cells per axis", "ln Morisita index"),
@@ -25,7 +27,12 @@ def dimension(result: Dimension, ax: Axes, X: Any) -> None:
     curve = result.curve
     if curve is None or not np.isfinite(curve.values).any():
         _estimate_alone(result, ax)
+    elif result.method in ("pca", "local_pca"):
+        _variances(curve, ax)
     elif result.method in _SCALING_AXES:
+        if result.method == "correlation":
+            logs = np.log(np.where(curve.values > 0, curve.values, np.nan))
+            curve = Curve(curve.scales, logs, curve.used)
         _scaling(curve, ax, *_SCALING_AXES[result.method])
         formula = "dimension = columns − slope / (order − 1)" * (result.method == "morisita")
         ax.legend(loc="lower right", frameon=False, title=formula, title_fontsize="small")
@@ -80,6 +87,44 @@ def _against_distance(curve: Curve, ax: Axes, result: Dimension) -> None:
         ax.axhspan(*result.interval, color=ACCENT, alpha=0.12, linewidth=0)
     ax.set(xlabel="distance", ylabel="dimension at that distance")
     ax.set_ylim(0, 1.1 * ax.get_ylim()[1])
+    ax.legend(frameon=False)
+
+
+def _variances(curve: Curve, ax: Axes) -> None:
+    shown = slice(max(_FEWEST_AXES_SHOWN, 2 * int(curve.used.sum())))
+    for counted, color, label in ((True, MAIN, "counted"), (False, MUTED, "not counted")):
+        if (chosen := curve.used[shown] == counted).any():
+            ax.bar(
+                curve.scales[shown][chosen], curve.values[shown][chosen], color=color, label=label
+            )
+    ax.set(xlabel="principal axis", ylabel="variance, as a share of the first axis's")
+    whole_ticks(ax.xaxis)
+    ax.legend(frameon=False)
+
+
+def profile(result: DimensionProfile, ax: Axes, X: Any) -> None:
+    title(ax, "Dimension against distance")
+    if not np.isfinite(result.dimensions).any():
+        say(ax, "No estimate: see the notes")
+        return
+    ax.semilogx(result.distances, result.dimensions, "o-", color=MAIN, markersize=5)
+    plain_log_ticks(ax.xaxis)
+    ax.set(xlabel="distance", ylabel="dimension at that distance")
+    ax.set_ylim(0, 1.1 * ax.get_ylim()[1])
+
+
+def local(result: LocalDimension, ax: Axes, X: Any) -> None:
+    title(ax, "Dimension around each row")
+    known = result.dimensions[np.isfinite(result.dimensions)]
+    if not known.size:
+        say(ax, "No estimate: see the notes")
+        return
+    # A few rows with huge estimates would squeeze the rest into one bar.
+    top = max(float(np.quantile(known, 0.995)), 1.0)
+    bins = np.arange(-0.5, top + 1) if (known % 1 == 0).all() else np.linspace(0, top, 50)
+    ax.hist(np.minimum(known, top), bins.tolist(), color=MAIN)
+    ax.axvline(np.median(known), color=ACCENT, label=f"median {np.median(known):.3g}")
+    ax.set(xlabel="dimension", ylabel="rows")
     ax.legend(frameon=False)
 
 

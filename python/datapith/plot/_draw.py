@@ -10,6 +10,8 @@ from . import _curves
 
 _PLOTS: dict[str, Callable[[Any, Axes, Any], None]] = {
     "Dimension": _curves.dimension,
+    "DimensionProfile": _curves.profile,
+    "LocalDimension": _curves.local,
     "Spectrum": _curves.spectrum,
 }
 

@@ -1,0 +1,21 @@
+"""scikit-learn estimators over datapith's functions. Needs the extra ``sklearn``."""
+
+from .._extras import needs_extra
+
+with needs_extra("sklearn"):
+    from ._dimension import BoxCounting, IntrinsicDimension, Morisita, Renyi
+    from ._factors import NMF, FuzzyCMeans
+    from ._skdim import MLE, CorrInt, TwoNN, lPCA
+
+__all__ = [
+    "MLE",
+    "NMF",
+    "BoxCounting",
+    "CorrInt",
+    "FuzzyCMeans",
+    "IntrinsicDimension",
+    "Morisita",
+    "Renyi",
+    "TwoNN",
+    "lPCA",
+]

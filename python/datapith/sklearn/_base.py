@@ -1,0 +1,46 @@
+"""What the estimators share: scikit-learn's checks of input, and its kinds of seed."""
+
+import numbers
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import validate_data
+
+from .._input import Table, as_table
+from .._types import TableLike
+
+FLOATS = [np.float64, np.float32]
+
+
+class Estimator(BaseEstimator):
+    """An estimator whose parameters are the options of a function."""
+
+    nan_policy: str
+    random_state: Any
+    #: Parameters that the function does not take as they are.
+    _own_parameters: ClassVar[tuple[str, ...]] = ()
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = self.nan_policy == "omit"
+        tags.input_tags.pairwise = getattr(self, "metric", None) == "precomputed"
+        return tags
+
+    def _options(self) -> dict[str, Any]:
+        parameters = self.get_params(deep=False).items()
+        options = {name: value for name, value in parameters if name not in self._own_parameters}
+        if not isinstance(self.random_state, numbers.Integral):
+            options["random_state"] = int(check_random_state(self.random_state).randint(2**31 - 1))
+        return options
+
+    def _checked(self, X: TableLike, **checks: Any) -> Any:
+        finite = "allow-nan" if self.nan_policy == "omit" else True
+        return validate_data(self, X, ensure_all_finite=finite, **checks)
+
+    def _table(self, X: TableLike, **checks: Any) -> Table:
+        """The rows of a fit, with their names for the notes."""
+        table = as_table(self._checked(X, **checks))
+        names = getattr(self, "feature_names_in_", None)
+        return table if names is None else table._replace(names=names.tolist())

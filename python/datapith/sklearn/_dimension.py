@@ -1,0 +1,158 @@
+"""Estimators of intrinsic dimension."""
+
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from .._dimension import Dimension
+from .._grid import box_counting_dimension, morisita_dimension, renyi_dimension
+from .._input import Table
+from .._intrinsic import intrinsic_dimension
+from .._types import TableLike
+from ._base import Estimator
+
+Self = TypeVar("Self", bound="DimensionEstimator")
+
+
+class DimensionEstimator(Estimator):
+    """The base of the estimators of dimension.
+
+    Attributes
+    ----------
+    dimension_ : float
+        NaN when the data cannot answer.
+    result_ : datapith.Dimension
+        The estimate with its interval, verdict, notes and curve.
+    """
+
+    def fit(self: Self, X: TableLike, y: None = None) -> Self:
+        """Estimate the dimension of `X`, of shape (n_samples, n_features)."""
+        return self._keep(self._estimate(self._table(X), **self._options()))
+
+    def fit_transform(self, X: TableLike, y: None = None) -> float:
+        """Fit, and return the dimension, as scikit-dimension does."""
+        return self.fit(X).dimension_
+
+    def _estimate(self, table: Table, **options: Any) -> Dimension:
+        raise NotImplementedError
+
+    def _keep(self: Self, result: Dimension) -> Self:
+        self.result_, self.dimension_ = result, result.dimension
+        return self
+
+
+class IntrinsicDimension(DimensionEstimator):
+    """`datapith.intrinsic_dimension`, whose options are the parameters. Fits ``dimension_``.
+
+    Examples
+    --------
+    >>> from datapith.datasets import swiss_roll
+    >>> IntrinsicDimension().fit(swiss_roll().data).dimension_
+    2.0
+    """
+
+    def __init__(
+        self,
+        *,
+        metric: str = "euclidean",
+        standardize: bool | str = "auto",
+        theiler: int = 0,
+        nan_policy: str = "raise",
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.metric = metric
+        self.standardize = standardize
+        self.theiler = theiler
+        self.nan_policy = nan_policy
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _estimate(self, table: Table, **options: Any) -> Dimension:
+        return intrinsic_dimension(table, **options)
+
+
+class Morisita(DimensionEstimator):
+    """`datapith.morisita_dimension`, whose options are the parameters. Fits ``dimension_``.
+
+    Examples
+    --------
+    >>> from datapith.datasets import swiss_roll
+    >>> round(Morisita().fit(swiss_roll().data).dimension_)
+    2
+    """
+
+    def __init__(
+        self,
+        *,
+        order: int = 2,
+        scales: Sequence[int] | None = None,
+        bounds: Any = None,
+        nan_policy: str = "raise",
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.order = order
+        self.scales = scales
+        self.bounds = bounds
+        self.nan_policy = nan_policy
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _estimate(self, table: Table, **options: Any) -> Dimension:
+        return morisita_dimension(table, **options)
+
+
+class BoxCounting(DimensionEstimator):
+    """`datapith.box_counting_dimension`, whose options are the parameters. Fits ``dimension_``.
+
+    Examples
+    --------
+    >>> from datapith.datasets import sierpinski_triangle
+    >>> round(BoxCounting().fit(sierpinski_triangle(50_000).data).dimension_, 1)
+    1.6
+    """
+
+    def __init__(
+        self,
+        *,
+        scales: Sequence[int] | None = None,
+        nan_policy: str = "raise",
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.scales = scales
+        self.nan_policy = nan_policy
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _estimate(self, table: Table, **options: Any) -> Dimension:
+        return box_counting_dimension(table, **options)
+
+
+class Renyi(DimensionEstimator):
+    """`datapith.renyi_dimension`, whose options are the parameters. Fits ``dimension_``.
+
+    Examples
+    --------
+    >>> from datapith.datasets import swiss_roll
+    >>> round(Renyi(q=2).fit(swiss_roll().data).dimension_)
+    2
+    """
+
+    def __init__(
+        self,
+        *,
+        q: float = 2.0,
+        scales: Sequence[int] | None = None,
+        nan_policy: str = "raise",
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.q = q
+        self.scales = scales
+        self.nan_policy = nan_policy
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _estimate(self, table: Table, **options: Any) -> Dimension:
+        return renyi_dimension(table, **options)
