@@ -44,7 +44,7 @@ pub(super) fn divisors(
     notes: &mut Vec<Note>,
 ) -> Divisors {
     let points = &data.points;
- let spreads: Vec<f64> = columns.iter().map(|column| column.spread).collect();
+    let spreads: Vec<f64> = columns.iter().map(|column| column.spread).collect();
     let mut order: Vec<usize> = (0..spreads.len()).collect();
     order.sort_unstable_by(|&a, &b| spreads[a].total_cmp(&spreads[b]).then(a.cmp(&b)));
     let (least, most) = (order[0], order[order.len() - 1]);

@@ -30,6 +30,9 @@ struct Job<'j> {
 
 struct Counter {
     bins: Bins,
+    /// Counts by bin and lane, so that one addition need not wait for the last. The last bin takes
+    /// the unsure, which saves a branch.
+    by_lane: Vec<[u64; LEAF]>,
     /// Places within the two blocks.
     unsure: Vec<[u16; 2]>,
     /// Each block's rows, staged when first needed.
@@ -74,7 +77,10 @@ pub(in crate::kernels::neighbors) fn count(
             stage.advance(rows.len())
         })?
     };
-    Ok(Bins::sum(states.into_iter().map(|(counter, _)| counter.bins)))
+    let parts = states.into_iter().flat_map(|(counter, _)| {
+        [Bins(counter.by_lane.iter().map(|lanes| lanes.iter().sum()).collect()), counter.bins]
+    });
+    Ok(Bins::sum(parts))
 }
 
 fn bin_table(grid: &Grid, radii: &Radii) -> Result<Vec<u16>> {
@@ -96,6 +102,7 @@ impl Counter {
         let values = block_rows * job.spaces[0].n_columns();
         Ok(Self {
             bins: job.radii.bins()?,
+            by_lane: buffer::zeros(job.radii.sums.len() + 1)?,
             unsure: buffer::with_capacity(block_rows * LEAF)?,
             staged: [buffer::zeros(values)?, buffer::zeros(values)?],
             is_staged: [vec![false; block_rows], vec![false; block_rows]],
@@ -131,18 +138,17 @@ impl Counter {
         (panel, places): (Panel, [usize; 2]),
         weight: u64,
     ) {
-        let within = squares.within(simd, &job.bounds) & panel.filled;
+        let within = squares.within(simd, |at| job.bounds.load(simd, at)) & panel.filled;
         let mut cells = Words::CLOSED;
         for at in (0..LEAF).step_by(S::i32s::LEN) {
             let roots = squares.load(simd, at).to_float::<S::f32s>().sqrt();
             roots.to_int::<S::i32s>().store_slice(&mut cells.0[at..][..S::i32s::LEN]);
         }
-        let (table, bins) = (&job.table[..TABLE_SIZE], &mut self.bins.0[..]);
+        let (table, bins) = (&job.table[..TABLE_SIZE], &mut self.by_lane[..]);
         let mut unsure = within & panel.far;
         for lane in set_bits(within & !panel.far) {
             let bin = table[cells.0[lane] as usize % TABLE_SIZE];
-            // The last bin is never read, so it can take the unsure without a branch.
-            bins[usize::from(bin).min(bins.len() - 1)] += weight;
+            bins[usize::from(bin).min(bins.len() - 1)][lane] += weight;
             unsure |= u32::from(bin == UNSURE) << lane;
         }
         for lane in set_bits(unsure) {

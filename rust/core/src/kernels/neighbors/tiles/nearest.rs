@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use fearless_simd::prelude::*;
+
 use super::block_pairs;
 use super::codes::{Codes, Grid, Panel};
 use super::pool::{Bench, Job, Pool};
@@ -83,20 +85,31 @@ impl Tiles {
         let pools = Pools::new(job, &self.codes, found)?;
         let blocks = buffer::collect(blocks(job.rows.n_rows(), self.grid.block_rows()))?;
         let stage = context.stage(STAGE, blocks.len() * (blocks.len() + 1) / 2);
-        context.fold(block_pairs(&blocks), || job.bench(), |bench, (earlier, later)| {
-            vectorized!(simd => {
-                let mut squares = [Words::CLOSED; LEAF];
-                for across in self.codes.panels(earlier) {
-                    // Locks are taken in the order of their rows, so workers cannot deadlock.
-                    let mut pool = pools.lock(across);
-                    for down in self.codes.panels(later.start.max(across.first_row)..later.end) {
-                        let mut other = (down.first_row != across.first_row).then(|| pools.lock(down));
-                        meet(simd, job, bench, (across, &mut pool), (down, other.as_deref_mut()), &mut squares);
+        context.fold(
+            block_pairs(&blocks),
+            || job.bench(),
+            |bench, (earlier, later)| {
+                // Locks are taken in the order of their rows, so workers cannot deadlock.
+                let rows = [earlier.clone(), later.start.max(earlier.end)..later.end];
+                let panels = rows.into_iter().flat_map(|rows| self.codes.panels(rows));
+                let mut held: Vec<_> = panels.map(|panel| (panel, pools.lock(panel))).collect();
+                let (n_earlier, mut squares) =
+                    (earlier.len().div_ceil(LEAF), [Words::CLOSED; LEAF]);
+                for next in 1..=n_earlier {
+                    let (done, rest) = held.split_at_mut(next);
+                    let (across, pool) = &mut done[next - 1];
+                    if earlier == later {
+                        let own = across.first_row..across.first_row + 1;
+                        sweep(job, bench, (*across, pool), &self.codes, own);
                     }
+                    let skipped = if earlier == later { 0 } else { n_earlier - next };
+                    vectorized!(simd => for (down, other) in &mut rest[skipped..] {
+                        meet(simd, job, bench, (*across, pool), (*down, Some(other)), &mut squares);
+                    });
                 }
-            });
-            stage.advance(1)
-        })?;
+                stage.advance(1)
+            },
+        )?;
         pools.finish(job, context)
     }
 
@@ -189,12 +202,14 @@ fn meet<S: PairProducts>(
     let down_bounds = other.as_ref().map_or(&Words::CLOSED, |other| &other.bounds);
     let reached = product(simd, (down, down_bounds), (across, &pool.bounds), squares);
     for row in set_bits(reached) {
-        for lane in set_bits(squares[row].within(simd, &pool.bounds) & across.filled) {
+        for lane in
+            set_bits(squares[row].within(simd, |at| pool.bounds.load(simd, at)) & across.filled)
+        {
             pool.offer(job, bench, lane, squares[row].0[lane], (down, row));
         }
         if let Some(other) = other.as_deref_mut() {
-            let bounds = Words([other.bounds.0[row]; LEAF]);
-            for lane in set_bits(squares[row].within(simd, &bounds) & across.filled) {
+            let bound = S::i32s::splat(simd, other.bounds.0[row]);
+            for lane in set_bits(squares[row].within(simd, |_| bound) & across.filled) {
                 other.offer(job, bench, row, squares[row].0[lane], (across, lane));
             }
         }

@@ -1,6 +1,11 @@
 //! The candidates of a panel of queries. They are kept by code distance for as long as that can
 //! thin them, so that little more than `k` of them are ever measured in full.
 
+use std::hint::select_unpredictable;
+use std::ops::RangeInclusive;
+
+use fearless_simd::prelude::*;
+
 use super::codes::{Grid, Panel};
 use super::product::Words;
 use crate::Result;
@@ -10,7 +15,7 @@ use crate::kernels::geometry::Space;
 use crate::kernels::neighbors::leaf::{LEAF, SIDE_BY_SIDE, set_bits, squares_between};
 use crate::kernels::neighbors::search::Queries;
 
-/// Marks a candidate whose code distance is only a lower bound. It sorts last.
+/// Marks a candidate whose code distance is only a lower bound. It is beyond every cut.
 const FAR: u64 = 1 << 63;
 
 /// What a search's workers share.
@@ -45,7 +50,7 @@ pub(super) struct Pool<'f> {
 
 impl Job<'_> {
     fn capacity(&self) -> usize {
-        2 * self.k + 8
+        (2 * self.k + 4).next_multiple_of(8)
     }
 
     pub fn bench(&self) -> Result<Bench> {
@@ -98,36 +103,40 @@ impl<'f> Pool<'f> {
     }
 
     pub fn finish(&mut self, job: &Job, bench: &mut Bench) {
-        set_bits(self.filled).for_each(|lane| self.thin(job, lane));
+        vectorized!(simd => for lane in set_bits(self.filled) {
+            self.thin(simd, job, lane, 0);
+        });
         set_bits(self.filled).for_each(|lane| self.measure(job, bench, lane));
     }
 
     #[inline(never)]
     fn make_room(&mut self, job: &Job, bench: &mut Bench, lane: usize) {
-        self.thin(job, lane);
+        vectorized!(simd => self.thin(simd, job, lane, job.k / 8));
         if 4 * (self.capacity - self.lens[lane] as usize) < self.capacity - job.k {
             self.measure(job, bench, lane);
         }
     }
 
-    /// Drops the candidates that `k` others are sure to beat.
-    fn thin(&mut self, job: &Job, lane: usize) {
-        let list = &mut self.candidates[lane * self.capacity..][..self.lens[lane] as usize];
-        if list.len() <= job.k || self.far >> lane & 1 == 1 {
+    /// Drops candidates that `k` others are sure to beat. Up to `spare` of those may stay.
+    #[inline(always)]
+    fn thin<S: Simd>(&mut self, simd: S, job: &Job, lane: usize, spare: usize) {
+        let (list, len) = (
+            &mut self.candidates[lane * self.capacity..][..self.capacity],
+            self.lens[lane] as usize,
+        );
+        if len <= job.k || self.far >> lane & 1 == 1 {
             return;
         }
-        let (_, &mut last, beyond) = list.select_nth_unstable(job.k - 1);
-        if last & FAR != 0 {
-            return;
-        }
-        let bound =
-            job.grid.bound(((last >> 32) as f64).sqrt() + job.grid.slack).min(self.bounds.0[lane]);
+        list[len..].fill(u64::MAX);
+        let Some(cut) = cut(simd, list, job.k..=job.k + spare, self.bounds.0[lane]) else { return };
+        let bound = job.grid.bound(f64::from(cut).sqrt() + job.grid.slack).min(self.bounds.0[lane]);
         let mut kept = 0;
-        for next in 0..beyond.len() {
-            beyond[kept] = beyond[next];
-            kept += usize::from((beyond[next] & !FAR) >> 32 <= bound as u64);
+        for next in 0..len {
+            let candidate = list[next];
+            list[kept] = candidate;
+            kept += usize::from((candidate & !FAR) >> 32 <= bound as u64);
         }
-        (self.bounds.0[lane], self.lens[lane]) = (bound, (job.k + kept) as u32);
+        (self.bounds.0[lane], self.lens[lane]) = (bound, kept as u32);
     }
 
     /// Measures a query's candidates in full, and merges them into what is written out.
@@ -138,8 +147,7 @@ impl<'f> Pool<'f> {
         let written = distances.iter().zip(&*indices).take(self.written[lane] as usize);
         measured.clear();
         measured.extend(written.map(|(distance, &row)| (distance.to_bits(), row as u32)));
-        let list = &mut self.candidates[lane * self.capacity..][..self.lens[lane] as usize];
-        list.sort_unstable();
+        let list = &self.candidates[lane * self.capacity..][..self.lens[lane] as usize];
         // Among many copies of the query, a later row cannot win, whatever its distance.
         let last_needed =
             measured.get(k - 1).filter(|last| last.0 == 0).map_or(u32::MAX, |last| last.1);
@@ -170,4 +178,34 @@ impl<'f> Pool<'f> {
                 self.bounds.0[lane].min(job.grid.bound(distances[k - 1] * job.grid.scale));
         }
     }
+}
+
+/// A squared code distance up to `bound` within which the number of candidates is as `wanted`, or as
+/// little above as ties allow. Bisection has few branches to mispredict, unlike quickselect.
+#[inline(always)]
+fn cut<S: Simd>(simd: S, list: &[u64], wanted: RangeInclusive<usize>, bound: i32) -> Option<u32> {
+    let (mut low, mut high) = (0, bound as u32);
+    if count_within(simd, list, high) < *wanted.start() {
+        return None;
+    }
+    while low < high {
+        // Counts grow fast with distance, so the cut tends to lie near the top.
+        let middle = high - (high - low).div_ceil(if low == 0 && bound < i32::MAX { 4 } else { 2 });
+        let count = count_within(simd, list, middle);
+        (low, high) =
+            select_unpredictable(count < *wanted.start(), (middle + 1, high), (low, middle));
+        if wanted.contains(&count) {
+            break;
+        }
+    }
+    Some(high)
+}
+
+#[inline(always)]
+fn count_within<S: Simd>(simd: S, list: &[u64], square: u32) -> usize {
+    let (limit, mut count) = (u64::from(square) << 32 | u64::from(u32::MAX), 0);
+    for chunk in list.chunks_exact(S::u64s::LEN) {
+        count += S::u64s::from_slice(simd, chunk).simd_le(limit).to_bitmask().count_ones();
+    }
+    count as usize
 }

@@ -22,12 +22,12 @@ impl Words {
         S::i32s::from_slice(simd, &self.0[at..][..S::i32s::LEN])
     }
 
-    /// The mask of the lanes that are within their bounds.
+    /// The mask of the lanes that are within their bounds, which are given a vector at a time.
     #[inline(always)]
-    pub fn within<S: Simd>(&self, simd: S, bounds: &Self) -> u32 {
+    pub fn within<S: Simd>(&self, simd: S, bounds: impl Fn(usize) -> S::i32s) -> u32 {
         let mut mask = 0;
         for at in (0..LEAF).step_by(S::i32s::LEN) {
-            mask |= (self.load(simd, at).simd_le(bounds.load(simd, at)).to_bitmask() as u32) << at;
+            mask |= (self.load(simd, at).simd_le(bounds(at)).to_bitmask() as u32) << at;
         }
         mask
     }
@@ -95,7 +95,7 @@ pub(super) fn product<S: PairProducts>(
     squares: &mut [Words; LEAF],
 ) -> u32 {
     const MOST_ROWS: usize = 8;
-    let (width, mut reached) = (S::i32s::LEN, 0);
+    let (width, mut misses) = (S::i32s::LEN, Words::CLOSED);
     for at in (0..LEAF).step_by(2 * width) {
         let both = |words: &Words| [words.load(simd, at), words.load(simd, at + width)];
         let (lengths, bounds) = (both(across.lengths), both(across_bounds));
@@ -110,15 +110,15 @@ pub(super) fn product<S: PairProducts>(
                 }
             }
             for (row, sums) in (first..first + S::ROWS).zip(sums) {
-                let mut room = [sums[0]; 2];
+                let mut beyond = [S::mask32s::splat(simd, false); 2];
                 for half in 0..2 {
                     let square = lengths[half] + down.lengths.0[row] - sums[half] - sums[half];
                     square.store_slice(&mut squares[row].0[at + half * width..][..width]);
-                    room[half] = bounds[half].max(down_bounds.0[row]) - square;
+                    beyond[half] = square.simd_gt(bounds[half].max(down_bounds.0[row]));
                 }
-                reached |= u32::from(room[0].max(room[1]).simd_ge(0).any_true()) << row;
+                misses.0[row] &= (beyond[0] & beyond[1]).to_bitmask() as i32;
             }
         }
     }
-    reached & down.filled
+    misses.within(simd, |_| S::i32s::splat(simd, (1 << width) - 2)) & down.filled
 }

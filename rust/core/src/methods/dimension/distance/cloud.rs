@@ -51,9 +51,9 @@ pub(super) struct Cloud<'a> {
     pub merged: Vec<(u32, u32)>,
     with_repeats: Space<'a>,
     /// Whether the rows fill the cells of their rounding, so that repeats were put back.
- pub keeps_repeats: bool,
+    pub keeps_repeats: bool,
     is_dithered: bool,
- steps: Vec<f64>,
+    steps: Vec<f64>,
     random_state: u64,
 }
 
@@ -80,7 +80,8 @@ impl<'a> Cloud<'a> {
             resolution,
             merged,
             with_repeats,
-            keeps_repeats: false, is_dithered: false,
+            keeps_repeats: false,
+            is_dithered: false,
             steps,
             random_state,
         })
@@ -165,7 +166,8 @@ impl<'a> Cloud<'a> {
             self.merged.clear();
             self.notes.retain(|note| !note.code.ends_with("duplicates"));
         }
-        (self.space, self.is_dithered) = (self.space.dithered(&self.steps, self.random_state), true);
+        (self.space, self.is_dithered) =
+            (self.space.dithered(&self.steps, self.random_state), true);
         let rounded: Vec<usize> = (0..self.steps.len()).filter(|&j| self.steps[j] > 0.0).collect();
         let message = format!(
             "Spread the values of {} at random within their rounding steps, since neighbours are \
@@ -180,15 +182,23 @@ impl<'a> Cloud<'a> {
     ///
     /// A Theiler window keeps out a row's own stretch of a trajectory, but if that is finely sampled
     /// its neighbours still come in runs from a few other stretches. Then rows are skipped.
-    pub fn search_apart(&mut self, k: usize, n_queries: usize, context: &Context) -> Result<Neighborhoods> {
+    pub fn search_apart(
+        &mut self,
+        k: usize,
+        n_queries: usize,
+        context: &Context,
+    ) -> Result<Neighborhoods> {
         const MOST_IN_RUNS: f64 = 0.3;
         const FEWEST_ROWS: usize = 400;
         let (n_rows, mut stride) = (self.n_rows(), 1);
         loop {
             let (found, half) = (self.search(k, n_queries, context)?, self.n_rows() / 2);
-            let can_halve = stride <= self.theiler && half >= FEWEST_ROWS && most_neighbors(half, self.theiler) >= k;
+            let can_halve = stride <= self.theiler
+                && half >= FEWEST_ROWS
+                && most_neighbors(half, self.theiler) >= k;
             if can_halve && !self.is_dithered && found.share_in_runs() > MOST_IN_RUNS {
-                self.space = self.space.select_rows(buffer::collect((0..self.n_rows()).step_by(2))?);
+                self.space =
+                    self.space.select_rows(buffer::collect((0..self.n_rows()).step_by(2))?);
                 stride *= 2;
                 continue;
             }

@@ -1,7 +1,7 @@
 //! Grassberger and Procaccia (1983), "Measuring the strangeness of strange attractors".
 
 use super::cloud::{Cloud, DistanceOptions};
-use super::ladder::{FIRST_ROWS, Ladder};
+use super::ladder::Ladder;
 use super::neighborhoods::Neighborhoods;
 use super::verdict::{CHECKED_NEIGHBORS, lattice_note, time_order};
 use crate::base::error::ensure_option;
@@ -15,6 +15,8 @@ use crate::{Context, Curve, Dimension, Note, Result, Table};
 const METHOD: &str = "correlation";
 /// Up to this size no sample decides the radii, so neither units nor row order can move them.
 const ALL_QUERIED: usize = 8192;
+/// Beyond it, this many rows give the second opinion to about 2%.
+const CHECKED_ROWS: usize = 1024;
 const TUNING: Tuning = Tuning { flatness: 0.35, ..Tuning::PAIRS };
 /// The largest |ln| of the ratio to the neighbours' estimate that still counts as agreement.
 const MOST_DISAGREEMENT: f64 = 0.15;
@@ -111,8 +113,8 @@ fn at_chosen_radii(
         let reason = cloud.too_few_for(CHECKED_NEIGHBORS);
         return Ok(Dimension::unknown(METHOD, cloud.n_rows(), cloud.notes, reason));
     }
-    let n_queries = if cloud.n_rows() <= ALL_QUERIED { ALL_QUERIED } else { FIRST_ROWS };
- let found = cloud.search_apart(CHECKED_NEIGHBORS, n_queries, context)?;
+    let n_queries = if cloud.n_rows() <= ALL_QUERIED { ALL_QUERIED } else { CHECKED_ROWS };
+    let found = cloud.search_apart(CHECKED_NEIGHBORS, n_queries, context)?;
     let lattice = found.lattice_spacing();
     let finest = 1.5 * cloud.resolution.max(lattice.unwrap_or(0.0));
     let ladder = Ladder::climb(&cloud, found.median_distance(CHECKED_NEIGHBORS), finest, context)?;
@@ -189,15 +191,17 @@ fn second_opinion(
         return Ok(Some(Opinion::of(found)));
     }
     let thinned = cloud.thinned(n_rows, context)?;
-    let queries = cloud.sample_of(&thinned, FIRST_ROWS, context)?;
+    let queries = cloud.sample_of(&thinned, CHECKED_ROWS, context)?;
     Ok(Some(Opinion::of(&Neighborhoods::find(&thinned, queries, k, cloud.theiler, context)?)))
 }
 
 /// Widens the interval to hold the other estimate, and doubts the result if that is far off.
-fn compare(result: &mut Dimension, Opinion { overall: other, outer }: Opinion) { if !(outer.is_finite() && result.dimension.is_finite()) {
+fn compare(result: &mut Dimension, Opinion { overall: other, outer }: Opinion) {
+    if !(outer.is_finite() && result.dimension.is_finite()) {
         return;
     }
-    result.interval = (result.interval.0.min(other).min(0.97 * outer), result.interval.1.max(other));
+    result.interval =
+        (result.interval.0.min(other).min(0.97 * outer), result.interval.1.max(other));
     if (other / result.dimension).ln().abs() > MOST_DISAGREEMENT {
         let message = format!(
             "Pair counts give {:.2} but the distances to neighbours give {other:.2}, as when a few \

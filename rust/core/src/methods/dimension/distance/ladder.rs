@@ -6,12 +6,12 @@
 use std::f64::consts::LN_2;
 
 use super::cloud::{Cloud, affordable_queries};
-use crate::kernels::geometry::Space;
+use crate::kernels::geometry::{Metric, Space};
 use crate::kernels::neighbors::{PairCounts, count_pairs, count_pairs_of_rows};
 use crate::kernels::scaling::ScalingCurve;
 use crate::{Context, Result};
 
-pub(super) const FIRST_ROWS: usize = 2048;
+const FIRST_ROWS: usize = 2048;
 const GROWTH: usize = 8;
 const RUNGS_PER_OCTAVE: i32 = 4;
 /// Octaves below and above the distance between neighbours. Fractal dust needs this many.
@@ -74,8 +74,12 @@ fn count(
     radii: &[f64],
     context: &Context,
 ) -> Result<(PairCounts, usize)> {
-    let n_queries = affordable_queries(space);
-    if space.n_columns() <= TREE_WIDTH || 2 * n_queries >= space.n_rows() {
+    // Several samples are counted in turn, so each gets a part of the budget.
+    let n_queries = (affordable_queries(space) / 4).max(FIRST_ROWS);
+    if space.metric() == Metric::Precomputed
+        || space.n_columns() <= TREE_WIDTH
+        || 2 * n_queries >= space.n_rows()
+    {
         return Ok((count_pairs(space, radii, cloud.theiler, context)?, space.n_rows()));
     }
     let queries = cloud.sample_of(space, n_queries, context)?;
