@@ -84,7 +84,7 @@ def test_the_profile_shows_noise_below_a_plateau():
     assert profile.n_neighbors.tolist() == [2**i for i in range(len(profile.distances))]
     assert np.all(np.diff(profile.distances) > 0)
     assert profile.dimensions[0] > 5
-    np.testing.assert_allclose(profile.dimensions[7:10], 2, atol=0.2)
+    np.testing.assert_allclose(profile.dimensions[6:9], 2, atol=0.2)
 
 
 @pytest.mark.parametrize(("family", "count"), [("HELDOUT", 13), ("FRACTALS", 8)])

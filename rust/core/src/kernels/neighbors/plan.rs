@@ -1,7 +1,9 @@
 //! Choosing a method. Whether a tree pays depends on the data's own dimension rather than on its
 //! width, so where it is in doubt a small tree is tried on a sample. Costs are rough nanoseconds.
 
+use super::leaf::LEAF;
 use super::pairs::Radii;
+use super::tiles;
 use super::tree::Tree;
 use crate::base::buffer;
 use crate::kernels::geometry::{Metric, Space};
@@ -16,8 +18,10 @@ pub(super) enum Method {
 
 /// Up to this width a tree beats all pairs on any data.
 const ALWAYS_TREE_WIDTH: usize = 4;
-/// Fewer rows than this are not worth a trial.
+/// The least size of a trial.
 const FEWEST_TRIED: usize = 1024;
+/// A table with more values than this is not copied into a tree for the sake of a few queries.
+const LARGE_TABLE: usize = 1 << 24;
 
 fn has_products(space: &Space) -> bool {
     matches!(space.metric(), Metric::Euclidean | Metric::Cosine)
@@ -31,10 +35,19 @@ fn exact_pair_cost(width: f64) -> f64 {
     0.05 + 0.03 * width
 }
 
+fn recheck_cost(width: f64) -> f64 {
+    40.0 + 0.45 * width
+}
+
 /// `size` rows, evenly spaced.
 pub(super) fn strided<'a>(space: &Space<'a>, size: usize) -> Result<Space<'a>> {
     let (n_rows, size) = (space.n_rows() as u64, size.min(space.n_rows()) as u64);
     Ok(space.select_rows(buffer::collect((0..size).map(|i| (i * n_rows / size) as usize))?))
+}
+
+/// A sample to try a tree on.
+fn trial_rows<'a>(space: &Space<'a>, fewest: usize) -> Result<Space<'a>> {
+    strided(space, (space.n_rows() / 16).min(LARGE_TABLE / 4 / space.n_columns()).max(fewest))
 }
 
 /// `n_queries` is `None` when every row is a query.
@@ -51,34 +64,46 @@ pub(super) fn for_search(
     let queries = n_queries.map_or(n_rows, |count| count as f64);
     let scan = n_rows * (width + queries * exact_pair_cost(width)) + queries * k as f64 * 60.0;
     let pairs = n_rows * n_queries.map_or(n_rows / 2.0, |count| count as f64);
-    let tiles = 3e3 * width
+    // The slack grows with the width, and with it the candidates that must be measured in full.
+    let rechecked = (k as f64 * (width / 6000.0).exp()).min(n_rows);
+    let mut tiles = 1e3 * width
         + 2.0 * width * (n_rows + queries)
         + pairs * tile_pair_cost(width)
-        + queries * k as f64 * (120.0 + 0.6 * width);
-    let (all_pairs, cost) = if has_products(space) && tiles < scan {
-        (Method::Tiles, tiles)
-    } else {
-        (Method::Scan, scan)
-    };
+        + queries * rechecked * (80.0 + recheck_cost(width));
+    if !has_products(space) {
+        tiles = f64::INFINITY;
+    }
+    let all_pairs = |tiles: f64| if tiles < scan { Method::Tiles } else { Method::Scan };
+
     let build = (n_rows + n_queries.map_or(0.0, |_| queries)) * (70.0 + 6.0 * width);
-    if cost < 1.5 * build {
-        return Ok(all_pairs);
+    let must_stream = n_rows * width > LARGE_TABLE as f64 && 16.0 * queries < n_rows;
+    if scan.min(tiles) < 1.5 * build || must_stream && space.n_columns() > ALWAYS_TREE_WIDTH {
+        return Ok(all_pairs(tiles));
     }
     if space.n_columns() <= ALWAYS_TREE_WIDTH {
         return Ok(Method::Tree);
     }
-    if space.n_rows() < FEWEST_TRIED {
-        return Ok(all_pairs);
+    if space.n_rows() < 2 * FEWEST_TRIED {
+        return Ok(all_pairs(tiles));
     }
-    let sample = strided(space, (space.n_rows() / 16).max(FEWEST_TRIED))?;
+
+    let sample = trial_rows(space, FEWEST_TRIED)?;
     let trial = Tree::new(&sample, context)?;
-    let visited = trial.leaves_per_query(k)?;
+    let probes = trial.probe(k)?;
+    let mean = |count: usize| count as f64 / probes.len() as f64;
+    let visited = mean(probes.iter().map(|probe| probe.0).sum());
     // In a full tree a search visits more leaves, the more so the larger its share of this one.
     let growth = (visited.ln() / (trial.n_leaves() as f64).ln()).powi(2);
     let visited = visited * (n_rows / sample.n_rows() as f64).powf(growth);
     let leaf = 20.0 + width * if width > 32.0 { 4.0 } else { 2.0 };
     let tree = build + queries * (visited * leaf + k as f64 * 20.0);
-    Ok(if tree < cost { Method::Tree } else { all_pairs })
+    if tiles < tree {
+        // Tight clusters far apart fall within the slack, and are rechecked whole.
+        let resolution = tiles::resolution(space, context)?;
+        let blurred = mean(probes.iter().filter(|probe| probe.1 < 10.0 * resolution).count());
+        tiles += blurred * queries * visited * LEAF as f64 * recheck_cost(width);
+    }
+    Ok(if tree < scan.min(tiles) { Method::Tree } else { all_pairs(tiles) })
 }
 
 /// For all pairs of the rows.
@@ -87,7 +112,7 @@ pub(super) fn for_pairs(space: &Space, radii: &Radii, context: &Context) -> Resu
     if all_pairs != Method::Tiles || space.n_rows() < 2 * FEWEST_TRIED {
         return Ok(all_pairs);
     }
-    let sample = strided(space, (space.n_rows() / 16).max(FEWEST_TRIED / 2))?;
+    let sample = trial_rows(space, FEWEST_TRIED / 2)?;
     let (bins, measured) = Tree::new(&sample, context)?.count(None, radii, context)?;
     let within =
         bins.0[..radii.sums.len()].iter().sum::<u64>() as f64 / (sample.n_rows() as f64).powi(2);

@@ -13,19 +13,24 @@ use crate::{Context, Result};
 
 /// No code is longer than this, so a squared distance fits an `i32`.
 pub(super) const LONGEST_CODE: f64 = 23_160.0;
+/// Covers the round-off of `f64` in coordinates and distances, in cells.
+const ROUND_OFF: f64 = 0.01;
 /// Two blocks of this size stay in the second-level cache.
 const BLOCK_BYTES: usize = 200 << 10;
 const MOST_BLOCK_PANELS: usize = 16;
 
 /// The grid. A row too far out for it is pulled in along its radius and marked as *far*: that only
 /// shortens distances, so its codes still give lower bounds.
+#[derive(Clone)]
 pub(super) struct Grid {
     center: Vec<f64>,
     /// Cells per unit of distance.
     pub scale: f64,
     /// The length, in cells, that rows are held to before rounding.
     reach: f64,
-    /// The most that rounding changes a distance, in cells.
+    /// The most that rounding can move a row, in cells.
+    pub worst_error: f64,
+    /// The most that it changes a distance.
     pub slack: f64,
 }
 
@@ -37,6 +42,8 @@ pub(super) struct Codes {
     far: Vec<u32>,
     rows: Range<usize>,
     panel_words: usize,
+    /// The most that rounding moved one of the rows.
+    pub error: f64,
 }
 
 #[derive(Clone, Copy)]
@@ -68,10 +75,15 @@ impl Grid {
         }))?;
         lengths.sort_unstable_by(f64::total_cmp);
         let (bulk, longest) = (lengths[lengths.len() * 98 / 100], lengths[lengths.len() - 1]);
-        let radius = (longest * (1.1 + 2.0 / (width as f64).sqrt())).min(8.0 * bulk);
-        let slack = (width as f64).sqrt() + 0.01;
-        let reach = LONGEST_CODE - slack / 2.0;
-        Ok(Self { center, scale: reach / radius.max(1e-120), reach, slack })
+        let radius = (longest * (1.05 + 2.0 / (width as f64).sqrt())).min(8.0 * bulk);
+        let worst_error = 0.5 * (width as f64).sqrt();
+        let (reach, slack) = (LONGEST_CODE - worst_error, 2.0 * worst_error + ROUND_OFF);
+        Ok(Self { center, scale: reach / radius.max(1e-120), reach, worst_error, slack })
+    }
+
+    /// The grid for pairs whose two rows were moved by at most these errors.
+    pub fn with_errors(&self, first: f64, second: f64) -> Self {
+        Self { slack: first + second + ROUND_OFF, ..self.clone() }
     }
 
     /// The largest squared code distance of a pair that is within `cells` of each other.
@@ -105,11 +117,11 @@ impl Grid {
             buffer::scratch(&mut codes.words, panels * words)?.chunks_mut(step / LEAF * words);
         let outputs = outputs.zip(buffer::scratch(&mut codes.far, panels)?.chunks_mut(step / LEAF));
         let width = self.center.len();
-        let new_state = || Ok((Vec::new(), buffer::zeros::<i32>(words - 1)?));
-        context.fold(
+        let new_state = || Ok((Vec::new(), buffer::zeros::<i32>(words - 1)?, 0.0));
+        let states = context.fold(
             blocks(rows.len(), step).zip(outputs),
             new_state,
-            |(staged, code), (block, (out, far))| {
+            |(staged, code, error), (block, (out, far))| {
                 let piece = if width > 64 { 4 } else { LEAF };
                 far.fill(0);
                 for part in blocks(block.len(), piece) {
@@ -118,7 +130,8 @@ impl Grid {
                     vectorized!(_ => for (place, row) in part.zip(values.chunks_exact_mut(width)) {
                         let (panel, lane) = (place / LEAF, place % LEAF);
                         let (length, is_far) = self.round(row, bytemuck::cast_slice_mut(code));
-                        far[panel] |= u32::from(is_far) << lane;
+                        *error = dot(row, row).max(*error);
+                    far[panel] |= u32::from(is_far) << lane;
                         let out = &mut out[panel * words..][..words];
                         out.iter_mut().zip(&*code).for_each(|(words, &pair)| words.0[lane] = pair);
                         out[words - 1].0[lane] = length;
@@ -127,6 +140,7 @@ impl Grid {
                 Ok(())
             },
         )?;
+        codes.error = states.iter().map(|state| state.2).fold(0.0, f64::max).sqrt();
         Ok(())
     }
 
@@ -136,7 +150,8 @@ impl Grid {
         Ok(codes)
     }
 
-    /// Writes a row's code, and returns its squared length and whether the row is far.
+    /// Writes a row's code and leaves its rounding errors in `row`. Returns the code's squared
+    /// length, and whether the row is far.
     #[inline(always)]
     fn round(&self, row: &mut [f64], code: &mut [i16]) -> (i32, bool) {
         /// Adding this leaves the nearest integer in the low bits.
@@ -147,8 +162,9 @@ impl Grid {
         let length = dot(row, row).sqrt();
         let is_far = length * self.scale > self.reach;
         let scale = if is_far { self.reach / length } else { self.scale };
-        for (code, x) in code.iter_mut().zip(&*row) {
-            *code = (x * scale + ROUNDER).to_bits() as i16;
+        for (code, x) in code.iter_mut().zip(row) {
+            let rounded = *x * scale + ROUNDER;
+            (*code, *x) = (rounded.to_bits() as i16, *x * scale - (rounded - ROUNDER));
         }
         let mut squares = 0;
         for &code in &*code {

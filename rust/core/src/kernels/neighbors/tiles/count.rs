@@ -49,6 +49,8 @@ pub(in crate::kernels::neighbors) fn count(
 ) -> Result<Bins> {
     let grid = Grid::fit(space, context)?;
     let asking = queries.unwrap_or(space);
+    let (codes, step) = (grid.encode_all(asking, context)?, grid.block_rows());
+    let grid = grid.with_errors(codes.error, queries.map_or(codes.error, |_| grid.worst_error));
     let bound = grid.bound(radii.distances[radii.distances.len() - 1] * grid.scale);
     let job = Job {
         spaces: [asking, space],
@@ -56,7 +58,7 @@ pub(in crate::kernels::neighbors) fn count(
         table: bin_table(&grid, radii)?,
         bounds: Words([bound; LEAF]),
     };
-    let (codes, step) = (grid.encode_all(asking, context)?, grid.block_rows());
+
     let new_state = || Ok((Counter::new(&job, step)?, Codes::default()));
     let own_blocks = buffer::collect(blocks(asking.n_rows(), step))?;
     let states = if queries.is_none() {
@@ -146,10 +148,20 @@ impl Counter {
         }
         let (table, bins) = (&job.table[..TABLE_SIZE], &mut self.by_lane[..]);
         let mut unsure = within & panel.far;
-        for lane in set_bits(within & !panel.far) {
-            let bin = table[cells.0[lane] as usize % TABLE_SIZE];
-            bins[usize::from(bin).min(bins.len() - 1)][lane] += weight;
+        let last_bin = bins.len() - 1;
+        let bin_at = |lane: usize| table[cells.0[lane] as usize % TABLE_SIZE];
+        let mut add = |lane: usize, bin: u16| {
+            bins[usize::from(bin).min(last_bin)][lane] += weight;
             unsure |= u32::from(bin == UNSURE) << lane;
+        };
+        if panel.far == 0 && panel.filled == u32::MAX && within.count_ones() > 12 {
+            // Looking up a batch before adding to it keeps the loads from waiting on the stores.
+            for first in (0..LEAF).step_by(8) {
+                let batch: [u16; 8] = std::array::from_fn(|lane| bin_at(first + lane));
+                (first..).zip(batch).for_each(|(lane, bin)| add(lane, bin));
+            }
+        } else {
+            set_bits(within & !panel.far).for_each(|lane| add(lane, bin_at(lane)));
         }
         for lane in set_bits(unsure) {
             self.unsure.push([(places[0] + lane) as u16, places[1] as u16]);

@@ -16,6 +16,14 @@ pub(super) use nearest::{Tiles, stream};
 
 use std::ops::Range;
 
+use crate::kernels::geometry::Space;
+use crate::{Context, Result};
+
+/// The distance below which codes cannot tell rows apart.
+pub(super) fn resolution(space: &Space, context: &Context) -> Result<f64> {
+    codes::Grid::fit(space, context).map(|grid| grid.slack / grid.scale)
+}
+
 /// Every pair of blocks once, starting at the diagonal: tasks that run together share no block.
 fn block_pairs(
     blocks: &[Range<usize>],

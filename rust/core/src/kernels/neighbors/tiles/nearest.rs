@@ -73,11 +73,12 @@ impl Tiles {
         found: &mut Nearest,
         context: &Context,
     ) -> Result<()> {
-        let job = Job { rows: space, queries, grid: &self.grid, k: found.k() };
-        match queries.origin {
-            Origin::AllRows => self.join(&job, found, context),
-            _ => self.answer(&job, found, context),
-        }
+        let is_join = matches!(queries.origin, Origin::AllRows);
+        let error = self.codes.error;
+        let grid =
+            self.grid.with_errors(error, if is_join { error } else { self.grid.worst_error });
+        let job = Job { rows: space, queries, grid: &grid, k: found.k() };
+        if is_join { self.join(&job, found, context) } else { self.answer(&job, found, context) }
     }
 
     /// Every row is a query, so each product serves both of its panels.
@@ -134,7 +135,10 @@ impl Tiles {
                     sweep(job, bench, (panel, pool), &self.codes, rows.clone());
                 }
             }
-            pools.iter_mut().for_each(|pool| pool.finish(job, bench));
+            for pool in &mut pools {
+                context.check()?;
+                pool.finish(job, bench);
+            }
             stage.advance(queries.len())
         })?;
         Ok(())
@@ -149,8 +153,9 @@ pub(in crate::kernels::neighbors) fn stream(
     context: &Context,
 ) -> Result<()> {
     let (grid, alone) = (Grid::fit(space, context)?, context.for_work(0));
-    let job = Job { rows: space, queries, grid: &grid, k: found.k() };
     let asking = grid.encode_all(queries.space, context)?;
+    let grid = grid.with_errors(asking.error, grid.worst_error);
+    let job = Job { rows: space, queries, grid: &grid, k: found.k() };
     let pools = Pools::new(&job, &asking, found)?;
     let stage = context.stage(STAGE, space.n_rows());
     let tasks = blocks(space.n_rows(), grid.block_rows()).enumerate();

@@ -102,15 +102,19 @@ impl Tree {
         Ok(())
     }
 
-    /// How many leaves a search for a row's `k` neighbours visits on average.
-    pub fn leaves_per_query(&self, k: usize) -> Result<f64> {
+    /// For a few rows: how many leaves a search for `k` neighbours visits, and how far it reaches.
+    pub fn probe(&self, k: usize) -> Result<Vec<(usize, f64)>> {
         const PROBES: usize = 16;
-        let mut walker = self.walker((k + 1).min(self.rows.len()))?;
+        let k = (k + 1).min(self.rows.len());
+        let (mut walker, mut probes) = (self.walker(k)?, Vec::new());
+        let (mut distances, mut indices) = (buffer::zeros(k)?, buffer::zeros(k)?);
         vectorized!(simd => for probe in 0..PROBES {
             self.read((2 * probe + 1) * self.rows.len() / (2 * PROBES), &mut walker.point);
             self.gather(simd, self.norm, &mut walker, f64::INFINITY, &|row| (row as u32, true));
+            walker.list.finish(simd, &mut distances, &mut indices);
+            probes.push((std::mem::take(&mut walker.leaves_visited), distances[k - 1]));
         });
-        Ok(walker.leaves_visited as f64 / PROBES as f64)
+        Ok(probes)
     }
 
     fn walker(&self, k: usize) -> Result<Walker> {
