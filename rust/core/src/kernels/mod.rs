@@ -9,3 +9,4 @@ pub(crate) mod panels;
 pub(crate) mod rows;
 pub(crate) mod scaling;
 pub(crate) mod sparse;
+pub(crate) mod subsets;

@@ -68,7 +68,7 @@ impl<'a> RowHasher<'a> {
 
 /// A row's hash is the sum of these terms. Adding zero turns −0.0 into 0.0.
 #[inline(always)]
-fn term(value: f64, salt: u64) -> u64 {
+pub(super) fn term(value: f64, salt: u64) -> u64 {
     mix((value + 0.0).to_bits().wrapping_add(salt))
 }
 

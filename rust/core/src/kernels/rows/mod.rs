@@ -8,4 +8,4 @@ mod survey;
 pub(crate) use distinct::{Copies, duplicates_note};
 pub(crate) use hash::row_hashes;
 pub(crate) use sample::{Sample, sample_key};
-pub(crate) use survey::{ColumnSurvey, survey_columns};
+pub(crate) use survey::{ColumnSurvey, sort_key, survey_columns};

@@ -1,7 +1,7 @@
 //! A random sample of the distinct rows that depends on their contents alone, so that row order,
 //! threads and chunking do not change it.
 
-use super::hash::{RowHasher, Staging};
+use super::hash::{RowHasher, Staging, term};
 use crate::base::buffer;
 use crate::base::parallel::blocks;
 use crate::base::points::Points;
@@ -41,11 +41,22 @@ impl Sample {
         random_state: u64,
         context: &Context,
     ) -> Result<Self> {
+        Self::draw_with(points, None, size, random_state, context)
+    }
+
+    /// The same, with each row's `target` as part of its contents.
+    pub fn draw_with(
+        points: &Points,
+        target: Option<&[f64]>,
+        size: usize,
+        random_state: u64,
+        context: &Context,
+    ) -> Result<Self> {
         // Keys are uniform, so the threshold can be guessed. Repeats can leave the guess short.
         let expected = size as f64 + 6.0 * (size as f64).sqrt() + 16.0;
         let mut threshold = (expected / points.n_rows() as f64 * u64::MAX as f64) as u64;
         loop {
-            let sample = Self::below(threshold, points, size, random_state, context)?;
+            let sample = Self::below(threshold, points, target, size, random_state, context)?;
             if sample.picks.len() == size || threshold == u64::MAX {
                 return Ok(sample);
             }
@@ -56,6 +67,7 @@ impl Sample {
     fn below(
         threshold: u64,
         points: &Points,
+        target: Option<&[f64]>,
         size: usize,
         random_state: u64,
         context: &Context,
@@ -68,6 +80,11 @@ impl Sample {
             |(sample, staging, hashes), rows| {
                 let hashes = buffer::scratch(hashes, rows.len())?;
                 hasher.hash(rows.start, hashes, staging)?;
+                for (hash, &value) in
+                    hashes.iter_mut().zip(target.map_or(&[][..], |target| &target[rows.clone()]))
+                {
+                    *hash = hash.wrapping_add(term(value, 0));
+                }
                 buffer::reserve(&mut sample.picks, rows.len())?;
                 let keys = hashes.iter().map(|&hash| sample_key(hash, random_state));
                 let picks =

@@ -33,15 +33,22 @@ pub(crate) fn survey_columns(points: &Points, context: &Context) -> Result<Vec<C
     })
 }
 
-/// Integers sort about twice as fast as floats do with `total_cmp`.
+/// An integer in the value's order. Integers sort about twice as fast as floats do with `total_cmp`.
+pub(crate) fn sort_key(value: f64) -> i64 {
+    flip_negative(value.to_bits() as i64)
+}
+
+fn flip_negative(bits: i64) -> i64 {
+    bits ^ ((bits >> 63) & i64::MAX)
+}
+
 fn sort(values: &mut [f64], order: &mut [i64]) {
-    let flip = |bits: i64| bits ^ ((bits >> 63) & i64::MAX);
-    order.iter_mut().zip(&*values).for_each(|(key, value)| *key = flip(value.to_bits() as i64));
+    order.iter_mut().zip(&*values).for_each(|(key, &value)| *key = sort_key(value));
     order.sort_unstable();
     values
         .iter_mut()
         .zip(&*order)
-        .for_each(|(value, &key)| *value = f64::from_bits(flip(key) as u64));
+        .for_each(|(value, &key)| *value = f64::from_bits(flip_negative(key) as u64));
 }
 
 impl ColumnSurvey {

@@ -1,1 +1,223 @@
 //! Which columns carry a table.
+//!
+//! `search` holds the greedy searches. `published`, `novelty`, `explained` and `nearby` are the ways of
+//! judging a subset, and `given` and `automatic` choose among them.
+
+mod automatic;
+mod explained;
+mod given;
+mod nearby;
+mod novelty;
+mod options;
+mod published;
+mod ranked;
+mod request;
+mod search;
+mod target;
+
+use ndarray::ArrayView1;
+use rand::RngExt;
+
+pub use self::options::{FeatureMethod, FeatureOptions, FeatureSelection};
+use self::request::{Ranking, Request};
+pub use self::target::TargetKind;
+use crate::base::bounds::Bounds;
+use crate::base::buffer;
+use crate::base::error::{ensure_input, ensure_option};
+use crate::base::random::seeded;
+use crate::base::validate::{Validated, validate};
+use crate::kernels::grid::checked_scales;
+use crate::kernels::subsets::checked_total;
+use crate::{Context, Note, Result, Table};
+
+const MAX_SUBSAMPLES: usize = 10_000;
+
+/// Chooses the columns that carry the table's dimensions or, given a target `y`, that explain it.
+///
+/// Class labels are passed as numbers.
+///
+/// ```
+/// use datapith::{Context, FeatureOptions, ndarray::Array2, select_features};
+///
+/// // The middle column is a function of the first.
+/// let x = Array2::from_shape_fn((2000, 3), |(i, j)| {
+///     let noise = |seed: f64| ((i as f64 * seed).sin() * 1e4).fract();
+///     [noise(1.0), noise(1.0).exp(), noise(2.3)][j]
+/// });
+/// let selection = select_features(&x, None, &FeatureOptions::default(), &Context::new())?;
+/// assert_eq!(selection.selected, [0, 2]);
+/// # Ok::<(), datapith::Error>(())
+/// ```
+pub fn select_features<'a>(
+    x: impl Into<Table<'a>>,
+    y: Option<ArrayView1<f64>>,
+    options: &FeatureOptions,
+    context: &Context,
+) -> Result<FeatureSelection> {
+    select(x.into(), y, options, context)
+}
+
+/// A checked call, which can run on any rows of the table.
+struct Plan {
+    method: FeatureMethod,
+    scales: Option<Vec<u64>>,
+    kind: TargetKind,
+    request: Request,
+}
+
+fn select(
+    table: Table,
+    y: Option<ArrayView1<f64>>,
+    options: &FeatureOptions,
+    context: &Context,
+) -> Result<FeatureSelection> {
+    let method = options.method.unwrap_or(if y.is_some() {
+        FeatureMethod::Relevance
+    } else {
+        FeatureMethod::Redundancy
+    });
+    let is_supervised = method == FeatureMethod::Relevance;
+    ensure_option!(y.is_some() || !is_supervised, "method", "\"relevance\" needs a target; pass y");
+    ensure_option!(
+        y.is_none() || is_supervised,
+        "method",
+        "{:?} does not use a target; leave out y, or use \"relevance\"",
+        method.name()
+    );
+    let subsamples = options.n_subsamples;
+    ensure_option!(
+        subsamples <= MAX_SUBSAMPLES,
+        "n_subsamples",
+        "must be at most {MAX_SUBSAMPLES}, not {subsamples}"
+    );
+    let scales = options.scales.as_deref().map(|scales| checked_scales(scales, 2)).transpose()?;
+    scales.as_deref().map_or(Ok(()), checked_total)?;
+
+    let mut notes = Vec::new();
+    let data = validate(table, options.nan_policy, &mut notes, context)?;
+    let (data, target, kind) = match y {
+        Some(y) => {
+            let (data, target) = target::align(data, y, options.nan_policy, &mut notes, context)?;
+            let kind = target::resolve(options.y_kind, &target, &mut notes, context)?;
+            (data, target, kind)
+        }
+        None => (data, Vec::new(), options.y_kind),
+    };
+    let plan = Plan { method, scales, kind, request: request(&data, options, &mut notes)? };
+    let ranking = plan.rank(&data, &target, context)?;
+    let frequencies = (subsamples > 0)
+        .then(|| plan.frequencies(&data, &target, subsamples, context))
+        .transpose()?;
+
+    let Ranking { order, scores, kept, score_name, reference, notes: found, doubt } = ranking;
+    notes.extend(found);
+    if kept == 0 {
+        let message = if is_supervised {
+            "No column explains more of y than chance would, so none was kept; y may be independent of them, or need more rows."
+        } else {
+            "The columns carry no dimension at these scales, so none was kept; leave the scales to be chosen."
+        };
+        notes.push(Note::new("nothing_selected", message));
+    }
+    let (selected, reliable) = (order[..kept].to_vec(), doubt.is_none());
+    notes.extend(doubt);
+    let n_samples = data.points.n_rows();
+    Ok(FeatureSelection {
+        selected,
+        ranking: order,
+        scores,
+        score_name,
+        reference,
+        frequencies,
+        method,
+        reliable,
+        notes,
+        n_samples,
+    })
+}
+
+fn request(data: &Validated, options: &FeatureOptions, notes: &mut Vec<Note>) -> Result<Request> {
+    let columns = data.points.n_columns();
+    let varying = data.clone().without_constant_columns(notes).points;
+    let pool: Vec<usize> =
+        (0..varying.n_columns()).map(|column| varying.original_column(column)).collect();
+    ensure_input!(
+        !pool.is_empty(),
+        "every column is constant, so there is nothing to choose from; pass rows that differ"
+    );
+    let mut is_kept = vec![false; columns];
+    for &column in &options.keep {
+        ensure_option!(
+            column < columns,
+            "keep",
+            "lists column {column}, but the columns run from 0 to {}",
+            columns - 1
+        );
+        ensure_option!(
+            !std::mem::replace(&mut is_kept[column], true),
+            "keep",
+            "lists {} twice",
+            data.points.label(&[column])
+        );
+    }
+    if let Some(count) = options.n_features {
+        let fewest = options.keep.len().max(1);
+        ensure_option!(
+            (fewest..=columns).contains(&count),
+            "n_features",
+            "must be from {fewest} to the {columns} columns, not {count}"
+        );
+    }
+    let constant = (0..columns).filter(|column| pool.binary_search(column).is_err()).collect();
+    Ok(Request {
+        keep: options.keep.clone(),
+        pool,
+        constant,
+        n_features: options.n_features,
+        random_state: options.random_state,
+    })
+}
+
+impl Plan {
+    fn rank(&self, data: &Validated, target: &[f64], context: &Context) -> Result<Ranking> {
+        let (request, backward) = (&self.request, self.method == FeatureMethod::Elimination);
+        match (self.method, self.scales.clone()) {
+            (FeatureMethod::Relevance, Some(scales)) => {
+                given::relevance(data, target, self.kind, scales, request, context)
+            }
+            (FeatureMethod::Relevance, None) => {
+                automatic::relevance(&data.points, target, self.kind, request, context)
+            }
+            (_, Some(scales)) => given::redundancy(data, scales, backward, request, context),
+            (_, None) => automatic::redundancy(&data.points, backward, request, context),
+        }
+    }
+
+    fn frequencies(
+        &self,
+        data: &Validated,
+        target: &[f64],
+        subsamples: usize,
+        context: &Context,
+    ) -> Result<Vec<f64>> {
+        let stage = context.stage("selecting on subsamples", subsamples);
+        let mut counts = vec![0u32; data.points.n_columns()];
+        for subsample in 0..subsamples {
+            let mut random = seeded(self.request.random_state, 1 + subsample as u64);
+            let first = subsample % data.points.n_rows();
+            let rows = buffer::collect(
+                (0..data.points.n_rows()).filter(|&row| random.random() || row == first),
+            )?;
+            let target = buffer::collect(rows.iter().filter_map(|&row| target.get(row).copied()))?;
+            let points = data.points.select_rows(rows);
+            let ranking = self.rank(
+                &Validated { bounds: Bounds::of(&points, context)?, points },
+                &target,
+                context,
+            )?;
+            ranking.order[..ranking.kept].iter().for_each(|&column| counts[column] += 1);
+            stage.advance(1)?;
+        }
+        Ok(counts.into_iter().map(|count| f64::from(count) / subsamples as f64).collect())
+    }
+}

@@ -1,0 +1,115 @@
+//! Two bytes per value that give its cell at every scale.
+//!
+//! A value's code is the sum of its cell numbers over the scales. That rises by one at each edge of
+//! each scale, so a table per scale turns it back into a cell.
+
+use std::ops::Range;
+
+use crate::base::buffer;
+use crate::base::error::ensure_option;
+use crate::base::parallel::blocks;
+use crate::base::simd::vectorized;
+use crate::{Context, Result};
+
+/// Columns whose codes are stored side by side, and tried together.
+pub(crate) const TILE: usize = 8;
+
+const BLOCK_ROWS: usize = 512;
+const RUN: usize = BLOCK_ROWS + 8;
+
+pub(crate) struct Codes {
+    pub scales: Vec<u64>,
+    pub rows: usize,
+    /// For each tile of columns, every row's codes.
+    tiles: Vec<Vec<[u16; TILE]>>,
+    /// For each scale, the cell of each code.
+    cells: Vec<Vec<u16>>,
+}
+
+/// Refuses scales whose codes would not fit.
+pub(crate) fn checked_total(scales: &[u64]) -> Result<()> {
+    let total: u64 = scales.iter().sum();
+    ensure_option!(
+        total <= u16::MAX.into(),
+        "scales",
+        "may add up to {} when selecting features, not {total}; pass fewer or coarser ones",
+        u16::MAX
+    );
+    Ok(())
+}
+
+impl Codes {
+    /// `read(rows, columns, stride, out)` writes positions in [0, 1), a run of `stride` per column.
+    pub fn new(
+        (rows, columns): (usize, usize),
+        scales: Vec<u64>,
+        read: &(dyn Fn(Range<usize>, Range<usize>, usize, &mut [f64]) + Sync),
+        context: &Context,
+    ) -> Result<Self> {
+        let mut tiles = blocks(columns, TILE)
+            .map(|_| buffer::zeros(rows))
+            .collect::<Result<Vec<Vec<[u16; TILE]>>>>()?;
+        let parts = tiles.iter_mut().zip(blocks(columns, TILE)).flat_map(|(tile, columns)| {
+            tile.chunks_mut(BLOCK_ROWS)
+                .zip(blocks(rows, BLOCK_ROWS))
+                .map(move |(out, rows)| (out, rows, columns.clone()))
+        });
+        context.fold(
+            parts,
+            || buffer::zeros(TILE * RUN),
+            |positions, (out, rows, columns)| {
+                read(rows, columns.clone(), RUN, positions);
+                for (lane, run) in positions.chunks(RUN).take(columns.len()).enumerate() {
+                    vectorized!(_ => encode(run, &scales, lane, out));
+                }
+                Ok(())
+            },
+        )?;
+        Ok(Self { cells: cell_tables(&scales)?, scales, rows, tiles })
+    }
+
+    pub fn tile(&self, tile: usize) -> &[[u16; TILE]] {
+        &self.tiles[tile]
+    }
+
+    /// The cell of each code at the scale in this position.
+    pub fn cells(&self, scale: usize) -> &[u16] {
+        &self.cells[scale]
+    }
+
+    /// Each row's cell along one column.
+    #[inline(always)]
+    pub fn column(&self, scale: usize, column: usize) -> impl Fn(usize) -> usize + '_ {
+        let (tile, cells) = (self.tile(column / TILE), self.cells(scale));
+        move |row| cells[usize::from(tile[row][column % TILE])].into()
+    }
+}
+
+#[inline(always)]
+fn encode(positions: &[f64], scales: &[u64], lane: usize, out: &mut [[u16; TILE]]) {
+    const STRIP: usize = 32;
+    for (out, positions) in out.chunks_mut(STRIP).zip(positions.as_chunks::<STRIP>().0) {
+        // Whole numbers added to 2^52 stay exact and land in the low bits.
+        let mut sums = [(1u64 << 52) as f64; STRIP];
+        for &scale in scales {
+            for (sum, position) in sums.iter_mut().zip(positions) {
+                *sum += (position * scale as f64).floor();
+            }
+        }
+        out.iter_mut().zip(sums).for_each(|(codes, sum)| codes[lane] = sum.to_bits() as u16);
+    }
+}
+
+fn cell_tables(scales: &[u64]) -> Result<Vec<Vec<u16>>> {
+    let mut edges: Vec<(u64, u64)> =
+        scales.iter().flat_map(|&scale| (1..scale).map(move |cell| (cell, scale))).collect();
+    edges.sort_unstable_by(|a, b| (a.0 * b.1).cmp(&(b.0 * a.1)));
+    let table = |&scale: &u64| {
+        let passed = edges.iter().scan(0, |cell, edge| {
+            *cell += u16::from(edge.1 == scale);
+            Some(*cell)
+        });
+        buffer::collect(std::iter::once(0).chain(passed))
+    };
+    scales.iter().map(table).collect()
+}

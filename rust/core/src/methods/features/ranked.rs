@@ -1,0 +1,116 @@
+//! A sample of the rows with each value replaced by its rank, so that units, skew and outliers play no part.
+
+use std::ops::Range;
+
+use ndarray::Array2;
+use rand::seq::SliceRandom;
+
+use crate::base::buffer;
+use crate::base::note::counted;
+use crate::base::points::Points;
+use crate::base::random::seeded;
+use crate::kernels::rows::{Copies, Sample, duplicates_note, row_hashes};
+use crate::kernels::subsets::Codes;
+use crate::{Context, Note, Result};
+
+const MOST_ROWS: usize = 50_000;
+
+/// Rows in random order, without the repeats that would pass for structure.
+pub(super) fn sample(
+    points: &Points,
+    target: Option<&[f64]>,
+    random_state: u64,
+    notes: &mut Vec<Note>,
+    context: &Context,
+) -> Result<Vec<usize>> {
+    let sample = Sample::draw_with(points, target, MOST_ROWS, random_state, context)?;
+    let (mut rows, covered) = (sample.rows()?, sample.rows_covered());
+    if covered < points.n_rows() {
+        let all = counted(points.n_rows(), "row");
+        notes.push(Note::new(
+            "sampled",
+            format!("Judged the columns on a random sample of {MOST_ROWS} of the {all}."),
+        ));
+    }
+    if covered == rows.len() {
+        return Ok(rows);
+    }
+    if !repeats_are_natural(&points.select_rows(rows.clone()), covered, context)? {
+        notes.push(duplicates_note(covered - rows.len()));
+        return Ok(rows);
+    }
+    let share = (MOST_ROWS as f64 / covered as f64).min(1.0);
+    let copies = sample.picks.iter().flat_map(|pick| {
+        std::iter::repeat_n(pick.row as usize, (f64::from(pick.copies) * share).ceil() as usize)
+    });
+    rows = buffer::collect(copies)?;
+    rows.shuffle(&mut seeded(random_state, 0));
+    Ok(rows)
+}
+
+/// Whether the columns have so few values that different cases often coincide. Then how often they
+/// do is evidence, while elsewhere a repeat is the same case again.
+fn repeats_are_natural(distinct: &Points, covered: usize, context: &Context) -> Result<bool> {
+    let without_target =
+        Copies::find(distinct, &row_hashes(distinct, context)?, context)?.distinct()?.len();
+    let mut combinations = 1.0;
+    for column in 0..distinct.n_columns() {
+        if combinations > 100.0 * covered as f64 {
+            break;
+        }
+        let column = distinct.select_columns(vec![column]);
+        combinations *= Copies::find(&column, &row_hashes(&column, context)?, context)?
+            .distinct()?
+            .len() as f64;
+    }
+    Ok(combinations <= 100.0 * covered as f64
+        || without_target < 100
+        || 4 * distinct.n_rows() > 5 * without_target)
+}
+
+/// A row for each column, holding each value's mid-rank as a share in (0, 1). Ties share a rank.
+pub(super) fn ranks(points: &Points, context: &Context) -> Result<Array2<f32>> {
+    let rows = points.n_rows();
+    let mut ranks = buffer::matrix(points.n_columns(), rows)?;
+    let stage = context.stage("ranking values", points.n_columns());
+    let rank = |(values, order): &mut (Vec<f64>, Vec<(i64, u32)>),
+                (column, out): (usize, &mut [f32])| {
+        let values = buffer::scratch(values, rows)?;
+        points.read_column(column, 0, values);
+        order.clear();
+        buffer::reserve(order, rows)?;
+        order.extend(
+            values.iter().map(|value| crate::kernels::rows::sort_key(value + 0.0)).zip(0..),
+        );
+        order.sort_unstable_by_key(|&(key, _)| key);
+        let mut below = 0;
+        for tied in order.chunk_by(|a, b| a.0 == b.0) {
+            let rank = (below as f32 + tied.len() as f32 / 2.0) / rows as f32;
+            tied.iter().for_each(|&(_, row)| out[row as usize] = rank);
+            below += tied.len();
+        }
+        stage.advance(1)
+    };
+    let columns = ranks.as_slice_mut().unwrap_or_default().chunks_mut(rows).enumerate();
+    context.for_work(10 * rows * points.n_columns()).fold(
+        columns,
+        || Ok(Default::default()),
+        rank,
+    )?;
+    Ok(ranks)
+}
+
+/// Cells of equal population, at about two scales per octave up to `finest`.
+pub(super) fn codes(ranks: &Array2<f32>, finest: u64, context: &Context) -> Result<Codes> {
+    let scales = (0..)
+        .flat_map(|octave| [2 << octave, 3 << octave])
+        .take_while(|&scale| scale <= finest)
+        .collect();
+    let by_column = Points::new(ranks.t());
+    let read = |rows: Range<usize>, columns: Range<usize>, stride: usize, out: &mut [f64]| {
+        for (column, run) in columns.zip(out.chunks_mut(stride)) {
+            by_column.read_column(column, rows.start, &mut run[..rows.len()]);
+        }
+    };
+    Codes::new((ranks.ncols(), ranks.nrows()), scales, &read, context)
+}

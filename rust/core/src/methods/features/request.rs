@@ -1,0 +1,116 @@
+//! What the caller asked for, and the ranking that answers it.
+
+use super::search::{Judge, Path, Trial, eliminate};
+use crate::base::points::Points;
+use crate::{Context, Note, Result};
+
+/// The columns that a ranking is of, checked against the table.
+pub(super) struct Request {
+    /// Columns that must be kept, in the caller's order.
+    pub keep: Vec<usize>,
+    /// The columns that vary, ascending.
+    pub pool: Vec<usize>,
+    pub constant: Vec<usize>,
+    pub n_features: Option<usize>,
+    pub random_state: u64,
+}
+
+pub(super) struct Ranking {
+    pub order: Vec<usize>,
+    pub scores: Vec<f64>,
+    pub kept: usize,
+    pub score_name: &'static str,
+    pub reference: Option<f64>,
+    pub notes: Vec<Note>,
+    pub doubt: Option<Note>,
+}
+
+impl Request {
+    /// Ends a path with the rest of the columns as they stand. Its first `kept` are selected unless a count was asked for.
+    pub fn finish<J: Judge>(
+        &self,
+        mut path: Path<J>,
+        kept: usize,
+        standings: Vec<(usize, Trial)>,
+        score_name: &'static str,
+    ) -> Result<Ranking> {
+        /// Scores further down the ranking cost as much as these and say nothing more.
+        const SCORED_PAST_THE_END: usize = 32;
+        let kept = self.n_features.unwrap_or(kept);
+        let mut rest = standings.into_iter().map(|(column, _)| column);
+        rest.by_ref().take(SCORED_PAST_THE_END).try_for_each(|column| path.take(column))?;
+        let constant = path.others(&self.constant);
+        let Path { mut order, mut scores, .. } = path;
+        order.extend(rest.chain(constant));
+        let mut last = 0.0;
+        scores.resize(order.len(), f64::NAN);
+        for score in &mut scores {
+            last = if score.is_nan() { last } else { *score };
+            *score = last;
+        }
+        Ok(Ranking {
+            order,
+            scores,
+            kept,
+            score_name,
+            reference: None,
+            notes: Vec::new(),
+            doubt: None,
+        })
+    }
+
+    /// The columns that must be kept, then `chosen` from the best down, then enough others for `n_features`.
+    pub fn rank<J: Judge>(
+        &self,
+        judge: &J,
+        chosen: &[usize],
+        score_name: &'static str,
+        context: &Context,
+    ) -> Result<Ranking> {
+        let mut path = Path::along(judge, &self.keep, context)?;
+        let mut chosen = chosen.to_vec();
+        chosen.sort_unstable();
+        path.extend(&chosen, usize::MAX)?;
+        let kept = path.order.len();
+        let standings = path.extend(&self.pool, self.n_features.unwrap_or(0))?;
+        self.finish(path, kept, standings, score_name)
+    }
+
+    /// Backward elimination from the `free` columns, with the last to go ranked first.
+    pub fn eliminate<J: Judge>(
+        &self,
+        judge: &J,
+        mut free: Vec<usize>,
+        score_name: &'static str,
+        context: &Context,
+    ) -> Result<Ranking> {
+        let idle = eliminate(judge, &self.keep, &mut free, None, context)?;
+        let kept = self.keep.len() + free.len();
+        let needed = eliminate(judge, &self.keep, &mut free, Some(0), context)?;
+        let mut path = Path::along(judge, &[self.keep.clone(), needed, idle].concat(), context)?;
+        let standings = path.extend(&self.pool, self.n_features.unwrap_or(0))?;
+        self.finish(path, kept, standings, score_name)
+    }
+
+    /// The pool without the columns that must be kept.
+    pub fn free(&self) -> Vec<usize> {
+        self.pool.iter().copied().filter(|column| !self.keep.contains(column)).collect()
+    }
+
+    /// Every column is kept, because nothing can be judged.
+    pub fn undecided(&self, points: &Points, reason: Note) -> Ranking {
+        let mut order = [self.keep.clone(), self.free()].concat();
+        let kept = self.n_features.unwrap_or(order.len());
+        order.extend(self.constant.iter().filter(|column| !self.keep.contains(column)));
+        let scores = vec![f64::NAN; points.n_columns()];
+        Ranking {
+            order,
+            scores,
+            kept,
+            score_name: "none",
+            reference: None,
+            notes: Vec::new(),
+            doubt: Some(reason),
+        }
+    }
+}

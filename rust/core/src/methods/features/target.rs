@@ -1,0 +1,160 @@
+//! The target: its checks, its kind, and its values as vectors that can be averaged.
+
+use std::f32::consts::PI;
+
+use ndarray::ArrayView1;
+use rand::RngExt;
+
+use super::ranked::ranks;
+use crate::base::bounds::Bounds;
+use crate::base::buffer;
+use crate::base::choice::choice;
+use crate::base::error::ensure_input;
+use crate::base::note::counted;
+use crate::base::points::Points;
+use crate::base::random::seeded;
+use crate::base::validate::Validated;
+use crate::kernels::rows::{Copies, Sample, row_hashes};
+use crate::{Context, NanPolicy, Note, Result};
+
+/// Whole numbers with at most this many values are taken for labels.
+const MOST_GUESSED_CLASSES: usize = 20;
+
+/// The numbers that stand for one value of the target. Two more lanes hold its square and a count.
+pub(super) const FEATURES: usize = 14;
+pub(super) type Vector = [f32; FEATURES + 2];
+
+choice! {
+    /// What the target's numbers mean.
+    pub enum TargetKind for "y_kind" {
+        /// Classes if there are two values, or at most 20 whole ones, and otherwise numeric.
+        Auto = "auto",
+        /// A quantity.
+        Numeric = "numeric",
+        /// Labels, with no order.
+        Classes = "classes",
+    }
+}
+
+pub(super) fn as_points(values: &[f64]) -> Points<'_> {
+    Points::new(ArrayView1::from(values).insert_axis(ndarray::Axis(1)))
+}
+
+/// The target of each row that is left once those with no target are dealt with.
+pub(super) fn align<'a>(
+    mut data: Validated<'a>,
+    y: ArrayView1<f64>,
+    nan_policy: NanPolicy,
+    notes: &mut Vec<Note>,
+    context: &Context,
+) -> Result<(Validated<'a>, Vec<f64>)> {
+    let rows = data.points.table().shape().0;
+    ensure_input!(
+        y.len() == rows,
+        "y has {} and X has {}; give one value for each row",
+        counted(y.len(), "value"),
+        counted(rows, "row")
+    );
+    for (row, value) in y.iter().enumerate() {
+        ensure_input!(
+            !value.is_infinite(),
+            "y is {value} at row {row}; replace it with a finite number, or drop the row"
+        );
+        ensure_input!(
+            !value.is_nan() || nan_policy == NanPolicy::Omit,
+            "y is missing at row {row}; fill it in, or leave out incomplete rows with nan_policy=\"omit\""
+        );
+    }
+    let value = |points: &Points, row| y[points.original_row(row)];
+    let known = buffer::collect(
+        (0..data.points.n_rows()).filter(|&row| !value(&data.points, row).is_nan()),
+    )?;
+    ensure_input!(
+        !known.is_empty(),
+        "y is missing in every complete row; pass a target that has values"
+    );
+    if known.len() < data.points.n_rows() {
+        let omitted = counted(data.points.n_rows() - known.len(), "row");
+        notes.push(Note::new("missing_target", format!("Left out {omitted} with no value of y.")));
+        data.points = data.points.select_rows(known);
+        data.bounds = Bounds::of(&data.points, context)?;
+    }
+    let values = buffer::collect((0..data.points.n_rows()).map(|row| value(&data.points, row)))?;
+    ensure_input!(
+        values.iter().any(|&value| value != values[0]),
+        "y is constant, so no column can explain it; pass a target that varies, or none"
+    );
+    Ok((data, values))
+}
+
+/// Settles `Auto`, and says which kind is used.
+pub(super) fn resolve(
+    kind: TargetKind,
+    values: &[f64],
+    notes: &mut Vec<Note>,
+    context: &Context,
+) -> Result<TargetKind> {
+    if kind != TargetKind::Auto {
+        return Ok(kind);
+    }
+    let levels = Sample::draw(&as_points(values), MOST_GUESSED_CLASSES + 1, 0, context)?.picks;
+    let are_whole = levels.iter().all(|level| values[level.row as usize].fract() == 0.0);
+    let are_labels = levels.len() == 2
+        || (are_whole && levels.len() <= MOST_GUESSED_CLASSES && 2 * levels.len() <= values.len());
+    let (kind, message) = if are_labels {
+        (
+            TargetKind::Classes,
+            format!(
+                "Took y for the labels of {} classes; pass y_kind=\"numeric\" if it is a quantity.",
+                levels.len()
+            ),
+        )
+    } else {
+        (
+            TargetKind::Numeric,
+            "Took y for a quantity; pass y_kind=\"classes\" if its values are labels.".into(),
+        )
+    };
+    notes.push(Note::new("y_kind", message));
+    Ok(kind)
+}
+
+/// Centred vectors, scaled so that their mean square is 1.
+///
+/// A class is a corner of a simplex, so that two rows are alike when they share a class. A quantity is a
+/// series of cosines of its rank, so that a change in its spread or shape counts as well as one in its mean.
+pub(super) fn vectors(values: &[f64], kind: TargetKind, context: &Context) -> Result<Vec<Vector>> {
+    let points = as_points(values);
+    let mut vectors = buffer::zeros::<Vector>(values.len())?;
+    if kind == TargetKind::Classes {
+        let copies = Copies::find(&points, &row_hashes(&points, context)?, context)?;
+        let (classes, mut random) = (copies.distinct()?, seeded(0, 0));
+        for (class, &row) in classes.iter().enumerate() {
+            // Too many classes for a lane each get random corners of a cube, which are about equally far apart.
+            let corner =
+                |lane| if classes.len() <= FEATURES { lane == class } else { random.random() };
+            vectors[row] = std::array::from_fn(corner).map(f32::from);
+        }
+        (0..values.len()).for_each(|row| vectors[row] = vectors[copies.first[row] as usize]);
+    } else {
+        for (vector, rank) in vectors.iter_mut().zip(&ranks(&points, context)?) {
+            *vector = std::array::from_fn(|lane| {
+                ((lane + 1) as f32 * PI * rank).cos() / (lane + 1).pow(2) as f32
+            });
+        }
+    }
+    let mean = |f: &dyn Fn(&Vector) -> f32| {
+        (vectors.iter().map(|vector| f64::from(f(vector))).sum::<f64>() / values.len() as f64)
+            as f32
+    };
+    let center: [f32; FEATURES] = std::array::from_fn(|lane| mean(&|vector| vector[lane]));
+    let square = |vector: &Vector| {
+        vector.iter().zip(center).map(|(x, center)| (x - center).powi(2)).sum::<f32>()
+    };
+    let spread = mean(&square).sqrt().max(f32::MIN_POSITIVE);
+    for vector in &mut vectors {
+        (vector[FEATURES], vector[FEATURES + 1]) = (square(vector) / spread / spread, 1.0);
+        vector.iter_mut().zip(center).for_each(|(x, center)| *x = (*x - center) / spread);
+    }
+    Ok(vectors)
+}
