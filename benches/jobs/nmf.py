@@ -4,9 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
-import numpy as np
-
 import datapith as dp
+import numpy as np
 
 from ..job import Job, shared_path
 
@@ -58,6 +57,7 @@ def _scikit_learn(X: Any, rank: int, iterations: int, start: Any = None, **optio
 def _multiplicative(name: str, target: float | None, rank: int, loss: Any, *shape: int) -> Job:
     def data() -> Any:
         X, rng = _dense(*shape), np.random.default_rng(1)
+        _scikit_learn(X[:rank], 1, 1)  # So that no timing includes the import.
         return X, (rng.uniform(0.1, 2, (len(X), rank)), rng.uniform(0.1, 2, (rank, X.shape[1])))
 
     def ours(case: Any) -> Any:
@@ -78,8 +78,7 @@ class Race(NamedTuple):
 
     X: Any
     goal: float
-    our_iterations: int
-    peer_iterations: int
+    iterations: dict[str, int]
 
 
 def _error(X: Any, W: Any, H: Any) -> float:
@@ -87,28 +86,38 @@ def _error(X: Any, W: Any, H: Any) -> float:
     return float(np.sqrt(squares - 2 * np.vdot(W, X @ H.T) + np.vdot(W.T @ W, H @ H.T)))
 
 
-def _race(matrix: Callable[[], Any], rank: int) -> Race:
-    # Coordinate descent is the better solver: 200 multiplicative updates miss every one of the goals.
-    X, factors, errors = matrix(), None, {}
+def _peer_errors(X: Any, rank: int, solver: str) -> dict[int, float]:
+    """The error after each of some numbers of iterations, up to 200."""
+    factors, errors = None, dict[int, float]()
     for done in [*range(1, 20), *range(20, 201, 4)]:
-        factors = _scikit_learn(X, rank, done - max(errors, default=0), factors)
+        factors = _scikit_learn(X, rank, done - max(errors, default=0), factors, solver=solver)
         errors[done] = _error(X, *factors)
-    goal = 1.001 * errors[200]
-    ours = np.sqrt(2 * dp.nmf(X, rank).losses)
-    needed = int(np.argmax(ours <= goal)) + 1 if ours.min() <= goal else len(ours)
-    return Race(X, goal, needed, min(done for done, error in errors.items() if error <= goal))
+    return errors
 
 
-def _default(name: str, matrix: Callable[[], Any], rank: int) -> Job:
+def _race(matrix: Callable[[], Any], rank: int, solvers: list[str]) -> Race:
+    X = matrix()
+    errors = {solver: _peer_errors(X, rank, solver) for solver in solvers}
+    goal = 1.001 * min(error[200] for error in errors.values())
+    ours = dict(enumerate(np.sqrt(2 * dp.nmf(X, rank).losses), 1))
+    needed = {
+        side: min((done for done in error if error[done] <= goal), default=max(error))
+        for side, error in (errors | {"ours": ours}).items()
+    }
+    return Race(X, goal, needed)
+
+
+def _default(name: str, matrix: Callable[[], Any], rank: int, solvers: list[str]) -> Job:
     def ours(race: Race) -> bool:
-        found = dp.nmf(race.X, rank, max_iter=race.our_iterations)
+        found = dp.nmf(race.X, rank, max_iter=race.iterations["ours"])
         return bool(np.sqrt(2 * found.losses[-1]) <= race.goal)
 
-    def peer(race: Race) -> Any:
-        return _scikit_learn(race.X, rank, race.peer_iterations)
+    def peer(solver: str, race: Race) -> Any:
+        return _scikit_learn(race.X, rank, race.iterations[solver], solver=solver)
 
-    data = partial(_race, matrix, rank)
-    return Job(name, data, ours, {"scikit-learn": peer}, lambda reached, _: reached, 2)
+    peers = {f"scikit-learn {solver}": partial(peer, solver) for solver in solvers}
+    data = partial(_race, matrix, rank, solvers)
+    return Job(name, data, ours, peers, lambda reached, _: reached, 2)
 
 
 JOBS = [
@@ -116,8 +125,9 @@ JOBS = [
     _multiplicative("nmf-mu-rank-50", 1.5, 50, "frobenius"),
     _multiplicative("nmf-mu-kullback-leibler", 2, 10, "kullback-leibler"),
     _multiplicative("nmf-mu-200x30", None, 5, "frobenius", 200, 30),
-    _default("nmf-default-faces", _faces, 40),
-    _default("nmf-default-digits", _digits, 16),
-    _default("nmf-default-dense", _dense, 20),
-    _default("nmf-default-sparse", _terms, 20),
+    # On these three, 200 of scikit-learn's multiplicative updates end 8% or more above the goal.
+    _default("nmf-default-faces", _faces, 40, ["cd"]),
+    _default("nmf-default-digits", _digits, 16, ["cd"]),
+    _default("nmf-default-dense", _dense, 20, ["cd"]),
+    _default("nmf-default-sparse", _terms, 20, ["cd", "mu"]),
 ]

@@ -100,8 +100,8 @@ def nmf(
     loss : {"frobenius", "kullback-leibler"}
         Half the squared error, or the divergence that suits counts.
     solver : {"auto", "hals", "mu"}
-        "auto" is accelerated HALS for the Frobenius loss, and otherwise Lee and Seung's
-        multiplicative updates ("mu").
+        "auto" is HALS for the Frobenius loss and otherwise multiplicative updates, both with
+        extrapolation. "mu" is Lee and Seung's plain updates, which never raise the loss.
     init : {"nndsvda", "fcm", "random"} or (weights, components)
         Start from singular vectors, from fuzzy c-means, at random, or from these factors.
     l1, l2 : float or (float, float)

@@ -12,10 +12,9 @@ use crate::base::buffer;
 use crate::base::parallel::blocks;
 use crate::base::simd::vectorized;
 use crate::kernels::panels::vector::{
-    Select, Simd, SimdBase, SimdFloat, Vector, by_precision, constant, exp2, lanes, load, log2,
-    splat, store,
+    Select, Simd, SimdBase, SimdFloat, Vector, by_precision, constant, lanes, load, splat, store,
 };
-use crate::kernels::panels::{Panel, TILE, transpose};
+use crate::kernels::panels::{Panel, TILE, exp2, log2, transpose};
 use crate::{Context, Float, Result};
 
 /// Vectors in flight at once, which hides the latency of the sums over centres.
@@ -51,30 +50,60 @@ pub(super) fn share_out<F: Float>(
     fuzziness: f64,
     tally: Option<&mut Tally<F>>,
 ) {
+    let exponent = 1.0 / (fuzziness - 1.0);
     if fuzziness == 2.0 {
-        vectorized!(simd => share::<_, F, true>(simd, tile, fuzziness, tally));
+        vectorized!(simd => share::<_, F, PLAIN>(simd, tile, fuzziness, tally));
+    } else if exponent > 1.0 && libm::frexp(exponent).0 == 0.5 {
+        vectorized!(simd => share::<_, F, SQUARING>(simd, tile, fuzziness, tally));
     } else {
-        vectorized!(simd => share::<_, F, false>(simd, tile, fuzziness, tally));
+        vectorized!(simd => share::<_, F, GENERAL>(simd, tile, fuzziness, tally));
     }
 }
 
-/// `base^exponent`, or 0 below `2^least`, so that products of two stay normal numbers.
+// How ratios are raised to their power. The default fuzzinesses all need squaring alone.
+const PLAIN: u8 = 0;
+const SQUARING: u8 = 1;
+const GENERAL: u8 = 2;
+
+/// `base^exponent` for bases of 1 or more, or 0 below `2^least`, to keep clear of subnormals.
 #[inline(always)]
 fn power<S: Simd, F: Float>(
     simd: S,
-    base: Vector<S, F>,
+    bases: [Vector<S, F>; CHAINS],
     exponent: f64,
     least: f64,
-) -> Vector<S, F> {
+) -> [Vector<S, F>; CHAINS] {
     let (zero, least) = (constant::<S, F>(simd, 0.0), constant::<S, F>(simd, least));
-    let log = log2::<S, F>(simd, base) * F::of(exponent);
-    let normal = base.simd_ge(splat(simd, F::min_positive_value()));
-    (normal & log.simd_gt(least)).select(exp2::<S, F>(simd, log.max(least)), zero)
+    let mut logs = log2::<S, F, CHAINS>(simd, bases);
+    for log in &mut logs {
+        *log = (*log * F::of(exponent)).max(least);
+    }
+    let mut powers = exp2::<S, F, CHAINS>(simd, logs);
+    for i in 0..CHAINS {
+        powers[i] = logs[i].simd_gt(least).select(powers[i], zero);
+    }
+    powers
+}
+
+/// `base` squared so many `times`, or 0 where `base` is below `least`.
+#[inline(always)]
+fn squared<S: Simd, F: Float>(
+    simd: S,
+    mut bases: [Vector<S, F>; CHAINS],
+    times: i32,
+    least: F,
+) -> [Vector<S, F>; CHAINS] {
+    for base in &mut bases {
+        *base = base.simd_ge(splat(simd, least)).select(*base, constant::<S, F>(simd, 0.0));
+    }
+    for _ in 0..times {
+        bases = [bases[0] * bases[0], bases[1] * bases[1], bases[2] * bases[2]];
+    }
+    bases
 }
 
 #[inline(always)]
-#[expect(clippy::needless_range_loop, reason = "constant ranges unroll into registers")]
-fn share<S: Simd, F: Float, const SQUARE: bool>(
+fn share<S: Simd, F: Float, const POWER: u8>(
     simd: S,
     tile: &mut Tile<F>,
     fuzziness: f64,
@@ -82,6 +111,10 @@ fn share<S: Simd, F: Float, const SQUARE: bool>(
 ) {
     let (zero, one) = (constant::<S, F>(simd, 0.0), constant::<S, F>(simd, 1.0));
     let (exponent, least_log) = (1.0 / (fuzziness - 1.0), by_precision::<F, _>(-60.0, -500.0));
+    let (times, least_ratio) = match POWER {
+        SQUARING => (libm::ilogb(exponent), F::of(libm::exp2(least_log / exponent))),
+        _ => (0, F::of(0.0)),
+    };
     let (lanes, pulls, values) = (lanes::<S, F>(), tally.is_some(), tile.distances.values_mut());
     for first in (0..TILE).step_by(CHAINS * lanes) {
         let at = [first, first + lanes, first + 2 * lanes];
@@ -91,33 +124,47 @@ fn share<S: Simd, F: Float, const SQUARE: bool>(
                 least[i] = least[i].min(load(simd, line, at[i]));
             }
         }
+        let inverse_least = [one / least[0], one / least[1], one / least[2]];
         let (mut total, mut squares) = ([zero; CHAINS], [zero; CHAINS]);
         for line in values.chunks_exact_mut(TILE) {
+            // The general power takes inverse ratios, which saves a division.
+            let mut ratios = [one; CHAINS];
             for i in 0..CHAINS {
                 let distance = load(simd, line, at[i]);
-                let ratio = distance.simd_gt(least[i]).select(least[i] / distance, one);
-                let share =
-                    if SQUARE { ratio } else { power::<S, F>(simd, ratio, exponent, least_log) };
+                let ratio = match POWER {
+                    GENERAL => (distance * inverse_least[i]).min(splat(simd, F::max_value())),
+                    _ => least[i] / distance,
+                };
+                ratios[i] = distance.simd_gt(least[i]).select(ratio, one);
+            }
+            let powers = match POWER {
+                PLAIN => ratios,
+                SQUARING => squared::<S, F>(simd, ratios, times, least_ratio),
+                _ => power::<S, F>(simd, ratios, -exponent - 1.0, 2.0 * least_log),
+            };
+            for i in 0..CHAINS {
+                let product = powers[i] * ratios[i];
+                let (share, pull) =
+                    if POWER == GENERAL { (product, powers[i]) } else { (powers[i], product) };
                 total[i] += share;
                 squares[i] = share.mul_add(share, squares[i]);
-                store::<S, F>(if pulls { share * ratio } else { share }, line, at[i]);
+                store::<S, F>(if pulls { pull } else { share }, line, at[i]);
             }
         }
         let mut factor = [one / total[0], one / total[1], one / total[2]];
         if let Some(tally) = &mut tally {
+            let inverse_squares = squared::<S, F>(simd, factor, 1, F::of(0.0));
+            factor = match POWER {
+                PLAIN => inverse_squares,
+                _ => power::<S, F>(simd, total, -fuzziness, 2.0 * least_log),
+            };
             for i in 0..CHAINS {
-                let (weight, inverse_square) =
-                    (load(simd, &tile.weights, at[i]), factor[i] * factor[i]);
-                factor[i] = weight
-                    * if SQUARE {
-                        inverse_square
-                    } else {
-                        power::<S, F>(simd, total[i], -fuzziness, 2.0 * least_log)
-                    };
+                let weight = load(simd, &tile.weights, at[i]);
+                factor[i] *= weight;
                 for (sums, term) in [
                     (&mut tally.objective, factor[i] * total[i] * least[i]),
                     (&mut tally.inertia, weight * least[i]),
-                    (&mut tally.squared_memberships, weight * squares[i] * inverse_square),
+                    (&mut tally.squared_memberships, weight * squares[i] * inverse_squares[i]),
                     (&mut tally.weight, weight),
                 ] {
                     store::<S, F>(load(simd, sums, at[i]) + term, sums, at[i]);

@@ -109,6 +109,7 @@ impl<'a, F: Float> Rows<'a, F> {
             }
             tile.weights[rows.len()..].fill(F::of(0.0));
             let values = self.reader.read(rows, staged)?;
+            let next = values.following(0);
             for columns in blocks(values.n_columns(), STRIP_COLUMNS) {
                 if columns.start % (16 * STRIP_COLUMNS) == 0 && is_slow_tile(centers.values().len())
                 {
@@ -116,11 +117,13 @@ impl<'a, F: Float> Rows<'a, F> {
                 }
                 transpose(tile.strip.values_mut(), TILE, values.columns(columns.clone()));
                 let write = if columns.start == 0 { Write::Replace } else { Write::Add };
-                let strip = tile.strip.view().rows(0..columns.len());
+                let share = |column: usize| column * next.len() / values.n_columns();
+                let ahead = &next[share(columns.start)..share(columns.end)];
+                let strip = tile.strip.view().rows(0..columns.len()).fetching(ahead);
                 let out = (tile.distances.values_mut(), TILE);
                 squared_distances(out, write, centers.view().columns(columns), strip);
             }
-            visit(place, tile, values);
+            visit(place, tile, values.fetching(values.following(1)));
         }
         Ok(())
     }

@@ -3,19 +3,23 @@
 //! A pass takes [`TILE`] rows at a time and does all of its work on them while they are in the
 //! cache. The products involved are too small for a library that packs its operands first.
 
+mod elementary;
 mod float_matrix;
 mod ordered;
 mod panel;
 mod product;
 mod reader;
+mod strided;
 mod tall;
 mod transpose;
 pub(crate) mod vector;
 
+pub(crate) use elementary::{exp2, log2};
 pub use float_matrix::FloatMatrix;
-pub(crate) use panel::{Panel, Strided, padded};
+pub(crate) use panel::{Panel, padded};
 pub(crate) use product::{Write, multiply, runs, squared_distances};
 pub(crate) use reader::{Frame, Reader};
+pub(crate) use strided::Strided;
 pub(crate) use tall::{cross_product, tall_product};
 pub(crate) use transpose::transpose;
 

@@ -1,11 +1,9 @@
-//! A matrix whose rows are whole, aligned vectors, and a view that products read.
-
-use std::ops::Range;
+//! A matrix whose rows are whole, aligned vectors.
 
 use ndarray::{Array2, ArrayView2};
 
-use super::transpose;
 use super::vector::sum_pairs;
+use super::{Strided, transpose};
 use crate::base::buffer;
 use crate::base::simd::vectorized;
 use crate::{Float, Result};
@@ -138,50 +136,5 @@ impl Panel<f64> {
         vectorized!(_ => for i in 0..part.rows {
             self.row_mut(i).iter_mut().zip(part.row(i)).for_each(|(sum, x)| *sum += x.wide());
         });
-    }
-}
-
-/// A borrowed matrix. `values` starts at its first entry and may run on past its last.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Strided<'a, F> {
-    pub(super) values: &'a [F],
-    pub(super) rows: usize,
-    pub(super) columns: usize,
-    pub(super) row_step: usize,
-    pub(super) column_step: usize,
-}
-
-impl<'a, F> Strided<'a, F> {
-    /// Row-major values whose rows start `stride` apart.
-    pub fn new(values: &'a [F], (rows, columns): (usize, usize), stride: usize) -> Self {
-        Self { values, rows, columns, row_step: stride, column_step: 1 }
-    }
-
-    pub fn n_rows(&self) -> usize {
-        self.rows
-    }
-
-    pub fn n_columns(&self) -> usize {
-        self.columns
-    }
-
-    /// The transpose, which can be the left side of a product only.
-    pub fn t(self) -> Self {
-        let Self { values, rows, columns, row_step, column_step } = self;
-        Self { values, rows: columns, columns: rows, row_step: column_step, column_step: row_step }
-    }
-
-    pub fn rows(self, range: Range<usize>) -> Self {
-        Self { values: &self.values[range.start * self.row_step..], rows: range.len(), ..self }
-    }
-
-    pub fn columns(self, range: Range<usize>) -> Self {
-        self.t().rows(range).t()
-    }
-
-    /// A row of a row-major view.
-    #[inline(always)]
-    pub fn row(&self, row: usize) -> &'a [F] {
-        &self.values[row * self.row_step..][..self.columns]
     }
 }

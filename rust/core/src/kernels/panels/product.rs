@@ -8,7 +8,7 @@ use super::vector::{
 };
 use super::{Strided, padded};
 use crate::Float;
-use crate::base::simd::vectorized;
+use crate::base::simd::{prefetch, vectorized};
 
 const BLOCK_ROWS: usize = 6;
 
@@ -48,6 +48,8 @@ struct Job<'a, F> {
     write: Write,
     left: Strided<'a, F>,
     right: Strided<'a, F>,
+    /// The values to fetch, how many of them have been, and how many more each term fetches.
+    ahead: (&'a [F], usize, usize),
 }
 
 /// Splits `0..len` into near-equal runs of at most `most`, as (start, length).
@@ -76,13 +78,20 @@ impl<'a, F: Float> Job<'a, F> {
         assert!(last_row * left.row_step + last_term * left.column_step < left.values.len());
         assert!(right.column_step == 1 && last_term * right.row_step + width <= right.values.len());
         assert!(width <= stride && last_row * stride + width <= out.len());
-        Self { out, stride, write, left, right }
+        let ahead = if left.ahead.is_empty() { right.ahead } else { left.ahead };
+        Self { out, stride, write, left, right, ahead: (ahead, 0, 0) }
     }
 
     #[inline(always)]
     fn run<S: Simd, const GAPS: bool>(&mut self, simd: S) {
         let (rows, vectors) = (self.left.rows, self.right.columns.div_ceil(lanes::<S, F>()));
         let most = if has_many_registers::<S>() { 4 } else { 2 };
+        if self.ahead.0.is_empty() {
+            self.ahead.0 = self.left.values;
+        } else {
+            let terms = rows.div_ceil(BLOCK_ROWS) * vectors.div_ceil(most) * self.left.columns;
+            self.ahead.2 = self.ahead.0.len().div_ceil(terms).min(padded::<F>(1));
+        }
         // The larger operand goes by once, in the outer loop.
         let by_columns = self.right.columns > rows;
         let (outer, inner) = ((vectors, most), (rows, BLOCK_ROWS));
@@ -131,7 +140,10 @@ impl<'a, F: Float> Job<'a, F> {
         let (left, right, lanes) = (self.left, self.right, lanes::<S, F>());
         let zero = constant::<S, F>(simd, 0.0);
         let mut sums = [[zero; VECTORS]; ROWS];
+        let (ahead, fetched, pace) = self.ahead;
+        self.ahead.1 += pace * left.columns;
         for term in 0..left.columns {
+            prefetch(ahead, fetched + term * pace);
             let mut loaded = [zero; VECTORS];
             for v in 0..VECTORS {
                 let at = term * right.row_step + column + v * lanes;

@@ -1,6 +1,4 @@
-//! Native vectors of either precision, with a logarithm and an exponential.
-
-use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
+//! Native vectors of either precision.
 
 use fearless_simd::SimdFloatElement;
 pub(crate) use fearless_simd::{Select, Simd, SimdBase, SimdFloat};
@@ -46,53 +44,6 @@ pub(crate) const fn by_precision<F, T: Copy>(single: T, double: T) -> T {
     if size_of::<F>() == 4 { single } else { double }
 }
 
-/// The bits of the fraction, 2 to that power, and the exponent's bias.
-#[inline(always)]
-const fn format<F>() -> (u32, f64, f64) {
-    let (bits, bias) = by_precision::<F, _>((23, 127.0), (52, 1023.0));
-    (bits, (1u64 << bits) as f64, bias)
-}
-
-/// The base-2 logarithm of positive normal numbers, by the series of artanh.
-#[inline(always)]
-pub(crate) fn log2<S: Simd, F: Float>(simd: S, x: Vector<S, F>) -> Vector<S, F> {
-    let (bits, whole, bias) = format::<F>();
-    let (one, whole) = (constant::<S, F>(simd, 1.0), constant::<S, F>(simd, whole));
-    let least_fraction = constant::<S, F>(simd, FRAC_1_SQRT_2);
-    let biased = (x.to_bits() + (one.to_bits() - least_fraction.to_bits())) >> bits;
-    let fraction = Vector::<S, F>::from_bits(x.to_bits() + one.to_bits() - (biased << bits));
-    let exponent = Vector::<S, F>::from_bits(biased | whole.to_bits()) - (whole + F::of(bias));
-    let s = (fraction - one) / (fraction + one);
-    let (square, mut series) = (s * s, constant::<S, F>(simd, 0.0));
-    for term in (0..by_precision::<F, u32>(4, 10)).rev() {
-        let coefficient = 2.0 * LOG2_E / f64::from(2 * term + 1);
-        series = series.mul_add(square, constant::<S, F>(simd, coefficient));
-    }
-    series.mul_add(s, exponent)
-}
-
-/// `2^x` for `x` within the normal exponents, by Taylor's series.
-#[inline(always)]
-pub(crate) fn exp2<S: Simd, F: Float>(simd: S, x: Vector<S, F>) -> Vector<S, F> {
-    const COEFFICIENTS: [f64; 13] = {
-        let (mut coefficients, mut i) = ([1.0; 13], 1);
-        while i < 13 {
-            coefficients[i] = coefficients[i - 1] * LN_2 / i as f64;
-            i += 1;
-        }
-        coefficients
-    };
-    let (bits, whole, bias) = format::<F>();
-    // The sum has no room for a fraction, and its low bits are the biased exponent.
-    let rounder = constant::<S, F>(simd, 1.5 * whole + bias);
-    let rounded = x + rounder;
-    let (fraction, mut series) = (x - (rounded - rounder), constant::<S, F>(simd, 0.0));
-    for term in (0..by_precision::<F, usize>(7, 13)).rev() {
-        series = series.mul_add(fraction, constant::<S, F>(simd, COEFFICIENTS[term]));
-    }
-    series * Vector::<S, F>::from_bits(rounded.to_bits() << bits)
-}
-
 /// The sum of `term` over pairs of values. Pairs of zeros fill the last vector, and must give zero.
 #[inline(always)]
 pub(crate) fn sum_pairs<S: Simd, F: Float>(
@@ -116,28 +67,4 @@ pub(crate) fn sum_pairs<S: Simd, F: Float>(
 /// The squared distance between two slices.
 pub(crate) fn squared_gap<F: Float>(left: &[F], right: &[F]) -> f64 {
     crate::base::simd::vectorized!(simd => sum_pairs(simd, (left, right), #[inline(always)] |a, b| (a - b) * (a - b)))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::base::simd::vectorized;
-
-    fn check<F: Float>(tolerance: f64) {
-        for step in -400..400 {
-            let power = F::of(f64::from(step) * 0.2137);
-            let x = F::of(power.wide().exp2());
-            let (log, exp) = vectorized!(simd => {
-                (log2::<_, F>(simd, splat(simd, x))[0], exp2::<_, F>(simd, splat(simd, power))[0])
-            });
-            assert!((log.wide() - x.wide().log2()).abs() <= tolerance * (1.0 + log.wide().abs()));
-            assert!((exp.wide() / x.wide() - 1.0).abs() <= tolerance);
-        }
-    }
-
-    #[test]
-    fn logarithm_and_exponential_match_the_standard_library() {
-        check::<f32>(4e-7);
-        check::<f64>(1e-15);
-    }
 }

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use crate::base::parallel::blocks;
-use crate::base::simd::vectorized;
+use crate::base::simd::{prefetch, vectorized};
 use crate::kernels::panels::vector::{
     Simd, SimdBase, SimdFloat, constant, lanes, load, splat, store,
 };
-use crate::kernels::panels::{Panel, runs};
+use crate::kernels::panels::{Panel, padded, runs};
 use crate::{Context, Float, Result};
 
 /// Consecutive rows. Row `i` has the entries `starts[i] − starts[0]..starts[i + 1] − starts[0]`.
@@ -53,6 +53,17 @@ impl<'a, F: Float> SparseRows<'a, F> {
         let entries = self.entries(row..row + 1);
         let columns = self.columns[entries.clone()].iter();
         columns.zip(&self.values[entries]).map(|(&column, &value)| (column as usize, value))
+    }
+
+    /// Asks for the panel's row that an entry a little after `entry` will need.
+    #[inline(always)]
+    fn fetch_ahead(&self, entry: usize, panel: &[F], stride: usize, len: usize) {
+        const LEAD: usize = 12;
+        if let Some(&column) = self.columns.get(entry + LEAD) {
+            for line in 0..len.div_ceil(padded::<F>(1)) {
+                prefetch(panel, column as usize * stride + line * padded::<F>(1));
+            }
+        }
     }
 
     #[inline(always)]
@@ -109,7 +120,8 @@ impl<'a, F: Float> SparseRows<'a, F> {
         let (lanes, stride, right) = (lanes::<S, F>(), right.stride(), &right.values()[first..]);
         for row in 0..self.n_rows() {
             let mut sums = [constant::<S, F>(simd, 0.0); N];
-            for (column, value) in self.row(row) {
+            for (entry, (column, value)) in self.entries(row..row + 1).zip(self.row(row)) {
+                self.fetch_ahead(entry, right, stride, N * lanes);
                 let line = &right[column * stride..column * stride + N * lanes];
                 for (v, sum) in sums.iter_mut().enumerate() {
                     *sum = load(simd, line, v * lanes).mul_add(splat(simd, value), *sum);
@@ -135,7 +147,8 @@ impl<'a, F: Float> SparseRows<'a, F> {
             for (v, factor) in factors.iter_mut().enumerate() {
                 *factor = load(simd, right.values(), row * stride + first + v * lanes);
             }
-            for (column, value) in self.row(row) {
+            for (entry, (column, value)) in self.entries(row..row + 1).zip(self.row(row)) {
+                self.fetch_ahead(entry, out, stride, N * lanes);
                 let line = &mut out[column * stride..column * stride + N * lanes];
                 for (v, factor) in factors.iter().enumerate() {
                     let sum = factor.mul_add(splat(simd, value), load(simd, line, v * lanes));

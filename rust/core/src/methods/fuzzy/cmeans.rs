@@ -171,6 +171,10 @@ fn remarks(fit: &Fit, fused: usize, options: &FuzzyOptions) -> impl Iterator<Ite
             "Used fuzziness {fuzziness}, because at larger values the clusters blur together; \
              pass fuzziness to choose it yourself."
         );
+        if fuzziness == NEARLY_CRISP {
+            let doubt = "That is k-means, and the rows may have no such clusters at all.";
+            return Note::new("no_clear_clusters", format!("{message} {doubt}"));
+        }
         Note::new("fuzziness", message)
     });
     let fused = (fused > 0).then(|| {

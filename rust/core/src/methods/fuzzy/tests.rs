@@ -1,7 +1,6 @@
 use ndarray::{Array2, Axis};
 use rand::RngExt;
 
-use super::*;
 use crate::Context;
 use crate::base::points::Points;
 use crate::base::random::seeded;

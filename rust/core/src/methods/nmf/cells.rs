@@ -6,9 +6,9 @@ use super::NmfLoss;
 use crate::base::buffer;
 use crate::base::simd::vectorized;
 use crate::kernels::panels::vector::{
-    Select, Simd, SimdBase, SimdFloat, by_precision, log2, splat, sum_pairs,
+    Select, Simd, SimdBase, SimdFloat, by_precision, splat, sum_pairs,
 };
-use crate::kernels::panels::{Panel, Strided, Write, cross_product, multiply, padded};
+use crate::kernels::panels::{Panel, Strided, Write, cross_product, log2, multiply, padded};
 use crate::kernels::sparse::SparseRows;
 use crate::{Context, Float, Result};
 
@@ -32,6 +32,7 @@ impl<F: Float> Components<F> {
 }
 
 /// Predictions below this would make a ratio overflow.
+#[inline(always)]
 fn least_prediction<F: Float>() -> F {
     F::of(by_precision::<F, _>(1e-22, 1e-200))
 }
@@ -55,7 +56,8 @@ impl<'a, F: Float> Cells<'a, F> {
     pub(super) fn project(&self, out: &mut [F], right: &Panel<F>) {
         match self {
             Self::Dense(rows) => {
-                multiply((out, right.stride()), Write::Replace, *rows, right.view())
+                let rows = rows.fetching(rows.following(0));
+                multiply((out, right.stride()), Write::Replace, rows, right.view());
             }
             Self::Sparse(rows) => rows.multiply(out, right),
         }
@@ -66,7 +68,8 @@ impl<'a, F: Float> Cells<'a, F> {
         match self {
             Self::Dense(rows) => {
                 let (stride, weights) = (sums.stride(), weights.view().rows(0..rows.n_rows()));
-                multiply((sums.values_mut(), stride), Write::Add, weights.t(), *rows);
+                let rows = rows.fetching(rows.following(1));
+                multiply((sums.values_mut(), stride), Write::Add, weights.t(), rows);
             }
             Self::Sparse(rows) => rows.add_transposed_product(sums, weights),
         }
@@ -92,7 +95,7 @@ impl<'a, F: Float> Cells<'a, F> {
         match self {
             Self::Dense(rows) => {
                 let wide = components.wide.as_ref().expect("components were made for predicting");
-                let weights = weights.view().rows(0..rows.n_rows());
+                let weights = weights.view().rows(0..rows.n_rows()).fetching(rows.following(0));
                 multiply((out, wide.stride()), Write::Replace, weights, wide.view());
             }
             Self::Sparse(rows) => rows.sample_product(out, weights, &components.tall),
@@ -107,10 +110,9 @@ impl<'a, F: Float> Cells<'a, F> {
 
     /// Each cell over its prediction, and 1 for a missing one.
     pub(super) fn ratios(&self, predicted: &'a mut [F]) -> Self {
-        let least = least_prediction::<F>();
         self.combined(predicted, |x, p| {
-            let ratio = x / if p > least { p } else { least };
-            if x.is_nan() { F::of(1.0) } else { ratio }
+            let p = if p > least_prediction() { p } else { least_prediction() };
+            (if x.is_nan() { p } else { x }) / p
         })
     }
 
@@ -182,7 +184,7 @@ fn stored_loss<F: Float, const BEYOND_ZEROS: bool>(loss: NmfLoss, pairs: (&[F], 
         NmfLoss::KullbackLeibler => {
             vectorized!(simd => sum_pairs(simd, pairs, #[inline(always)] |x, p| {
                 let ratio = x / p.max(splat(simd, least_prediction::<F>()));
-                let log = log2::<_, F>(simd, ratio.max(splat(simd, F::min_positive_value())));
+                let [log] = log2::<_, F, 1>(simd, [ratio.max(splat(simd, F::min_positive_value()))]);
                 present(simd, x, (x * F::of(LN_2)).mul_add(log, if BEYOND_ZEROS { -x } else { p - x }))
             }))
         }

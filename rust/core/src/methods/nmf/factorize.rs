@@ -6,11 +6,12 @@ use super::input::note_missing;
 use super::iterate::{Descent, descend};
 use super::model::Model;
 use super::pass::{FactorPass, Weighted};
+use super::settle::settling;
 use super::source::Source;
-use super::units::{Units, check_factor, frame_up_to};
+use super::units::{Units, above, check_factor, finished};
 use super::{NmfInit, NmfLoss, NmfOptions, NonNegative, start};
 use crate::base::buffer;
-use crate::base::error::{ensure_input, ensure_option};
+use crate::base::error::ensure_option;
 use crate::base::note::counted;
 use crate::methods::fuzzy::Stop;
 use crate::{Context, Error, Float, FloatMatrix, FuzzyOptions, Note, Result, fuzzy_cmeans};
@@ -37,7 +38,7 @@ pub struct Factorization {
 
 /// Non-negative weights and components whose product is near `x`.
 ///
-/// Unless `tol` is 0, it ends by settling the weights as [`nmf_weights`] does.
+/// Unless `tol` is 0, it ends by settling the weights as [`nmf_weights`](super::nmf_weights) does.
 ///
 /// ```
 /// use datapith::{Context, nmf};
@@ -55,27 +56,6 @@ pub fn nmf<'a>(
     factorize(x.into(), n_components, options, context)
 }
 
-/// The weights of new rows for the components of a fit. It reads `loss`, `tol`, `nan_policy` and the
-/// penalties on the weights.
-///
-/// ```
-/// use datapith::{Context, nmf_weights};
-/// use ndarray::array;
-///
-/// let (x, components) = (array![[3.0, 6.0]], array![[1.0, 2.0]]);
-/// let weights = nmf_weights(&x, components.view(), &Default::default(), &Context::new())?;
-/// assert!((weights.to_f64()[(0, 0)] - 3.0).abs() < 1e-9);
-/// # Ok::<(), datapith::Error>(())
-/// ```
-pub fn nmf_weights<'a>(
-    x: impl Into<NonNegative<'a>>,
-    components: ArrayView2<f64>,
-    options: &NmfOptions,
-    context: &Context,
-) -> Result<FloatMatrix> {
-    weigh(x.into(), components, options, context)
-}
-
 fn factorize(
     x: NonNegative,
     rank: usize,
@@ -84,16 +64,6 @@ fn factorize(
 ) -> Result<Factorization> {
     let fit = if x.stored().is_f32() { fit::<f32> } else { fit::<f64> };
     fit(x, rank, options, context)
-}
-
-fn weigh(
-    x: NonNegative,
-    components: ArrayView2<f64>,
-    options: &NmfOptions,
-    context: &Context,
-) -> Result<FloatMatrix> {
-    let transform = if x.stored().is_f32() { transform::<f32> } else { transform::<f64> };
-    transform(x, components, options, context)
 }
 
 pub(super) fn check_rank(rank: usize, (n_rows, width): (usize, usize)) -> Result<()> {
@@ -138,7 +108,7 @@ fn fit<F: Float>(
     }
     let (units, (weights, components)) = first_factors(&source, rank, options, context)?;
     let model = Model::new(options, rank, totals, units, size_of::<F>() == 4);
-    let mut rows = Weighted { source: &source, model, weights, last: Vec::new() };
+    let mut rows = Weighted::new(&source, model, weights);
     let Descent { mut components, mut losses, converged } =
         descend(&mut rows, components, &model, stop, context)?;
     rows.last = Vec::new();
@@ -170,16 +140,14 @@ fn first_factors<F: Float>(
 ) -> Result<(Units, start::Factors<F>)> {
     let given = |weights: ArrayView2<f64>, components: ArrayView2<f64>| {
         check_factor(weights, (source.totals.shape.0, rank), "init", "weights")?;
-        let units = units_for(source, components, rank, "init")?;
+        let units = Units::for_components(source, components, rank, "init")?;
         Ok((units, start::given(weights, components, units)?))
     };
     let even = Units { cells: source.exponent, components: source.exponent / 2 };
     match (&options.start, options.init) {
         (Some((weights, components)), _) => given(weights.view(), components.view()),
         (None, NmfInit::Random) => Ok((even, start::random(source, rank, options.random_state)?)),
-        (None, NmfInit::Nndsvda) => {
-            Ok((even, start::nndsvda(source, rank, options.random_state, context)?))
-        }
+        (None, NmfInit::Nndsvda) => Ok((even, start::nndsvda(source, rank, options, context)?)),
         (None, NmfInit::Fcm) => {
             ensure_option!(
                 source.is_dense() && source.totals.missing == 0,
@@ -204,78 +172,6 @@ fn first_factors<F: Float>(
             given(weights.view(), found.centers.mapv(|x| x.max(least)).view())
         }
     }
-}
-
-/// Checks components that the user gave, and finds units that suit them and the matrix.
-fn units_for<F>(
-    source: &Source<F>,
-    components: ArrayView2<f64>,
-    rank: usize,
-    name: &'static str,
-) -> Result<Units> {
-    let largest = check_factor(components, (rank, source.totals.shape.1), name, "components")?;
-    Ok(Units {
-        cells: source.exponent,
-        components: frame_up_to(largest, size_of::<F>() == 4).exponent,
-    })
-}
-
-fn transform<F: Float>(
-    x: NonNegative,
-    components: ArrayView2<f64>,
-    options: &NmfOptions,
-    context: &Context,
-) -> Result<FloatMatrix> {
-    Model::check(options)?;
-    Stop::checked(options.max_iter, options.tol)?;
-    let source = Source::<F>::checked(x, Some(options.nan_policy), context)?;
-    let ((n_rows, width), rank) = (x.shape(), components.nrows());
-    ensure_input!(
-        width == components.ncols(),
-        "the table has {} and the components have {}; pass the same columns in the same order",
-        counted(width, "column"),
-        components.ncols()
-    );
-    ensure_option!(
-        (1..=MAX_COMPONENTS).contains(&rank),
-        "components",
-        "must have from 1 to {MAX_COMPONENTS} rows, not {rank}"
-    );
-    let units = units_for(&source, components, rank, "components")?;
-    let model = Model::new(options, rank, source.totals, units, size_of::<F>() == 4);
-    // The first multiplicative update undoes any scale of an even start.
-    let first = F::of(if options.loss == NmfLoss::Frobenius { 0.0 } else { 1.0 });
-    let weights = buffer::filled(first, n_rows * rank)?;
-    let mut rows = Weighted { source: &source, model, weights, last: Vec::new() };
-    rows.settle(&start::components_in(units, components)?, settling(options), context)?;
-    finished(rows.weights, rank, units.weights(), model.floor)
-}
-
-/// The change in a round at which a row's weights have settled.
-fn settling(options: &NmfOptions) -> f64 {
-    options.tol.min(NmfOptions::default().tol)
-}
-
-fn above(value: f64, floor: f64) -> f64 {
-    if value <= floor { 0.0 } else { value }
-}
-
-/// A factor in the user's units, with zeros for entries at the floor.
-fn finished<F: Float>(
-    mut factor: Vec<F>,
-    columns: usize,
-    exponent: i32,
-    floor: f64,
-) -> Result<FloatMatrix> {
-    factor.iter_mut().for_each(|x| *x = F::of(above(x.wide(), floor)));
-    if exponent != 0 {
-        factor.iter_mut().for_each(|x| *x = F::of(libm::scalbn(x.wide(), -exponent)));
-    }
-    ensure_input!(
-        factor.iter().all(|x| x.is_finite()),
-        "a factor is too large for its number type; bring the table and the components to like sizes"
-    );
-    Ok(FloatMatrix::new(factor, columns))
 }
 
 fn note_unused<F: Float>(weights: &[F], rank: usize, floor: f64) -> Option<Note> {

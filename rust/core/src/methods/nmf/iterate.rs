@@ -49,7 +49,7 @@ pub(crate) fn descend(
     context: &Context,
 ) -> Result<Descent> {
     let mut momentum = Momentum { value: 0.5, ceiling: 1.0 };
-    let mut last = model.extrapolates().then(|| components.converted::<f64>()).transpose()?;
+    let mut last = model.extrapolates.then(|| components.converted::<f64>()).transpose()?;
     let (mut losses, stage) = (Vec::new(), context.stage("factorising", stop.max_iter));
     loop {
         // The step away from the start says nothing about the way ahead.
@@ -65,32 +65,43 @@ pub(crate) fn descend(
         buffer::reserve(&mut losses, 1)?;
         losses.push(loss);
         stage.advance(1)?;
-        let converged = improved && has_converged(&losses, model, stop.tol);
-        if converged || losses.len() == stop.max_iter {
+        // An error of `tol` is no reason to stop: one huge cell can dwarf all that is left to fit.
+        let (error, exact) = (error_of(loss, model), stop.tol.powi(2).max(model.epsilon));
+        let finished =
+            stop.tol > 0.0 && (error <= exact || (improved && has_stalled(&losses, stop.tol)));
+        if finished || losses.len() == stop.max_iter {
+            let converged = finished || error < stop.tol;
             return Ok(Descent { components, losses, converged });
         }
         if let Some(last) = &mut last {
-            extrapolate(
-                components.values_mut(),
-                last.values_mut(),
-                if improved { push } else { 0.0 },
-            );
+            let push = if improved { push } else { 0.0 };
+            extrapolate(components.values_mut(), last.values_mut(), push, model.loss);
             momentum.adapt(improved);
         }
     }
 }
 
-/// Free of the data's scale: the loss has stopped falling, or is a negligible share of the data.
-fn has_converged(losses: &[f64], model: &Model, tol: f64) -> bool {
+/// Whether the loss has been level for a window. Rounding can keep it from ever being so, and then
+/// it is enough that three windows have not bettered it.
+fn has_stalled(losses: &[f64], tol: f64) -> bool {
+    let last = |count: usize| &losses[losses.len().saturating_sub(count)..];
+    let least = |losses: &[f64]| losses.iter().copied().fold(f64::INFINITY, f64::min);
+    let loss = losses[losses.len() - 1];
+    let slight = WINDOW as f64 * tol * loss;
+    let level =
+        losses.len() > WINDOW && last(WINDOW + 1).iter().all(|x| (x - loss).abs() <= slight);
+    let (recent, longer) = (last(3 * WINDOW), last(6 * WINDOW));
+    let best_before = least(&longer[..longer.len() - recent.len()]);
+    level || (best_before - least(recent) <= slight && loss <= 1.001 * least(longer))
+}
+
+/// The relative error that a loss stands for.
+fn error_of(loss: f64, model: &Model) -> f64 {
     let size = match model.loss {
         NmfLoss::Frobenius => model.totals.squares,
         NmfLoss::KullbackLeibler => model.totals.sum,
     };
-    let (window, loss) =
-        (&losses[losses.len().saturating_sub(WINDOW + 1)..], losses[losses.len() - 1]);
-    let fall = window.iter().fold(0.0, |fall: f64, earlier| fall.max(earlier - loss));
-    let stalled = window.len() > WINDOW && fall <= WINDOW as f64 * tol * loss;
-    tol > 0.0 && (stalled || loss <= 0.5 * tol * tol * size)
+    (2.0 * loss / size).sqrt()
 }
 
 fn update_components(

@@ -11,13 +11,15 @@ mod settle;
 mod similarity;
 mod source;
 mod start;
+mod transform;
 mod units;
 mod update;
 
-pub use factorize::{Factorization, nmf, nmf_weights};
+pub use factorize::{Factorization, nmf};
 pub use input::NonNegative;
 pub use options::{NmfInit, NmfLoss, NmfOptions, NmfSolver};
 pub(crate) use similarity::{Factored, fit_orthogonal, fit_symmetric};
 pub use similarity::{SimilarityFactor, SimilarityOptions, orthogonal_nmf, symmetric_nmf};
+pub use transform::nmf_weights;
 
 pub use crate::kernels::sparse::SparseTable;

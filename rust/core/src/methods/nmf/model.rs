@@ -44,8 +44,10 @@ pub(crate) struct Model {
     pub loss: NmfLoss,
     pub weights: Side,
     pub components: Side,
+    pub extrapolates: bool,
     pub totals: Totals,
-    /// The least entry of a multiplicative factor: a zero never recovers, and subnormals are slow.
+    /// Multiplicative entries stay at or above this, since smaller ones take too long to recover.
+    /// HALS turns smaller ones to zero, since subnormals are slow.
     pub floor: f64,
     /// The relative rounding error of a pass.
     pub epsilon: f64,
@@ -95,8 +97,9 @@ impl Model {
             loss: options.loss,
             weights: side(totals.shape.0, options.l1.0, options.l2.0, units.weights()),
             components: side(totals.shape.1, options.l1.1, options.l2.1, units.components),
+            extrapolates: options.solver != NmfSolver::Multiplicative,
             totals,
-            floor: if single { (1e-17f32).into() } else { 1e-100 },
+            floor: if single || !options.uses_hals() { (1e-17f32).into() } else { 1e-100 },
             epsilon: if single { f32::EPSILON.into() } else { f64::EPSILON },
         }
     }
@@ -104,9 +107,5 @@ impl Model {
     /// Whether an update needs the factors' product.
     pub fn predicts(&self) -> bool {
         self.loss == NmfLoss::KullbackLeibler || self.totals.missing > 0
-    }
-
-    pub fn extrapolates(&self) -> bool {
-        matches!(self.weights.rule, Rule::Hals { .. })
     }
 }

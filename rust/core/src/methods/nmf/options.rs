@@ -18,7 +18,7 @@ choice! {
 choice! {
     /// How NMF lowers its loss.
     pub enum NmfSolver for "solver" {
-        /// HALS for the Frobenius loss, and multiplicative updates for Kullback-Leibler.
+        /// HALS for the Frobenius loss, and extrapolated multiplicative updates for Kullback-Leibler.
         Auto = "auto",
         /// Hierarchical alternating least squares, with extrapolation (Ang and Gillis, 2019).
         Hals = "hals",
@@ -64,6 +64,12 @@ pub struct NmfOptions {
     pub random_state: u64,
     /// [`NanPolicy::Omit`] fits the cells that are there, and keeps every row.
     pub nan_policy: NanPolicy,
+}
+
+impl NmfOptions {
+    pub(super) fn uses_hals(&self) -> bool {
+        self.loss == NmfLoss::Frobenius && self.solver != NmfSolver::Multiplicative
+    }
 }
 
 impl Default for NmfOptions {

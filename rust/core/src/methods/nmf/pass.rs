@@ -1,11 +1,13 @@
 //! One pass over the rows: each tile's weights are updated and then added to the sums for the
 //! components, so the matrix is read once per iteration.
 
+use std::sync::{Mutex, PoisonError};
+
+use super::NmfLoss;
 use super::cells::{Cells, Components};
 use super::model::Model;
 use super::source::Source;
 use super::update::{Lanes, Update, extrapolate};
-use super::{NmfLoss, NonNegative};
 use crate::base::buffer;
 use crate::base::parallel::blocks;
 use crate::kernels::panels::{Panel, Strided, TILE, Write, multiply};
@@ -26,6 +28,13 @@ impl<F: Float> FactorSums<F> {
     fn zeros((rows, columns): (usize, usize), rank: usize) -> Result<Self> {
         let (cross, gram) = (Panel::zeros(rows, columns)?, Panel::zeros(rank, rank)?);
         Ok(Self { cross, gram, totals: Panel::zeros(1, rank)? })
+    }
+
+    fn cleared(mut self) -> Self {
+        for panel in [&mut self.cross, &mut self.gram, &mut self.totals] {
+            panel.values_mut().fill(F::of(0.0));
+        }
+        self
     }
 }
 
@@ -60,6 +69,14 @@ pub(super) struct Weighted<'a, F> {
     pub weights: Vec<F>,
     /// The weights before extrapolation. Empty until it is needed.
     pub last: Vec<F>,
+    /// The sums of earlier stripes. Fresh pages would cost as much as a sparse stripe's work.
+    spare_sums: Mutex<Vec<FactorSums<F>>>,
+}
+
+impl<'a, F> Weighted<'a, F> {
+    pub fn new(source: &'a Source<'a, F>, model: Model, weights: Vec<F>) -> Self {
+        Self { source, model, weights, last: Vec::new(), spare_sums: Mutex::default() }
+    }
 }
 
 /// A worker's room for one tile.
@@ -119,22 +136,6 @@ fn target<'s, F: Float>(
     })
 }
 
-impl<F: Float> Source<'_, F> {
-    pub(super) fn is_dense(&self) -> bool {
-        matches!(self.matrix, NonNegative::Dense(_))
-    }
-
-    /// The shape of the sums that [`Cells::accumulate`] adds to.
-    pub(super) fn sums_shape(&self, rank: usize) -> (usize, usize) {
-        if self.is_dense() { (rank, self.totals.shape.1) } else { (self.totals.shape.1, rank) }
-    }
-
-    /// Such sums, with a row per column of the matrix.
-    pub(super) fn by_column(&self, sums: Panel<f64>) -> Result<Panel<f64>> {
-        if self.is_dense() { sums.transposed() } else { Ok(sums) }
-    }
-}
-
 impl<F: Float> FactorPass for Weighted<'_, F> {
     fn sweep(
         &mut self,
@@ -142,12 +143,13 @@ impl<F: Float> FactorPass for Weighted<'_, F> {
         momentum: f64,
         context: &Context,
     ) -> Result<FactorSums> {
-        let Self { source, model, weights, last } = self;
+        let Self { source, model, weights, last, spare_sums } = self;
+        let spare_sums = || spare_sums.lock().unwrap_or_else(PoisonError::into_inner);
         let rank = components.n_columns();
         let components =
             Components::new(components, source.is_dense() && model.predicts(), context)?;
         let update = Update::new(model.weights, model.floor, &components.gram, &components.totals)?;
-        if model.extrapolates() && last.is_empty() {
+        if model.extrapolates && last.is_empty() {
             *last = buffer::collect(weights.iter().copied())?;
         }
         let (step, context) = source.plan(rank, context);
@@ -157,7 +159,11 @@ impl<F: Float> FactorPass for Weighted<'_, F> {
             blocks(source.totals.shape.0, step).zip(weights.chunks_mut(step * rank).zip(lasts)),
             || Worker::new(rank),
             |(worker, staged), (stripe, (weights, mut last))| {
-                let mut sums = FactorSums::zeros(source.sums_shape(rank), rank)?;
+                let spare = spare_sums().pop();
+                let mut sums = spare.map_or_else(
+                    || FactorSums::zeros(source.sums_shape(rank), rank),
+                    |sums| Ok(sums.cleared()),
+                )?;
                 source.for_tiles((stripe, rank), staged, &context, |place, cells| {
                     let entries = place.start * rank..place.end * rank;
                     let weights = &mut weights[entries.clone()];
@@ -169,7 +175,7 @@ impl<F: Float> FactorPass for Weighted<'_, F> {
                     update.apply(&mut worker.lanes);
                     worker.lanes.store_factor(weights, rank, place.len());
                     if let Some(last) = &mut last {
-                        extrapolate(weights, &mut last[entries], momentum);
+                        extrapolate(weights, &mut last[entries], momentum, model.loss);
                     }
                     worker.take_weights(weights);
                     target(cells, model, &worker.weights, &components, &mut worker.predicted)?
@@ -184,7 +190,10 @@ impl<F: Float> FactorPass for Weighted<'_, F> {
                 })?;
                 Ok(sums)
             },
-            |part| total.merge(&part),
+            |part| {
+                total.merge(&part);
+                spare_sums().push(part);
+            },
         )?;
         Ok(FactorSums { cross: source.by_column(total.cross)?, ..total })
     }

@@ -1,10 +1,10 @@
 //! The best weights for fixed components. Each row ends by itself, so its neighbours do not matter.
 
-use super::NmfLoss;
 use super::cells::Components;
 use super::model::{Rule, Side};
 use super::pass::{Weighted, Worker};
 use super::update::Update;
+use super::{NmfLoss, NmfOptions};
 use crate::base::parallel::blocks;
 use crate::base::simd::vectorized;
 use crate::kernels::panels::{Panel, Strided, TILE};
@@ -12,6 +12,11 @@ use crate::{Context, Float, Result};
 
 const SWEEPS_PER_ROUND: usize = 4;
 const MAX_ROUNDS: usize = 1000;
+
+/// The change in a round at which a row's weights have settled.
+pub(super) fn settling(options: &NmfOptions) -> f64 {
+    options.tol.min(NmfOptions::default().tol)
+}
 
 impl<F: Float> Weighted<'_, F> {
     /// Updates each row's weights until a round changes them by at most `tol` of their norm.
@@ -25,10 +30,6 @@ impl<F: Float> Weighted<'_, F> {
         };
         let side = Side { rule, ..model.weights };
         let update = Update::new(side, model.floor, &components.gram, &components.totals)?;
-        // Nothing would move the weight of a component that is all zeros.
-        for j in (0..rank).filter(|&j| components.totals[j] == 0.0) {
-            self.weights[j..].iter_mut().step_by(rank).for_each(|weight| *weight = F::of(0.0));
-        }
         let (n_rows, tol) = (source.totals.shape.0, tol.max(8.0 * model.epsilon));
         let (stage, step) = (context.stage("settling the weights", n_rows), 2 * TILE);
         let context = source.plan(4 * rank, context).1;
@@ -38,7 +39,8 @@ impl<F: Float> Weighted<'_, F> {
             |((worker, staged), before), (stripe, weights)| {
                 source.for_tiles((stripe, rank), staged, &context, |place, cells| {
                     let weights = &mut weights[place.start * rank..place.end * rank];
-                    worker.lanes.load_factor(Strided::new(weights, (place.len(), rank), rank));
+                    weights.chunks_exact_mut(rank).for_each(|row| prepare(row, &components.totals, model.loss));
+worker.lanes.load_factor(Strided::new(weights, (place.len(), rank), rank));
                     let mut moving: [bool; TILE] = std::array::from_fn(|lane| lane < place.len());
                     before.values_mut().copy_from_slice(worker.lanes.factor.values());
                     for round in 0..MAX_ROUNDS {
@@ -61,6 +63,21 @@ impl<F: Float> Weighted<'_, F> {
             },
         )
         .map(drop)
+    }
+}
+
+/// Clears the weights of empty components, which nothing would move. For multiplicative updates it
+/// also lifts weights that have decayed too far to grow back in time.
+fn prepare<F: Float>(row: &mut [F], totals: &[f64], loss: NmfLoss) {
+    const LEAST_SHARE: f64 = 1e-3;
+    let least = match loss {
+        NmfLoss::Frobenius => 0.0,
+        NmfLoss::KullbackLeibler => {
+            LEAST_SHARE * row.iter().zip(totals).map(|(x, total)| x.wide() * total).sum::<f64>()
+        }
+    };
+    for (weight, &total) in row.iter_mut().zip(totals) {
+        *weight = F::of(if total > 0.0 { weight.wide().max(least / total) } else { 0.0 });
     }
 }
 

@@ -10,7 +10,7 @@ use crate::base::points::Points;
 use crate::base::simd::vectorized;
 use crate::base::validate::check_shape;
 use crate::kernels::panels::vector::{Select, Simd, SimdBase, SimdFloat, constant, lanes, load};
-use crate::kernels::panels::{Frame, Reader, TILE, is_slow_tile, stripe_rows};
+use crate::kernels::panels::{Frame, Panel, Reader, TILE, is_slow_tile, stripe_rows};
 use crate::kernels::sparse::SparseRows;
 use crate::{Context, Float, NanPolicy, Result};
 
@@ -149,6 +149,20 @@ impl<'a, F: Float> Source<'a, F> {
             visit(place, cells)?;
         }
         Ok(())
+    }
+
+    pub(super) fn is_dense(&self) -> bool {
+        matches!(self.matrix, NonNegative::Dense(_))
+    }
+
+    /// The shape of the sums that [`Cells::accumulate`] adds to.
+    pub(super) fn sums_shape(&self, rank: usize) -> (usize, usize) {
+        if self.is_dense() { (rank, self.totals.shape.1) } else { (self.totals.shape.1, rank) }
+    }
+
+    /// Such sums, with a row per column of the matrix.
+    pub(super) fn by_column(&self, sums: Panel<f64>) -> Result<Panel<f64>> {
+        if self.is_dense() { sums.transposed() } else { Ok(sums) }
     }
 
     fn row_work(&self, rank: usize) -> usize {

@@ -3,6 +3,7 @@
 use ndarray::ArrayView2;
 use rand::RngExt;
 
+use super::NmfOptions;
 use super::cells::Cells;
 use super::source::Source;
 use super::units::Units;
@@ -51,12 +52,13 @@ pub(super) fn random<F: Float>(
 pub(super) fn nndsvda<F: Float>(
     source: &Source<F>,
     rank: usize,
-    random_state: u64,
+    options: &NmfOptions,
     context: &Context,
 ) -> Result<Factors<F>> {
     // A start needs only rough singular vectors.
     let effort = Effort { spare: 4, tol: 1e-6, max_products: 3 };
-    let right = leading_eigenpairs(&Gram(source), rank, effort, random_state, context)?.vectors;
+    let right =
+        leading_eigenpairs(&Gram(source), rank, effort, options.random_state, context)?.vectors;
     let mut components = Panel::<f64>::from_view(right.t())?;
     let mut weights = project(source, &components, context)?;
     let left_norms = signed_norms(weights.chunks_exact(rank), rank);
@@ -67,7 +69,8 @@ pub(super) fn nndsvda<F: Float>(
         if balance.is_normal() { (sign * balance, sign / balance) } else { (0.0, 0.0) }
     });
     let (left_scales, right_scales): (Vec<f64>, Vec<f64>) = scales.unzip();
-    let fill = 0.05 * typical_entry(source, rank);
+    // Multiplicative updates are slow to grow a small entry.
+    let fill = if options.uses_hals() { 0.05 } else { 0.5 } * typical_entry(source, rank);
     weights.chunks_exact_mut(rank).for_each(|row| keep_one_sign(row, &left_scales, fill));
     (0..components.n_rows())
         .for_each(|i| keep_one_sign(components.row_mut(i), &right_scales, fill));

@@ -3,9 +3,10 @@
 use ndarray::ArrayView2;
 
 use super::NmfLoss;
-use crate::Result;
-use crate::base::error::ensure_option;
+use super::source::Source;
+use crate::base::error::{ensure_input, ensure_option};
 use crate::kernels::panels::Frame;
+use crate::{Float, FloatMatrix, Result};
 
 /// The binary exponents by which working values exceed the user's.
 #[derive(Debug, Clone, Copy)]
@@ -14,12 +15,23 @@ pub(crate) struct Units {
     pub components: i32,
 }
 
-/// The frame for non-negative values up to `largest`.
-pub(super) fn frame_up_to(largest: f64, single: bool) -> Frame {
-    Frame::scaling(largest, if single { -10..20 } else { -60..60 }, 0)
+/// The frame for non-negative values up to `largest`. A `narrow` range suits `f32` and factors.
+pub(super) fn frame_up_to(largest: f64, narrow: bool) -> Frame {
+    Frame::scaling(largest, if narrow { -10..20 } else { -20..60 }, 0)
 }
 
 impl Units {
+    /// Checks components that the user gave, and finds units that suit them and the matrix.
+    pub(super) fn for_components<F>(
+        source: &Source<F>,
+        components: ArrayView2<f64>,
+        rank: usize,
+        name: &'static str,
+    ) -> Result<Self> {
+        let largest = check_factor(components, (rank, source.totals.shape.1), name, "components")?;
+        Ok(Self { cells: source.exponent, components: frame_up_to(largest, true).exponent })
+    }
+
     pub fn weights(&self) -> i32 {
         self.cells - self.components
     }
@@ -50,4 +62,26 @@ pub(super) fn check_factor(
         );
         Ok(value.max(largest))
     })
+}
+
+pub(super) fn above(value: f64, floor: f64) -> f64 {
+    if value <= floor { 0.0 } else { value }
+}
+
+/// A factor in the user's units, with zeros for entries at the floor.
+pub(super) fn finished<F: Float>(
+    mut factor: Vec<F>,
+    columns: usize,
+    exponent: i32,
+    floor: f64,
+) -> Result<FloatMatrix> {
+    factor.iter_mut().for_each(|x| *x = F::of(above(x.wide(), floor)));
+    if exponent != 0 {
+        factor.iter_mut().for_each(|x| *x = F::of(libm::scalbn(x.wide(), -exponent)));
+    }
+    ensure_input!(
+        factor.iter().all(|x| x.is_finite()),
+        "a factor is too large for its number type; bring the table and the components to like sizes"
+    );
+    Ok(FloatMatrix::new(factor, columns))
 }

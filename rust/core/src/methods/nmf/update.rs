@@ -2,6 +2,7 @@
 //!
 //! Both factors have a row per row or column of the matrix, so one routine serves both.
 
+use super::NmfLoss;
 use super::model::{Rule, Side};
 use crate::base::parallel::blocks;
 use crate::base::simd::vectorized;
@@ -145,10 +146,14 @@ impl<F: Float> Update<F> {
 
 /// Moves `point`, a fresh update, on by `momentum` times its step from `last`, and keeps the update
 /// in `last`.
-pub(super) fn extrapolate<F: Float>(point: &mut [F], last: &mut [F], momentum: f64) {
-    let (momentum, zero) = (F::of(momentum), F::of(0.0));
-    vectorized!(_ => for (point, last) in point.iter_mut().zip(last) {
-        let ahead = *point + momentum * (*point - *last);
-        (*last, *point) = (*point, if ahead > zero { ahead } else { zero });
+pub(super) fn extrapolate<F: Float>(point: &mut [F], last: &mut [F], momentum: f64, loss: NmfLoss) {
+    // Multiplicative updates are slow to undo a fall, so their entries are only moved upwards.
+    let kept = if loss == NmfLoss::Frobenius { 0.0 } else { 1.0 };
+    vectorized!(_ => {
+        let (momentum, kept) = (F::of(momentum), F::of(kept));
+        for (point, last) in point.iter_mut().zip(last) {
+            let (ahead, least) = (*point + momentum * (*point - *last), kept * *point);
+            (*last, *point) = (*point, if ahead > least { ahead } else { least });
+        }
     });
 }
