@@ -1,1 +1,194 @@
-__all__: list[str] = []
+"""The rows that represent a table."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from . import _native
+from ._input import as_new_rows, as_table
+from ._prose import counted
+from ._result import Note, Plottable, Result, describe, with_notes
+from ._types import Array, Fields, NanPolicy, Progress, TableLike
+
+__all__ = ["ClusterAssignments", "Representatives", "select_representatives"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ClusterAssignments(Result):
+    """Where rows belong.
+
+    Attributes
+    ----------
+    labels : ndarray of shape (n_rows,)
+        The cluster with the largest share, or -1 for a row that was left out.
+    posteriors : ndarray of shape (n_rows, n_clusters)
+        Shares that sum to 1, or NaN. They are not calibrated probabilities.
+    ambiguity : ndarray of shape (n_rows,)
+        How much more a row leans to another cluster than its own cluster does as a whole.
+    is_outlier : ndarray of bool, of shape (n_rows,)
+        Whether a row is unusually far from its neighbours, for its cluster.
+    is_representative : ndarray of bool, of shape (n_rows,)
+        Whether a row belongs to one cluster alone, and is no outlier.
+    """
+
+    labels: Array
+    posteriors: Array
+    ambiguity: Array
+    is_outlier: Array
+    is_representative: Array
+
+    def __repr__(self) -> str:
+        n_rows, n_clusters = self.posteriors.shape
+        return describe(self, f"{counted(n_rows, 'row')} in {counted(n_clusters, 'cluster')}")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Representatives(ClusterAssignments, Plottable):
+    """The result of `select_representatives`, with every row's `ClusterAssignments`.
+
+    Attributes
+    ----------
+    indices : ndarray of shape (n_chosen,)
+        Positions of the chosen rows. Without `size`: each cluster's representatives in turn, the
+        most typical first. With it: that many rows, in ascending order.
+    weights : ndarray of shape (n_chosen,) or None
+        With `size`, how many rows each one stands for, itself included.
+    stand_ins : ndarray of shape (n_rows,) or None
+        With `size`, the position of the nearest chosen row, or -1 for a row that was left out.
+    n_clusters : int
+    count_is_guess : bool
+        Whether `n_clusters` was chosen automatically, and without clear evidence.
+    reliable : bool
+        False if there are fewer clusters than were asked for.
+    notes : tuple of Note
+    names : list of str or None
+        The columns that were used, if `X` had names.
+    index : pandas.Index or None
+        The labels of the chosen rows, if `X` had row labels.
+    """
+
+    indices: Array
+    weights: Array | None
+    stand_ins: Array | None
+    n_clusters: int
+    count_is_guess: bool
+    reliable: bool
+    notes: tuple[Note, ...]
+    names: list[str] | None
+    index: Any
+    _model: Fields
+
+    @property
+    def by_cluster(self) -> tuple[Array, ...]:
+        """`indices`, as one array for each cluster."""
+        labels = self.labels[self.indices]
+        return tuple(self.indices[labels == cluster] for cluster in range(self.n_clusters))
+
+    def predict(
+        self, X: TableLike, *, nan_policy: NanPolicy = "raise", n_jobs: int | None = None
+    ) -> Array:
+        """The cluster of each new row, with shape (n_rows,). See `assign`."""
+        return self.assign(X, nan_policy=nan_policy, n_jobs=n_jobs).labels
+
+    def assign(
+        self, X: TableLike, *, nan_policy: NanPolicy = "raise", n_jobs: int | None = None
+    ) -> ClusterAssignments:
+        """The labels, posteriors and flags of new rows, each scored by itself.
+
+        `X` has the columns of the fit, which a data frame matches by name. After a fit to a
+        matrix, a row holds its distance or similarity to every row of that matrix.
+        """
+        table = as_new_rows(X, self.names)
+        fields = _native.assign_clusters(table, self._model, nan_policy=nan_policy, n_jobs=n_jobs)
+        return ClusterAssignments(**fields)
+
+    def __repr__(self) -> str:
+        rows = f"{len(self.indices):,} of {counted(len(self.labels), 'row')}"
+        if self.weights is not None:
+            return describe(self, f"{rows} that cover the table, to label or train on", self.notes)
+        clusters = counted(self.n_clusters, "cluster") + " (a guess)" * self.count_is_guess
+        summary = f"{rows} at the cores of {clusters}, to inspect; for a training set pass size"
+        return describe(self, summary, self.notes)
+
+
+def select_representatives(
+    X: TableLike,
+    n_clusters: int | None = None,
+    *,
+    size: int | float | None = None,
+    metric: Literal["euclidean", "cosine", "precomputed", "similarity"] = "euclidean",
+    n_neighbors: int | None = None,
+    max_landmarks: int = 4096,
+    standardize: bool | Literal["auto"] = "auto",
+    max_iter: int = 500,
+    tol: float = 1e-5,
+    nan_policy: NanPolicy = "raise",
+    random_state: int = 0,
+    n_jobs: int | None = None,
+    progress: Progress = False,
+) -> Representatives:
+    """The rows that represent a table, based on Okun and Priisalu (2007).
+
+    Without `size`, these are the rows that belong to one cluster alone. They show what the clusters
+    are, but lack their borders, and so make a poor training set. For labelling or training pass
+    `size`, which gives rows that cover the whole table.
+
+    Parameters
+    ----------
+    X : table of shape (n_rows, n_columns)
+    n_clusters : int, optional
+        At most 500. By default from 2 to 50, and the result says if that is a guess.
+    size : int or float, optional
+        A number of rows, or a fraction in (0, 1].
+    metric : {"euclidean", "cosine", "precomputed", "similarity"}
+        With the last two, `X` is a square matrix of distances or of similarities, and `size` is
+        refused.
+    n_neighbors : int, optional
+        The landmarks that each row is tied to. By default 10, and fewer if clusters are small.
+    max_landmarks : int
+        The size of the sample that clusters are fitted on. Far groups that it misses are added.
+    standardize : "auto" or bool
+        Whether to bring the columns to one spread. By default only if their units look unlike.
+    max_iter : int
+        The most updates of each factorisation. Reaching it is normal.
+    tol : float
+    nan_policy : {"raise", "omit"}
+    random_state : int
+    n_jobs : int, optional
+    progress : bool or callable
+
+    Returns
+    -------
+    Representatives
+
+    Examples
+    --------
+    >>> import datapith as dp
+    >>> X = [[0], [1], [2.5], [20], [21], [22.5]]
+    >>> found = dp.select_representatives(X, 2)
+    >>> [rows.tolist() for rows in found.by_cluster]
+    [[1, 0, 2], [4, 3, 5]]
+    >>> found.predict([[19]]).tolist()
+    [1]
+    >>> subset = dp.select_representatives(X, size=2)
+    >>> subset.indices.tolist(), subset.weights.tolist()
+    ([1, 4], [3, 3])
+    """
+    table = as_table(X)
+    fields = _native.select_representatives(
+        table,
+        n_clusters=n_clusters,
+        size=size,
+        metric=metric,
+        n_neighbors=n_neighbors,
+        max_landmarks=max_landmarks,
+        standardize=standardize,
+        max_iter=max_iter,
+        tol=tol,
+        nan_policy=nan_policy,
+        random_state=random_state,
+        n_jobs=n_jobs,
+        progress=progress,
+    )
+    fields |= fields.pop("assignments") | {"_model": fields.pop("model")}
+    index = None if table.index is None else table.index[fields["indices"]]
+    return Representatives(**with_notes(fields, table.notes), names=table.names, index=index)

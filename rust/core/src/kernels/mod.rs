@@ -10,3 +10,4 @@ pub(crate) mod rows;
 pub(crate) mod scaling;
 pub(crate) mod sparse;
 pub(crate) mod subsets;
+pub(crate) mod ward;

@@ -1,1 +1,24 @@
-//! Which rows represent a table.
+//! Representative rows, based on Okun and Priisalu's unsupervised data reduction (2007).
+//!
+//! Clusters are fitted on landmarks ([`landmarks`], [`graph`], [`clusters`]). The [`model`] then
+//! scores any block of rows by itself.
+
+mod cells;
+mod clumps;
+mod clusters;
+mod count;
+mod far_groups;
+mod fit;
+mod graph;
+mod input;
+mod landmarks;
+mod model;
+mod options;
+mod scores;
+mod select;
+mod subset;
+
+pub use landmarks::Landmarks;
+pub use model::{ClusterAssignments, RepresentativeModel};
+pub use options::{Affinity, RepresentativeOptions, SubsetSize};
+pub use select::{Representatives, select_representatives};

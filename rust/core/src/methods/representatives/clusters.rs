@@ -1,0 +1,102 @@
+//! The paper's chain on the landmarks: fuzzy c-means, a symmetric and an orthogonal factorisation.
+
+use ndarray::Array2;
+
+use super::graph::Graph;
+use super::options::RepresentativeOptions;
+use crate::base::buffer;
+use crate::base::points::Points;
+use crate::kernels::centers::Rows;
+use crate::kernels::geometry::Space;
+use crate::kernels::linalg::{Effort, Eigen, Operator, leading_eigenpairs};
+use crate::kernels::panels::{Frame, Panel};
+use crate::kernels::ward::{Groups, ward};
+use crate::methods::fuzzy::{Stop, fit_unfused};
+use crate::methods::nmf::{fit_orthogonal, fit_symmetric};
+use crate::{Context, MembershipOptions, Result, fuzzy_memberships};
+
+pub(super) fn eigenpairs(
+    graph: &Graph,
+    count: usize,
+    random_state: u64,
+    context: &Context,
+) -> Result<Eigen> {
+    let effort = Effort { spare: 10, tol: 1e-6, max_products: 1500 };
+    leading_eigenpairs(graph, count, effort, random_state, context)
+}
+
+/// `F = W·G`, a column per cluster, where `W ≈ F·Gᵀ` and `GᵀG ≈ I`.
+pub(super) fn factorize(
+    (graph, landmarks): (&Graph, &Space),
+    (n_clusters, eigen): (usize, Option<Eigen>),
+    options: &RepresentativeOptions,
+    context: &Context,
+) -> Result<Panel<f64>> {
+    let memberships = if graph.parts.count >= n_clusters {
+        one_hot(&merged_parts(&graph.parts, landmarks, n_clusters, context)?)?
+    } else {
+        let eigen = match eigen {
+            Some(eigen) => eigen,
+            None => eigenpairs(graph, n_clusters, options.random_state, context)?,
+        };
+        fuzzy_start(&embedding(&eigen, n_clusters)?, &graph.parts, n_clusters, context)?
+    };
+    let stop = Stop { max_iter: options.max_iter, tol: options.tol };
+    let symmetric = fit_symmetric(graph, memberships, stop, context)?.factor;
+    let orthogonal = fit_orthogonal(graph, symmetric, stop, context)?.factor;
+    let mut factor = Panel::zeros(graph.size(), n_clusters)?;
+    graph.apply(&mut factor, &orthogonal, context)?;
+    Ok(factor)
+}
+
+fn one_hot(groups: &Groups) -> Result<Panel<f64>> {
+    Panel::from_fn(groups.labels.len(), groups.count, |i, c| f64::from(groups.labels[i] == c))
+}
+
+/// The graph says nothing about how its separate parts relate, so their means decide.
+fn merged_parts(
+    parts: &Groups,
+    landmarks: &Space,
+    count: usize,
+    context: &Context,
+) -> Result<Groups> {
+    if parts.count == count {
+        return Ok(parts.clone());
+    }
+    let (points, ones) = (landmarks.to_array(context)?, buffer::filled(1.0, landmarks.n_rows())?);
+    let (means, sizes) = parts.means(points.view(), &ones, context)?;
+    let merged = ward(means.view(), &sizes, &buffer::zeros(parts.count)?, count, context)?;
+    Ok(Groups { labels: buffer::collect(parts.labels.iter().map(|&p| merged.labels[p]))?, count })
+}
+
+/// The rows of the leading eigenvectors, at unit length.
+fn embedding(eigen: &Eigen, count: usize) -> Result<Array2<f64>> {
+    let kept = eigen.values[..count].iter().filter(|&&value| value > 1e-10).count();
+    let mut embedding = buffer::matrix(eigen.vectors.ncols(), kept)?;
+    embedding.assign(&eigen.vectors.slice(ndarray::s![..kept, ..]).t());
+    for mut row in embedding.rows_mut() {
+        let length: f64 = row.dot(&row);
+        row /= length.sqrt().max(f64::MIN_POSITIVE);
+    }
+    Ok(embedding)
+}
+
+/// Fuzzy c-means from Ward's partition, or that partition itself if the centres would fuse.
+fn fuzzy_start(
+    embedding: &Array2<f64>,
+    parts: &Groups,
+    count: usize,
+    context: &Context,
+) -> Result<Panel<f64>> {
+    const STOP: Stop = Stop { max_iter: 100, tol: 1e-5 };
+    let ones = buffer::filled(1.0, embedding.nrows())?;
+    let crisp = ward(embedding.view(), &ones, &parts.labels, count, context)?;
+    let (centers, _) = crisp.means(embedding.view(), &ones, context)?;
+    let rows = Rows::<f64>::new(Points::new(embedding), Frame::default(), None);
+    let Some(fit) = fit_unfused(&rows, centers.view(), STOP, context)? else {
+        return one_hot(&crisp);
+    };
+    let options = MembershipOptions { fuzziness: fit.fuzziness, ..MembershipOptions::default() };
+    let found = fuzzy_memberships(embedding, fit.centers.view(), &options, context)?;
+    Panel::from_view(found.memberships.to_f64().view())
+}

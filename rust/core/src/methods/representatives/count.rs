@@ -1,0 +1,55 @@
+//! The number of clusters, from the gaps between the similarity's leading eigenvalues.
+
+use super::graph::Graph;
+use crate::kernels::linalg::{Effort, Eigen, Operator, leading_eigenpairs};
+use crate::{Context, Note, Result};
+
+/// The most clusters that are chosen automatically.
+pub(super) const MOST_COUNTED: usize = 50;
+const FEWEST_PER_CLUSTER: usize = 5;
+/// A weaker gap than this makes the count a guess.
+const CLEAR_GAP: f64 = 1.4;
+
+pub(super) struct Count {
+    pub n_clusters: usize,
+    /// Present if the count is a guess.
+    pub doubt: Option<Note>,
+    /// At least `n_clusters` eigenpairs, if they were needed.
+    pub eigen: Option<Eigen>,
+}
+
+/// How sharply the eigenvalues fall away from 1 after the first `count`. Falls that are small beside
+/// `floor` do not count.
+pub(super) fn gap_after(values: &[f64], count: usize, floor: f64) -> f64 {
+    let fall = |i: usize| (1.0 - values[i]).max(0.0) + floor;
+    fall(count) / fall(count - 1)
+}
+
+pub(super) fn count_clusters(graph: &Graph, random_state: u64, context: &Context) -> Result<Count> {
+    let (most, parts) = (MOST_COUNTED.min(graph.size() / FEWEST_PER_CLUSTER), graph.parts.count);
+    let guess = |n_clusters: usize, reason: &str| {
+        let message = format!(
+            "The number of clusters, {n_clusters}, is a guess, since {reason}; pass n_clusters if \
+             you know it."
+        );
+        Some(Note::new("cluster_count_guess", message))
+    };
+    if most < 2 {
+        let doubt = guess(1, "there are too few distinct rows to count clusters");
+        return Ok(Count { n_clusters: 1, doubt, eigen: None });
+    }
+    if parts > most {
+        let doubt = guess(most, &format!("the rows fall into {parts} separate groups"));
+        return Ok(Count { n_clusters: most, doubt, eigen: None });
+    }
+    let effort = Effort { spare: 13, tol: 1e-3, max_products: 400 };
+    let eigen = leading_eigenpairs(graph, most + 1, effort, random_state, context)?;
+    // In few dimensions even a featureless cloud has many eigenvalues near 1.
+    let floor = (0.25 * (1.0 - eigen.values[most])).clamp(1e-6, 0.1);
+    let gaps = (parts.max(2)..=most).map(|count| (gap_after(&eigen.values, count, floor), count));
+    let (gap, n_clusters) =
+        gaps.fold((0.0, 0), |best, next| if next.0 > best.0 { next } else { best });
+    let reason = "no count stands out from the others";
+    let doubt = if gap < CLEAR_GAP { guess(n_clusters, reason) } else { None };
+    Ok(Count { n_clusters, doubt, eigen: Some(eigen) })
+}

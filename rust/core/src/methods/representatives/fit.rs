@@ -1,0 +1,214 @@
+//! The fit on the landmarks, and the scores that it gives every row.
+
+use std::cmp::Reverse;
+
+use ndarray::Axis;
+
+use super::clumps::{cut_off_small_groups, one_per_clump};
+use super::clusters::{eigenpairs, factorize};
+use super::count::{Count, MOST_COUNTED, count_clusters, gap_after};
+use super::far_groups::landmarks_of_far_groups;
+use super::graph::{Graph, Ties};
+use super::input::Input;
+use super::landmarks::Landmarks;
+use super::options::RepresentativeOptions;
+use super::scores::{Scorer, Scores};
+use crate::base::buffer;
+use crate::base::note::counted;
+use crate::kernels::neighbors::Nearest;
+use crate::kernels::panels::{Panel, cross_product};
+use crate::{Context, Note, Result};
+
+/// Near-copies are merged only if that leaves each cluster this many landmarks.
+const CLUMPS_PER_CLUSTER: usize = 10;
+const LARGEST_CLUMP: usize = 512;
+
+pub(super) struct Fit {
+    pub landmarks: Landmarks,
+    pub n_neighbors: usize,
+    /// Takes the mean over the landmarks that are tied to each landmark.
+    pub backward: Ties,
+    pub scorer: Scorer,
+    /// Of every row of the input.
+    pub scores: Scores,
+    /// For each cluster, the radius beyond which a row is an outlier.
+    pub fences: Vec<f64>,
+    pub count_is_guess: bool,
+    pub notes: Vec<Note>,
+}
+
+impl Fit {
+    /// Fits a sample, and once more if its outliers turn out to hold clusters of their own.
+    pub fn new(input: &Input, options: &RepresentativeOptions, context: &Context) -> Result<Self> {
+        let mut rows = input.distinct[..input.distinct.len().min(options.max_landmarks)].to_vec();
+        let fit = Self::on(input, &rows, options, context)?;
+        if rows.len() == input.distinct.len() || input.metric.is_matrix() {
+            return Ok(fit);
+        }
+        // The bulk of the rows keeps half of the clusters at least.
+        let most = options.n_clusters.unwrap_or(MOST_COUNTED) / 2;
+        let mut added = landmarks_of_far_groups(input, (&fit.scores, &fit.fences), most, context)?;
+        added.retain(|row| !rows.contains(row));
+        if added.is_empty() {
+            return Ok(fit);
+        }
+        drop(fit);
+        rows.extend(added);
+        Self::on(input, &rows, options, context)
+    }
+
+    fn on(
+        input: &Input,
+        rows: &[usize],
+        options: &RepresentativeOptions,
+        context: &Context,
+    ) -> Result<Self> {
+        let landmarks = Landmarks::new(input, rows, context)?;
+        let (finder, all) = (landmarks.finder(context)?, landmarks.space_of_input(input));
+        let (own, k) = (all.select_rows(rows.to_vec()), options.neighbors_among(rows.len()));
+        let nearest = finder.nearest(&own, k, context)?;
+        let mut graph = Graph::new(&nearest.indices)?;
+
+        let fewest = options.n_clusters.map_or(MOST_COUNTED + 1, |n| CLUMPS_PER_CLUSTER * n);
+        if !input.metric.is_matrix()
+            && (graph.parts.count >= fewest || one_per_clump(&nearest)?.is_some())
+        {
+            let reach = (2 * rows.len() / fewest).clamp(1, LARGEST_CLUMP);
+            let kept = one_per_clump(&finder.nearest(&own, reach, context)?)?;
+            if let Some(kept) = kept.filter(|kept| (fewest..rows.len()).contains(&kept.len())) {
+                let kept = buffer::collect(kept.iter().map(|&landmark| rows[landmark]))?;
+                let mut fit = Self::on(input, &kept, options, context)?;
+                fit.notes.retain(|note| note.code != "near_duplicates");
+                fit.notes.push(near_copies_note(kept.len()));
+                return Ok(fit);
+            }
+        }
+
+        let Count { n_clusters, doubt, eigen } = match options.n_clusters {
+            Some(given) => with_small_clusters(&mut graph, &nearest, given, options, context)?,
+            None => count_clusters(&graph, options.random_state, context)?,
+        };
+        let factor = factorize((&graph, &own), (n_clusters, eigen), options, context)?;
+        let (scorer, known) = scorer_by_size(&graph, &nearest, &factor, context)?;
+        let scores = if rows.len() == input.distinct.len() {
+            spread_to_copies(&known, rows, &input.first)?
+        } else {
+            scorer.score(&all, &finder, k, context)?
+        };
+        let fences = fences(&scores, &input.first, context)?;
+        drop(finder);
+        let (count_is_guess, notes) = (doubt.is_some(), Vec::from_iter(doubt));
+        let (n_neighbors, backward) = (k, graph.backward);
+        Ok(Self { landmarks, n_neighbors, backward, scorer, scores, fences, count_is_guess, notes })
+    }
+
+    pub fn is_outlier(&self, row: usize) -> bool {
+        self.scores.radii[row] > self.fences[self.scores.labels[row]]
+    }
+}
+
+fn near_copies_note(n_clumps: usize) -> Note {
+    let message = format!(
+        "Most rows have near-copies, so the clusters were fitted on one row from each of {}; pass \
+         size to choose rows without such repeats.",
+        counted(n_clumps, "clump")
+    );
+    Note::new("near_duplicates", message)
+}
+
+/// Sets small, isolated groups apart in the graph if the other rows divide more clearly into the
+/// clusters that are then left for them.
+fn with_small_clusters(
+    graph: &mut Graph,
+    nearest: &Nearest,
+    n_clusters: usize,
+    options: &RepresentativeOptions,
+    context: &Context,
+) -> Result<Count> {
+    const ROUND_OFF: f64 = 1e-4;
+    let (cut, n_groups) = cut_off_small_groups(nearest)?;
+    let has_room = n_clusters >= n_groups + graph.parts.count.max(2) && n_clusters < cut.nrows();
+    let mut eigen = None;
+    if n_groups > 0 && has_room {
+        let found = eigenpairs(graph, n_clusters + 1, options.random_state, context)?;
+        let gap = |count| gap_after(&found.values, count, ROUND_OFF);
+        if gap(n_clusters - n_groups) > gap(n_clusters) {
+            *graph = Graph::new(&cut)?;
+        } else {
+            eigen = Some(found);
+        }
+    }
+    Ok(Count { n_clusters, doubt: None, eigen })
+}
+
+/// Drops the clusters that win no landmark and numbers the rest from the largest down. Also gives
+/// the landmarks' scores.
+fn scorer_by_size(
+    graph: &Graph,
+    nearest: &Nearest,
+    factor: &Panel<f64>,
+    context: &Context,
+) -> Result<(Scorer, Scores)> {
+    let squares = cross_product(factor, factor, context)?;
+    let length = |cluster: usize| squares.row(cluster)[cluster].sqrt().max(f64::MIN_POSITIVE);
+    let (mut kept, mut ordered) = (Vec::from_iter(0..factor.n_columns()), false);
+    loop {
+        let entry = |i: usize, c: usize| factor.row(i)[kept[c]] / length(kept[c]);
+        let unit = Panel::from_fn(factor.n_rows(), kept.len(), entry)?;
+        let affinities = graph.backward.average(&unit, context)?;
+        let scorer = Scorer { affinities, overlaps: cross_product(&unit, &unit, context)? };
+        let scores = scorer.score_known(nearest, context)?;
+        let mut tallies = Vec::from_iter(kept.iter().map(|&cluster| (0, 0, cluster)));
+        for (landmark, &label) in scores.labels.iter().enumerate().rev() {
+            tallies[label] = (tallies[label].0 + 1, landmark, kept[label]);
+        }
+        tallies.retain(|tally| tally.0 > 0);
+        if ordered && tallies.len() == kept.len() {
+            return Ok((scorer, scores));
+        }
+        tallies.sort_unstable_by_key(|&(size, first, _)| (Reverse(size), first));
+        (kept, ordered) = (tallies.iter().map(|tally| tally.2).collect(), true);
+    }
+}
+
+/// The scores of all rows, when every distinct one is among the landmark `rows`.
+fn spread_to_copies(known: &Scores, rows: &[usize], first: &[u32]) -> Result<Scores> {
+    let mut place = buffer::zeros(first.len())?;
+    rows.iter().enumerate().for_each(|(landmark, &row)| place[row] = landmark);
+    let source = || first.iter().map(|&row| place[row as usize]);
+    let mut posteriors = buffer::matrix(first.len(), known.posteriors.ncols())?;
+    for (mut out, landmark) in posteriors.axis_iter_mut(Axis(0)).zip(source()) {
+        out.assign(&known.posteriors.row(landmark));
+    }
+    Ok(Scores {
+        labels: buffer::collect(source().map(|i| known.labels[i]))?,
+        posteriors,
+        ambiguity: buffer::collect(source().map(|i| known.ambiguity[i]))?,
+        radii: buffer::collect(source().map(|i| known.radii[i]))?,
+    })
+}
+
+/// Tukey's far fence on the radii of each cluster's distinct rows. Where they are nearly equal, as
+/// in many dimensions, it keeps a distance from them.
+fn fences(scores: &Scores, first: &[u32], context: &Context) -> Result<Vec<f64>> {
+    let mut radii = vec![Vec::new(); scores.posteriors.ncols()];
+    for row in (0..first.len()).filter(|&row| first[row] as usize == row) {
+        let own = &mut radii[scores.labels[row]];
+        buffer::reserve(own, 1)?;
+        own.push(scores.radii[row]);
+    }
+    context.for_work(4 * first.len()).map(radii.into_iter(), |(), mut radii| {
+        if radii.is_empty() {
+            return Ok(f64::INFINITY);
+        }
+        let (low, high) = (quantile(&mut radii, 0.25), quantile(&mut radii, 0.75));
+        Ok(high + 3.0 * (high - low).max(0.1 * high))
+    })
+}
+
+fn quantile(values: &mut [f64], share: f64) -> f64 {
+    let place = share * (values.len() - 1) as f64;
+    let (_, &mut below, rest) = values.select_nth_unstable_by(place as usize, f64::total_cmp);
+    let above = rest.iter().copied().reduce(f64::min).unwrap_or(below);
+    below + place.fract() * (above - below)
+}
