@@ -10,7 +10,7 @@ use super::target::{TargetKind, vectors};
 use crate::base::buffer;
 use crate::base::note::counted;
 use crate::base::points::Points;
-use crate::{Context, IntrinsicOptions, Note, Result, intrinsic_dimension};
+use crate::{Context, Dimension, IntrinsicOptions, Note, Result, intrinsic_dimension};
 
 const FEWEST_ROWS: usize = 32;
 /// The most columns that are kept unasked.
@@ -52,15 +52,16 @@ pub(super) fn redundancy(
     let ranks = ranks(&sample, context)?;
     let judge =
         Novelty::new(codes(&ranks, novelty::FINEST, context)?, points.n_columns(), context)?;
-    if let Some(ranking) = distinct_on_grid(&judge, backward, request, context)? {
+    let on_grid = distinct_on_grid(&judge, backward, request, context)?;
+    drop(judge);
+    // Dense clumps hold most of the pairs in a grid, and can hide dimensions that other rows have.
+    let whole = dimension_of(&sample, request.random_state, context)?;
+    let misses_some = |needed: usize| needed as f64 + 0.5 < whole.interval.0 && needed < request.pool.len();
+    if let Some(ranking) = on_grid.filter(|ranking| !misses_some(ranking.needed)) {
         return Ok(Ranking { notes, ..ranking });
     }
-    drop(judge);
     notes.push(by_neighbors(sample.n_rows()));
-    let (count, doubt) = match request.n_features {
-        Some(count) => (count, None),
-        None => count_from_dimension(&sample, request, context)?,
-    };
+    let (count, doubt) = request.n_features.map_or_else(|| columns_for(&whole, request.pool.len()), |count| (count, None));
     let judge = Nearby::new(&ranks, None)?;
     let mut path = Path::along(&judge, &request.keep, context)?;
     let standings = path.extend(&request.pool, count)?;
@@ -105,29 +106,25 @@ fn distinct_on_grid(
     request.rank(judge, &chosen, "dimension", context).map(Some)
 }
 
-/// As many columns as the table may have dimensions: the top of the interval.
-fn count_from_dimension(
-    sample: &Points,
-    request: &Request,
-    context: &Context,
-) -> Result<(usize, Option<Note>)> {
-    const MOST_ROWS: usize = 10_000;
+fn dimension_of(sample: &Points, random_state: u64, context: &Context) -> Result<Dimension> {
+    const MOST_ROWS: usize = 4000;
     let rows = sample.select_rows((0..sample.n_rows().min(MOST_ROWS)).collect());
-    let options = IntrinsicOptions { random_state: request.random_state, ..Default::default() };
-    let top = if rows.table().is_f32() {
-        intrinsic_dimension(&rows.to_array::<f32>(context)?, &options, context)?.interval.1
+    let options = IntrinsicOptions { random_state, ..Default::default() };
+    if rows.table().is_f32() {
+        intrinsic_dimension(&rows.to_array::<f32>(context)?, &options, context)
     } else {
-        intrinsic_dimension(&rows.to_array::<f64>(context)?, &options, context)?.interval.1
-    };
-    let count = if top.is_finite() {
-        (top.round() as usize).clamp(1, request.pool.len())
-    } else {
-        request.pool.len()
-    };
+        intrinsic_dimension(&rows.to_array::<f64>(context)?, &options, context)
+    }
+}
+
+/// As many columns as the table has dimensions, leaning towards the top of the interval.
+fn columns_for(whole: &Dimension, available: usize) -> (usize, Option<Note>) {
+    let wanted = (whole.dimension * whole.interval.1).sqrt();
+    let count = if wanted.is_finite() { (wanted.round() as usize).clamp(1, available) } else { available };
     let message = format!(
         "The table may need {count} columns, and the search stopped at {MOST_KEPT}; pass n_features to go further."
     );
-    Ok((count.min(MOST_KEPT), (count > MOST_KEPT).then(|| Note::new("stopped_early", message))))
+    (count.min(MOST_KEPT), (count > MOST_KEPT).then(|| Note::new("stopped_early", message)))
 }
 
 pub(super) fn relevance(

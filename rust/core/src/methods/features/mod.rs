@@ -109,9 +109,10 @@ fn select(
         .then(|| plan.frequencies(&data, &target, subsamples, context))
         .transpose()?;
 
-    let Ranking { order, scores, kept, score_name, reference, notes: found, doubt } = ranking;
+    let selected = plan.request.selected(&ranking).to_vec();
+    let Ranking { order, scores, score_name, reference, notes: found, doubt, .. } = ranking;
     notes.extend(found);
-    if kept == 0 {
+    if selected.is_empty() {
         let message = if is_supervised {
             "No column explains more of y than chance would, so none was kept; y may be independent of them, or need more rows."
         } else {
@@ -119,7 +120,7 @@ fn select(
         };
         notes.push(Note::new("nothing_selected", message));
     }
-    let (selected, reliable) = (order[..kept].to_vec(), doubt.is_none());
+    let reliable = doubt.is_none();
     notes.extend(doubt);
     let n_samples = data.points.n_rows();
     Ok(FeatureSelection {
@@ -215,7 +216,7 @@ impl Plan {
                 &target,
                 context,
             )?;
-            ranking.order[..ranking.kept].iter().for_each(|&column| counts[column] += 1);
+            self.request.selected(&ranking).iter().for_each(|&column| counts[column] += 1);
             stage.advance(1)?;
         }
         Ok(counts.into_iter().map(|count| f64::from(count) / subsamples as f64).collect())

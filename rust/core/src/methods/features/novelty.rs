@@ -16,6 +16,9 @@ pub(super) const FINEST: u64 = 32;
 const FEWEST_PAIRS: u64 = 100;
 const WINDOW: usize = 4;
 
+/// Curvature gives a function of the other columns about half of this.
+const LEAST_NOVELTY: f64 = 0.4;
+
 pub(super) struct Novelty {
     codes: Codes,
     /// Each column's pairs at each scale, by itself.
@@ -73,9 +76,9 @@ impl Novelty {
         let novelty = if own_dimension > 0.6 {
             dimension / own_dimension
         } else {
-            information / own_information / 1.4
+            information / own_information
         };
-        (dimension.max(0.0), Trial { merit: information, noise: 0.02, helps: novelty > 0.5 })
+        (dimension.max(0.0), Trial { merit: information, noise: 0.02, helps: novelty > LEAST_NOVELTY })
     }
 }
 

@@ -18,7 +18,8 @@ pub(super) struct Request {
 pub(super) struct Ranking {
     pub order: Vec<usize>,
     pub scores: Vec<f64>,
-    pub kept: usize,
+    /// How many of the first columns the data calls for, whatever count was asked for.
+    pub needed: usize,
     pub score_name: &'static str,
     pub reference: Option<f64>,
     pub notes: Vec<Note>,
@@ -26,17 +27,16 @@ pub(super) struct Ranking {
 }
 
 impl Request {
-    /// Ends a path with the rest of the columns as they stand. Its first `kept` are selected unless a count was asked for.
+    /// Ends a path with the rest of the columns as they stand.
     pub fn finish<J: Judge>(
         &self,
         mut path: Path<J>,
-        kept: usize,
+        needed: usize,
         standings: Vec<(usize, Trial)>,
         score_name: &'static str,
     ) -> Result<Ranking> {
         /// Scores further down the ranking cost as much as these and say nothing more.
         const SCORED_PAST_THE_END: usize = 32;
-        let kept = self.n_features.unwrap_or(kept);
         let mut rest = standings.into_iter().map(|(column, _)| column);
         rest.by_ref().take(SCORED_PAST_THE_END).try_for_each(|column| path.take(column))?;
         let constant = path.others(&self.constant);
@@ -51,7 +51,7 @@ impl Request {
         Ok(Ranking {
             order,
             scores,
-            kept,
+            needed,
             score_name,
             reference: None,
             notes: Vec::new(),
@@ -71,9 +71,9 @@ impl Request {
         let mut chosen = chosen.to_vec();
         chosen.sort_unstable();
         path.extend(&chosen, usize::MAX)?;
-        let kept = path.order.len();
+        let needed = path.order.len();
         let standings = path.extend(&self.pool, self.n_features.unwrap_or(0))?;
-        self.finish(path, kept, standings, score_name)
+        self.finish(path, needed, standings, score_name)
     }
 
     /// Backward elimination from the `free` columns, with the last to go ranked first.
@@ -85,11 +85,15 @@ impl Request {
         context: &Context,
     ) -> Result<Ranking> {
         let idle = eliminate(judge, &self.keep, &mut free, None, context)?;
-        let kept = self.keep.len() + free.len();
-        let needed = eliminate(judge, &self.keep, &mut free, Some(0), context)?;
-        let mut path = Path::along(judge, &[self.keep.clone(), needed, idle].concat(), context)?;
+        let needed = self.keep.len() + free.len();
+        let useful = eliminate(judge, &self.keep, &mut free, Some(0), context)?;
+        let mut path = Path::along(judge, &[self.keep.clone(), useful, idle].concat(), context)?;
         let standings = path.extend(&self.pool, self.n_features.unwrap_or(0))?;
-        self.finish(path, kept, standings, score_name)
+        self.finish(path, needed, standings, score_name)
+    }
+
+    pub fn selected<'r>(&self, ranking: &'r Ranking) -> &'r [usize] {
+        &ranking.order[..self.n_features.unwrap_or(ranking.needed)]
     }
 
     /// The pool without the columns that must be kept.
@@ -100,13 +104,13 @@ impl Request {
     /// Every column is kept, because nothing can be judged.
     pub fn undecided(&self, points: &Points, reason: Note) -> Ranking {
         let mut order = [self.keep.clone(), self.free()].concat();
-        let kept = self.n_features.unwrap_or(order.len());
+        let needed = order.len();
         order.extend(self.constant.iter().filter(|column| !self.keep.contains(column)));
         let scores = vec![f64::NAN; points.n_columns()];
         Ranking {
             order,
             scores,
-            kept,
+            needed,
             score_name: "none",
             reference: None,
             notes: Vec::new(),

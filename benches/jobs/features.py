@@ -1,0 +1,55 @@
+"""Feature selection against the NumPy baseline, and its growth with rows and columns."""
+
+from typing import Any
+
+import numpy as np
+
+import datapith as dp
+from datapith import datasets
+
+from ..job import Job, shared_module
+
+SCALES = range(5, 26)
+
+
+def mixed_butterfly(n_rows: int, n_columns: int) -> Any:
+    """Smooth functions of the butterfly's three sources."""
+    sources = datasets.butterfly(n_rows).data[:, [0, 1, 5]] / 5
+    return np.tanh(sources @ np.random.default_rng(0).normal(size=(3, n_columns)))
+
+
+def ranking(name: str, n_rows: int) -> Job:
+    return Job(
+        name,
+        lambda: datasets.butterfly(n_rows).data,
+        lambda X: dp.select_features(X, scales=SCALES).ranking.tolist(),
+        {"NumPy": lambda X: shared_module("baselines").rank_by_redundancy(X, list(SCALES))},
+        lambda ours, theirs: ours == theirs,
+        10,
+    )
+
+
+def growth(n_rows: int, n_columns: int) -> list[Job]:
+    calls = {
+        "scales": lambda X: dp.select_features(X, scales=SCALES),
+        "automatic": dp.select_features,
+        "target": lambda X: dp.select_features(X, X[:, 0] * X[:, 1]),
+    }
+    return [
+        Job(
+            f"features-{name}-{n_rows}x{n_columns}",
+            lambda: mixed_butterfly(n_rows, n_columns),
+            call,
+        )
+        for name, call in calls.items()
+    ]
+
+
+JOBS = [
+    ranking("features-ranking-10000x8", 10_000),
+    ranking("features-ranking-200000x8", 200_000),
+    *growth(100_000, 50),
+    *growth(1_000_000, 50),
+    *growth(10_000, 100),
+    *growth(10_000, 1000),
+]
