@@ -5,6 +5,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.neighbors import KNeighborsClassifier
 from support import codes, cube, shared_path
 
 import datapith as dp
@@ -123,10 +124,18 @@ def test_many_weak_columns_are_found_by_neighbours():
 def test_high_dimensions_fall_back_on_neighbours(file):
     table = pd.read_csv(shared_path(f"data/{file}.csv"))
     X, y = table.iloc[:, :-1], table.iloc[:, -1]
+    rng = np.random.default_rng(0)
+
+    def accuracy(columns):
+        values = X.to_numpy()[:, columns]
+        return KNeighborsClassifier().fit(values[::2], y[::2]).score(values[1::2], y[1::2])
+
     for result in dp.select_features(X), dp.select_features(X, y):
         assert "neighbor_score" in codes(result)
         assert 4 <= len(result.selected) <= 30
-        assert result.scores[len(result.selected) - 1] > 0.7
+        count = len(result.selected)
+        at_random = [accuracy(rng.permutation(X.shape[1])[:count]) for _ in range(5)]
+        assert accuracy(result.selected) > max(np.mean(at_random), 0.75)
 
 
 @pytest.mark.parametrize("scales", [None, range(4, 16)])

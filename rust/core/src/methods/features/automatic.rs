@@ -56,12 +56,15 @@ pub(super) fn redundancy(
     drop(judge);
     // Dense clumps hold most of the pairs in a grid, and can hide dimensions that other rows have.
     let whole = dimension_of(&sample, request.random_state, context)?;
-    let misses_some = |needed: usize| needed as f64 + 0.5 < whole.interval.0 && needed < request.pool.len();
+    let misses_some =
+        |needed: usize| needed as f64 + 0.5 < whole.interval.0 && needed < request.pool.len();
     if let Some(ranking) = on_grid.filter(|ranking| !misses_some(ranking.needed)) {
         return Ok(Ranking { notes, ..ranking });
     }
     notes.push(by_neighbors(sample.n_rows()));
-    let (count, doubt) = request.n_features.map_or_else(|| columns_for(&whole, request.pool.len()), |count| (count, None));
+    let (count, doubt) = request
+        .n_features
+        .map_or_else(|| columns_for(&whole, request.pool.len()), |count| (count, None));
     let judge = Nearby::new(&ranks, None)?;
     let mut path = Path::along(&judge, &request.keep, context)?;
     let standings = path.extend(&request.pool, count)?;
@@ -120,7 +123,8 @@ fn dimension_of(sample: &Points, random_state: u64, context: &Context) -> Result
 /// As many columns as the table has dimensions, leaning towards the top of the interval.
 fn columns_for(whole: &Dimension, available: usize) -> (usize, Option<Note>) {
     let wanted = (whole.dimension * whole.interval.1).sqrt();
-    let count = if wanted.is_finite() { (wanted.round() as usize).clamp(1, available) } else { available };
+    let count =
+        if wanted.is_finite() { (wanted.round() as usize).clamp(1, available) } else { available };
     let message = format!(
         "The table may need {count} columns, and the search stopped at {MOST_KEPT}; pass n_features to go further."
     );

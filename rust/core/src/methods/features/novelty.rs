@@ -78,7 +78,10 @@ impl Novelty {
         } else {
             information / own_information
         };
-        (dimension.max(0.0), Trial { merit: information, noise: 0.02, helps: novelty > LEAST_NOVELTY })
+        (
+            dimension.max(0.0),
+            Trial { merit: information, noise: 0.02, helps: novelty > LEAST_NOVELTY },
+        )
     }
 }
 
