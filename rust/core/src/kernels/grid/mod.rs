@@ -19,4 +19,4 @@ pub(crate) use count::{MAX_SCALE, checked_scales, count_cells};
 pub(crate) use frame::{Axis, Frame};
 pub(crate) use occupancy::Occupancy;
 pub(crate) use partition::Partition;
-pub(crate) use window::{checked_bounds, rows_inside};
+pub(crate) use window::{checked_bounds, keep_rows, rows_inside};

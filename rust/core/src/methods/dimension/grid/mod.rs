@@ -10,6 +10,7 @@ mod probe;
 mod renyi;
 mod spectrum;
 
+pub(crate) use morisita::check_order;
 pub use morisita::{MorisitaOptions, morisita_dimension};
 pub use renyi::{BoxCountingOptions, RenyiOptions, box_counting_dimension, renyi_dimension};
 pub use spectrum::{Spectrum, SpectrumOptions, renyi_spectrum};
