@@ -32,6 +32,6 @@ def as_matrix(X: TableLike, name: str = "X") -> Table | Sparse:
     return Sparse(
         rows.shape[1],
         rows.indptr.astype(np.uintp),
-        np.require(rows.indices[: rows.nnz], np.int32, "CA").view(np.uint32),
-        np.require(values, None if values.dtype.char in "fd" else np.int64, "CA"),
+        np.require(rows.indices[: rows.nnz], np.int32, ["C", "A"]).view(np.uint32),
+        np.ascontiguousarray(values, values.dtype if values.dtype.kind == "f" else np.int64),
     )

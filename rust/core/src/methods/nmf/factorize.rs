@@ -165,11 +165,10 @@ fn first_factors<F: Float>(
                         other => other,
                     }
                 })?;
-            // A zero would hold a multiplicative update back.
-            let (spread, least) =
-                (0.2 / rank as f64, 0.01 * libm::scalbn(source.totals.mean(), -source.exponent));
-            let weights = (found.memberships.to_f64() + spread) / 1.2;
-            given(weights.view(), found.centers.mapv(|x| x.max(least)).view())
+            let mean = libm::scalbn(source.totals.mean(), -source.exponent).max(f64::MIN_POSITIVE);
+            // Both factors get the same size, and no zeros, which multiplicative updates cannot leave.
+            let weights = (found.memberships.to_f64() + 0.2 / rank as f64) * (mean.sqrt() / 1.2);
+            given(weights.view(), found.centers.mapv(|x| x.max(0.01 * mean) / mean.sqrt()).view())
         }
     }
 }

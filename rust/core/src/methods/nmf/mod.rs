@@ -18,8 +18,8 @@ mod update;
 pub use factorize::{Factorization, nmf};
 pub use input::NonNegative;
 pub use options::{NmfInit, NmfLoss, NmfOptions, NmfSolver};
-pub(crate) use similarity::{Factored, fit_orthogonal, fit_symmetric};
 pub use similarity::{SimilarityFactor, SimilarityOptions, orthogonal_nmf, symmetric_nmf};
+pub(crate) use similarity::{fit_orthogonal, fit_symmetric};
 pub use transform::nmf_weights;
 
 pub use crate::kernels::sparse::SparseTable;

@@ -5,4 +5,4 @@ mod matrix;
 mod updates;
 
 pub use factorize::{SimilarityFactor, SimilarityOptions, orthogonal_nmf, symmetric_nmf};
-pub(crate) use updates::{Factored, fit_orthogonal, fit_symmetric};
+pub(crate) use updates::{fit_orthogonal, fit_symmetric};
