@@ -143,8 +143,8 @@ impl<F: Float> FactorPass for Weighted<'_, F> {
         momentum: f64,
         context: &Context,
     ) -> Result<FactorSums> {
-        let Self { source, model, weights, last, spare_sums } = self;
-        let spare_sums = || spare_sums.lock().unwrap_or_else(PoisonError::into_inner);
+        let Self { source, model, weights, last, .. } = self;
+        let spare_sums = || self.spare_sums.lock().unwrap_or_else(PoisonError::into_inner);
         let rank = components.n_columns();
         let components =
             Components::new(components, source.is_dense() && model.predicts(), context)?;
