@@ -3,7 +3,7 @@
 
 use super::leaf::LEAF;
 use super::pairs::Radii;
-use super::tiles;
+use super::tiles::{self, Demand};
 use super::tree::Tree;
 use crate::base::buffer;
 use crate::kernels::geometry::{Metric, Space};
@@ -27,7 +27,7 @@ fn has_products(space: &Space) -> bool {
     matches!(space.metric(), Metric::Euclidean | Metric::Cosine)
 }
 
-fn tile_pair_cost(width: f64) -> f64 {
+pub(super) fn tile_pair_cost(width: f64) -> f64 {
     0.05 + 0.0045 * width
 }
 
@@ -50,11 +50,9 @@ fn trial_rows<'a>(space: &Space<'a>, fewest: usize) -> Result<Space<'a>> {
     strided(space, (space.n_rows() / 16).min(LARGE_TABLE / 4 / space.n_columns()).max(fewest))
 }
 
-/// `n_queries` is `None` when every row is a query.
 pub(super) fn for_search(
     space: &Space,
-    n_queries: Option<usize>,
-    k: usize,
+    Demand { n_queries, k }: Demand,
     context: &Context,
 ) -> Result<Method> {
     if space.metric() == Metric::Precomputed {

@@ -4,7 +4,7 @@ use ndarray::Array2;
 
 use super::plan::{self, Method};
 use super::scan;
-use super::tiles::{self, Tiles};
+use super::tiles::{self, Demand, Tiles};
 use super::tree::Tree;
 use crate::base::buffer;
 use crate::base::error::ensure_option;
@@ -61,6 +61,10 @@ pub(super) enum Origin<'s> {
 impl Queries<'_, '_> {
     pub fn len(&self) -> usize {
         self.space.n_rows()
+    }
+
+    fn demand(&self, k: usize) -> Demand {
+        Demand { n_queries: (!matches!(self.origin, Origin::AllRows)).then(|| self.len()), k }
     }
 
     /// For one query: a row's position, with whether it may be a neighbour.
@@ -133,16 +137,20 @@ enum Built {
 
 impl<'a> Index<'a> {
     pub fn new(space: &Space<'a>, context: &Context) -> Result<Self> {
-        const TYPICAL_K: usize = 8;
-        let method = plan::for_search(space, Some(u32::MAX as usize), TYPICAL_K, context)?;
-        Self::with_method(space, method, context)
+        const TYPICAL: Demand = Demand { n_queries: Some(u32::MAX as usize), k: 8 };
+        Self::with_method(space, plan::for_search(space, TYPICAL, context)?, TYPICAL, context)
     }
 
-    fn with_method(space: &Space<'a>, method: Method, context: &Context) -> Result<Self> {
+    fn with_method(
+        space: &Space<'a>,
+        method: Method,
+        demand: Demand,
+        context: &Context,
+    ) -> Result<Self> {
         let built = match method {
             Method::Scan => Built::Nothing,
             Method::Tree => Built::Tree(Tree::new(space, context)?),
-            Method::Tiles => Built::Tiles(Tiles::new(space, context)?),
+            Method::Tiles => Built::Tiles(Tiles::new(space, demand, context)?),
         };
         Ok(Self { space: space.clone(), built })
     }
@@ -189,8 +197,8 @@ fn check_count(space: &Space, queries: &Queries, k: usize) -> Result<()> {
 
 fn search(space: &Space, queries: &Queries, k: usize, context: &Context) -> Result<Nearest> {
     check_count(space, queries, k)?;
-    let n_queries = (!matches!(queries.origin, Origin::AllRows)).then(|| queries.len());
-    search_by(plan::for_search(space, n_queries, k, context)?, space, queries, k, context)
+
+    search_by(plan::for_search(space, queries.demand(k), context)?, space, queries, k, context)
 }
 
 pub(super) fn search_by(
@@ -205,5 +213,5 @@ pub(super) fn search_by(
         tiles::stream(space, queries, &mut found, context)?;
         return Ok(found);
     }
-    Index::with_method(space, method, context)?.search(queries, k, context)
+    Index::with_method(space, method, queries.demand(k), context)?.search(queries, k, context)
 }

@@ -124,3 +124,20 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn sketches_lose_no_neighbour() {
+    let (latent, context) = (table(5, (8000, 5), 1), Context::new());
+    let forms = table(0, (5, 99), 2) - 0.5;
+    let flat = latent.dot(&forms);
+    for x in [flat.mapv(|angle| (4.0 * angle).sin()), flat] {
+        let space = Space::of_coordinates(Points::new(&x), Metric::Euclidean);
+        let chosen: Vec<usize> = (0..8000).step_by(2).collect();
+        let some = space.as_queries(chosen.clone());
+        for (queries, origin) in [(&space, Origin::AllRows), (&some, Origin::Rows(&chosen))] {
+            let queries = Queries { space: queries, origin, theiler: 1 };
+            let by = |method| search_by(method, &space, &queries, 6, &context).unwrap();
+            assert!(by(Method::Tiles) == by(Method::Tree));
+        }
+    }
+}

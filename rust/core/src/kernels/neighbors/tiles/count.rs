@@ -6,7 +6,8 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 
 use super::block_pairs;
-use super::codes::{Codes, Grid, LONGEST_CODE, Panel};
+use super::codes::{Codes, Panel, block_rows};
+use super::grid::{Grid, LONGEST_CODE, Slack};
 use super::product::{PairProducts, Words, product};
 use crate::base::buffer;
 use crate::base::parallel::blocks;
@@ -49,13 +50,13 @@ pub(in crate::kernels::neighbors) fn count(
 ) -> Result<Bins> {
     let grid = Grid::fit(space, context)?;
     let asking = queries.unwrap_or(space);
-    let (codes, step) = (grid.encode_all(asking, context)?, grid.block_rows());
-    let grid = grid.with_errors(codes.error, queries.map_or(codes.error, |_| grid.worst_error));
-    let bound = grid.bound(radii.distances[radii.distances.len() - 1] * grid.scale);
+    let (codes, step) = (Codes::of_all(&grid, asking, context)?, block_rows(&grid));
+    let slack = Slack::of(codes.error, queries.map_or(codes.error, |_| grid.worst_error));
+    let bound = slack.bound(radii.distances[radii.distances.len() - 1] * grid.scale);
     let job = Job {
         spaces: [asking, space],
         radii,
-        table: bin_table(&grid, radii)?,
+        table: bin_table(&grid, slack, radii)?,
         bounds: Words([bound; LEAF]),
     };
 
@@ -71,7 +72,7 @@ pub(in crate::kernels::neighbors) fn count(
     } else {
         let stage = context.stage("counting pairs", space.n_rows());
         context.fold(blocks(space.n_rows(), step), new_state, |(counter, passing), rows| {
-            grid.encode(space, rows.clone(), passing, &context.for_work(0))?;
+            passing.fill(&grid, space, rows.clone(), &context.for_work(0))?;
             for own in &own_blocks {
                 context.check()?;
                 counter.count(&job, [(&codes, own.clone()), (passing, rows.clone())], 1);
@@ -85,9 +86,9 @@ pub(in crate::kernels::neighbors) fn count(
     Ok(Bins::sum(parts))
 }
 
-fn bin_table(grid: &Grid, radii: &Radii) -> Result<Vec<u16>> {
-    // The root is taken in f32 and rounded down, which a whole cell and a tenth cover.
-    let margin = grid.slack + 0.1;
+fn bin_table(grid: &Grid, slack: Slack, radii: &Radii) -> Result<Vec<u16>> {
+    // The tenth covers the round-off of a root in f32.
+    let margin = slack.0 + 0.1;
     let mut table = buffer::filled(UNSURE, TABLE_SIZE)?;
     let ends = radii.distances.iter().map(|radius| (radius * grid.scale).min(4.0 * LONGEST_CODE));
     let mut start = 0;

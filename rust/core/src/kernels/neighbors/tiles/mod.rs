@@ -7,12 +7,15 @@
 
 mod codes;
 mod count;
+mod grid;
 mod nearest;
 mod pool;
 mod product;
+mod sketch;
 
 pub(super) use count::count;
 pub(super) use nearest::{Tiles, stream};
+pub(super) use sketch::Demand;
 
 use std::ops::Range;
 
@@ -21,7 +24,7 @@ use crate::{Context, Result};
 
 /// The distance below which codes cannot tell rows apart.
 pub(super) fn resolution(space: &Space, context: &Context) -> Result<f64> {
-    codes::Grid::fit(space, context).map(|grid| grid.slack / grid.scale)
+    grid::Grid::fit(space, context).map(|grid| 2.0 * grid.worst_error / grid.scale)
 }
 
 /// Every pair of blocks once, starting at the diagonal: tasks that run together share no block.

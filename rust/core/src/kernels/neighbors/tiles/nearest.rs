@@ -6,9 +6,11 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use fearless_simd::prelude::*;
 
 use super::block_pairs;
-use super::codes::{Codes, Grid, Panel};
+use super::codes::{Codes, Panel, block_rows};
+use super::grid::{Grid, Slack};
 use super::pool::{Bench, Job, Pool};
-use super::product::{PairProducts, Words, product};
+use super::product::{PairProducts, Words, product, whole_square};
+use super::sketch::Demand;
 use crate::base::buffer;
 use crate::base::parallel::blocks;
 use crate::base::simd::vectorized;
@@ -60,9 +62,9 @@ impl<'f> Pools<'f> {
 }
 
 impl Tiles {
-    pub fn new(space: &Space, context: &Context) -> Result<Self> {
-        let grid = Grid::fit(space, context)?;
-        Ok(Self { codes: grid.encode_all(space, context)?, grid })
+    pub fn new(space: &Space, demand: Demand, context: &Context) -> Result<Self> {
+        let grid = Grid::for_search(space, demand, context)?;
+        Ok(Self { codes: Codes::of_all(&grid, space, context)?, grid })
     }
 
     /// `space` is the one that was encoded.
@@ -75,16 +77,15 @@ impl Tiles {
     ) -> Result<()> {
         let is_join = matches!(queries.origin, Origin::AllRows);
         let error = self.codes.error;
-        let grid =
-            self.grid.with_errors(error, if is_join { error } else { self.grid.worst_error });
-        let job = Job { rows: space, queries, grid: &grid, k: found.k() };
+        let slack = Slack::of(error, if is_join { error } else { self.grid.worst_error });
+        let job = Job { rows: space, queries, scale: self.grid.scale, slack, k: found.k() };
         if is_join { self.join(&job, found, context) } else { self.answer(&job, found, context) }
     }
 
     /// Every row is a query, so each product serves both of its panels.
     fn join(&self, job: &Job, found: &mut Nearest, context: &Context) -> Result<()> {
         let pools = Pools::new(job, &self.codes, found)?;
-        let blocks = buffer::collect(blocks(job.rows.n_rows(), self.grid.block_rows()))?;
+        let blocks = buffer::collect(blocks(job.rows.n_rows(), block_rows(&self.grid)))?;
         let stage = context.stage(STAGE, blocks.len() * (blocks.len() + 1) / 2);
         context.fold(
             block_pairs(&blocks),
@@ -117,12 +118,12 @@ impl Tiles {
     /// Each worker takes a block of queries through all the rows.
     fn answer(&self, job: &Job, found: &mut Nearest, context: &Context) -> Result<()> {
         let (n_queries, step, alone) =
-            (job.queries.len(), self.grid.block_rows(), context.for_work(0));
+            (job.queries.len(), block_rows(&self.grid), context.for_work(0));
         let stage = context.stage(STAGE, n_queries);
         let tasks = blocks(n_queries, step).zip(found.chunks_mut(step));
         let new_state = || Ok((job.bench()?, Codes::default()));
         context.fold(tasks, new_state, |(bench, asking), (queries, (distances, indices))| {
-            self.grid.encode(job.queries.space, queries.clone(), asking, &alone)?;
+            asking.fill(&self.grid, job.queries.space, queries.clone(), &alone)?;
             let outputs = distances.chunks_mut(LEAF * job.k).zip(indices.chunks_mut(LEAF * job.k));
             let pools = asking
                 .panels(queries.clone())
@@ -152,18 +153,19 @@ pub(in crate::kernels::neighbors) fn stream(
     found: &mut Nearest,
     context: &Context,
 ) -> Result<()> {
-    let (grid, alone) = (Grid::fit(space, context)?, context.for_work(0));
-    let asking = grid.encode_all(queries.space, context)?;
-    let grid = grid.with_errors(asking.error, grid.worst_error);
-    let job = Job { rows: space, queries, grid: &grid, k: found.k() };
+    let demand = Demand { n_queries: Some(queries.len()), k: found.k() };
+    let (grid, alone) = (Grid::for_search(space, demand, context)?, context.for_work(0));
+    let asking = Codes::of_all(&grid, queries.space, context)?;
+    let slack = Slack::of(asking.error, grid.worst_error);
+    let job = Job { rows: space, queries, scale: grid.scale, slack, k: found.k() };
     let pools = Pools::new(&job, &asking, found)?;
     let stage = context.stage(STAGE, space.n_rows());
-    let tasks = blocks(space.n_rows(), grid.block_rows()).enumerate();
+    let tasks = blocks(space.n_rows(), block_rows(&grid)).enumerate();
     context.fold(
         tasks,
         || Ok((job.bench()?, Codes::default())),
         |(bench, codes), (task, rows)| {
-            grid.encode(space, rows.clone(), codes, &alone)?;
+            codes.fill(&grid, space, rows.clone(), &alone)?;
             // Workers start at different pools, so that they seldom wait for each other.
             let start = task % context.threads() * pools.0.len() / context.threads() * LEAF;
             for panel in asking.panels(start..queries.len()).chain(asking.panels(0..start)) {
@@ -207,14 +209,20 @@ fn meet<S: PairProducts>(
     let down_bounds = other.as_ref().map_or(&Words::CLOSED, |other| &other.bounds);
     let reached = product(simd, (down, down_bounds), (across, &pool.bounds), squares);
     for row in set_bits(reached) {
-        for lane in
-            set_bits(squares[row].within(simd, |at| pool.bounds.load(simd, at)) & across.filled)
-        {
+        let own = squares[row].within(simd, |at| pool.bounds.load(simd, at)) & across.filled;
+        let bound = S::i32s::splat(simd, other.as_ref().map_or(-1, |other| other.bounds.0[row]));
+        let theirs = squares[row].within(simd, |_| bound) & across.filled;
+        if !down.whole.is_empty() {
+            for lane in set_bits(own | theirs) {
+                squares[row].0[lane] =
+                    whole_square(simd, down.whole_row(row), across.whole_row(lane));
+            }
+        }
+        for lane in set_bits(own) {
             pool.offer(job, bench, lane, squares[row].0[lane], (down, row));
         }
         if let Some(other) = other.as_deref_mut() {
-            let bound = S::i32s::splat(simd, other.bounds.0[row]);
-            for lane in set_bits(squares[row].within(simd, |_| bound) & across.filled) {
+            for lane in set_bits(theirs) {
                 other.offer(job, bench, row, squares[row].0[lane], (across, lane));
             }
         }

@@ -6,7 +6,8 @@ use std::ops::RangeInclusive;
 
 use fearless_simd::prelude::*;
 
-use super::codes::{Grid, Panel};
+use super::codes::Panel;
+use super::grid::Slack;
 use super::product::Words;
 use crate::Result;
 use crate::base::buffer;
@@ -22,7 +23,9 @@ const FAR: u64 = 1 << 63;
 pub(super) struct Job<'j> {
     pub rows: &'j Space<'j>,
     pub queries: &'j Queries<'j, 'j>,
-    pub grid: &'j Grid,
+    /// Cells per unit of distance.
+    pub scale: f64,
+    pub slack: Slack,
     pub k: usize,
 }
 
@@ -129,7 +132,7 @@ impl<'f> Pool<'f> {
         }
         list[len..].fill(u64::MAX);
         let Some(cut) = cut(simd, list, job.k..=job.k + spare, self.bounds.0[lane]) else { return };
-        let bound = job.grid.bound(f64::from(cut).sqrt() + job.grid.slack).min(self.bounds.0[lane]);
+        let bound = job.slack.bound(f64::from(cut).sqrt() + job.slack.0).min(self.bounds.0[lane]);
         let mut kept = 0;
         for next in 0..len {
             let candidate = list[next];
@@ -175,7 +178,7 @@ impl<'f> Pool<'f> {
         (self.lens[lane], self.written[lane]) = (0, measured.len().min(k) as u32);
         if measured.len() >= k {
             self.bounds.0[lane] =
-                self.bounds.0[lane].min(job.grid.bound(distances[k - 1] * job.grid.scale));
+                self.bounds.0[lane].min(job.slack.bound(distances[k - 1] * job.scale));
         }
     }
 }

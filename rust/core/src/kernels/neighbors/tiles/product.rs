@@ -13,6 +13,9 @@ pub(super) struct Words(pub [i32; LEAF]);
 // SAFETY: all-zero bits are an array of zeros.
 unsafe impl bytemuck::Zeroable for Words {}
 
+// SAFETY: any bits are an array of integers, and its size is a multiple of the alignment.
+unsafe impl bytemuck::Pod for Words {}
+
 impl Words {
     /// Bounds that no distance is within.
     pub const CLOSED: Self = Self([-1; LEAF]);
@@ -121,4 +124,20 @@ pub(super) fn product<S: PairProducts>(
         }
     }
     misses.within(simd, |_| S::i32s::splat(simd, (1 << width) - 2)) & down.filled
+}
+
+/// The squared distance between two whole codes, each with its squared length.
+#[inline(always)]
+pub(super) fn whole_square<S: PairProducts>(
+    simd: S,
+    a: (&[Words], i32),
+    b: (&[Words], i32),
+) -> i32 {
+    let mut sums = [S::i32s::splat(simd, 0); 2];
+    for (a, b) in a.0.iter().zip(b.0) {
+        for (i, at) in (0..LEAF).step_by(S::i32s::LEN).enumerate() {
+            sums[i % 2] = simd.add_products(sums[i % 2], a.load(simd, at), b.load(simd, at));
+        }
+    }
+    a.1 + b.1 - 2 * (sums[0] + sums[1]).reduce_sum()
 }

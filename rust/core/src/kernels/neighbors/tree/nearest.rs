@@ -56,9 +56,9 @@ impl Tree {
             _ => Some(Self::new(queries.space, context)?),
         };
         let (asking, k) = (own_tree.as_ref().unwrap_or(self), found.k());
-        let mut by_row = buffer::collect(found.chunks_mut(1))?;
+        let mut by_row = collect_checked(found.chunks_mut(1), context)?;
         let in_order = asking.rows.iter().map(|&row| std::mem::take(&mut by_row[row as usize]));
-        let mut outputs = buffer::collect(in_order)?;
+        let mut outputs = collect_checked(in_order, context)?;
         drop(by_row);
         let stage = context.stage("finding neighbours", queries.len());
         let step = QUERIES_PER_TASK.min(queries.len().div_ceil(4 * context.threads()));
@@ -207,6 +207,18 @@ impl Tree {
         }
         (step.1, step.2) = (group, -1.0);
     }
+}
+
+fn collect_checked<T>(
+    mut items: impl ExactSizeIterator<Item = T>,
+    context: &Context,
+) -> Result<Vec<T>> {
+    let mut all = buffer::with_capacity(items.len())?;
+    while items.len() > 0 {
+        context.check()?;
+        all.extend(items.by_ref().take(1 << 16));
+    }
+    Ok(all)
 }
 
 /// The least key above `floor`, or infinity.

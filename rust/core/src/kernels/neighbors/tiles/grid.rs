@@ -1,0 +1,117 @@
+//! The integer grid that rows are rounded onto.
+
+use ndarray::Array2;
+
+use super::sketch::{self, Demand};
+use crate::base::buffer;
+use crate::kernels::geometry::{Space, dot};
+use crate::kernels::neighbors::plan::strided;
+use crate::{Context, Result};
+
+/// No code is longer than this, so a squared distance fits an `i32`.
+pub(super) const LONGEST_CODE: f64 = 23_160.0;
+/// Covers the round-off of `f64` in coordinates and distances, in cells.
+const ROUND_OFF: f64 = 0.01;
+
+/// A row too far out for the grid is pulled in along its radius and marked as *far*: that only
+/// shortens distances, so its codes still give lower bounds.
+pub(super) struct Grid {
+    center: Vec<f64>,
+    /// Cells per unit of distance.
+    pub scale: f64,
+    /// The length, in cells, that rows are held to before rounding.
+    reach: f64,
+    /// The most that rounding can move a row, in cells.
+    pub worst_error: f64,
+    /// Orthonormal rows to sketch on, if that pays.
+    pub axes: Option<Array2<f64>>,
+}
+
+/// The most that rounding changes a distance, in cells.
+#[derive(Clone, Copy)]
+pub(super) struct Slack(pub f64);
+
+impl Slack {
+    /// For pairs whose two rows were moved by at most these errors.
+    pub fn of(first: f64, second: f64) -> Self {
+        Self(first + second + ROUND_OFF)
+    }
+
+    /// The largest squared code distance of a pair that is within `cells` of each other.
+    #[inline(always)]
+    pub fn bound(self, cells: f64) -> i32 {
+        let widened = cells + self.0;
+        (widened * widened + 1.0) as i32
+    }
+}
+
+impl Grid {
+    /// Fits the bulk of the rows, so that a few outliers do not coarsen it for all.
+    pub fn fit(space: &Space, context: &Context) -> Result<Self> {
+        const CENTER_ROWS: usize = 31;
+        let width = space.n_columns();
+        let few = strided(space, CENTER_ROWS)?.to_array::<f64>(&context.for_work(0))?;
+        let center = buffer::collect(few.columns().into_iter().map(|column| {
+            let mut values = [0.0; CENTER_ROWS];
+            values.iter_mut().zip(column).for_each(|(value, &x)| *value = x);
+            *values[..column.len()].select_nth_unstable_by(column.len() / 2, f64::total_cmp).1
+        }))?;
+        let (sample, mut row) = (strided(space, 512)?, buffer::zeros(width)?);
+        let mut lengths = Vec::new();
+        for i in 0..sample.n_rows() {
+            context.check()?;
+            sample.read_row(i, &mut row);
+            row.iter_mut().zip(&center).for_each(|(x, center)| *x -= center);
+            lengths.push(dot(&row, &row).sqrt());
+        }
+        lengths.sort_unstable_by(f64::total_cmp);
+        let (bulk, longest) = (lengths[lengths.len() * 98 / 100], lengths[lengths.len() - 1]);
+        let radius = (longest * (1.05 + 2.0 / (width as f64).sqrt())).min(8.0 * bulk);
+        let worst_error = 0.5 * (width as f64).sqrt();
+        let reach = LONGEST_CODE - worst_error;
+        Ok(Self { center, scale: reach / radius.max(1e-120), reach, worst_error, axes: None })
+    }
+
+    /// The same, with axes to sketch on if they speed up such a search.
+    pub fn for_search(space: &Space, demand: Demand, context: &Context) -> Result<Self> {
+        let grid = Self::fit(space, context)?;
+        Ok(Self { axes: sketch::choose_axes(space, &grid, demand, context)?, ..grid })
+    }
+
+    pub fn width(&self) -> usize {
+        self.center.len()
+    }
+
+    /// Turns coordinates into cells from the centre. True if the row is far.
+    #[inline(always)]
+    pub fn place(&self, row: &mut [f64]) -> bool {
+        for (x, center) in row.iter_mut().zip(&self.center) {
+            *x -= center;
+        }
+        let length = dot(row, row).sqrt();
+        let is_far = length * self.scale > self.reach;
+        let scale = if is_far { self.reach / length } else { self.scale };
+        for x in row {
+            *x *= scale;
+        }
+        is_far
+    }
+}
+
+/// Writes a placed row's code and overwrites the row. Returns the squares of the code's length and
+/// of the rounding error.
+#[inline(always)]
+pub(super) fn round(row: &mut [f64], code: &mut [i32]) -> (i32, f64) {
+    /// Adding this leaves the nearest integer in the low bits.
+    const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
+    let code: &mut [i16] = bytemuck::cast_slice_mut(code);
+    for (code, x) in code.iter_mut().zip(&mut *row) {
+        let rounded = *x + ROUNDER;
+        (*code, *x) = (rounded.to_bits() as i16, *x - (rounded - ROUNDER));
+    }
+    let mut squares = 0;
+    for &code in &*code {
+        squares += i32::from(code) * i32::from(code);
+    }
+    (squares, dot(row, row))
+}
