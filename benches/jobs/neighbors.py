@@ -1,11 +1,12 @@
 """Exact pair counts and nearest neighbours."""
 
+import contextlib
+import importlib
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
 import datapith as dp
+import numpy as np
 from datapith.datasets import swiss_roll
 
 from ..job import Job, threads
@@ -27,6 +28,18 @@ def curved(n_rows: int, n_columns: int, dimension: int, dtype: str = "f4") -> An
     angles = rng.uniform(-1, 1, (n_rows, dimension)).astype(dtype) @ forms.astype(dtype)
     angles += rng.uniform(0, 2 * np.pi, n_columns)
     return np.sin(angles, out=angles)
+
+
+def with_peers_loaded(data: Callable[[], Any], *modules: str) -> Callable[[], Any]:
+    """A slow peer is timed once, and that one call must not include its import."""
+
+    def load() -> Any:
+        for module in modules:
+            with contextlib.suppress(ImportError):
+                importlib.import_module(module)
+        return data()
+
+    return load
 
 
 def scipy_pairs(X: Any, radii: Any) -> Any:
@@ -99,7 +112,7 @@ def pairs_job(name: str, data: Callable[[], Any], radii: Any, peers: Any, target
 def self_job(name: str, data: Callable[[], Any], peers: Any, target: float) -> Job:
     return Job(
         f"neighbors-{name}",
-        data,
+        with_peers_loaded(data, "faiss", "sklearn.neighbors"),
         lambda X: dp.nearest_neighbors(X, K).distances,
         peers,
         close,
@@ -110,7 +123,13 @@ def self_job(name: str, data: Callable[[], Any], peers: Any, target: float) -> J
 def queries_job(name: str, n_rows: int, n_queries: int, n_columns: int, k: int) -> Job:
     return Job(
         f"neighbors-{name}",
-        lambda: (gaussian(n_rows, n_columns, "f4"), gaussian(n_queries, n_columns, "f4", seed=1)),
+        with_peers_loaded(
+            lambda: (
+                gaussian(n_rows, n_columns, "f4"),
+                gaussian(n_queries, n_columns, "f4", seed=1),
+            ),
+            "faiss",
+        ),
         lambda data: dp.nearest_neighbors(data[0], k, queries=data[1]).distances,
         {"faiss flat": lambda data: faiss_flat(data[0], data[1], k)},
         close,
@@ -121,6 +140,8 @@ def queries_job(name: str, n_rows: int, n_queries: int, n_columns: int, k: int) 
 TREES = {"cKDTree": scipy_tree, "pykdtree": pykdtree}
 FLAT = {"faiss flat": faiss_flat, "scikit-learn": sklearn_brute}
 
+# The OpenBLAS inside faiss may not know a new processor and fall back to slow code. To time it at
+# its best, run benches.measure by hand with OPENBLAS_CORETYPE set.
 # On Gaussian rows of 16 columns or more a kd-tree visits most leaves, and is far behind the flat
 # searches; the same goes for the trees' pair counts at 64 columns.
 JOBS = [

@@ -1,11 +1,10 @@
 """Ordinary inputs that must not throw an estimator under its defaults."""
 
+import datapith as dp
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 from support import allow_unreliable, codes, cube, read_columns, shared_path
-
-import datapith as dp
 
 BY_DISTANCE = [dp.correlation_dimension, dp.levina_bickel_dimension, dp.two_nn_dimension]
 by_distance = pytest.mark.parametrize("estimate", BY_DISTANCE)

@@ -2,12 +2,11 @@
 
 import pickle
 
+import datapith as dp
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist, pdist
 from support import REFERENCE, allow_unreliable, codes, cube, read_columns, reference, shared_module
-
-import datapith as dp
 
 ROLL = read_columns(REFERENCE / "swiss_roll.csv")
 RANKED = np.sort(cdist(ROLL, ROLL), axis=1)[:, 1:]
@@ -50,9 +49,11 @@ def test_given_radii_fit_the_rows_as_they_are():
 def test_radii_that_hold_no_pair():
     partly = dp.correlation_dimension(ROLL, radii=[1e-9, 0.1, 0.2, 0.3])
     assert partly.curve.used.tolist() == [False, True, True, True]
-    assert partly.n_components == 2 and "empty_scales" in codes(partly)
+    assert partly.n_components == 2
+    assert "empty_scales" in codes(partly)
     wholly = dp.correlation_dimension(ROLL, radii=[1e-9, 1e-8])
-    assert np.isnan(wholly.dimension) and "too_few_points" in codes(wholly)
+    assert np.isnan(wholly.dimension)
+    assert "too_few_points" in codes(wholly)
 
 
 @pytest.mark.parametrize("shape", [(500, 6), (60, 200)])
@@ -95,7 +96,8 @@ def test_correlation_dimension_is_within_two_percent(family, count):
         for draw, truth in sets
         if truth <= 5
     ]
-    assert len(errors) == count and np.mean(errors) <= 0.02
+    assert len(errors) == count
+    assert np.mean(errors) <= 0.02
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "manhattan"])

@@ -1,10 +1,9 @@
+import datapith as dp
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
 from support import cube
-
-import datapith as dp
 
 X = cube(30, 4)
 DISTANCES = cdist(X, X)

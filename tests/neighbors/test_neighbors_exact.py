@@ -2,14 +2,13 @@
 
 import os
 
+import datapith as dp
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist, pdist
 from support import REFERENCE, cube, read_columns, reference, run_python
-
-import datapith as dp
 
 SCIPY_NAMES = {"euclidean": "euclidean", "chebyshev": "chebyshev", "manhattan": "cityblock"}
 KINDS = {

@@ -6,7 +6,7 @@ use pyo3::types::PyDict;
 
 use crate::arrays::{Matrix, size};
 use crate::fields::{Object, fields};
-use crate::options::{Keywords, choices, options};
+use crate::options::{choices, options};
 use crate::runtime;
 
 choices!(Metric);

@@ -110,7 +110,7 @@ proptest! {
         radii.sort_by(f64::total_cmp);
         let chosen: Vec<usize> = (0..n).step_by(4).collect();
         for chosen in [None, Some(&chosen[..])] {
-            let counted = |a: usize, b: usize| if chosen.is_some() { a % 4 == 0 } else { a < b };
+            let counted = |a: usize, b: usize| if chosen.is_some() { a.is_multiple_of(4) } else { a < b };
             let pairs = matrix.indexed_iter().filter(|&((a, b), _)| counted(a, b) && a.abs_diff(b) > theiler);
             let mut distances: Vec<f64> = pairs.map(|(_, &distance)| distance).collect();
             distances.sort_unstable_by(f64::total_cmp);

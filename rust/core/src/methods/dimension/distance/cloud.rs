@@ -188,7 +188,6 @@ impl<'a> Cloud<'a> {
         n_queries: usize,
         context: &Context,
     ) -> Result<Neighborhoods> {
-        const MOST_IN_RUNS: f64 = 0.3;
         const FEWEST_ROWS: usize = 400;
         let (n_rows, mut stride) = (self.n_rows(), 1);
         loop {
@@ -196,7 +195,7 @@ impl<'a> Cloud<'a> {
             let can_halve = stride <= self.theiler
                 && half >= FEWEST_ROWS
                 && most_neighbors(half, self.theiler) >= k;
-            if can_halve && !self.is_dithered && found.share_in_runs() > MOST_IN_RUNS {
+            if can_halve && !self.is_dithered && found.come_in_runs() {
                 self.space =
                     self.space.select_rows(buffer::collect((0..self.n_rows()).step_by(2))?);
                 stride *= 2;

@@ -104,6 +104,11 @@ fn estimate(table: Table, options: &LocalOptions, context: &Context) -> Result<L
     for &(copy, first) in &cloud.merged {
         dimensions[copy as usize] = dimensions[first as usize];
     }
+    if cloud.theiler > 0 && cloud.n_rows() >= 20 * k && found.come_in_runs() {
+        let message = "Neighbours come in runs of consecutive rows, as in a finely sampled trajectory, \
+                       which inflates the estimates; pass every few rows only.";
+        cloud.notes.push(Note::new("oversampled", message));
+    }
     let doubts = [tied.then(lattice_note), time_order(&cloud, &found)];
     cloud.notes.extend(doubts.into_iter().flatten());
     Ok(LocalDimension { dimensions, notes: cloud.notes })

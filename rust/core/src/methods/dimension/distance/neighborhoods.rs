@@ -101,14 +101,15 @@ impl Neighborhoods {
             / self.mean_logs[..k - 1].iter().map(|log| self.mean_logs[k - 1] - log).sum::<f64>()
     }
 
-    /// The share of neighbours that directly follow another neighbour of the same query.
-    pub fn share_in_runs(&self) -> f64 {
+    /// Whether many neighbours directly follow another neighbour of the same query.
+    pub fn come_in_runs(&self) -> bool {
+        const MOST_IN_RUNS: f64 = 0.3;
         let (k, mut followers) = (self.k().min(16), 0);
         for (_, _, neighbors) in self.some() {
             let nearest = || neighbors.iter().take(k);
             followers += nearest().filter(|&&row| nearest().any(|&other| other + 1 == row)).count();
         }
-        followers as f64 / (k * self.some().len()) as f64
+        followers as f64 > MOST_IN_RUNS * (k * self.some().len()) as f64
     }
 
     /// The distance to the nearest neighbour if rows lie on a lattice, where the two nearest tie.
