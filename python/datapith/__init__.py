@@ -15,4 +15,5 @@ from ._representatives import *
 from ._result import Note as Note
 from ._result import UnreliableWarning as UnreliableWarning
 from ._spatial import *
+from ._stream import *
 from ._summary import *

@@ -1,9 +1,12 @@
 """The result of every estimator of dimension."""
 
 from dataclasses import dataclass
+from typing import TypeVar
 
 from ._result import Note, Plottable, Result, describe, with_notes
 from ._types import Array, Fields
+
+_Frozen = TypeVar("_Frozen", bound=Result)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,5 +79,12 @@ class Dimension(Plottable):
 def as_dimension(fields: Fields, earlier: tuple[Note, ...] = ()) -> Dimension:
     """Build the result from a native function's fields, after the input's own notes."""
     if fields["curve"] is not None:
-        fields["curve"] = Curve(**fields["curve"])
-    return Dimension(**with_notes(fields, earlier))
+        fields["curve"] = _with_fields(Curve, fields["curve"])
+    return _with_fields(Dimension, with_notes(fields, earlier))
+
+
+def _with_fields(cls: type[_Frozen], fields: Fields) -> _Frozen:
+    """A frozen dataclass's own constructor takes longer than a small estimate does."""
+    result = object.__new__(cls)
+    object.__setattr__(result, "__dict__", fields)
+    return result

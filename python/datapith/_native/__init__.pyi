@@ -8,6 +8,7 @@ from .neighbors import *
 from .nmf import *
 from .representatives import *
 from .spatial import *
+from .stream import *
 
 __version__: str
 

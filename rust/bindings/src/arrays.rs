@@ -27,19 +27,19 @@ pub fn view<'a, T: Element, D: Dimension>(
 
 macro_rules! borrowed {
     ($($variant:ident($type:ty)),+) => {
-        enum Values<'py> {
+        pub enum Values<'py> {
             $($variant(PyReadonlyArray2<'py, $type>)),+
         }
 
         impl<'py> Values<'py> {
-            fn borrow(array: &Bound<'py, PyAny>) -> PyResult<Self> {
+            pub fn borrow(array: &Bound<'py, PyAny>) -> PyResult<Self> {
                 $(if let Ok(array) = array.cast::<PyArray2<$type>>() {
                     return Ok(Self::$variant(array.try_readonly()?));
                 })+
                 Err(PyTypeError::new_err("expected a 2-D array of a native number type"))
             }
 
-            fn table(&self) -> PyResult<Table<'_>> {
+            pub fn table(&self) -> PyResult<Table<'_>> {
                 match self {
                     $(Self::$variant(array) => Ok(view(array)?.into())),+
                 }

@@ -10,6 +10,7 @@ mod nmf;
 mod representatives;
 mod sparse;
 mod spatial;
+mod stream;
 
 use pyo3::prelude::*;
 
@@ -23,5 +24,6 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     nmf::register(module)?;
     representatives::register(module)?;
     spatial::register(module)?;
+    stream::register(module)?;
     Ok(())
 }

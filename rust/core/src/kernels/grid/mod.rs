@@ -9,6 +9,7 @@ mod dense;
 mod frame;
 mod hashed;
 mod keys;
+mod live;
 mod occupancy;
 mod partition;
 mod slot;
@@ -17,6 +18,7 @@ mod window;
 
 pub(crate) use count::{MAX_SCALE, checked_scales, count_cells};
 pub(crate) use frame::{Axis, Frame};
+pub(crate) use live::LiveCounts;
 pub(crate) use occupancy::Occupancy;
 pub(crate) use partition::Partition;
 pub(crate) use window::{checked_bounds, keep_rows, rows_inside};

@@ -26,12 +26,9 @@ pub(super) fn count(
     let finest = scales[scales.len() - 1];
     let frame = Frame::new(&bounds.low, &bounds.high, points.epsilon(), finest);
     let occupancies = count_cells(points, &frame, &scales, context)?;
-    let doubt = if finest < COARSEST_TELLING_SCALE {
-        let message = format!(
-            "With at most {finest} cells per axis the grid sees only the outline of the data; add finer scales, or leave them to be chosen."
-        );
-        Some(Note::new("coarse_scales", message))
-    } else if let Some(doubt) = squeezed_columns(points, &frame, finest) {
+    let doubt = if let Some(doubt) =
+        coarse_scales(&scales).or_else(|| squeezed_columns(points, &frame, finest))
+    {
         Some(doubt)
     } else {
         repeated_rows(points, occupancies[scales.len() - 1].pairs(), context)?
@@ -58,6 +55,13 @@ pub(super) fn read(counts: &Counts, y: &[f64], precision: impl Fn(usize) -> f64)
     reading.used = y.iter().map(|y| y.is_finite()).collect();
     reading.doubts.extend(counts.doubts.iter().cloned());
     reading
+}
+
+pub(super) fn coarse_scales(scales: &[u64]) -> Option<Note> {
+    scales.last().filter(|&&finest| finest < COARSEST_TELLING_SCALE).map(|finest| {
+        let message = format!("With at most {finest} cells per axis the grid sees only the outline of the data; add finer scales, or leave them to be chosen.");
+        Note::new("coarse_scales", message)
+    })
 }
 
 /// A far value stretches its column's range until the other rows fit in one cell, and the curve stays straight.

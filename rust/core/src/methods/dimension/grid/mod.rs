@@ -9,11 +9,13 @@ mod morisita;
 mod probe;
 mod renyi;
 mod spectrum;
+mod stream;
 
 pub(crate) use morisita::check_order;
 pub use morisita::{MorisitaOptions, morisita_dimension};
 pub use renyi::{BoxCountingOptions, RenyiOptions, box_counting_dimension, renyi_dimension};
 pub use spectrum::{Spectrum, SpectrumOptions, renyi_spectrum};
+pub use stream::MorisitaStream;
 
 use crate::Note;
 use crate::kernels::grid::Occupancy;

@@ -7,7 +7,7 @@ use crate::base::validate::validate;
 use crate::kernels::grid::{Frame, checked_bounds, checked_scales, rows_inside};
 use crate::{Context, Dimension, NanPolicy, Note, Result, Table};
 
-const METHOD: &str = "morisita";
+pub(super) const METHOD: &str = "morisita";
 const MAX_ORDER: usize = 1000;
 
 /// Options of [`morisita_dimension`].
@@ -110,15 +110,24 @@ fn estimate(table: Table, options: &MorisitaOptions, context: &Context) -> Resul
 
 /// The published estimate from the counts at the caller's scales.
 pub(super) fn from_counts(mut counts: Counts, order: usize) -> Result<Dimension> {
-    let information = counts
-        .occupancies
+    let occupancies = std::mem::take(&mut counts.occupancies);
+    let information = occupancies
         .iter()
         .map(|occupancy| occupancy.log_sharing_chance(order) / (1.0 - order as f64));
-    let information: Vec<f64> = information.collect();
+    from_information(counts, order, &Vec::from_iter(information), &|i| occupancies[i].pairs())
+}
+
+/// The same from −ln P_m / (m − 1) at each scale, and the pairs of rows that share a cell there.
+pub(super) fn from_information(
+    mut counts: Counts,
+    order: usize,
+    information: &[f64],
+    pairs: &dyn Fn(usize) -> f64,
+) -> Result<Dimension> {
     let empty: Vec<u64> = counts
         .scales
         .iter()
-        .zip(&information)
+        .zip(information)
         .filter(|(_, y)| !y.is_finite())
         .map(|(&scale, _)| scale)
         .collect();
@@ -138,8 +147,8 @@ pub(super) fn from_counts(mut counts: Counts, order: usize) -> Result<Dimension>
         );
         counts.notes.push(Note::new("empty_scales", message));
     }
-    let reading = given::read(&counts, &information, |i| counts.occupancies[i].pairs());
-    let (scales, values) = (counts.scale_values(), log_indices(&counts, order, &information));
+    let reading = given::read(&counts, information, pairs);
+    let (scales, values) = (counts.scale_values(), log_indices(&counts, order, information));
     Ok(Dimension::from_reading(METHOD, counts.n_samples, counts.notes, reading, scales, values))
 }
 
