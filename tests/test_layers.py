@@ -43,6 +43,6 @@ def imported_parts(path):
 
 @pytest.mark.parametrize("path", sorted(PACKAGE.rglob("*.py")), ids=lambda path: path.stem)
 def test_the_package_imports_downwards(path):
-    is_command = path.relative_to(PACKAGE).parts[0] == "cli"
+    is_command = path.relative_to(PACKAGE).parts[0] in ("cli", "__main__.py")
     allowed = set(SUBPACKAGES) if is_command else set()
     assert set(imported_parts(path)) & set(SUBPACKAGES) <= allowed
