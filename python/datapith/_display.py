@@ -2,15 +2,30 @@
 
 import math
 import textwrap
+from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from ._prose import counted, printable
+import numpy as np
 
-if TYPE_CHECKING:
-    from ._dimension import Dimension
+from ._dimension import Dimension
+from ._features import FeatureSelection
+from ._prose import counted, listed, printable
+from ._representatives import Representatives
+from ._spatial import FunctionalMorisita, MorisitaIndex
+from ._summary import Summary
+from ._tidy import row_labels
 
 _WIDTH, _MARGIN = 100, 11
+_MOST_NAMES, _MOST_TABLE_ROWS = 12, 30
+_NO_ANSWER = "cannot be told from this data"
+
+SCORE_NAMES = {
+    "dimension": "dimension so far",
+    "dissimilarity": "target's unexplained dimension",
+    "explained": "share explained",
+    "none": "score",
+}
 
 
 class Finding(NamedTuple):
@@ -25,34 +40,138 @@ class Finding(NamedTuple):
 
 def findings(result: Any) -> list[tuple[Finding, Any]]:
     """The answers in a result, each with the part that gives it. Empty if it has no wording."""
-    wordings = (_WORDINGS.get(kind.__name__) for kind in type(result).__mro__)
-    return [(wording(result), result) for wording in wordings if wording][:1]
+    if isinstance(result, Summary):
+        parts = result.dimension, result.features, result.representatives
+        return [
+            (Finding(title, _NO_ANSWER), None) if part is None else findings(part)[0]
+            for title, part in zip(("Dimension", "Columns", "Rows"), parts, strict=True)
+        ]
+    return [(word(result), result) for kind, word in _WORDINGS.items() if isinstance(result, kind)]
 
 
-def as_text(found: Finding, with_table: bool = True) -> str:
-    lines = [
-        line
-        for paragraph in (found.headline, found.detail)
-        for line in textwrap.wrap(paragraph, _WIDTH - _MARGIN, break_on_hyphens=False)
-    ]
-    if with_table and found.table:
-        widths = [max(map(len, column)) for column in zip(*found.table, strict=True)]
-        lines += ["", *("  ".join(map(str.ljust, row, widths)).rstrip() for row in found.table)]
-    return found.title.ljust(_MARGIN) + textwrap.indent("\n".join(lines), " " * _MARGIN).lstrip()
+def as_text(result: Any) -> str:
+    """The answers, with their table if there is just one."""
+    parts, blocks = findings(result), []
+    for found, _ in parts:
+        lines = [
+            line
+            for paragraph in (found.headline, found.detail)
+            for line in textwrap.wrap(paragraph, _WIDTH - _MARGIN, break_on_hyphens=False)
+        ]
+        if found.table and len(parts) == 1:
+            widths = [max(map(len, column)) for column in zip(*found.table, strict=True)]
+            lines += ["", *("  ".join(map(str.ljust, row, widths)).rstrip() for row in found.table)]
+        indented = textwrap.indent("\n".join(lines), " " * _MARGIN)
+        blocks.append(found.title.ljust(_MARGIN) + indented.lstrip())
+    return "\n".join(blocks)
 
 
-def dimension_in_words(result: "Dimension") -> str:
+def _verdict(result: Any) -> str:
+    return "" if result.reliable else ", unreliable"
+
+
+def _number(value: float) -> str:
+    return "" if math.isnan(value) else f"{value:,.0f}" if 1e3 <= value < 1e9 else f"{value:.3g}"
+
+
+def dimension_in_words(result: Dimension) -> str:
     if math.isnan(result.dimension):
-        return "cannot be told from this data"
-    low, high = (f"{end:.3g}" for end in result.interval)
-    span = "" if low == high or "nan" in (low, high) else f" ({low} to {high})"
+        return _NO_ANSWER
+    low, high = map(_number, result.interval)
+    span = "" if low == high or "" in (low, high) else f" ({low} to {high})"
     span = f" (at least {low})" if high == "inf" else span
-    return f"{result.dimension:.3g}{span}{'' if result.reliable else ', unreliable'}"
+    return f"{_number(result.dimension)}{span}{_verdict(result)}"
 
 
-def _dimension(result: "Dimension") -> Finding:
-    detail = f"Method: {printable(result.method)}, on {counted(result.n_samples, 'row')}."
+def _dimension(result: Dimension) -> Finding:
+    detail = f"From {counted(result.n_samples, 'row')}, by the method {result.method}."
     return Finding("Dimension", dimension_in_words(result), detail)
 
 
-_WORDINGS: dict[str, Callable[[Any], Finding]] = {"Dimension": _dimension}
+def _features(result: FeatureSelection) -> Finding:
+    names = [printable(name, 40) for name in result.ranking_names or result.ranking]
+    n_kept, scores = len(result.selected), result.scores
+    task = "explain the target" if result.method == "relevance" else "carry the table"
+    task = task.replace("explain", "explains").replace("carry", "carries") if n_kept < 2 else task
+    unit = f"column{'s' * (n_kept > 1)} " * all(map(str.isdecimal, names))
+    chosen = f": {unit}{listed(names[:n_kept], most=_MOST_NAMES)}" * bool(n_kept)
+    headline = f"{n_kept or 'none'} of {len(names)} {task}{_verdict(result)}{chosen}"
+    detail = ""
+    if n_kept and result.score_name == "explained":
+        detail = f"Share explained: {scores[n_kept - 1]:.0%}."
+    table = [["column", SCORE_NAMES[result.score_name], "kept"]] + [
+        [names[i], _number(scores[i]), "yes" if i < n_kept else "no"]
+        for i in range(min(len(names), n_kept + 5, _MOST_TABLE_ROWS))
+    ]
+    return Finding("Columns", headline, detail, table)
+
+
+def _representatives(result: Representatives) -> Finding:
+    def labelled(chosen: Any) -> tuple[str, list[str]]:
+        unit, labels = row_labels(result.index, chosen)
+        labels = result.indices[chosen].tolist() if result.index is None else labels
+        return unit, [printable(label, 24) for label in labels]
+
+    clusters = counted(result.n_clusters, "cluster") + " (a guess)" * result.count_is_guess
+    n_chosen, n_rows = len(result.indices), int((result.labels >= 0).sum())
+    of_chosen = result.labels[result.indices]
+    if result.weights is None:
+        headline = f"{n_chosen:,} of {n_rows:,} are at the cores of {clusters}{_verdict(result)}"
+        table = [["cluster", "rows", "at its core", "most typical"]]
+        for cluster in range(min(result.n_clusters, _MOST_TABLE_ROWS)):
+            core = np.flatnonzero(of_chosen == cluster)
+            unit, labels = labelled(core[:5])
+            typical = f"{unit}{'s' * (len(labels) > 1)} {listed(labels)}" * bool(labels)
+            size = (result.labels == cluster).sum()
+            table.append([str(cluster), f"{size:,}", f"{len(core):,}", typical])
+        detail = "They show what the clusters are. For rows to label or train on, give a size."
+        return Finding("Rows", headline, detail, table)
+    order = np.argsort(-result.weights, kind="stable")[:_MOST_TABLE_ROWS]
+    unit, labels = labelled(order)
+    shown = f"{unit}{'s' * (n_chosen > 1)} {listed(labels, n_chosen, _MOST_NAMES)}"
+    headline = f"{n_chosen:,} of {n_rows:,} stand{'s' * (n_chosen == 1)} for the rest: {shown}"
+    most, fewest = result.weights.max(), result.weights.min()
+    spread = f"{fewest:,} to " * int(fewest < most) + counted(most, "row")
+    table = [[unit, "stands for", "cluster"]] + [
+        [label, counted(result.weights[i], "row"), str(of_chosen[i])]
+        for label, i in zip(labels, order, strict=True)
+    ]
+    return Finding("Rows", headline, f"Each stands for {spread}. The table has {clusters}.", table)
+
+
+def _evidence(titles: list[str], columns: list[Any], result: Any) -> list[list[str]]:
+    rows = zip(*columns, result.low, result.high, result.verdicts, strict=True)
+    return [[*titles, "by chance", "verdict"]] + [
+        [*map(_number, cells), f"{_number(low)} to {_number(high)}" * (low <= high), verdict]
+        for *cells, low, high, verdict in ((*map(float, row[:-1]), row[-1]) for row in rows)
+    ]
+
+
+def _tally(verdicts: Sequence[str], noun: str) -> str:
+    counts = [f"{verdict} at {count}" for verdict, count in Counter(verdicts).most_common()]
+    return f"{listed(counts)} of {counted(len(verdicts), noun)}"
+
+
+def _index(result: MorisitaIndex) -> Finding:
+    chance = "" if math.isnan(result.p_value) else f" (p = {result.p_value:.2g})"
+    detail = f"{counted(result.n_samples, 'point')}: {_tally(result.verdicts, 'scale')}."
+    columns = [result.scales, result.cell_diagonal, result.index]
+    table = _evidence(["cells per axis", "cell diagonal", "index"], columns, result)
+    return Finding("Pattern", f"{result.pattern}{chance}{_verdict(result)}", detail, table)
+
+
+def _functional(result: FunctionalMorisita) -> Finding:
+    headline = f"high values are {_tally(result.verdicts, 'threshold')}{_verdict(result)}"
+    detail = f"Against the same values shuffled among the {counted(result.n_samples, 'point')}."
+    columns = [result.thresholds, result.counts, result.slopes]
+    table = _evidence(["threshold", "points", "slope"], columns, result)
+    return Finding("Pattern", headline, detail, table)
+
+
+_WORDINGS: dict[type, Callable[[Any], Finding]] = {
+    Dimension: _dimension,
+    FeatureSelection: _features,
+    Representatives: _representatives,
+    MorisitaIndex: _index,
+    FunctionalMorisita: _functional,
+}

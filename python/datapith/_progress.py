@@ -1,10 +1,18 @@
 """The bar that ``progress=True`` shows. The extension makes one for each call."""
 
+import sys
+from importlib.util import find_spec
 from typing import Any
 
 from ._extras import needs_extra
 
 _QUIET_SECONDS = 0.5
+
+
+def has_viewer() -> bool:
+    """Whether a bar can be shown, and someone is there to see it."""
+    watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+    return watched and find_spec("tqdm") is not None
 
 
 class Bar:

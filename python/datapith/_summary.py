@@ -1,1 +1,162 @@
-__all__: list[str] = []
+"""The three answers about a raw table, in one call."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from ._dimension import Dimension
+from ._features import FeatureSelection, select_features
+from ._intrinsic import intrinsic_dimension
+from ._progress import has_viewer
+from ._representatives import Representatives, select_representatives
+from ._result import Note, Plottable
+from ._tidy import Tidy, tidy
+from ._types import Array, Progress, TableLike
+
+__all__ = ["Summary", "summarize"]
+
+_READABLE_ROWS = 10
+_PICTURE_SIDES = range(32, 8193)
+_PICTURE = (
+    "The cells look like the pixels of one black-and-white picture, but each row was taken for a "
+    "sample; for the dimension of the shape, use image_dimension."
+)
+#: Notes of the parts that the summary already gives in its own words.
+_ALREADY_SAID = ("missing", "cluster_count_guess")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Summary(Plottable):
+    """What `summarize` found. Print it to read the answers with their notes.
+
+    A part is None if the data could not answer, and then a note says why.
+
+    Attributes
+    ----------
+    dimension : Dimension or None
+    features : FeatureSelection or None
+    representatives : Representatives or None
+    notes : tuple of Note
+        What was left out, and the notes of the three parts.
+    columns : ndarray of shape (n_columns,)
+        The positions of the columns that were analysed.
+    n_samples : int
+        The number of complete rows.
+    """
+
+    dimension: Dimension | None
+    features: FeatureSelection | None
+    representatives: Representatives | None
+    notes: tuple[Note, ...]
+    columns: Array
+    n_samples: int
+
+    def __repr__(self) -> str:
+        codes = ", ".join(dict.fromkeys(note.code for note in self.notes))
+        return self._answers() + (f"\nNotes      {codes} (print to read them)" if codes else "")
+
+    def __str__(self) -> str:
+        return self._answers() + "".join(f"\nNote: {note}" for note in self.notes)
+
+    def _answers(self) -> str:
+        from ._display import as_text
+
+        return as_text(self)
+
+
+def summarize(
+    table: TableLike,
+    target: Any = None,
+    *,
+    size: int | float | None = None,
+    standardize: bool | Literal["auto"] = "auto",
+    random_state: int = 0,
+    n_jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Summary:
+    """A table's dimension, the columns that carry it, and a few rows that represent it.
+
+    Text, dates, identifiers, labels, mostly empty columns and incomplete rows are left out, and
+    listed in the notes.
+
+    Parameters
+    ----------
+    table : data frame or array of shape (n_rows, n_columns)
+    target : str, int or array of shape (n_rows,), optional
+        A column's name or position, or its values. The columns are then chosen to explain it. It
+        plays no part in the dimension or the choice of rows.
+    size : int or float, optional
+        How many rows to choose, or what fraction. By default 10.
+    standardize, random_state, n_jobs
+        As in `intrinsic_dimension`.
+    progress : bool or callable, optional
+        By default long work shows a bar in a terminal or a notebook, if tqdm is installed.
+
+    Returns
+    -------
+    Summary
+
+    Examples
+    --------
+    >>> import datapith as dp
+    >>> from datapith.datasets import butterfly
+    >>> found = dp.summarize(butterfly().data)
+    >>> found.dimension.n_components, len(found.features.selected)
+    (3, 3)
+    >>> len(found.representatives.indices)
+    10
+    """
+    return summarize_tidy(
+        tidy(table, target),
+        size,
+        standardize,
+        nan_policy="omit",
+        random_state=random_state,
+        n_jobs=n_jobs,
+        progress=has_viewer() if progress is None else progress,
+    )
+
+
+def summarize_tidy(data: Tidy, size: Any, standardize: Any, **options: Any) -> Summary:
+    table = data.table
+    rows = min(_READABLE_ROWS, data.n_rows) if size is None else size
+    parts: dict[str, Callable[[], Any]] = {
+        "dimension": lambda: intrinsic_dimension(table, standardize=standardize, **options),
+        "features": lambda: select_features(table, data.target, **options),
+        "representatives": lambda: select_representatives(
+            table, size=rows, standardize=standardize, **options
+        ),
+    }
+    results: dict[str, Any] = dict.fromkeys(parts)
+    notes, errors = list(table.notes), []
+    for name, compute in parts.items():
+        try:
+            results[name] = compute()
+            notes += results[name].notes
+        except ValueError as error:
+            # An option that the caller got wrong is not the data's failure.
+            if str(error).startswith(("size ", "standardize ", "random_state ", "n_jobs ")):
+                raise
+            errors.append(error)
+            notes.append(Note(f"no_{name}", f"Found no {name}: {error}."))
+    if _is_picture(table.values):
+        notes.append(Note("picture", _PICTURE))
+    if len(errors) == len(parts):
+        raise errors[0]
+    distinct = tuple(dict.fromkeys(note for note in notes if note.code not in _ALREADY_SAID))
+    columns = np.arange(table.values.shape[1]) if table.columns is None else table.columns
+    return Summary(**results, notes=distinct, columns=columns, n_samples=data.n_rows)
+
+
+def _is_picture(values: Array) -> bool:
+    """Whether there are just two values, in patches both across and down."""
+    if any(side not in _PICTURE_SIDES for side in values.shape):
+        return False
+    if len(np.unique(values[len(values) // 2])) > 2:
+        return False
+    ink = values != values[0, 0]
+    by_chance = 2 * ink.mean() * (1 - ink.mean())
+    changes = max(np.diff(ink, axis=0).mean(), np.diff(ink, axis=1).mean())
+    return bool(changes < by_chance / 4)

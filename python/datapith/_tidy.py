@@ -1,6 +1,7 @@
 """Picks the rows and columns of a raw table that are worth analysing."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -19,10 +20,11 @@ _IDENTIFIER = re.compile(
 _LABEL = re.compile(r"class(es)?|labels?|target|category|cluster", re.IGNORECASE)
 #: Shorter runs of consecutive numbers can be chance.
 _SHORTEST_COUNTER = 10
+_SHORTEST_SERIES, _MOST_CLASSES = 16, 50
 
 _REASONS = {
     "identifier_columns": "an identifier or row counter measures nothing",
-    "label_columns": "a label is not a measurement; name it as the target to see what predicts it",
+    "label_columns": "it looks like a class label; name it as the target to see what explains it",
     "sparse_columns": "too many values are missing",
 }
 
@@ -120,6 +122,7 @@ def _position(target: Any, keys: Sequence[Any]) -> int:
 
 def _not_measurements(table: Table) -> dict[int, str]:
     values, reasons = table.values, {}
+    apart = _beside_a_series(table.names or [])
     head = values[:_SHORTEST_COUNTER].astype(np.float64)
     with np.errstate(all="ignore"):
         counting = (np.diff(head, axis=0) == 1).all(axis=0) & (len(head) == _SHORTEST_COUNTER)
@@ -129,14 +132,26 @@ def _not_measurements(table: Table) -> dict[int, str]:
         counter = counting[j] and (column[1:] > column[:-1]).all() and _are_whole(column)
         if counter or (_IDENTIFIER.fullmatch(name) and _are_whole(column)):
             reasons[j] = "identifier_columns"
-        elif _LABEL.fullmatch(name) and _are_whole(column):
+        elif (_LABEL.fullmatch(name) and _are_whole(column)) or (j in apart and _are_codes(column)):
             reasons[j] = "label_columns"
     return reasons
+
+
+def _beside_a_series(names: list[str]) -> set[int]:
+    """The few columns outside a long numbered series, such as "digit" after p0 to p63."""
+    stems = [name.rstrip("0123456789") if name[-1:].isdigit() else None for name in names]
+    stem, count = Counter(stems).most_common(1)[0] if names else (None, 0)
+    others = {j for j in range(len(names)) if stems[j] != stem}
+    return others if stem is not None and count >= _SHORTEST_SERIES and len(others) <= 2 else set()
 
 
 def _are_whole(column: Array) -> bool:
     finite = column[np.isfinite(column)]
     return bool((finite == np.round(finite)).all())
+
+
+def _are_codes(column: Array) -> bool:
+    return _are_whole(column) and len(np.unique(column)) <= _MOST_CLASSES
 
 
 def _too_sparse(gaps: dict[int, Array], n_rows: int) -> dict[int, str]:

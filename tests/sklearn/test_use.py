@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from datapith import sklearn as sk
+from datapith.datasets import butterfly
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 from sklearn.datasets import load_iris
@@ -64,7 +65,12 @@ def test_notes_name_the_columns_and_rows_can_be_omitted():
 
 
 @pytest.mark.parametrize(
-    ("step", "parameter"), [(sk.NMF(), "n_components"), (sk.FuzzyCMeans(), "n_clusters")]
+    ("step", "parameter"),
+    [
+        (sk.NMF(), "n_components"),
+        (sk.FuzzyCMeans(), "n_clusters"),
+        (sk.DimensionSelector(), "n_features"),
+    ],
 )
 def test_grid_search_with_two_jobs_and_named_output(step, parameter):
     pipeline = make_pipeline(step, StandardScaler(), LogisticRegression())
@@ -82,3 +88,21 @@ def test_fuzzy_cmeans_scores_its_objective():
     assert model.score(IRIS) == pytest.approx(-model.result_.objective, rel=1e-4)
     assert_array_equal(model.predict(IRIS), model.labels_)
     assert_allclose(model.transform(IRIS), model.memberships_, atol=1e-3)
+
+
+def test_the_selector_keeps_what_the_function_selects():
+    table = butterfly(3000)
+    frame = pd.DataFrame(table.data, columns=table.names).iloc[:, ::-1]
+    selector = sk.DimensionSelector().fit(frame, table.target)
+    assert sorted(selector.get_feature_names_out()) == sorted(selector.result_.names)
+    assert selector.result_.names == dp.select_features(frame, table.target).names
+    unsupervised = sk.DimensionSelector(method="redundancy", keep=["I8"]).fit(frame, table.target)
+    assert (unsupervised.support_.sum(), unsupervised.ranking_[0]) == (3, 1)
+
+
+def test_the_sampler_keeps_types_and_pairs():
+    sampler = sk.RepresentativeSampler()
+    X, y = sampler.fit_resample(IRIS, SPECIES)
+    assert list(X.index) == list(y.index) == sampler.sample_indices_.tolist()
+    assert (len(X), sampler.sample_weight_.sum()) == (15, 150)
+    assert LogisticRegression().fit(X, y).score(IRIS, SPECIES) > 0.85

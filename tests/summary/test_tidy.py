@@ -24,6 +24,13 @@ def test_measurements_with_similar_names_stay(name):
     assert tidy(pd.DataFrame({name: WHOLE, "NO": VALUES[:, 0]})).table.names == [name, "NO"]
 
 
+def test_a_code_beside_a_numbered_series_is_a_label():
+    pixels = pd.DataFrame({f"p{j}": WHOLE for j in range(20)})
+    data = tidy(pixels.assign(digit=WHOLE % 10, weight=VALUES[:, 0]))
+    assert data.table.names == [*pixels, "weight"]
+    assert '"digit"' in messages(data)["label_columns"]
+
+
 def test_a_counter_is_known_by_its_values():
     data = tidy(np.column_stack([np.delete(np.arange(101), 50), VALUES, np.sort(VALUES[:, 0])]))
     assert data.table.columns.tolist() == [1, 2, 3, 4]

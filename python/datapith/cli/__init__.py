@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from .._extras import MissingExtraError, needs_extra
+from ._wording import with_flags
 
 _USAGE_ERROR, _INTERRUPTED, _BROKEN_PIPE = 2, 130, 141
 
@@ -45,5 +46,5 @@ def _run(arguments: Sequence[str] | None) -> int:
 
 
 def _fail(message: str) -> int:
-    print("datapith: error:", " ".join(message.split()), file=sys.stderr)
+    print("datapith: error:", with_flags(" ".join(message.split())), file=sys.stderr)
     return _USAGE_ERROR

@@ -3,10 +3,16 @@
 import inspect
 from typing import Any
 
+import numpy as np
+
 import datapith as dp
 
+from .._summary import summarize_tidy
+from .._tidy import Tidy
+from .._types import Array
 from ._commands import METHODS
 from ._job import Job
+from ._places import coordinates, read_window
 
 Flags = dict[str, Any]
 
@@ -22,6 +28,56 @@ def dimension(flags: Flags) -> None:
             raise ValueError(f"--raw-units does not apply to --method {flags['method']}")
         options["standardize"] = False
     job = Job(flags)
-    data = job.tidy(job.column("target"))
+    data = job.tidy(unused=job.column("target"))
     result = estimate(data.table, **options, **job.options)
     job.finish(result, data)
+
+
+def summarize(flags: Flags) -> None:
+    job = Job(flags)
+    target = job.column("target")
+    data = job.tidy(target)
+    result = summarize_tidy(data, flags["size"], _standardize(flags), **job.options)
+    rows = None if result.representatives is None else np.sort(result.representatives.indices)
+    columns = result.columns if result.features is None else result.features.selected
+    job.finish(result, data, (rows, _with_labels(columns, data, target)))
+
+
+def features(flags: Flags) -> None:
+    job = Job(flags)
+    target = job.column("target")
+    data = job.tidy(target)
+    options = {"method": flags["method"], "scales": flags["scales"], "n_features": flags["count"]}
+    y = data.target if flags["method"] in (None, "relevance") else None
+    result = dp.select_features(data.table, y, **options, **job.options)
+    job.finish(result, data, (None, _with_labels(result.selected, data, target)))
+
+
+def representatives(flags: Flags) -> None:
+    job = Job(flags)
+    # A row without a label is as good as any, and may be the one to label.
+    data = job.tidy(unused=job.column("target"))
+    options = {"size": flags["size"], "standardize": _standardize(flags), **job.options}
+    result = dp.select_representatives(data.table, flags["clusters"], **options)
+    job.finish(result, data, (np.sort(result.indices), range(len(job.names))))
+
+
+def spatial(flags: Flags) -> None:
+    window = None if flags["window"] is None else read_window(flags["window"])
+    job = Job(flags)
+    target = job.column("target")
+    data = job.tidy(target, asked=coordinates(job, target))
+    options = {"order": flags["order"], "scales": flags["scales"], "window": window, **job.options}
+    if data.target is None:
+        job.finish(dp.morisita_index(data.table, **options), data)
+    else:
+        job.finish(dp.functional_morisita(data.table, data.target, **options), data)
+
+
+def _standardize(flags: Flags) -> Any:
+    return False if flags["raw_units"] else "auto"
+
+
+def _with_labels(columns: Array, data: Tidy, target: int | None) -> list[int]:
+    """The columns of a reduced table: those kept, the identifiers and the target."""
+    return [*columns.tolist(), *data.identifiers, *([] if target is None else [target])]

@@ -32,6 +32,8 @@ def _analyse(name: str, flags: dict[str, Any]) -> None:
 @click.group(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog=_examples(
+        "summarize table.csv --report report.html",
+        "features table.csv --target price --output kept.csv",
         "dimension table.xlsx --exclude age,year --plot curve.png",
     ),
 )
@@ -43,6 +45,24 @@ def datapith() -> None:
     Each command reads a FILE of CSV, TSV or blank-separated text, Parquet, xlsx or npy, gzipped
     or not; - is standard input. Results go to stdout, and notes to stderr.
     """
+
+
+@datapith.command(
+    epilog=_examples(
+        "summarize table.csv",
+        "summarize table.xlsx --target price --report report.html",
+        "summarize table.parquet --size 5% --output small.csv",
+    )
+)
+@option.columns
+@option.target
+@option.size("Rows to choose: a count, a fraction or a percentage. [default: 10]")
+@option.raw_units
+@option.output
+@option.common
+def summarize(**flags: Any) -> None:
+    """Start here: the dimension, the columns and the rows."""
+    _analyse("summarize", flags)
 
 
 @datapith.command(
@@ -65,3 +85,77 @@ def datapith() -> None:
 def dimension(**flags: Any) -> None:
     """Estimate the intrinsic dimension."""
     _analyse("dimension", flags)
+
+
+@datapith.command(
+    epilog=_examples(
+        "features table.csv",
+        "features table.csv --target price --output kept.csv",
+        "features table.csv --count 5 --plot path.png",
+    )
+)
+@option.columns
+@option.target
+@click.option("--count", "-n", type=int, metavar="N", help="Columns to keep. [default: as needed]")
+@click.option(
+    "--method",
+    "-m",
+    type=click.Choice(["redundancy", "relevance", "elimination"]),
+    metavar="NAME",
+    help="redundancy or elimination; with a target, relevance.",
+)
+@option.scales
+@option.output
+@option.common
+def features(**flags: Any) -> None:
+    """Find the columns that carry the table, or explain a target."""
+    _analyse("features", flags)
+
+
+@datapith.command(
+    epilog=_examples(
+        "representatives table.csv --clusters 4 --plot clusters.png",
+        "representatives table.csv --size 200 --output to-label.xlsx",
+    )
+)
+@option.columns
+@option.size("Rows that cover the table: a count, a fraction or a percentage.")
+@click.option("--clusters", "-k", type=int, metavar="N", help="Clusters. [default: found out]")
+@option.target
+@option.raw_units
+@option.output
+@option.common
+def representatives(**flags: Any) -> None:
+    """Find the rows that represent the table.
+
+    Without --size these are the cores of the clusters, which show what the clusters are. For rows
+    to label or train on, give --size.
+    """
+    _analyse("representatives", flags)
+
+
+@datapith.command(
+    epilog=_examples(
+        "spatial trees.csv --window 0,1000,0,500",
+        "spatial cases.csv --columns east,north --window county.geojson",
+        "spatial soil.csv --target lead --plot lead.png",
+    )
+)
+@option.columns
+@click.option(
+    "--window",
+    "-w",
+    metavar="AREA",
+    help="x_low,x_high,y_low,y_high, or a GeoJSON file. [default: the points' bounding box]",
+)
+@click.option("--target", "-t", metavar="NAME", help="Test whether its high values cluster.")
+@click.option("--order", type=int, default=2, metavar="M", help="Points per cell. [default: 2]")
+@option.scales
+@option.common
+def spatial(**flags: Any) -> None:
+    """Tell whether points are clustered, random or regular.
+
+    The coordinates are the columns named like x and y or longitude and latitude, or else the two
+    or three in --columns.
+    """
+    _analyse("spatial", flags)

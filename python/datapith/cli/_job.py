@@ -10,11 +10,12 @@ from typing import Any
 
 from .._display import as_text, findings
 from .._extras import needs_extra
-from .._result import Note, UnreliableWarning
+from .._result import UnreliableWarning
 from .._tidy import Tidy, tidy
 from .._types import Array
 from ._columns import find_columns
 from ._files import destination
+from ._wording import with_flags
 
 with needs_extra("cli"):
     from ..io._read import description, read_sheet, source_name
@@ -32,7 +33,7 @@ class Job:
         self.plot = destination("--plot", flags["plot"], (".png", ".svg", ".pdf"), file)
         self.report = destination("--report", flags["report"], (".html", ".htm"), file)
         #: Options that every function takes.
-        self.options = {
+        self.options: dict[str, Any] = {
             "nan_policy": "omit",
             "n_jobs": flags["jobs"],
             "progress": sys.stderr.isatty(),
@@ -40,7 +41,7 @@ class Job:
         self.sheet = read_sheet(file, Options(*(flags[name] for name in Options._fields)))
         self.name = source_name(file)
         self.names: list[str] = list(self.sheet.frame.columns)
-        _remark(f"Read {self.name}, {description(self.sheet)}.")
+        remark(f"Read {self.name}, {description(self.sheet)}.")
         # The notes are printed, and the plots still come out with a letter missing.
         warnings.simplefilter("ignore", UnreliableWarning)
         warnings.filterwarnings("ignore", "Glyph .* missing from")
@@ -54,16 +55,26 @@ class Job:
             raise ValueError(f"--{flag} takes one column, not {len(found)}")
         return found[0]
 
-    def tidy(self, target: int | None = None) -> Tidy:
-        """The columns that the flags leave. Those named one by one are used as they are."""
+    def chosen(self, *unused: int | None) -> list[int]:
+        """The positions of the columns that the flags leave."""
         asked = find_columns(self.flags["columns"], self.names, "--columns")
-        excluded = {target, *find_columns(self.flags["exclude"], self.names, "--exclude")}
+        excluded = {*unused, *find_columns(self.flags["exclude"], self.names, "--exclude")}
         chosen = [j for j in asked or range(len(self.names)) if j not in excluded]
         if not chosen:
             raise ValueError("the flags leave no column to analyse")
-        name = None if target is None else self.names[target]
-        everything = chosen == list(range(len(self.names)))
-        return tidy(self.sheet.frame, name, None if everything else chosen, trusted=bool(asked))
+        return chosen
+
+    def tidy(
+        self, target: int | None = None, unused: int | None = None, asked: list[int] | None = None
+    ) -> Tidy:
+        """The table to analyse. Columns that were asked for by name are never left out."""
+        chosen = asked or self.chosen(target, unused)
+        return tidy(
+            self.sheet.frame,
+            None if target is None else self.names[target],
+            None if chosen == list(range(len(self.names))) else chosen,
+            trusted=bool(asked or self.flags["columns"]),
+        )
 
     def finish(
         self,
@@ -73,14 +84,14 @@ class Job:
     ) -> None:
         """Prints the result, and writes the files that were asked for."""
         # The tidying has already listed the rows that a function calls missing.
-        notes: list[Note] = [note for note in result.notes if note.code != "missing"]
+        notes = [with_flags(note.message) for note in result.notes if note.code != "missing"]
         for note in notes:
-            _remark(f"Note: {note}")
+            remark(f"Note: {note}")
         parts = findings(result)
         if self.flags["json"]:
             print(json.dumps(result.to_dict(), allow_nan=False))
         else:
-            _print("\n".join(as_text(found, with_table=len(parts) == 1) for found, _ in parts))
+            _print(as_text(result))
         with ExitStack() as files:
             if self.output:
                 self._write_output(files.enter_context(self.output.open()), *reduced)
@@ -96,17 +107,17 @@ class Job:
                 files.enter_context(self.report.open()).write(html.encode(errors="replace"))
         for flag in ("output", "plot", "report"):
             if self.flags.get(flag):
-                _remark(f"Wrote {source_name(self.flags[flag])}.")
+                remark(f"Wrote {source_name(self.flags[flag])}.")
 
     def _write_output(self, file: Any, rows: Array | None, columns: Sequence[int]) -> None:
         assert self.output is not None
         if not columns:
             raise ValueError("--output has nothing to write, since no column was kept")
-        if remark := write_table(self.sheet, rows, sorted(columns), self.output.format, file):
-            _remark(f"Note: {remark}")
+        if change := write_table(self.sheet, rows, sorted(columns), self.output.format, file):
+            remark(f"Note: {change}")
 
 
-def _remark(text: str) -> None:
+def remark(text: str) -> None:
     print(text, file=sys.stderr)
 
 

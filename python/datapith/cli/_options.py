@@ -35,6 +35,19 @@ def _scales(text: str) -> list[int]:
     return scales
 
 
+def _size(text: str) -> int | float:
+    try:
+        if text.endswith("%"):
+            return float(text[:-1]) / 100
+        return int(text) if text.isdecimal() else float(text)
+    except ValueError:
+        raise ValueError(f"{quoted(text)} is not a size such as 200, 0.05 or 5%") from None
+
+
+def size(help: str) -> Decorator:
+    return click.option("--size", "-n", type=_size, metavar="SIZE", help=help)
+
+
 def path_option(flag: str, help: str) -> Decorator:
     return click.option(flag, metavar="FILE", help=help)
 

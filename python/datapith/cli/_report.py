@@ -10,7 +10,6 @@ import numpy as np
 
 from .. import __version__, _html
 from .._display import Finding
-from .._result import Note
 from .._tidy import Tidy
 from .._types import Array
 from ..io._read import description
@@ -39,7 +38,7 @@ def page(
     sheet: Sheet,
     data: Tidy,
     parts: Sequence[tuple[Finding, Any]],
-    notes: Sequence[Note],
+    notes: Sequence[str],
 ) -> str:
     """`parts` pairs each finding with its result, which is None where there is no answer."""
     answers = "".join(_html.answer(found._replace(detail="")) for found, _ in parts)

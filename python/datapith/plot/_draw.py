@@ -5,14 +5,24 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
+from .._input import as_table
+from .._summary import Summary
 from .._types import TableLike
-from . import _curves
+from . import _clusters, _columns, _curves, _spatial
+from ._style import PANEL_INCHES
 
 _PLOTS: dict[str, Callable[[Any, Axes, Any], None]] = {
     "Dimension": _curves.dimension,
     "DimensionProfile": _curves.profile,
     "LocalDimension": _curves.local,
     "Spectrum": _curves.spectrum,
+    "FeatureSelection": _columns.selection,
+    "Factorization": _columns.components,
+    "Representatives": _clusters.representatives,
+    "FuzzyClusters": _clusters.fuzzy,
+    "MorisitaIndex": _spatial.index,
+    "FunctionalMorisita": _spatial.functional,
+    "PairCounts": _spatial.pairs,
 }
 
 
@@ -24,7 +34,8 @@ def draw(result: Any, ax: Axes | None = None, *, X: TableLike = None) -> Axes:
     result
         What a function of datapith returned.
     ax : matplotlib.axes.Axes, optional
-        By default, those of a new figure.
+        By default, those of a new figure. A summary then gets a panel for each part; on given
+        axes it shows only the first.
     X : table of shape (n_rows, n_columns), optional
         The table that was analysed. With it, clusters are shown on its principal components.
 
@@ -39,6 +50,8 @@ def draw(result: Any, ax: Axes | None = None, *, X: TableLike = None) -> Axes:
     >>> draw(dp.morisita_dimension(swiss_roll().data)).get_xlabel()
     'cells per axis'
     """
+    if isinstance(result, Summary):
+        return _draw_summary(result, ax, X)
     plots = (_PLOTS.get(kind.__name__) for kind in type(result).__mro__)
     plot = next(filter(None, plots), None)
     if plot is None:
@@ -49,3 +62,19 @@ def draw(result: Any, ax: Axes | None = None, *, X: TableLike = None) -> Axes:
         ax = pyplot.subplots(layout="constrained")[1]
     plot(result, ax, X)
     return ax
+
+
+def _draw_summary(summary: Summary, ax: Axes | None, X: TableLike) -> Axes:
+    parts = (summary.dimension, summary.features, summary.representatives)
+    results = [part for part in parts if part is not None]
+    if X is not None and summary.representatives and summary.representatives.names is None:
+        X = as_table(X).values[:, summary.columns]
+    if ax is not None:
+        return draw(results[0], ax, X=X)
+    from matplotlib import pyplot
+
+    width, height = PANEL_INCHES
+    figure = pyplot.figure(figsize=(width * len(results), height), layout="constrained")
+    panels = figure.subplots(1, len(results), squeeze=False)[0]
+    drawn = [draw(result, panel, X=X) for result, panel in zip(results, panels, strict=True)]
+    return drawn[0]

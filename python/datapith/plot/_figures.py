@@ -8,13 +8,12 @@ from matplotlib.figure import Figure
 
 from .._types import TableLike
 from ._draw import draw
-
-_PANEL_INCHES = (6.4, 4.2)
+from ._style import PANEL_INCHES
 
 
 def save(results: Sequence[Any], X: TableLike, file: BinaryIO, format: str) -> None:
     """One panel for each result, side by side."""
-    width, height = _PANEL_INCHES
+    width, height = PANEL_INCHES
     figure = Figure((width * len(results), height), layout="constrained")
     for result, ax in zip(results, figure.subplots(1, len(results), squeeze=False)[0], strict=True):
         draw(result, ax, X=X)

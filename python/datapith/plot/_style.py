@@ -1,6 +1,7 @@
 """What the plots share."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -8,6 +9,8 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormat
 
 from .._prose import printable
 
+PANEL_INCHES = (6.4, 4.2)
+_CHARACTERS_ACROSS = 55
 MAIN, ACCENT, MUTED = "#1f5fa8", "#d95f02", "#9aa0a6"
 
 
@@ -15,10 +18,13 @@ def title(ax: Axes, text: str) -> None:
     ax.set_title(printable(text, 80), parse_math=False, usetex=False)
 
 
-def name_ticks(axis: Axis, names: Sequence[object], rotation: float = 0) -> None:
+def name_ticks(axis: Axis, names: Sequence[object]) -> None:
     """Names come from the user, so they are never read as mathematics."""
     labels = [printable(name, 22) for name in names]
-    axis.set_ticks(range(len(labels)), labels, parse_math=False, usetex=False, rotation=rotation)
+    style: dict[str, Any] = {"parse_math": False, "usetex": False}
+    if len(labels) * max(map(len, labels)) > _CHARACTERS_ACROSS:
+        style |= {"rotation": 45, "ha": "right", "rotation_mode": "anchor", "fontsize": "small"}
+    axis.set_ticks(range(len(labels)), labels, **style)
 
 
 def plain_log_ticks(axis: Axis) -> None:

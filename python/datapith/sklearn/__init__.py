@@ -5,6 +5,7 @@ from .._extras import needs_extra
 with needs_extra("sklearn"):
     from ._dimension import BoxCounting, IntrinsicDimension, Morisita, Renyi
     from ._factors import NMF, FuzzyCMeans
+    from ._selection import DimensionSelector, RepresentativeSampler
     from ._skdim import MLE, CorrInt, TwoNN, lPCA
 
 __all__ = [
@@ -12,10 +13,12 @@ __all__ = [
     "NMF",
     "BoxCounting",
     "CorrInt",
+    "DimensionSelector",
     "FuzzyCMeans",
     "IntrinsicDimension",
     "Morisita",
     "Renyi",
+    "RepresentativeSampler",
     "TwoNN",
     "lPCA",
 ]

@@ -1,0 +1,85 @@
+"""Start-up, the command on a large file, data frames and ``summarize``.
+
+A target under 1 is an allowance: 0.667 means at most 1.5 times the peer's time.
+"""
+
+import atexit
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import datapith as dp
+import numpy as np
+
+from ..job import Job
+
+
+def _python(*arguments: object) -> str:
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def _manifold(n_rows: int) -> Any:
+    """Three dimensions, curved through 20 columns."""
+    rng = np.random.default_rng(0)
+    return np.sin(rng.uniform(-1, 1, (n_rows, 3)) @ rng.normal(size=(3, 20)))
+
+
+def _large_csv() -> Path:
+    import pyarrow as pa
+    import pyarrow.csv
+
+    folder = Path(tempfile.mkdtemp())
+    atexit.register(shutil.rmtree, folder)
+    columns = {f"c{j}": column for j, column in enumerate(_manifold(510_000).T)}
+    pyarrow.csv.write_csv(pa.table(columns), folder / "large.csv")
+    return folder / "large.csv"
+
+
+def _two_nn(X: Any) -> float:
+    from skdim.id import TwoNN
+
+    return float(TwoNN().fit(X).dimension_)
+
+
+_READ_CSV = "import sys, pandas; print(len(pandas.read_csv(sys.argv[1])))"
+_NUMPY = {"import numpy": lambda _: _python("-c", "import numpy; print(numpy.__name__)")}
+
+JOBS = [
+    Job(
+        "front-import",
+        lambda: None,
+        lambda _: _python("-c", "import datapith; print(datapith.__name__)"),
+        _NUMPY,
+        lambda ours, theirs: (ours.strip(), theirs.strip()) == ("datapith", "numpy"),
+        target=0.667,
+    ),
+    Job(
+        "front-help",
+        lambda: None,
+        lambda _: _python("-m", "datapith", "--help"),
+        _NUMPY,
+        lambda ours, _: ours.startswith("Usage: datapith"),
+        target=0.333,
+    ),
+    Job(
+        "front-csv-200MB",
+        _large_csv,
+        lambda path: json.loads(_python("-m", "datapith", "dimension", path, "--json")),
+        {"pandas.read_csv": lambda path: int(_python("-c", _READ_CSV, path))},
+        lambda ours, n_rows: (ours["n_samples"], ours["n_components"]) == (n_rows, 3),
+        target=0.667,
+    ),
+    Job(
+        "front-summarize-100000x20",
+        lambda: _manifold(100_000),
+        lambda X: dp.summarize(X),
+        {"scikit-dimension TwoNN": _two_nn},
+        lambda ours, theirs: abs(ours.dimension.dimension - theirs) < 0.2,
+        target=5,
+    ),
+]

@@ -1,0 +1,20 @@
+"""The library's messages name Python options; the command's name its flags."""
+
+import re
+
+_FLAGS = {
+    "standardize=False": "--raw-units",
+    "n_clusters": "--clusters",
+    "n_features": "--count",
+    "n_jobs": "--jobs",
+    "skip_rows": "--skip-rows",
+    "intrinsic_dimension": "the default method",
+    "image_dimension": "datapith dimension --method image",
+    "series_dimension": "datapith dimension --method series",
+}
+# Quoted text is the user's own.
+_OPTION = re.compile(rf'"[^"]*"|(?<![\w/.-])({"|".join(_FLAGS)})(?![\w/-]|\.\w)')
+
+
+def with_flags(message: str) -> str:
+    return _OPTION.sub(lambda match: _FLAGS.get(match[0], match[0]), message)

@@ -1,0 +1,51 @@
+"""Plots about columns: the selection path, and a factorisation's components."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from .._display import SCORE_NAMES
+from .._features import FeatureSelection
+from .._nmf import Factorization
+from .._prose import counted
+from ._style import ACCENT, MAIN, MUTED, name_ticks, say, title, whole_ticks
+
+_MOST_NAMED, _RUNNERS_UP = 30, 8
+
+
+def selection(result: FeatureSelection, ax: Axes, X: Any) -> None:
+    n_kept = len(result.selected)
+    title(ax, f"{n_kept} of {counted(len(result.ranking), 'column')} kept")
+    scores = result.scores[: n_kept + _RUNNERS_UP]
+    if not np.isfinite(scores).any() or result.score_name == "none":
+        say(ax, "No scores: see the notes")
+        return
+    named = len(scores) <= _MOST_NAMED
+    steps = np.arange(len(scores)) + (not named)
+    ax.plot(steps, scores, color=MUTED, linewidth=1)
+    if n_kept:
+        ax.plot(steps[:n_kept], scores[:n_kept], "o-", color=MAIN, label="kept")
+    if n_kept < len(scores):
+        ax.plot(steps[n_kept:], scores[n_kept:], "o", color=MUTED, mfc="white", label="not needed")
+    if result.reference is not None and result.score_name == "dimension":
+        ax.axhline(result.reference, color=ACCENT, linewidth=1.2, label="all columns")
+    if named:
+        name_ticks(ax.xaxis, (result.ranking_names or result.ranking.tolist())[: len(scores)])
+    ax.set(xlabel="columns, in the order added", ylabel=SCORE_NAMES[result.score_name])
+    top = 1.0 if result.score_name == "explained" else ax.get_ylim()[1]
+    ax.set_ylim(min(0, ax.get_ylim()[0]), 1.05 * top)
+    ax.legend(frameon=False)
+
+
+def components(result: Factorization, ax: Axes, X: Any) -> None:
+    peaks = result.components.max(axis=1, keepdims=True)
+    shares = result.components / np.where(peaks > 0, peaks, 1)
+    image = ax.imshow(shares, aspect="auto", cmap="Blues", interpolation="nearest", vmin=0)
+    ax.figure.colorbar(image, ax=ax, label="share of the component's largest value")
+    whole_ticks(ax.xaxis)
+    whole_ticks(ax.yaxis)
+    if result.names and len(result.names) <= _MOST_NAMED:
+        name_ticks(ax.xaxis, result.names)
+    ax.set(xlabel="column", ylabel="component")
+    title(ax, f"{counted(len(shares), 'component')}, relative error {result.relative_error:.3g}")
