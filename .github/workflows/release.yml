@@ -29,7 +29,7 @@ jobs:
         with:
           target: ${{ matrix.target }}
           manylinux: "2014"
-          args: --profile dist --locked --out dist
+          args: --release --locked --out dist
       - name: Run the main job from the wheel
         shell: bash
         run: |
