@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::IntrinsicOptions;
 use super::profile::{PATCH_OCTAVES, Profile};
+use super::reading::{Reading, TANGENT_SPACE};
 use super::search::{Neighborhoods, from_centre_out};
 use crate::base::buffer;
 use crate::kernels::geometry::Space;
@@ -70,4 +71,16 @@ pub(super) fn one_row_each<'a>(
     let kept = buffer::collect((0..sample.n_rows()).filter(leads))?;
     let dropped = 1.0 - kept.len() as f64 / sample.n_rows() as f64;
     Ok((sample.select_rows(kept), dropped))
+}
+
+/// The reading after merging, unless it shows remains of the clumps: a short plateau at the start,
+/// or a value far below the one `between` them.
+pub(super) fn confirmed(merged: Reading, between: &Reading) -> Option<Reading> {
+    let is_above_noise = merged.octaves.start > 0;
+    let is_clean =
+        merged.octaves.len() >= PATCH_OCTAVES && merged.dimension > 0.7 * between.dimension;
+    (!merged.has_clumps && (is_clean || is_above_noise)).then(|| match merged.method {
+        TANGENT_SPACE => merged,
+        _ => merged.covering([between.dimension]),
+    })
 }

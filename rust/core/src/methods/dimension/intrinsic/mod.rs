@@ -120,8 +120,7 @@ fn estimate(table: Table, options: &IntrinsicOptions, context: &Context) -> Resu
         let (apart, merged_share) =
             clumps::one_row_each(&space, reading.dimension, options, context)?;
         if let Some(again) = Evidence::gather(&apart, options, context)? {
-            let second = rules::read(&again);
-            if !second.has_clumps && second.dimension.is_finite() {
+            if let Some(second) = clumps::confirmed(rules::read(&again), &reading) {
                 notes.push(notes::clumps_merged(&evidence.profile, merged_share));
                 return Ok(report(second, &again.profile, n_rows, notes));
             }

@@ -28,7 +28,8 @@ pub(super) fn among_nearest(evidence: &Evidence) -> Reading {
     let choice = candidates.choose();
     let round_span = evidence.patches.round_span().map(|span| span as f64);
     // Any table ends at its last column, so that gap counts only if no direction is thin.
-    let is_marked = choice.stands_out && (!choice.fills || round_span == Some(choice.dimension));
+    let is_marked =
+        stands_out(profile, &choice) && (!choice.fills || round_span == Some(choice.dimension));
     let method = |otherwise| if is_marked { TANGENT_SPACE } else { otherwise };
     let supposed = if is_marked { choice.dimension.max(profile.count) } else { profile.count };
     let is_dense = profile.reach(PATCH_OCTAVES, supposed) <= DENSE;
@@ -42,7 +43,7 @@ pub(super) fn among_nearest(evidence: &Evidence) -> Reading {
             method: method(CORRECTED_COUNT),
             ..weighed(profile, octaves, &candidates, &choice)
         },
-        (false, false) => uneven(profile, octaves, &choice, round_span),
+        (false, false) => uneven(profile, octaves, candidates.corrected(), round_span),
     };
     let drift = profile.drift(0..octaves);
     if reading.method != TANGENT_SPACE && (!is_dense || drift > MAX_DRIFT) {
@@ -56,6 +57,11 @@ pub(super) fn among_nearest(evidence: &Evidence) -> Reading {
     }
     reading.notes.extend(other_plateau(profile, &reading));
     Reading { candidates: Some(candidates), ..reading }
+}
+
+/// The variances of a real table fall away unevenly, so there a gap must be plainer.
+fn stands_out(profile: &Profile, choice: &Choice) -> bool {
+    choice.contrast > if profile.is_even() { 3.0 } else { 4.0 }
 }
 
 /// How many octaves to read: the precise ones, until a sudden change or a quarter of the rows.
@@ -94,7 +100,7 @@ fn weighed(profile: &Profile, octaves: usize, candidates: &Candidates, choice: &
         reading = reading.covering([profile.count]);
     }
     let is_unsupported =
-        !choice.stands_out && choice.dimension > MAX_EXCESS * candidates.corrected();
+        !stands_out(profile, choice) && choice.dimension > MAX_EXCESS * candidates.corrected();
     if choice.risk > MAX_RISK || is_unsupported {
         reading = reading.covering([profile.count]).doubting(notes::too_sparse(profile));
     }
@@ -103,20 +109,18 @@ fn weighed(profile: &Profile, octaves: usize, candidates: &Candidates, choice: &
 
 /// Rows are sparse and unlike a manifold's, as in most real tables. The corrections for edges do
 /// not hold, so the profile is read where it is flat, and they only widen the interval.
-fn uneven(profile: &Profile, octaves: usize, choice: &Choice, round_span: Option<f64>) -> Reading {
-    let flat = Reading::fraction(profile, 0..octaves).covering([choice.dimension]);
-    // Independent columns with heavy tails fill their space, though counts fall far short of it.
-    let (reading, other) = match round_span {
-        Some(span) => (
-            Reading::new(span, TANGENT_SPACE, 0..octaves).covering([flat.dimension]),
-            flat.dimension,
-        ),
+fn uneven(profile: &Profile, octaves: usize, corrected: f64, round_span: Option<f64>) -> Reading {
+    let flat = Reading::fraction(profile, 0..octaves);
+    let (by_count, by_shape) = (flat.dimension, round_span.unwrap_or(corrected));
+    let reading = match round_span {
+        // Independent columns with heavy tails fill their space, though counts fall far short of it.
+        Some(span) => Reading::new(span, TANGENT_SPACE, 0..octaves),
         None if profile.reach(PATCH_OCTAVES, profile.count) > SPARSE => {
-            (flat.doubting(notes::too_sparse(profile)), choice.dimension)
+            flat.doubting(notes::too_sparse(profile))
         }
-        None => (flat, choice.dimension),
-    };
-    let (by_count, by_shape) = (reading.dimension.min(other), reading.dimension.max(other));
+        None => flat,
+    }
+    .covering([by_count, by_shape]);
     match by_shape > MAX_DISAGREEMENT * by_count {
         true => reading.doubting(notes::estimators_disagree(by_count, by_shape)),
         false => reading,

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use ndarray::{ArrayView1, s};
+use ndarray::ArrayView1;
 
 use super::PATCH_RANK;
 use super::search::{Neighborhoods, Search, THINNING};
@@ -73,6 +73,7 @@ impl Profile {
     pub fn of(search: &Search) -> Result<Self> {
         let Neighborhoods { space, rows, nearest } = &search.near;
         let mut octaves = octaves_of(&search.near, 0);
+        octaves.extend(octaves_of(&search.middle, PATCH_OCTAVES));
         let precise = octaves.len();
         for (layer, found) in search.far.iter().enumerate() {
             let skipped = layer * THINNING.ilog2() as usize;
@@ -80,9 +81,8 @@ impl Profile {
         }
 
         let inverse_count = |list: ArrayView1<f64>| {
-            let (list, inner) = (list.slice(s![..PATCH_RANK]), (PATCH_RANK - 1) as f64);
             let logs: f64 = (1..PATCH_RANK).map(|rank| log_of(list, rank)).sum();
-            (log_of(list, PATCH_RANK) - logs / inner).max(TIE)
+            (log_of(list, PATCH_RANK) - logs / (PATCH_RANK - 1) as f64).max(TIE)
         };
         let mut inverses = buffer::collect(nearest.distances.outer_iter().map(inverse_count))?;
         inverses.sort_unstable_by(f64::total_cmp);

@@ -82,9 +82,11 @@ fn within_folds(profile: &Profile) -> Option<Reading> {
 
 /// A fall from the nearest neighbours onto a plateau, with no flat patches to confirm it.
 fn above_noise(profile: &Profile) -> Option<Reading> {
+    // The profile of an uneven table wanders by itself, so it must fall further.
+    let excess = if profile.is_even() { NOISE_EXCESS } else { 1.5 };
     let octaves = profile.plateaus(1).find(|octaves| {
         let value = profile.over(octaves.clone());
-        profile.reach(octaves.end, value) < LOCAL && profile.finest() > NOISE_EXCESS * value
+        profile.reach(octaves.end, value) < LOCAL && profile.finest() > excess * value
     })?;
     let reading = Reading::whole_or_fraction(profile, octaves.clone());
     let note = notes::noise_floor(profile, reading.dimension, octaves);

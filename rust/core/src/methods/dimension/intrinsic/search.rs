@@ -1,6 +1,6 @@
 //! Which rows to ask about, and their neighbours among all rows.
 
-use super::{IntrinsicOptions, MIN_ROWS};
+use super::{IntrinsicOptions, MIN_ROWS, PATCH_RANK};
 use crate::base::buffer;
 use crate::base::random::mix;
 use crate::kernels::geometry::{Metric, Space};
@@ -11,7 +11,8 @@ use crate::{Context, Result};
 /// Many queries look a short way, for precise counts. A large table gets the lesser number.
 const QUERIES: (usize, usize) = (1024, 2048);
 const QUERY_WORK: usize = 1 << 30;
-const NEAR_RANK: usize = 64;
+/// A quarter as many look further: each sees more rows, so they are as precise.
+const MIDDLE_RANK: usize = 64;
 /// A few anchors look far, for patches and for the profile at large distances.
 const ANCHORS: usize = 64;
 const FAR_RANK: usize = 1024;
@@ -48,6 +49,7 @@ fn half_of_neighbors(n_rows: usize, theiler: usize) -> usize {
 
 pub(super) struct Search<'a> {
     pub near: Neighborhoods<'a>,
+    pub middle: Neighborhoods<'a>,
     /// Among all rows, then among one in `THINNING`, and so on.
     pub far: Vec<Neighborhoods<'a>>,
 }
@@ -59,7 +61,9 @@ impl<'a> Search<'a> {
         let width = if space.metric() == Metric::Precomputed { 1 } else { space.n_columns() };
         let n_queries = (QUERY_WORK / n_rows.saturating_mul(width)).clamp(QUERIES.0, QUERIES.1);
         let queries = evenly(&pool, n_queries, seed)?;
-        let near = Neighborhoods::find(space, queries, NEAR_RANK, theiler, context)?;
+        let near = Neighborhoods::find(space, queries, PATCH_RANK, theiler, context)?;
+        let fewer = evenly(&pool, n_queries / 4, seed)?;
+        let middle = Neighborhoods::find(space, fewer, MIDDLE_RANK, theiler, context)?;
 
         let anchors = evenly(&pool, ANCHORS, seed)?;
         let mut far = vec![Neighborhoods::find(space, anchors, FAR_RANK, theiler, context)?];
@@ -73,7 +77,7 @@ impl<'a> Search<'a> {
             }
             size /= THINNING;
         }
-        Ok(Self { near, far })
+        Ok(Self { near, middle, far })
     }
 }
 

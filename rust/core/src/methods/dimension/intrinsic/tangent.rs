@@ -58,8 +58,8 @@ pub(super) struct Choice {
     pub interval: [f64; 2],
     /// The chance that it is over 20% wrong.
     pub risk: f64,
-    /// Whether its gap is much wider than those before it.
-    pub stands_out: bool,
+    /// Its gap over the two before it, or 0 if sampling could have opened it.
+    pub contrast: f64,
     /// Whether the patches span no further direction.
     pub fills: bool,
 }
@@ -120,12 +120,13 @@ impl Candidates {
         let far_off = numbered().filter(|(j, _)| (dimension / j - 1.0).abs() > 0.2);
         let at = dimension as usize - 1;
         let (own, before) = (self.each[at], &self.each[at.saturating_sub(2)..at]);
-        let stands_out = own.gap > 0.5 && before.iter().all(|each| own.width > 3.0 * each.width);
+        let widest_before =
+            before.iter().fold(f64::MIN_POSITIVE, |most, each| each.width.max(most));
         Choice {
             dimension,
             interval: [0.025, 0.975].map(|share| quantile(&chances, share)),
             risk: far_off.map(|(_, chance)| chance).sum::<f64>() / chances.iter().sum::<f64>(),
-            stands_out,
+            contrast: if own.gap > 0.5 { own.width / widest_before } else { 0.0 },
             fills: own.end > 0.5,
         }
     }

@@ -1,0 +1,128 @@
+"""Sets whose dimension is known."""
+
+import numpy as np
+import pytest
+from support import allow_unreliable, codes, cube, shared_module
+
+import datapith as dp
+
+
+def rng():
+    return np.random.default_rng(0)
+
+
+def sphere(n_rows, dimension):
+    rows = rng().normal(size=(n_rows, dimension + 1))
+    return rows / np.linalg.norm(rows, axis=1, keepdims=True)
+
+
+def torus(n_rows, dimension):
+    angles = rng().uniform(0, 2 * np.pi, (n_rows, dimension))
+    return np.hstack([np.cos(angles), np.sin(angles)])
+
+
+def gasket(n_rows):
+    corners = np.array([[0, 0], [1, 0], [0.5, 0.75**0.5]])
+    return np.einsum("ijk,j->ik", corners[rng().integers(3, size=(n_rows, 40))], 0.5 ** np.r_[1:41])
+
+
+def blobs(n_centres, dimension):
+    draw = rng()
+    centres = draw.uniform(-10, 10, (n_centres, dimension))
+    return centres[draw.integers(n_centres, size=2000)] + draw.normal(size=(2000, dimension))
+
+
+@pytest.mark.parametrize(
+    ("rows", "truth"),
+    [
+        (lambda: rng().random(300), 1),
+        (lambda: rng().random((40, 2)), 2),
+        (lambda: sphere(2000, 2), 2),
+        (lambda: sphere(2000, 12), 12),
+        (lambda: torus(2000, 4), 4),
+        (lambda: cube(2000, 60, 30), 30),
+        (lambda: np.tanh(cube(2000, 40, 7) * 3), 7),
+        (lambda: rng().lognormal(size=(2000, 8)), 8),
+        (lambda: rng().dirichlet(np.full(6, 0.5), 2500), 5),
+        (lambda: blobs(3, 10), 10),
+        (lambda: blobs(10, 6), 6),
+        (lambda: cube(300, 5000, 4), 4),
+        (lambda: cube(70_000, 6, 3), 3),
+    ],
+)
+def test_a_smooth_set_gets_its_whole_number(rows, truth):
+    result = dp.intrinsic_dimension(rows())
+    low, high = result.interval
+    assert (result.dimension, result.reliable) == (truth, True)
+    assert low <= truth <= high
+
+
+def test_a_fractal_gets_its_fraction():
+    result = dp.intrinsic_dimension(gasket(10_000))
+    low, high = result.interval
+    assert result.dimension == pytest.approx(np.log2(3), rel=0.02)
+    assert low < np.log2(3) < high < low + 0.15
+    assert result.method == "plateau"
+
+
+def test_a_noisy_fractal_is_read_above_the_noise():
+    result = dp.intrinsic_dimension(gasket(10_000) + 0.003 * rng().normal(size=(10_000, 2)))
+    assert result.dimension == pytest.approx(np.log2(3), rel=0.05)
+    assert "noise_floor" in codes(result)
+    assert not result.curve.used[0]
+
+
+def test_noise_is_seen_past_when_it_swamps_thousands_of_neighbours():
+    rows = cube(100_000, 8, 1) + 0.03 * rng().normal(size=(100_000, 8))
+    result = dp.intrinsic_dimension(rows, standardize=False)
+    assert (result.dimension, codes(result)) == (1, {"noise_floor"})
+
+
+def test_both_plateaus_of_a_wound_coil_are_reported():
+    turn = rng().uniform(0, 2 * np.pi, 100_000)
+    coil = np.c_[np.cos(60 * turn), np.sin(60 * turn), turn]
+    result = dp.intrinsic_dimension(coil, standardize=False)
+    (note,) = result.notes
+    assert (result.dimension, note.code) == (1, "several_regimes")
+    assert "1 at distances" in note.message
+    assert "and 2.0 at distances" in note.message
+
+
+def test_parts_of_unlike_dimension_have_no_one_answer():
+    line = np.pad(rng().uniform(3, 6, (1000, 1)), ((0, 0), (0, 4)))
+    with pytest.warns(dp.UnreliableWarning, match="differ in dimension"):
+        result = dp.intrinsic_dimension(np.r_[line, cube(1000, 5, 5)], standardize=False)
+    assert result.interval[0] < 1
+    assert result.interval[1] > 4
+
+
+def test_the_curve_is_the_profile():
+    rows = np.tanh(cube(500))
+    curve, profile = dp.intrinsic_dimension(rows).curve, dp.dimension_profile(rows)
+    np.testing.assert_allclose(curve.values[:6], profile.dimensions[:6])
+    np.testing.assert_allclose(curve.scales[:6], profile.distances[:6])
+
+
+@allow_unreliable
+@pytest.mark.parametrize(
+    ("family", "n_rows", "most_error"),
+    [
+        ("HELDOUT", 2500, 2.9),
+        ("HELDOUT", 500, 5.5),
+        ("HELDOUT_NOISY", 2500, 4.0),
+        ("FRACTALS", 10_000, 1.5),
+    ],
+)
+def test_error_and_coverage_on_sets_that_nothing_was_fitted_to(family, n_rows, most_error):
+    sets = getattr(shared_module("known_dimension"), family).values()
+    runs = [(dp.intrinsic_dimension(draw(n_rows, rng())), truth) for draw, truth in sets]
+    assert np.mean([100 * abs(run.dimension / truth - 1) for run, truth in runs]) <= most_error
+    covered = [run.interval[0] <= truth <= run.interval[1] for run, truth in runs if run.reliable]
+    assert len(covered) >= 0.75 * len(runs)
+    assert np.mean(covered) >= 0.9
+
+
+def test_the_interval_of_the_lorenz_attractor_holds_its_fraction():
+    draw, truth = shared_module("known_dimension").FRACTALS["lorenz"]
+    low, high = dp.intrinsic_dimension(draw(10_000, rng())).interval
+    assert low <= truth <= high
