@@ -6,11 +6,10 @@ The evidence comes from the library itself, on the manifolds of ``training.py``.
 import argparse
 
 import numpy as np
-from scipy.optimize import minimize
-
 from datapith import _native
 from datapith._input import as_table
 from datapith._types import Array, Fields
+from scipy.optimize import minimize
 
 from .training import manifold
 

@@ -3,9 +3,8 @@
 import importlib
 from typing import Any
 
-import numpy as np
-
 import datapith as dp
+import numpy as np
 
 from ..job import Job
 

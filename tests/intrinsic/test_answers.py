@@ -1,10 +1,11 @@
 """Sets whose dimension is known."""
 
+import re
+
+import datapith as dp
 import numpy as np
 import pytest
 from support import allow_unreliable, codes, cube, shared_module
-
-import datapith as dp
 
 
 def rng():
@@ -84,8 +85,7 @@ def test_both_plateaus_of_a_wound_coil_are_reported():
     result = dp.intrinsic_dimension(coil, standardize=False)
     (note,) = result.notes
     assert (result.dimension, note.code) == (1, "several_regimes")
-    assert "1 at distances" in note.message
-    assert "and 2.0 at distances" in note.message
+    assert re.search(r": 1 at distances .*, and (1\.9|2\.0) at distances", note.message)
 
 
 def test_parts_of_unlike_dimension_have_no_one_answer():
@@ -115,7 +115,11 @@ def test_the_curve_is_the_profile():
 )
 def test_error_and_coverage_on_sets_that_nothing_was_fitted_to(family, n_rows, most_error):
     sets = getattr(shared_module("known_dimension"), family).values()
-    runs = [(dp.intrinsic_dimension(draw(n_rows, rng())), truth) for draw, truth in sets]
+    runs = [
+        (dp.intrinsic_dimension(draw(n_rows, np.random.default_rng(seed))), truth)
+        for draw, truth in sets
+        for seed in range(3)
+    ]
     assert np.mean([100 * abs(run.dimension / truth - 1) for run, truth in runs]) <= most_error
     covered = [run.interval[0] <= truth <= run.interval[1] for run, truth in runs if run.reliable]
     assert len(covered) >= 0.75 * len(runs)

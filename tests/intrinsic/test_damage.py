@@ -2,6 +2,7 @@
 
 import pickle
 
+import datapith as dp
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -9,8 +10,6 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy.spatial.distance import cdist
 from support import allow_unreliable, codes, cube
-
-import datapith as dp
 
 CUBE = cube()
 NOISE = np.random.default_rng(1).normal(size=(2000, 384))

@@ -3,11 +3,10 @@
 from functools import cache
 from itertools import combinations
 
+import datapith as dp
 import numpy as np
 import pytest
 from support import allow_unreliable, read_columns, shared_path
-
-import datapith as dp
 
 pytestmark = allow_unreliable
 

@@ -3,7 +3,7 @@
 use super::profile::{PATCH_OCTAVES, Profile};
 use super::reading::{CORRECTED_COUNT, PLATEAU, Reading, TANGENT_SPACE};
 use super::tangent::{Candidates, Choice};
-use super::{Evidence, notes};
+use super::{Evidence, PATCH_RANK, notes};
 use crate::Note;
 
 /// Up to this reach a count is good to a few percent, so it tells a fraction from a whole number.
@@ -16,6 +16,8 @@ const DIFFERENT: f64 = 1.3;
 const MAX_DRIFT: f64 = 1.7;
 /// Nor do counts and shapes that differ by this factor.
 const MAX_DISAGREEMENT: f64 = 1.8;
+/// Nor does an interval whose ends do.
+const MAX_SPAN: f64 = 2.4;
 /// The limit on the chance of an error over 20%.
 const MAX_RISK: f64 = 0.08;
 /// How far above the corrected count an answer may be without a gap that stands out.
@@ -45,15 +47,9 @@ pub(super) fn among_nearest(evidence: &Evidence) -> Reading {
         },
         (false, false) => uneven(profile, octaves, candidates.corrected(), round_span),
     };
-    let drift = profile.drift(0..octaves);
-    if reading.method != TANGENT_SPACE && (!is_dense || drift > MAX_DRIFT) {
-        reading = reading.covering(profile.extremes(0..octaves));
-        let note = notes::scale_dependent(profile, octaves);
-        reading = match drift {
-            MAX_DRIFT.. => reading.doubting(note),
-            DIFFERENT.. => reading.noting(note),
-            _ => reading,
-        };
+    let local = up_to_share(profile, octaves, 16);
+    if reading.method != TANGENT_SPACE && (!is_dense || profile.drift(0..local) > MAX_DRIFT) {
+        reading = across_scales(profile, local, reading);
     }
     reading.notes.extend(other_plateau(profile, &reading));
     Reading { candidates: Some(candidates), ..reading }
@@ -72,6 +68,21 @@ fn unbroken(profile: &Profile) -> usize {
     PATCH_OCTAVES + (PATCH_OCTAVES..profile.precise).take_while(goes_on).count()
 }
 
+/// Those of the first `octaves` that reach to no more than one row in `share`.
+fn up_to_share(profile: &Profile, octaves: usize, share: usize) -> usize {
+    octaves.min((profile.n_rows / share).max(PATCH_RANK).ilog2() as usize)
+}
+
+/// With no gap to settle the answer, its interval spans all that the profile shows nearby.
+fn across_scales(profile: &Profile, octaves: usize, reading: Reading) -> Reading {
+    let reading = reading.covering(profile.extremes(0..octaves));
+    let (drift, note) = (profile.drift(0..octaves), notes::scale_dependent(profile, octaves));
+    if drift > MAX_DRIFT || reading.interval.1 > MAX_SPAN * reading.interval.0 {
+        return reading.doubting(note);
+    }
+    if drift > DIFFERENT { reading.noting(note) } else { reading }
+}
+
 /// Rows are dense, so the count has the last word.
 fn counted(
     profile: &Profile,
@@ -79,8 +90,7 @@ fn counted(
     number: Option<f64>,
     method: &'static str,
 ) -> Reading {
-    let clear_of_edges = (profile.n_rows / 40).max(1 << PATCH_OCTAVES).ilog2() as usize;
-    let close = 0..octaves.min(clear_of_edges);
+    let close = 0..up_to_share(profile, octaves, 40);
     match number.and_then(|number| Reading::whole(profile, close.clone(), number)) {
         Some(reading) => Reading { method, ..reading },
         None => Reading::whole_or_fraction(profile, close),

@@ -56,8 +56,8 @@ pub(super) fn too_coarse(profile: &Profile) -> Note {
 
 pub(super) fn quantised(profile: &Profile) -> Note {
     let message = format!(
-        "For {:.0}% of the rows the two nearest neighbours are equally far, as on a grid, so the \
-         answer rests on the shape of larger neighbourhoods.",
+        "For {:.0}% of the rows the two nearest neighbours are equally far, as on a grid, which \
+         distorts the curve at its smallest distances; pass unrounded values if you have them.",
         100.0 * profile.tied
     );
     Note::new("quantised", message)

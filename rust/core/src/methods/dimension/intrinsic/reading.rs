@@ -72,6 +72,11 @@ impl Reading {
         self
     }
 
+    pub fn at_most(self, most: f64) -> Self {
+        let interval = (self.interval.0.min(most), self.interval.1.min(most));
+        Self { dimension: self.dimension.min(most), interval, ..self }
+    }
+
     pub fn noting(mut self, note: Note) -> Self {
         self.notes.push(note);
         self

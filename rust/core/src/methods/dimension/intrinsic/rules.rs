@@ -10,22 +10,25 @@ use super::{Evidence, notes};
 /// Beyond this reach a flat profile may be edges and curvature that cancel.
 const LOCAL: f64 = 0.4;
 const MIN_ROWS_PER_DIMENSION: f64 = 8.0;
-const MAX_TIED: f64 = 0.1;
+/// The shares of rows with tied neighbours that show rounding, and that spoil a count.
+const SOME_TIED: f64 = 0.1;
+const MAX_TIED: f64 = 0.2;
 const MAX_UNEVENNESS: f64 = 2.8;
 
 pub(super) fn read(evidence: &Evidence) -> Reading {
     let profile = &evidence.profile;
-    let on_grid = profile.tied > MAX_TIED;
+    let on_grid = profile.tied > SOME_TIED;
     if profile.count > profile.n_rows as f64 {
         let reason = if on_grid { notes::too_coarse(profile) } else { notes::too_sparse(profile) };
         return Reading::new(f64::NAN, PLATEAU, 0..0).doubting(reason);
     }
-    if let Some((dimension, octaves)) = sheet::under_noise(evidence) {
+    let most = evidence.patches.span().unwrap_or(profile.n_rows - 1).max(1) as f64;
+    if let Some(sheet) = sheet::under_noise(evidence) {
         let note = match on_grid {
             true => notes::quantised(profile),
-            false => notes::noise_floor(profile, dimension, octaves.clone()),
+            false => notes::noise_floor(profile, sheet.dimension, sheet.octaves.clone()),
         };
-        return Reading::new(dimension, TANGENT_SPACE, octaves).noting(note);
+        return sheet.at_most(most).noting(note);
     }
     let mut reading = between_clumps(profile)
         .or_else(|| within_folds(profile))
@@ -34,17 +37,14 @@ pub(super) fn read(evidence: &Evidence) -> Reading {
     if !reading.has_clumps && profile.unevenness() > MAX_UNEVENNESS {
         reading = reading.covering(profile.row_counts).doubting(notes::mixed_dimensions(profile));
     }
-    let most = evidence.patches.span().unwrap_or(profile.n_rows - 1).max(1) as f64;
-    reading.dimension = reading.dimension.min(most);
-    reading.interval = (reading.interval.0.min(most), reading.interval.1.min(most));
+    reading = reading.at_most(most);
     if (profile.n_rows as f64) < MIN_ROWS_PER_DIMENSION * reading.dimension {
         reading = reading.doubting(notes::too_sparse(profile));
     }
-    match (on_grid, reading.method) {
-        (true, TANGENT_SPACE) => reading.noting(notes::quantised(profile)),
-        (true, _) => reading.doubting(notes::too_coarse(profile)),
-        (false, _) => reading,
+    if profile.tied > MAX_TIED && reading.method != TANGENT_SPACE {
+        return reading.doubting(notes::too_coarse(profile));
     }
+    if on_grid { reading.noting(notes::quantised(profile)) } else { reading }
 }
 
 /// What to say if merging the clumps does not remove them.

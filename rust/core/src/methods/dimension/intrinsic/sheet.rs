@@ -1,17 +1,18 @@
 //! A sheet that noise or rounding has thickened: the nearest neighbours lie in every direction,
 //! but larger patches are flat.
 
-use std::ops::Range;
-
 use super::Evidence;
 use super::patches::Level;
+use super::reading::{Reading, TANGENT_SPACE};
 use super::tangent::{END_GAP, WIDE_GAP};
 
 /// The nearest neighbours show noise if they count this many times the dimensions of the data.
 pub(super) const NOISE_EXCESS: f64 = 1.25;
+/// Noise is alike everywhere, so counts within it are no more uneven than this.
+const EVEN_NOISE: f64 = 2.0;
 
-/// The sheet's dimension, and the octaves at which it first shows.
-pub(super) fn under_noise(evidence: &Evidence) -> Option<(f64, Range<usize>)> {
+/// The sheet, read at the octaves where it first shows.
+pub(super) fn under_noise(evidence: &Evidence) -> Option<Reading> {
     let Evidence { profile, patches } = evidence;
     let pairs = patches.levels.iter().zip(patches.levels.iter().skip(1));
     pairs.take_while(|(_, level)| 3 << level.octaves <= profile.n_rows).find_map(
@@ -25,9 +26,10 @@ pub(super) fn under_noise(evidence: &Evidence) -> Option<(f64, Range<usize>)> {
             let confirmed = level.gaps[at] >= WIDE_GAP && count < 1.15 * dimension;
             let found = lasts
                 && count > 0.7 * dimension
-                && (confirmed || is_even_after(level, at))
+                && (confirmed || (is_even_after(level, at) && profile.unevenness() < EVEN_NOISE))
                 && profile.finest() > NOISE_EXCESS * dimension.max(count);
-            found.then_some((dimension, octaves))
+            let measured = (confirmed || !profile.is_even()).then_some(count);
+            found.then(|| Reading::new(dimension, TANGENT_SPACE, octaves).covering(measured))
         },
     )
 }

@@ -8,12 +8,12 @@ use super::profile::{EVEN, PATCH_OCTAVES};
 
 // Fitted by `python -m benches.accuracy.fit`, on manifolds of its own.
 const FALL_WEIGHT: f64 = 2.38;
-const ANGLE_WEIGHT: f64 = 0.18;
-const WIDTH_ABOVE: [f64; 3] = [0.059, 0.887, 0.872];
-const WIDTH_BELOW: [f64; 2] = [0.024, 0.606];
-const GAP_WEIGHT: f64 = 13.83;
-const EARLIER_WEIGHT: f64 = -3.40;
-const END_WEIGHT: f64 = -2.22;
+const ANGLE_WEIGHT: f64 = 0.17;
+const WIDTH_ABOVE: [f64; 3] = [0.061, 0.862, 0.872];
+const WIDTH_BELOW: [f64; 2] = [0.024, 0.604];
+const GAP_WEIGHT: f64 = 13.85;
+const EARLIER_WEIGHT: f64 = -3.39;
+const END_WEIGHT: f64 = -2.21;
 
 /// After a gap this wide nothing is left: the patches lie in a flat space.
 pub(super) const END_GAP: f64 = 8.0;
