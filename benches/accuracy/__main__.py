@@ -36,10 +36,16 @@ def _estimates(family: str, case: Case) -> Iterator[dict[str, Any]]:
     for name in _OURS:
         result = getattr(dp, name)(case.rows)
         low, high = result.interval
-        yield dict(by=name, estimate=result.dimension, low=low, high=high, reliable=result.reliable)
+        yield {
+            "by": name,
+            "estimate": result.dimension,
+            "low": low,
+            "high": high,
+            "reliable": result.reliable,
+        }
     for name in _PEERS:
         if name != "DANCo" or (family == BENCHMARK and case.draw == 0):
-            yield dict(by=name, estimate=_peer(name, skdim.__version__, case.rows))
+            yield {"by": name, "estimate": _peer(name, skdim.__version__, case.rows)}
 
 
 def _runs() -> pd.DataFrame:
@@ -129,9 +135,12 @@ def main() -> None:
         real, runs = _real(), _runs()
     except Unavailable as reason:
         sys.exit(f"The accuracy run {reason}.")
-    tables = dict(
-        errors=_errors(runs), verdicts=_verdicts(runs), failures=_failures(runs), real=real
-    )
+    tables = {
+        "errors": _errors(runs),
+        "verdicts": _verdicts(runs),
+        "failures": _failures(runs),
+        "real": real,
+    }
     page = _PAGE.read_text(encoding="utf-8")
     page = re.sub(r"(<!-- (\w+) -->\n)(\|.*\n)*", lambda found: found[1] + tables[found[2]], page)
     _PAGE.write_text(page, encoding="utf-8")

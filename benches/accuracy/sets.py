@@ -15,7 +15,7 @@ DRAWS = 3
 BENCHMARK = "Benchmark, 2,500 rows"
 RANDOM = "Random manifolds, 300 to 8,000 rows"
 #: The benchmark sets on which figures for other estimators have been published.
-PUBLISHED = tuple(f"M{name}_" for name in (1, 2, 3, 4, "5b", 6, 7, 9, 11, 12, "13b")) + ("M10",)
+PUBLISHED = (*tuple(f"M{name}_" for name in (1, 2, 3, 4, "5b", 6, 7, 9, 11, 12, "13b")), "M10")
 #: Far past the manifolds that the constants were fitted on.
 _FIRST_UNSEEN = 100_000
 

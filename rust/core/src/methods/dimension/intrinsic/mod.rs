@@ -119,11 +119,11 @@ fn estimate(table: Table, options: &IntrinsicOptions, context: &Context) -> Resu
     if reading.has_clumps {
         let (apart, merged_share) =
             clumps::one_row_each(&space, reading.dimension, options, context)?;
-        if let Some(again) = Evidence::gather(&apart, options, context)? {
-            if let Some(second) = clumps::confirmed(rules::read(&again), &reading) {
-                notes.push(notes::clumps_merged(&evidence.profile, merged_share));
-                return Ok(report(second, &again.profile, n_rows, notes));
-            }
+        if let Some(again) = Evidence::gather(&apart, options, context)?
+            && let Some(second) = clumps::confirmed(rules::read(&again), &reading)
+        {
+            notes.push(notes::clumps_merged(&evidence.profile, merged_share));
+            return Ok(report(second, &again.profile, n_rows, notes));
         }
     } else if evidence.profile.follows_time && options.theiler == 0 {
         notes.push(notes::time_correlated());
