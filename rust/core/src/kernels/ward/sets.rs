@@ -27,7 +27,8 @@ impl DisjointSets {
         Ok(Groups { labels, count })
     }
 
-    fn root(&mut self, mut item: usize) -> usize {
+    /// The first member of the item's set.
+    pub fn root(&mut self, mut item: usize) -> usize {
         while self.0[item] != item {
             self.0[item] = self.0[self.0[item]];
             item = self.0[item];

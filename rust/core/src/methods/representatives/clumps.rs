@@ -1,18 +1,20 @@
-//! Tight groups of landmarks, which a fixed number of neighbours would misread: near-copies, which
-//! use up each other's neighbours, and clusters with fewer rows than a row has neighbours.
+//! Groups of landmarks that ranks alone would misread: near-copies, which use up each other's
+//! neighbours, and small clusters, whose neighbours reach across empty space.
 
 use ndarray::Array2;
 
 use crate::Result;
 use crate::base::buffer;
 use crate::kernels::neighbors::Nearest;
+use crate::kernels::ward::DisjointSets;
 
 /// Other rows are over this many times as far from a row as its near-copies are.
 const NEAR_COPY_RATIO: f64 = 10.0;
 /// A smaller group is a few outliers.
 const SMALLEST_CLUSTER: usize = 4;
-/// A small cluster is at least this many usual neighbourhood radii from every other row.
-const ISOLATION: f64 = 5.0;
+/// A wide gap spans this many usual neighbourhood radii, and this many times any gap that is left.
+const WIDE_GAP: f64 = 5.0;
+const STANDS_OUT: f64 = 1.25;
 
 /// The first landmark of each clump of near-copies, and those in no clump. None unless most
 /// landmarks have near-copies among the neighbours that are listed.
@@ -31,34 +33,65 @@ pub(super) fn one_per_clump(nearest: &Nearest) -> Result<Option<Vec<usize>>> {
     Ok((2 * in_clumps > size).then_some(kept))
 }
 
-/// The neighbour lists with every tie to or from a small, isolated group cut, and how many such
-/// groups there are.
-pub(super) fn cut_off_small_groups(nearest: &Nearest) -> Result<(Array2<usize>, usize)> {
-    let (Nearest { distances, indices }, k) = (nearest, nearest.k());
-    let mut radii = buffer::collect(distances.column(k - 1).iter().copied())?;
-    let usual = *radii.select_nth_unstable_by(indices.nrows() / 2, f64::total_cmp).1;
-    let first = |landmark: usize, count| indices.row(landmark).into_iter().copied().take(count);
-    let is_isolated = |leader: usize, count: usize| {
-        first(leader, count).all(|member| {
-            let gap = distances[(member, count)];
-            gap > ISOLATION * usual
-                && gap > distances[(leader, count - 1)]
-                && first(member, count).all(|other| first(leader, count).any(|own| own == other))
-        })
-    };
-    let (mut group_of, mut n_groups) = (buffer::zeros::<usize>(indices.nrows())?, 0);
-    for leader in (0..indices.nrows()).filter(|&i| distances[(i, k - 1)] > ISOLATION * usual) {
-        let count = (SMALLEST_CLUSTER..k).rev().find(|&count| is_isolated(leader, count));
-        if let Some(count) = count.filter(|&n| first(leader, n).all(|i| group_of[i] == 0)) {
-            n_groups += 1;
-            first(leader, count).for_each(|member| group_of[member] = n_groups);
+/// A link of the minimum spanning forest, with the size of the smaller group that it joins.
+struct Link {
+    length: f64,
+    ends: (usize, usize),
+    smaller: usize,
+}
+
+/// The neighbour lists without the ties across wide gaps, if those gaps leave exactly `count`
+/// groups. Eigenvectors would sooner split a large, flat cluster than cut a small one off.
+pub(super) fn cut_at_wide_gaps(nearest: &Nearest, count: usize) -> Result<Option<Array2<usize>>> {
+    let (size, k) = nearest.indices.dim();
+    let mut radii = buffer::collect(nearest.distances.column(k - 1).iter().copied())?;
+    let usual = *radii.select_nth_unstable_by(size / 2, f64::total_cmp).1;
+    if radii.iter().all(|&radius| radius <= WIDE_GAP * usual) {
+        return Ok(None);
+    }
+    let (mut gaps, mut kept): (Vec<_>, Vec<_>) =
+        spanning_forest(nearest)?.into_iter().partition(|link| link.smaller >= SMALLEST_CLUSTER);
+    let parts = size - gaps.len() - kept.len();
+    if !(parts + 1..=parts + gaps.len()).contains(&count) {
+        return Ok(None);
+    }
+    let cut = gaps.split_off(gaps.len() - (count - parts));
+    let widest_left = gaps.last().map_or(0.0, |link| link.length);
+    if cut[0].length <= (WIDE_GAP * usual).max(STANDS_OUT * widest_left) {
+        return Ok(None);
+    }
+    kept.append(&mut gaps);
+    let mut sets = DisjointSets::new(size)?;
+    kept.iter().for_each(|link| sets.join(link.ends.0, link.ends.1));
+    let (labels, mut sizes) = (sets.into_groups()?.labels, vec![0; count]);
+    labels.iter().for_each(|&label| sizes[label] += 1);
+    // One body with a few clumps of stray values around it is better divided within.
+    if sizes.iter().filter(|&&rows| rows >= 2 * k).count() < 2 {
+        return Ok(None);
+    }
+    let mut neighbors = buffer::matrix(size, k)?;
+    for (((own, _), &other), to) in nearest.indices.indexed_iter().zip(&mut neighbors) {
+        *to = if labels[own] == labels[other] { other } else { own };
+    }
+    Ok(Some(neighbors))
+}
+
+/// Kruskal's links, from the shortest up.
+fn spanning_forest(nearest: &Nearest) -> Result<Vec<Link>> {
+    let size = nearest.indices.nrows();
+    let ties = nearest.indices.indexed_iter().zip(&nearest.distances);
+    let mut ties = buffer::collect(ties.map(|(((a, _), &b), length)| (length.to_bits(), a, b)))?;
+    ties.sort_unstable();
+    let (mut sets, mut sizes) = (DisjointSets::new(size)?, buffer::filled(1, size)?);
+    let mut links = buffer::with_capacity(size)?;
+    for (length, a, b) in ties {
+        let (one, other) = (sets.root(a), sets.root(b));
+        if one != other {
+            let smaller = sizes[one].min(sizes[other]);
+            links.push(Link { length: f64::from_bits(length), ends: (a, b), smaller });
+            sets.join(one, other);
+            sizes[one.min(other)] = sizes[one] + sizes[other];
         }
     }
-    let mut cut = buffer::matrix(indices.nrows(), k)?;
-    for ((i, _), (to, &other)) in
-        ndarray::indices(indices.dim()).into_iter().zip(cut.iter_mut().zip(indices))
-    {
-        *to = if group_of[i] == group_of[other] { other } else { i };
-    }
-    Ok((cut, n_groups))
+    Ok(links)
 }

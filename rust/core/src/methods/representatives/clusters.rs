@@ -15,15 +15,7 @@ use crate::methods::fuzzy::{Stop, fit_unfused};
 use crate::methods::nmf::{fit_orthogonal, fit_symmetric};
 use crate::{Context, MembershipOptions, Result, fuzzy_memberships};
 
-pub(super) fn eigenpairs(
-    graph: &Graph,
-    count: usize,
-    random_state: u64,
-    context: &Context,
-) -> Result<Eigen> {
-    let effort = Effort { spare: 10, tol: 1e-6, max_products: 1500 };
-    leading_eigenpairs(graph, count, effort, random_state, context)
-}
+const EFFORT: Effort = Effort { spare: 10, tol: 1e-6, max_products: 1500 };
 
 /// `F = W·G`, a column per cluster, where `W ≈ F·Gᵀ` and `GᵀG ≈ I`.
 pub(super) fn factorize(
@@ -37,7 +29,7 @@ pub(super) fn factorize(
     } else {
         let eigen = match eigen {
             Some(eigen) => eigen,
-            None => eigenpairs(graph, n_clusters, options.random_state, context)?,
+            None => leading_eigenpairs(graph, n_clusters, EFFORT, options.random_state, context)?,
         };
         fuzzy_start(&embedding(&eigen, n_clusters)?, &graph.parts, n_clusters, context)?
     };

@@ -9,6 +9,10 @@ pub(super) const MOST_COUNTED: usize = 50;
 const FEWEST_PER_CLUSTER: usize = 5;
 /// A weaker gap than this makes the count a guess.
 const CLEAR_GAP: f64 = 1.4;
+/// Chance alone makes clear gaps between clusters that are hardly larger than a neighbourhood.
+const FEWEST_FOR_EVIDENCE: usize = 20;
+/// A part whose second eigenvalue is closer to 1 than this is a chain, which chance can break.
+const CHAIN_FALL: f64 = 1e-3;
 
 pub(super) struct Count {
     pub n_clusters: usize,
@@ -20,7 +24,7 @@ pub(super) struct Count {
 
 /// How sharply the eigenvalues fall away from 1 after the first `count`. Falls that are small beside
 /// `floor` do not count.
-pub(super) fn gap_after(values: &[f64], count: usize, floor: f64) -> f64 {
+fn gap_after(values: &[f64], count: usize, floor: f64) -> f64 {
     let fall = |i: usize| (1.0 - values[i]).max(0.0) + floor;
     fall(count) / fall(count - 1)
 }
@@ -49,7 +53,12 @@ pub(super) fn count_clusters(graph: &Graph, random_state: u64, context: &Context
     let gaps = (parts.max(2)..=most).map(|count| (gap_after(&eigen.values, count, floor), count));
     let (gap, n_clusters) =
         gaps.fold((0.0, 0), |best, next| if next.0 > best.0 { next } else { best });
-    let reason = "no count stands out from the others";
-    let doubt = if gap < CLEAR_GAP { guess(n_clusters, reason) } else { None };
+    let is_clear = if n_clusters == parts {
+        1.0 - eigen.values[parts] > CHAIN_FALL
+    } else {
+        gap >= CLEAR_GAP && graph.size() >= FEWEST_FOR_EVIDENCE * n_clusters
+    };
+    let doubt =
+        if is_clear { None } else { guess(n_clusters, "no count stands out from the others") };
     Ok(Count { n_clusters, doubt, eigen: Some(eigen) })
 }

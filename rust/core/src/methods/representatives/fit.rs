@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 
 use ndarray::Axis;
 
-use super::clumps::{cut_off_small_groups, one_per_clump};
-use super::clusters::{eigenpairs, factorize};
-use super::count::{Count, MOST_COUNTED, count_clusters, gap_after};
+use super::clumps::{cut_at_wide_gaps, one_per_clump};
+use super::clusters::factorize;
+use super::count::{Count, MOST_COUNTED, count_clusters};
 use super::far_groups::landmarks_of_far_groups;
 use super::graph::{Graph, Ties};
 use super::input::Input;
@@ -85,7 +85,12 @@ impl Fit {
         }
 
         let Count { n_clusters, doubt, eigen } = match options.n_clusters {
-            Some(given) => with_small_clusters(&mut graph, &nearest, given, options, context)?,
+            Some(n_clusters) => {
+                if let Some(neighbors) = cut_at_wide_gaps(&nearest, n_clusters)? {
+                    graph = Graph::new(&neighbors)?;
+                }
+                Count { n_clusters, doubt: None, eigen: None }
+            }
             None => count_clusters(&graph, options.random_state, context)?,
         };
         let factor = factorize((&graph, &own), (n_clusters, eigen), options, context)?;
@@ -114,31 +119,6 @@ fn near_copies_note(n_clumps: usize) -> Note {
         counted(n_clumps, "clump")
     );
     Note::new("near_duplicates", message)
-}
-
-/// Sets small, isolated groups apart in the graph if the other rows divide more clearly into the
-/// clusters that are then left for them.
-fn with_small_clusters(
-    graph: &mut Graph,
-    nearest: &Nearest,
-    n_clusters: usize,
-    options: &RepresentativeOptions,
-    context: &Context,
-) -> Result<Count> {
-    const ROUND_OFF: f64 = 1e-4;
-    let (cut, n_groups) = cut_off_small_groups(nearest)?;
-    let has_room = n_clusters >= n_groups + graph.parts.count.max(2) && n_clusters < cut.nrows();
-    let mut eigen = None;
-    if n_groups > 0 && has_room {
-        let found = eigenpairs(graph, n_clusters + 1, options.random_state, context)?;
-        let gap = |count| gap_after(&found.values, count, ROUND_OFF);
-        if gap(n_clusters - n_groups) > gap(n_clusters) {
-            *graph = Graph::new(&cut)?;
-        } else {
-            eigen = Some(found);
-        }
-    }
-    Ok(Count { n_clusters, doubt: None, eigen })
 }
 
 /// Drops the clusters that win no landmark and numbers the rest from the largest down. Also gives
