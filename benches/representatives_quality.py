@@ -1,17 +1,16 @@
-"""Prints the accuracy tables of docs/representatives.md: python -m benches.representatives_quality"""
+"""Prints the accuracy tables of docs/representatives.md."""
 
 import os
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import datapith as dp
 import numpy as np
 import pandas as pd
 from sklearn import datasets
 from sklearn.metrics import pairwise_distances_argmin
 from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import scale
-
-import datapith as dp
 
 from .job import shared_path
 from .jobs.representatives import k_means_rows, medoids, our_rows
@@ -38,7 +37,7 @@ def _load(name: str) -> tuple[Any, Any]:
 
 
 def _purity(labels: Any, y: Any, judged: Any, voters: Any) -> float:
-    """The share of the judged rows that are in the class most common among their cluster's voters."""
+    """The share of the judged rows in the majority class of their cluster's voters."""
     votes = np.zeros((labels.max() + 1, y.max() + 1))
     np.add.at(votes, (labels[voters], y[voters]), 1)
     return float(np.mean(votes.argmax(1)[labels[judged]] == y[judged]))

@@ -3,9 +3,8 @@
 from functools import partial
 from typing import Any, NamedTuple
 
-import numpy as np
-
 import datapith as dp
+import numpy as np
 
 from ..job import Job, shared_module, threads
 

@@ -6,12 +6,11 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from datapith import UnreliableWarning, select_representatives
 from scipy.spatial.distance import cdist
 from sklearn import datasets
 from sklearn.metrics import adjusted_rand_score
 from support import codes, shared_module, shared_path
-
-from datapith import UnreliableWarning, select_representatives
 
 LINE = [0, 1, 2.1, 3.3, 4.6, 6, 7.5, 9.1, 10.8, 12.6, 14.5, 16.5]
 CORNERS = [[0, 0], [8, 0], [0, 8], [8, 8]]
@@ -61,6 +60,16 @@ def test_cores_are_purer_than_their_clusters(name, least):
     rows = found.indices
     assert len(rows) >= len(X) / 4
     assert purity(found.labels[rows], y[rows]) >= max(least, purity(found.labels, y) + 0.01)
+
+
+@pytest.mark.parametrize("apart", [0, 1e9])
+def test_wide_tables_give_the_clusters_of_their_narrow_form(apart):
+    X, y = blobs(200)
+    X[y == 0] += apart
+    wide = X @ np.linalg.qr(np.random.default_rng(0).normal(size=(5000, 10)))[0].T
+    found, narrow = (select_representatives(table, 6, standardize=False) for table in (wide, X))
+    assert np.allclose(np.sort(found.posteriors), np.sort(narrow.posteriors), atol=1e-3)
+    assert np.array_equal(found.assign(wide).posteriors, found.posteriors)
 
 
 def test_the_most_typical_rows_come_first():
@@ -122,7 +131,8 @@ def test_gross_outliers_are_flagged_and_never_chosen(farthest):
     strays = np.random.default_rng(0).normal(0, 10 * X.std(), (18, 10))
     strays[0] *= farthest
     found = select_representatives(np.vstack([X, strays]), 6, size=60)
-    assert found.is_outlier[900:].all() and not found.is_representative[900:].any()
+    assert found.is_outlier[900:].all()
+    assert not found.is_representative[900:].any()
     assert found.indices.max() < 900
     assert adjusted_rand_score(found.labels[:900], select_representatives(X, 6).labels) > 0.98
 
@@ -151,7 +161,8 @@ def test_a_far_cluster_that_the_sample_misses_is_found(n_rows, n_columns, n_clus
 def test_a_clump_of_stray_values_does_not_take_a_cluster():
     X, y = datasets.make_blobs(600, centers=[[0, 0], [4, 0]], random_state=0)
     found = select_representatives(np.vstack([X, X[:5] / 100 - 999]), 2)
-    assert purity(found.labels[:600], y) > 0.95 and found.is_outlier[600:].all()
+    assert purity(found.labels[:600], y) > 0.95
+    assert found.is_outlier[600:].all()
 
 
 def test_a_long_tail_is_no_far_cluster():
@@ -163,18 +174,22 @@ def test_a_long_tail_is_no_far_cluster():
 def test_the_count_says_when_it_is_a_guess():
     found = select_representatives(blobs()[0])
     assert (found.n_clusters, found.count_is_guess) == (6, False)
-    found = select_representatives(datasets.make_blobs(2000, centers=CORNERS, cluster_std=0.7, random_state=0)[0])
+    found = select_representatives(
+        datasets.make_blobs(2000, centers=CORNERS, cluster_std=0.7, random_state=0)[0]
+    )
     assert (found.n_clusters, found.count_is_guess) == (4, False)
     for shape in [(5, 2), (100, 1), (100, 2), (1000, 3), (1000, 10)]:
         found = select_representatives(np.random.default_rng(0).random(shape))
-        assert found.count_is_guess and "cluster_count_guess" in codes(found)
+        assert found.count_is_guess
+        assert "cluster_count_guess" in codes(found)
         assert "a guess" in repr(found)
 
 
 def test_a_cluster_that_wins_no_row_is_dropped_with_a_warning():
     with pytest.warns(UnreliableWarning, match="rather than 12"):
         found = select_representatives(LINE, 12, n_neighbors=12)
-    assert found.posteriors.shape == (12, found.n_clusters) and found.n_clusters < 12
+    assert found.posteriors.shape == (12, found.n_clusters)
+    assert found.n_clusters < 12
     assert all(len(rows) for rows in found.by_cluster)
 
 
@@ -206,7 +221,8 @@ def test_the_zeros_of_a_similarity_tie_nothing_together():
     values = np.random.default_rng(0).uniform(0.2, 0.4, (73, 73))
     similarity = (values + values.T) * (groups[:, None] == groups) + np.eye(73)
     found = select_representatives(similarity, 3, metric="similarity")
-    assert np.array_equal(found.labels, groups) and found.posteriors.max(1).min() == 1
+    assert np.array_equal(found.labels, groups)
+    assert found.posteriors.max(1).min() == 1
 
 
 @pytest.mark.parametrize("max_landmarks", [4096, 300])

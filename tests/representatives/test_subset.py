@@ -2,23 +2,24 @@
 
 import numpy as np
 import pytest
+from datapith import select_representatives
 from scipy.spatial.distance import cdist
 from sklearn import datasets
 from sklearn.model_selection import train_test_split
 from support import allow_unreliable, codes, cube
 
-from datapith import select_representatives
-
 
 def check_subset(found, size, n_rows):
-    assert len(found.indices) == size and np.all(np.diff(found.indices) > 0)
+    assert len(found.indices) == size
+    assert np.all(np.diff(found.indices) > 0)
     assert np.array_equal(found.stand_ins[found.indices], found.indices)
     assert np.array_equal(np.bincount(found.stand_ins)[found.indices], found.weights)
     assert found.weights.sum() == n_rows
 
 
 @pytest.mark.parametrize(
-    ("size", "count"), [(1, 1), (np.int32(37), 37), (0.1, 150), (1e-9, 1), (1499, 1499), (1.0, 1500)]
+    ("size", "count"),
+    [(1, 1), (np.int32(37), 37), (0.1, 150), (1e-9, 1), (1499, 1499), (1.0, 1500)],
 )
 def test_each_row_is_stood_for_by_the_nearest_chosen_one(size, count):
     X = cube(1500, 5)
@@ -32,7 +33,8 @@ def test_more_rows_than_are_distinct():
     X = cube(20)[np.arange(1000) % 20]
     found = select_representatives(X, size=800)
     check_subset(found, 800, 1000)
-    assert np.array_equal(X[found.stand_ins], X) and "duplicates" in codes(found)
+    assert np.array_equal(X[found.stand_ins], X)
+    assert "duplicates" in codes(found)
 
 
 def test_a_large_table_is_covered_and_its_frequent_row_is_chosen():
@@ -65,8 +67,10 @@ def test_incomplete_rows_can_be_left_out():
         plain = select_representatives(X[kept], 3, size=size)
         assert np.array_equal(found.indices, kept[plain.indices])
         assert np.array_equal(found.posteriors[kept], plain.posteriors)
-        assert found.labels[70] == -1 and np.isnan(found.posteriors[70]).all()
-    assert np.array_equal(found.stand_ins[kept], kept[plain.stand_ins]) and found.stand_ins[0] == -1
+        assert found.labels[70] == -1
+        assert np.isnan(found.posteriors[70]).all()
+    assert np.array_equal(found.stand_ins[kept], kept[plain.stand_ins])
+    assert found.stand_ins[0] == -1
     assert np.array_equal(found.predict(X, nan_policy="omit"), found.labels)
 
 
@@ -76,14 +80,20 @@ def test_tiny_and_degenerate_tables_keep_the_invariants(metric):
     rng = np.random.default_rng(0)
     for trial in range(200):
         n, width = int(rng.integers(1, 40)), int(rng.integers(1, 4))
-        kinds = [np.ones((n, width)), rng.integers(1, 4, (n, width)), np.eye(n), rng.random((n, width))]
+        kinds = [
+            np.ones((n, width)),
+            rng.integers(1, 4, (n, width)),
+            np.eye(n),
+            rng.random((n, width)),
+        ]
         X = kinds[trial % 4] * 1.0
         matrices = {"precomputed": cdist(X, X), "similarity": np.exp(-cdist(X, X))}
         X = matrices.get(metric, X + 1) * [1, 1e300, 1e-310][trial % 3]
         count = int(rng.integers(len(np.unique(X, axis=0)) + 1)) or None
         options = {"metric": metric, "max_landmarks": int(rng.integers(count or 1, 60))}
         found = select_representatives(X, count, **options)
-        assert np.allclose(found.posteriors.sum(1), 1) and found.posteriors.min() >= 0
+        assert np.allclose(found.posteriors.sum(1), 1)
+        assert found.posteriors.min() >= 0
         assert np.array_equal(found.posteriors.argmax(1), found.labels)
         assert np.array_equal(found.predict(X), found.labels)
         assert all(len(rows) for rows in found.by_cluster)

@@ -41,8 +41,10 @@ pub(super) fn central_rows(
         (buffer::filled((f64::INFINITY, 0), size)?, buffer::zeros(input.space.n_columns())?);
     for (place, (&row, &cell)) in rows.iter().zip(&cells.labels).enumerate() {
         input.space.read_row(row, &mut own);
-        let center = &centers.row(cell).to_slice().unwrap_or_default()[..own.len()];
-        let cost = squared_gap(&own, center) * (1.0 + fit.scores.ambiguity[row]);
+        let center = centers.row(cell).to_slice().unwrap_or_default();
+        let smoothed = features.row(place).to_slice().unwrap_or_default();
+        let gaps = squared_gap(&own, &center[..own.len()]) + squared_gap(smoothed, center);
+        let cost = gaps * (1.0 + fit.scores.ambiguity[row]);
         // Round-off must not decide between the two rows of a cell.
         if cost < best[cell].0 * (1.0 - 1e-6) {
             best[cell] = (cost, place);
@@ -55,14 +57,15 @@ pub(super) fn central_rows(
     buffer::collect(best.iter().map(|&(_, place)| rows[place]))
 }
 
-/// Each row's smoothed coordinates, followed by its posteriors.
+/// Each row's smoothed coordinates, followed by its posteriors if the user gave the cluster count.
 fn features(input: &Input, fit: &Fit, rows: &[usize], context: &Context) -> Result<Array2<f64>> {
     const BLOCK_ROWS: usize = 512;
     let (width, alone) = (input.space.n_columns(), context.for_work(0));
     let local =
         fit.backward.average(&Panel::from_view(fit.landmarks.coordinates.view())?, context)?;
     let finder = fit.landmarks.finder(context)?;
-    let mut features = buffer::matrix(rows.len(), width + fit.fences.len())?;
+    let n_posteriors = if fit.count_is_given { fit.fences.len() } else { 0 };
+    let mut features = buffer::matrix(rows.len(), width + n_posteriors)?;
     let stage = context.stage("smoothing rows", rows.len());
     let outputs = features.axis_chunks_iter_mut(ndarray::Axis(0), BLOCK_ROWS);
     context.for_each(rows.chunks(BLOCK_ROWS).zip(outputs), |(rows, mut out)| {
@@ -76,6 +79,9 @@ fn features(input: &Input, fit: &Fit, rows: &[usize], context: &Context) -> Resu
         }
         stage.advance(rows.len())
     })?;
+    if n_posteriors == 0 {
+        return Ok(features);
+    }
     let scale = (CLUSTER_WEIGHT * variance(features.slice(s![.., ..width]), context)?).sqrt();
     for (mut out, &row) in features.slice_mut(s![.., width..]).rows_mut().into_iter().zip(rows) {
         out.scaled_add(scale, &fit.scores.posteriors.row(row));

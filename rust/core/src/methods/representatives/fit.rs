@@ -13,6 +13,7 @@ use super::input::Input;
 use super::landmarks::Landmarks;
 use super::options::RepresentativeOptions;
 use super::scores::{Scorer, Scores};
+use super::wide::nearest_by_product;
 use crate::base::buffer;
 use crate::base::note::counted;
 use crate::kernels::neighbors::Nearest;
@@ -33,6 +34,7 @@ pub(super) struct Fit {
     pub scores: Scores,
     /// For each cluster, the radius beyond which a row is an outlier.
     pub fences: Vec<f64>,
+    pub count_is_given: bool,
     pub count_is_guess: bool,
     pub notes: Vec<Note>,
 }
@@ -64,9 +66,13 @@ impl Fit {
         context: &Context,
     ) -> Result<Self> {
         let landmarks = Landmarks::new(input, rows, context)?;
-        let (finder, all) = (landmarks.finder(context)?, landmarks.space_of_input(input));
+        let all = landmarks.space_of_input(input);
         let (own, k) = (all.select_rows(rows.to_vec()), options.neighbors_among(rows.len()));
-        let nearest = finder.nearest(&own, k, context)?;
+        let search = |k| match nearest_by_product(&landmarks.coordinates, k, context)? {
+            Some(nearest) => Ok(nearest),
+            None => landmarks.finder(context)?.nearest(&own, k, context),
+        };
+        let nearest = search(k)?;
         let mut graph = Graph::new(&nearest.indices)?;
 
         let fewest = options.n_clusters.map_or(MOST_COUNTED + 1, |n| CLUMPS_PER_CLUSTER * n);
@@ -74,7 +80,7 @@ impl Fit {
             && (graph.parts.count >= fewest || one_per_clump(&nearest)?.is_some())
         {
             let reach = (2 * rows.len() / fewest).clamp(1, LARGEST_CLUMP);
-            let kept = one_per_clump(&finder.nearest(&own, reach, context)?)?;
+            let kept = one_per_clump(&search(reach)?)?;
             if let Some(kept) = kept.filter(|kept| (fewest..rows.len()).contains(&kept.len())) {
                 let kept = buffer::collect(kept.iter().map(|&landmark| rows[landmark]))?;
                 let mut fit = Self::on(input, &kept, options, context)?;
@@ -98,13 +104,22 @@ impl Fit {
         let scores = if rows.len() == input.distinct.len() {
             spread_to_copies(&known, rows, &input.first)?
         } else {
-            scorer.score(&all, &finder, k, context)?
+            scorer.score(&all, &landmarks.finder(context)?, k, context)?
         };
         let fences = fences(&scores, &input.first, context)?;
-        drop(finder);
         let (count_is_guess, notes) = (doubt.is_some(), Vec::from_iter(doubt));
         let (n_neighbors, backward) = (k, graph.backward);
-        Ok(Self { landmarks, n_neighbors, backward, scorer, scores, fences, count_is_guess, notes })
+        Ok(Self {
+            landmarks,
+            n_neighbors,
+            backward,
+            scorer,
+            scores,
+            fences,
+            count_is_given: options.n_clusters.is_some(),
+            count_is_guess,
+            notes,
+        })
     }
 
     pub fn is_outlier(&self, row: usize) -> bool {

@@ -17,6 +17,7 @@ mod options;
 mod scores;
 mod select;
 mod subset;
+mod wide;
 
 pub use landmarks::Landmarks;
 pub use model::{ClusterAssignments, RepresentativeModel};
