@@ -84,15 +84,18 @@ def dimension_in_words(result: Dimension) -> str:
 
 
 def _dimension(result: Dimension) -> Finding:
-    detail = f"From {counted(result.n_samples, 'row')}, by the method {result.method}."
+    detail = (
+        f"From {counted(result.n_samples, 'row')}, by the {result.method.replace('_', ' ')} method."
+    )
     return Finding("Dimension", dimension_in_words(result), detail)
 
 
 def _features(result: FeatureSelection) -> Finding:
     names = [printable(name, 40) for name in result.ranking_names or result.ranking]
     n_kept, scores = len(result.selected), result.scores
-    task = "explain the target" if result.method == "relevance" else "carry the table"
-    task = task.replace("explain", "explains").replace("carry", "carries") if n_kept < 2 else task
+    task = "carry the table" if n_kept > 1 else "carries the table"
+    if result.method == "relevance":
+        task = "explain the target" if n_kept > 1 else "explains the target"
     unit = f"column{'s' * (n_kept > 1)} " * all(map(str.isdecimal, names))
     chosen = f": {unit}{listed(names[:n_kept], most=_MOST_NAMES)}" * bool(n_kept)
     headline = f"{n_kept or 'none'} of {len(names)} {task}{_verdict(result)}{chosen}"
@@ -114,8 +117,8 @@ def _representatives(result: Representatives) -> Finding:
 
     clusters = counted(result.n_clusters, "cluster") + " (a guess)" * result.count_is_guess
     n_chosen, n_rows = len(result.indices), int((result.labels >= 0).sum())
-    of_chosen = result.labels[result.indices]
     if result.weights is None:
+        of_chosen = result.labels[result.indices]
         headline = f"{n_chosen:,} of {n_rows:,} are at the cores of {clusters}{_verdict(result)}"
         table = [["cluster", "rows", "at its core", "most typical"]]
         for cluster in range(min(result.n_clusters, _MOST_TABLE_ROWS)):
@@ -132,18 +135,18 @@ def _representatives(result: Representatives) -> Finding:
     headline = f"{n_chosen:,} of {n_rows:,} stand{'s' * (n_chosen == 1)} for the rest: {shown}"
     most, fewest = result.weights.max(), result.weights.min()
     spread = f"{fewest:,} to " * int(fewest < most) + counted(most, "row")
-    table = [[unit, "stands for", "cluster"]] + [
-        [label, counted(result.weights[i], "row"), str(of_chosen[i])]
-        for label, i in zip(labels, order, strict=True)
+    table = [[unit, "stands for"]] + [
+        [label, counted(result.weights[i], "row")] for label, i in zip(labels, order, strict=True)
     ]
+    clusters = "no clear number of clusters" if result.count_is_guess else clusters
     return Finding("Rows", headline, f"Each stands for {spread}. The table has {clusters}.", table)
 
 
 def _evidence(titles: list[str], columns: list[Any], result: Any) -> list[list[str]]:
-    rows = zip(*columns, result.low, result.high, result.verdicts, strict=True)
+    rows = zip(np.column_stack(columns), result.low, result.high, result.verdicts, strict=True)
     return [[*titles, "by chance", "verdict"]] + [
-        [*map(_number, cells), f"{_number(low)} to {_number(high)}" * (low <= high), verdict]
-        for *cells, low, high, verdict in ((*map(float, row[:-1]), row[-1]) for row in rows)
+        [*map(_number, cells), f"{_number(low)} to {_number(high)}" if low <= high else "", verdict]
+        for cells, low, high, verdict in rows
     ]
 
 

@@ -23,6 +23,9 @@ _PICTURE = (
     "The cells look like the pixels of one black-and-white picture, but each row was taken for a "
     "sample; for the dimension of the shape, use image_dimension."
 )
+_OPTIONS = ("size ", "y_kind ", "standardize ", "random_state ", "n_jobs ")
+#: Notes that several parts give, each in its own words.
+_SAID_ONCE = ("duplicates", "standardized", "constant_columns")
 #: Notes of the parts that the summary already gives in its own words.
 _ALREADY_SAID = ("missing", "cluster_count_guess")
 
@@ -71,6 +74,7 @@ def summarize(
     target: Any = None,
     *,
     size: int | float | None = None,
+    y_kind: Literal["auto", "numeric", "classes"] = "auto",
     standardize: bool | Literal["auto"] = "auto",
     random_state: int = 0,
     n_jobs: int | None = None,
@@ -89,6 +93,8 @@ def summarize(
         plays no part in the dimension or the choice of rows.
     size : int or float, optional
         How many rows to choose, or what fraction. By default 10.
+    y_kind : {"auto", "numeric", "classes"}
+        What the target holds, as in `select_features`.
     standardize, random_state, n_jobs
         As in `intrinsic_dimension`.
     progress : bool or callable, optional
@@ -111,6 +117,7 @@ def summarize(
     return summarize_tidy(
         tidy(table, target),
         size,
+        y_kind,
         standardize,
         nan_policy="omit",
         random_state=random_state,
@@ -119,12 +126,12 @@ def summarize(
     )
 
 
-def summarize_tidy(data: Tidy, size: Any, standardize: Any, **options: Any) -> Summary:
+def summarize_tidy(data: Tidy, size: Any, y_kind: Any, standardize: Any, **options: Any) -> Summary:
     table = data.table
     rows = min(_READABLE_ROWS, data.n_rows) if size is None else size
     parts: dict[str, Callable[[], Any]] = {
         "dimension": lambda: intrinsic_dimension(table, standardize=standardize, **options),
-        "features": lambda: select_features(table, data.target, **options),
+        "features": lambda: select_features(table, data.target, y_kind=y_kind, **options),
         "representatives": lambda: select_representatives(
             table, size=rows, standardize=standardize, **options
         ),
@@ -134,10 +141,11 @@ def summarize_tidy(data: Tidy, size: Any, standardize: Any, **options: Any) -> S
     for name, compute in parts.items():
         try:
             results[name] = compute()
-            notes += results[name].notes
+            said = {*_ALREADY_SAID, *(note.code for note in notes if note.code in _SAID_ONCE)}
+            notes += [note for note in results[name].notes if note.code not in said]
         except ValueError as error:
             # An option that the caller got wrong is not the data's failure.
-            if str(error).startswith(("size ", "standardize ", "random_state ", "n_jobs ")):
+            if str(error).startswith(_OPTIONS):
                 raise
             errors.append(error)
             notes.append(Note(f"no_{name}", f"Found no {name}: {error}."))
@@ -145,7 +153,7 @@ def summarize_tidy(data: Tidy, size: Any, standardize: Any, **options: Any) -> S
         notes.append(Note("picture", _PICTURE))
     if len(errors) == len(parts):
         raise errors[0]
-    distinct = tuple(dict.fromkeys(note for note in notes if note.code not in _ALREADY_SAID))
+    distinct = tuple(dict.fromkeys(notes))
     columns = np.arange(table.values.shape[1]) if table.columns is None else table.columns
     return Summary(**results, notes=distinct, columns=columns, n_samples=data.n_rows)
 

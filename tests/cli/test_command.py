@@ -43,6 +43,11 @@ def test_ways_to_pick_columns(run, table, frame, flags):
     assert json.loads(out)["curve"] == expected.curve.to_dict()
 
 
+def test_notes_name_flags_that_work(run, table):
+    assert "pass --target-kind classes" in run("summarize", table, "-t", "y").err
+    assert "Took y" not in run("summarize", table, "-t", "y", "--target-kind", "numeric").err
+
+
 def test_a_stray_word_stops_the_run_unless_its_column_is_excluded(run, frame):
     frame.astype({"y": object}).replace({frame.y[40]: "n/k"}).to_csv("t.csv", index=False)
     assert '"n/k" at line 42' in run("dimension", "t.csv").err

@@ -37,7 +37,9 @@ def summarize(flags: Flags) -> None:
     job = Job(flags)
     target = job.column("target")
     data = job.tidy(target)
-    result = summarize_tidy(data, flags["size"], _standardize(flags), **job.options)
+    result = summarize_tidy(
+        data, flags["size"], flags["target_kind"], _standardize(flags), **job.options
+    )
     rows = None if result.representatives is None else np.sort(result.representatives.indices)
     columns = result.columns if result.features is None else result.features.selected
     job.finish(result, data, (rows, _with_labels(columns, data, target)))
@@ -49,7 +51,9 @@ def features(flags: Flags) -> None:
     data = job.tidy(target)
     options = {"method": flags["method"], "scales": flags["scales"], "n_features": flags["count"]}
     y = data.target if flags["method"] in (None, "relevance") else None
-    result = dp.select_features(data.table, y, **options, **job.options)
+    result = dp.select_features(
+        data.table, y, y_kind=flags["target_kind"], **options, **job.options
+    )
     job.finish(result, data, (None, _with_labels(result.selected, data, target)))
 
 

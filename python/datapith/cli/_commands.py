@@ -56,6 +56,7 @@ def datapith() -> None:
 )
 @option.columns
 @option.target
+@option.target_kind
 @option.size("Rows to choose: a count, a fraction or a percentage. [default: 10]")
 @option.raw_units
 @option.output
@@ -96,6 +97,7 @@ def dimension(**flags: Any) -> None:
 )
 @option.columns
 @option.target
+@option.target_kind
 @click.option("--count", "-n", type=int, metavar="N", help="Columns to keep. [default: as needed]")
 @click.option(
     "--method",

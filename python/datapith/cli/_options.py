@@ -56,6 +56,13 @@ scales = click.option(
     "--scales", type=_scales, metavar="LIST", help="Cells per axis, as 2,4,8 or 5..25."
 )
 target = click.option("--target", "-t", metavar="NAME", help="The column to be predicted.")
+target_kind = click.option(
+    "--target-kind",
+    type=click.Choice(["auto", "numeric", "classes"]),
+    default="auto",
+    metavar="KIND",
+    help="numeric or classes. [default: found out]",
+)
 raw_units = click.option(
     "--raw-units", is_flag=True, help="Never rescale columns, as suits coordinates."
 )

@@ -10,8 +10,8 @@ import numpy as np
 
 from .. import __version__, _html
 from .._display import Finding
+from .._representatives import Representatives
 from .._tidy import Tidy
-from .._types import Array
 from ..io._read import description
 from ..io._sheet import Sheet
 from ..plot._figures import save
@@ -65,28 +65,35 @@ def _section(found: Finding, result: Any, sheet: Sheet, data: Tidy) -> str:
     picture = io.BytesIO()
     save([result], data.table, picture, "svg")
     source = f"data:image/svg+xml;base64,{base64.b64encode(picture.getvalue()).decode()}"
-    indices = getattr(result, "indices", None)
+    has_rows = isinstance(result, Representatives)
     return "".join(
         [
             _html.element("h2", found.title),
             _html.element("p", found.detail),
             f'<img alt="{escape(f"{found.title}: {found.headline}")}" src="{source}">',
-            _html.table(found.table),
-            "" if indices is None else _rows(sheet, indices),
+            "" if has_rows and result.weights is not None else _html.table(found.table),
+            _rows(sheet, result) if has_rows else "",
         ]
     )
 
 
-def _rows(sheet: Sheet, indices: Array) -> str:
-    """The cells of the chosen rows."""
-    frame = sheet.frame.iloc[indices[:_MOST_ROWS], :_MOST_COLUMNS]
-    rows = [[label, *map(_cell, cells)] for label, *cells in frame.itertuples(name=None)]
-    cut = f"The first {len(frame)} of these rows and {frame.shape[1]} columns are shown."
-    whole = frame.shape == (len(indices), sheet.frame.shape[1])
-    titles = [frame.index.name or "row", *frame.columns]
-    return _html.table([titles, *rows]) + (
-        "" if whole else _html.element("p", cut, 'class="quiet"')
-    )
+def _rows(sheet: Sheet, result: Representatives) -> str:
+    """The cells of the rows that stand for most, or of each cluster's most typical."""
+    if result.weights is None:
+        each = max(1, _MOST_ROWS // result.n_clusters)
+        chosen = np.concatenate([rows[:each] for rows in result.by_cluster])[:_MOST_ROWS]
+        title, marks = "cluster", result.labels[chosen]
+    else:
+        order = np.argsort(-result.weights, kind="stable")[:_MOST_ROWS]
+        title, chosen, marks = "stands for", result.indices[order], result.weights[order]
+    frame = sheet.frame.iloc[chosen, :_MOST_COLUMNS]
+    rows = [[frame.index.name or "row", title, *frame.columns]]
+    for mark, (label, *cells) in zip(marks, frame.itertuples(name=None), strict=True):
+        rows.append([label, mark, *map(_cell, cells)])
+    n_rows, n_columns = len(result.indices), sheet.frame.shape[1]
+    cut = f"Shown: {len(frame)} of {n_rows:,} rows, and {frame.shape[1]} of {n_columns:,} columns."
+    whole = frame.shape == (n_rows, n_columns)
+    return _html.table(rows) + ("" if whole else _html.element("p", cut, 'class="quiet"'))
 
 
 def _cell(value: object) -> str:

@@ -4,6 +4,8 @@ import re
 
 _FLAGS = {
     "standardize=False": "--raw-units",
+    'y_kind="classes"': "--target-kind classes",
+    'y_kind="numeric"': "--target-kind numeric",
     "n_clusters": "--clusters",
     "n_features": "--count",
     "n_jobs": "--jobs",

@@ -12,33 +12,38 @@ from .._input import Table, as_new_rows
 from .._prose import counted, printable
 from .._representatives import Representatives
 from .._types import Array
-from ._style import ACCENT, MAIN, MUTED, title, whole_ticks
+from ._style import MAIN, MUTED, title, whole_ticks
 
 _MOST_POINTS, _MOST_ROWS_FOR_AXES, _MOST_LABELS = 5000, 500, 20
-_MARKED: Any = {"edgecolors": "black", "linewidths": 1.2, "zorder": 3}
+_ROW = {"s": 9, "alpha": 0.35, "linewidths": 0, "rasterized": True}
+_SOLID = {"s": 12, "rasterized": True}
+_RINGED = {"s": 70, "edgecolors": "black", "linewidths": 1.2}
+_CROSS = _RINGED | {"s": 110, "marker": "X"}
 
 
 def representatives(result: Representatives, ax: Axes, X: Any) -> None:
-    title(ax, f"{counted(len(result.indices), 'representative')} in {_clusters(result.n_clusters)}")
+    count = counted(len(result.indices), "representative")
+    title(ax, f"{count} in {_clusters(result.n_clusters)}")
     if X is None:
         _sizes(result.labels, result.indices, result.n_clusters, "representatives", ax)
         return
+    groups = result.labels
+    if result.stand_ins is not None and result.count_is_guess:
+        title(ax, f"{count}, and the rows that each stands for")
+        groups = np.searchsorted(result.indices, result.stand_ins)
     table = _rows_of(result, X)
     rescale = any(note.code == "standardized" for note in result.notes)
     place = _plane(table, result.labels, rescale, ax)
-    _scatter(place, table.values, _spread(np.flatnonzero(result.labels >= 0)), result.labels, ax)
-    chosen = _spread(result.indices)
-    points, colors = place(table.values[chosen]), _colors(result.labels[chosen])
-    if len(chosen) > _MOST_LABELS:
-        ax.scatter(*points.T, s=12, c=colors, label="representatives", rasterized=True)
-    else:
-        ax.scatter(*points.T, s=70, c=colors, label="representatives", **_MARKED)
-        for label, point in zip(
-            chosen if result.index is None else result.index, points, strict=True
-        ):
-            text: Any = {"parse_math": False, "usetex": False, "fontsize": "small"}
+    rows, chosen = _spread(np.flatnonzero(result.labels >= 0)), _spread(result.indices)
+    _scatter(place(table.values[rows]), groups[rows], ax, _ROW)
+    points, few = place(table.values[chosen]), len(chosen) <= _MOST_LABELS
+    _scatter(points, groups[chosen], ax, _RINGED if few else _SOLID, label="representatives")
+    if few:
+        text: Any = {"parse_math": False, "usetex": False, "fontsize": "small"}
+        labels = chosen if result.index is None else result.index
+        for label, point in zip(labels, points, strict=True):
             ax.annotate(printable(label, 14), point, (6, 5), textcoords="offset points", **text)
-    ax.legend(frameon=False, loc="best")
+    ax.legend(fontsize="small")
 
 
 def fuzzy(result: FuzzyClusters, ax: Axes, X: Any) -> None:
@@ -50,10 +55,10 @@ def fuzzy(result: FuzzyClusters, ax: Axes, X: Any) -> None:
         return
     table = _rows_of(result, X)
     place = _plane(table, result.labels, False, ax)
-    _scatter(place, table.values, _spread(np.flatnonzero(result.labels >= 0)), result.labels, ax)
-    colors = _colors(np.arange(n_clusters))
-    ax.scatter(*place(result.centers).T, s=110, c=colors, marker="X", label="centres", **_MARKED)
-    ax.legend(frameon=False, loc="best")
+    rows = _spread(np.flatnonzero(result.labels >= 0))
+    _scatter(place(table.values[rows]), result.labels[rows], ax, _ROW)
+    _scatter(place(result.centers), np.arange(n_clusters), ax, _CROSS, label="centres")
+    ax.legend(fontsize="small")
 
 
 def _clusters(count: int) -> str:
@@ -71,19 +76,13 @@ def _spread(rows: Array, most: int = _MOST_POINTS) -> Array:
     return rows if len(rows) <= most else np.random.default_rng(0).choice(rows, most, replace=False)
 
 
-def _colors(labels: Array) -> Array:
-    # The ten strong colours come first, and then their pale twins.
-    colors: Array = colormaps["tab20"](2 * labels % 20 + labels // 10 % 2)
-    return colors
-
-
 def _plane(table: Table, labels: Array, rescale: bool, ax: Axes) -> Callable[[Array], Array]:
     """A map from rows to the page: their own columns, or their two principal components."""
     n_columns = table.values.shape[1]
     if n_columns <= 2:
         names = table.names or [f"column {j}" for j in range(n_columns)]
-        for label, name in zip((ax.set_xlabel, ax.set_ylabel), names, strict=False):
-            label(printable(name), parse_math=False, usetex=False)
+        for axis, name in zip((ax.xaxis, ax.yaxis), names, strict=False):
+            axis.set_label_text(printable(name), parse_math=False, usetex=False)
         return lambda rows: np.pad(rows.astype(np.float64), ((0, 0), (0, 2 - n_columns)))
     sample = table.values[_spread(np.flatnonzero(labels >= 0), _MOST_ROWS_FOR_AXES)].astype(float)
     center = np.median(sample, axis=0)
@@ -100,9 +99,12 @@ def _plane(table: Table, labels: Array, rescale: bool, ax: Axes) -> Callable[[Ar
     return lambda rows: np.arcsinh((rows - center) / unit / 2) @ axes.T
 
 
-def _scatter(place: Any, values: Array, rows: Array, labels: Array, ax: Axes) -> None:
-    style: Any = {"s": 9, "alpha": 0.3, "linewidths": 0, "rasterized": True}
-    ax.scatter(*place(values[rows]).T, c=_colors(labels[rows]), label="rows", **style)
+def _scatter(
+    points: Array, groups: Array, ax: Axes, style: dict[str, Any], label: str | None = None
+) -> None:
+    # The ten strong colours come first, and then their pale twins.
+    colors = colormaps["tab20"](2 * groups % 20 + groups // 10 % 2)
+    ax.scatter(points[:, 0], points[:, 1], c=colors, label=label, **style)
 
 
 def _sizes(labels: Array, marked: Array, n_clusters: int, name: str, ax: Axes) -> None:
@@ -112,7 +114,7 @@ def _sizes(labels: Array, marked: Array, n_clusters: int, name: str, ax: Axes) -
     ax.bar(clusters, sizes, color=MUTED, alpha=0.5, label="rows")
     bars = ax.bar(clusters, counts, color=MAIN, label=name)
     if n_clusters <= _MOST_LABELS:
-        ax.bar_label(bars, color=ACCENT)
+        ax.bar_label(bars)
     whole_ticks(ax.xaxis)
     ax.set(xlabel="cluster", ylabel="rows")
     ax.margins(y=0.2)

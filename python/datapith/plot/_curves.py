@@ -33,9 +33,7 @@ def dimension(result: Dimension, ax: Axes, X: Any) -> None:
         if result.method == "correlation":
             logs = np.log(np.where(curve.values > 0, curve.values, np.nan))
             curve = Curve(curve.scales, logs, curve.used)
-        _scaling(curve, ax, *_SCALING_AXES[result.method])
-        formula = "dimension = columns − slope / (order − 1)" * (result.method == "morisita")
-        ax.legend(loc="lower right", frameon=False, title=formula, title_fontsize="small")
+        _scaling(curve, ax, result)
     else:
         _against_distance(curve, ax, result)
 
@@ -59,7 +57,8 @@ def _points(ax: Axes, x: Array, y: Array, used: Array) -> None:
     plain_log_ticks(ax.xaxis)
 
 
-def _scaling(curve: Curve, ax: Axes, x_label: str, y_label: str) -> None:
+def _scaling(curve: Curve, ax: Axes, result: Dimension) -> None:
+    x_label, y_label = _SCALING_AXES[result.method]
     shown = np.flatnonzero(np.isfinite(curve.values) & (curve.scales > 0))
     shown = shown[np.unique(curve.scales[shown], return_index=True)[1]]
     x, y, used = curve.scales[shown], curve.values[shown], curve.used[shown]
@@ -67,7 +66,7 @@ def _scaling(curve: Curve, ax: Axes, x_label: str, y_label: str) -> None:
     if used.sum() > 1:
         slope, offset = np.polyfit(np.log(x[used]), y[used], 1)
         ends = x[used][[0, -1]]
-        ax.plot(ends, offset + slope * np.log(ends), color=MAIN, label=f"fit, slope {slope:.2f}")
+        ax.plot(ends, offset + slope * np.log(ends), color=MAIN, label="straight line")
         ax.axvspan(ends[0], ends[1], color=MAIN, alpha=0.07, linewidth=0)
     ax.set(xlabel=x_label, ylabel=y_label)
     slopes = ax.twinx()
@@ -76,6 +75,16 @@ def _scaling(curve: Curve, ax: Axes, x_label: str, y_label: str) -> None:
     slopes.set_ylim(1.15 * local.min(initial=0), 1.15 * local.max(initial=1))
     slopes.set_ylabel("local slope", color=ACCENT)
     slopes.tick_params(axis="y", colors=ACCENT)
+    formula = None
+    if result.method == "morisita":
+        formula = "dimension = columns − slope / (order − 1)"
+    elif np.isfinite(result.dimension):
+        slopes.axhline(
+            result.dimension, color=ACCENT, linestyle="--", linewidth=1, label="estimate"
+        )
+    handles = ax.get_legend_handles_labels()[0] + slopes.get_legend_handles_labels()[0]
+    sizes: Any = {"fontsize": "small", "title_fontsize": "small"}
+    slopes.legend(handles=handles, loc="lower right", title=formula, ncols=2, **sizes)
 
 
 def _against_distance(curve: Curve, ax: Axes, result: Dimension) -> None:
@@ -122,7 +131,7 @@ def local(result: LocalDimension, ax: Axes, X: Any) -> None:
     # A few rows with huge estimates would squeeze the rest into one bar.
     top = max(float(np.quantile(known, 0.995)), 1.0)
     bins = np.arange(-0.5, top + 1) if (known % 1 == 0).all() else np.linspace(0, top, 50)
-    ax.hist(np.minimum(known, top), bins.tolist(), color=MAIN)
+    ax.hist(known, bins.tolist(), color=MAIN)
     ax.axvline(np.median(known), color=ACCENT, label=f"median {np.median(known):.3g}")
     ax.set(xlabel="dimension", ylabel="rows")
     ax.legend(frameon=False)

@@ -22,7 +22,7 @@ def name_ticks(axis: Axis, names: Sequence[object]) -> None:
     """Names come from the user, so they are never read as mathematics."""
     labels = [printable(name, 22) for name in names]
     style: dict[str, Any] = {"parse_math": False, "usetex": False}
-    if len(labels) * max(map(len, labels)) > _CHARACTERS_ACROSS:
+    if len(labels) * (1 + max(map(len, labels))) > _CHARACTERS_ACROSS:
         style |= {"rotation": 45, "ha": "right", "rotation_mode": "anchor", "fontsize": "small"}
     axis.set_ticks(range(len(labels)), labels, **style)
 

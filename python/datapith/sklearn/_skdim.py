@@ -80,7 +80,7 @@ class MLE(PointwiseEstimator):
         n_jobs: int | None = None,
     ) -> "MLE":
         """Estimate the dimension of `X`. The last two arguments override the parameters."""
-        given = {"n_neighbors": n_neighbors, "n_jobs": n_jobs}
+        given: dict[str, Any] = {"n_neighbors": n_neighbors, "n_jobs": n_jobs}
         options = self._options() | {name: x for name, x in given.items() if x is not None}
         return self._keep(levina_bickel_dimension(self._table(X), **options))
 
