@@ -98,8 +98,11 @@ fn measure(
     };
     let counts: Vec<usize> =
         thresholds.iter().map(|&least| ranked.partition_point(|&value| value >= least)).collect();
+    let mut in_cells = counts.clone();
     if spatial.scales.is_none() {
         drop_sparse_scales(&mut pattern, &counts, context)?;
+    } else if spatial.window.is_none() {
+        drop_far_corners(&mut pattern, &mut in_cells)?;
     }
 
     let (frame, uniform) = (pattern.frame(), pattern.log_uniform_chances(context)?);
@@ -117,7 +120,7 @@ fn measure(
     let places = pattern.points.to_array::<f64>(context)?;
     let slopes_of = |places: &ndarray::Array2<f64>, context: &Context| {
         let first = |&count: &usize| slope(&Points::new(places.slice(s![..count, ..])), context);
-        counts.iter().map(first).collect::<Result<Vec<f64>>>()
+        in_cells.iter().map(first).collect::<Result<Vec<f64>>>()
     };
     let slopes = slopes_of(&places, context)?;
     let shuffles =
@@ -215,5 +218,22 @@ fn drop_sparse_scales(pattern: &mut Pattern, counts: &[usize], context: &Context
     };
     let kept = pattern.scales.iter().zip(&logs).take_while(suits).count();
     pattern.scales.truncate(kept);
+    Ok(())
+}
+
+/// The published cells are half-open, so the point that ends the bounding box shares none of them.
+/// Several points on a side are rounded data, which stay.
+fn drop_far_corners(pattern: &mut Pattern, counts: &mut [usize]) -> Result<()> {
+    let (points, rows) = (&pattern.points, 0..pattern.points.n_rows());
+    let alone_at_end = |(axis, &high): (usize, &f64)| {
+        let mut at_end = rows.clone().filter(|&row| points.value(row, axis) == high);
+        at_end.next().filter(|_| at_end.next().is_none())
+    };
+    let mut ends: Vec<_> =
+        pattern.bounds.high.iter().enumerate().filter_map(alone_at_end).collect();
+    ends.sort_unstable();
+    ends.dedup();
+    counts.iter_mut().for_each(|count| *count -= ends.partition_point(|row| row < count));
+    pattern.points = points.select_rows(buffer::collect(rows.filter(|row| !ends.contains(row)))?);
     Ok(())
 }

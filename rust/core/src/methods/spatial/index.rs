@@ -10,7 +10,7 @@ use crate::base::buffer;
 use crate::base::note::listed;
 use crate::base::points::Points;
 use crate::kernels::grid::Frame;
-use crate::kernels::rows::survey_columns;
+use crate::kernels::rows::{ColumnSurvey, survey_columns};
 use crate::{Context, Note, Result, Table};
 
 /// How clustered points are, scale by scale.
@@ -146,10 +146,18 @@ fn simulate(pattern: &Pattern, options: &SpatialOptions, context: &Context) -> R
 
 /// The most that rounding adds to ln I_m at each scale, by giving cells unequal numbers of levels.
 fn rounding_lifts(pattern: &Pattern, context: &Context) -> Result<Vec<f64>> {
-    let (surveys, order) = (survey_columns(&pattern.points, context)?, pattern.order as f64);
+    const SURVEYED_ROWS: usize = 1 << 15;
+    let rows = pattern.points.n_rows();
+    let some = buffer::collect((0..rows).step_by(rows.div_ceil(SURVEYED_ROWS)))?;
+    let surveys = survey_columns(&pattern.points.select_rows(some), context)?;
+    let order = pattern.order as f64;
     let along = |axis: usize, scale: u64| {
         let side = pattern.bounds.high[axis] - pattern.bounds.low[axis];
-        let cells_per_level = surveys[axis].step / side * scale as f64;
+        let ColumnSurvey { levels, step, range, .. } = surveys[axis];
+        // The survey takes a few levels for categories, and gives them no step.
+        let has_few_levels = surveys[axis].is_discrete() && (2..=rows / 2).contains(&levels);
+        let step = if has_few_levels { (range.1 - range.0) / (levels - 1) as f64 } else { step };
+        let cells_per_level = if step > 0.0 { step / side * scale as f64 } else { 0.0 };
         // A cell's number of levels varies by at most a half around its mean.
         let uneven = (order * (order - 1.0) / 8.0 * cells_per_level.min(1.0).powi(2)).ln_1p();
         if scale == 1 { 0.0 } else { uneven + (order - 1.0) * cells_per_level.max(1.0).ln() }
