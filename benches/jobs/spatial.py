@@ -2,9 +2,8 @@
 
 from typing import Any
 
-import numpy as np
-
 import datapith as dp
+import numpy as np
 
 from ..job import Job
 

@@ -1,10 +1,9 @@
 import pickle
 
+import datapith as dp
 import numpy as np
 import pytest
 from support import REFERENCE, codes, read_columns, reference, shared_path
-
-import datapith as dp
 
 IDMINING = reference("idmining.json")
 UNIT = [(0, 1), (0, 1)]

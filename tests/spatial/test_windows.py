@@ -1,8 +1,7 @@
+import datapith as dp
 import numpy as np
 import pytest
 from support import codes
-
-import datapith as dp
 
 ANGLES = np.linspace(0, 2 * np.pi, 720, endpoint=False)
 CIRCLE = np.c_[np.cos(ANGLES), np.sin(ANGLES)]

@@ -3,10 +3,12 @@ from .distance import *
 from .features import *
 from .fuzzy import *
 from .grid import *
+from .image import *
 from .intrinsic import *
 from .neighbors import *
 from .nmf import *
 from .representatives import *
+from .series import *
 from .spatial import *
 from .stream import *
 

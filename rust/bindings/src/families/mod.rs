@@ -4,10 +4,12 @@ mod distance;
 mod features;
 mod fuzzy;
 mod grid;
+mod image;
 mod intrinsic;
 mod neighbors;
 mod nmf;
 mod representatives;
+mod series;
 mod sparse;
 mod spatial;
 mod stream;
@@ -19,10 +21,12 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     features::register(module)?;
     fuzzy::register(module)?;
     grid::register(module)?;
+    image::register(module)?;
     intrinsic::register(module)?;
     neighbors::register(module)?;
     nmf::register(module)?;
     representatives::register(module)?;
+    series::register(module)?;
     spatial::register(module)?;
     stream::register(module)?;
     Ok(())

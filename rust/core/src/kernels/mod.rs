@@ -6,6 +6,7 @@ pub(crate) mod grid;
 pub(crate) mod linalg;
 pub(crate) mod neighbors;
 pub(crate) mod panels;
+pub(crate) mod raster;
 pub(crate) mod region;
 pub(crate) mod rows;
 pub(crate) mod scaling;

@@ -48,6 +48,16 @@ impl Occupancy {
         Ok(Self { bins })
     }
 
+    /// From each cell's mass, which takes the place of its count. Empty cells may be among them.
+    pub fn of_masses(masses: &[f64]) -> Result<Self> {
+        let mut held = buffer::collect(masses.iter().copied().filter(|&mass| mass > 0.0))?;
+        held.sort_unstable_by_key(|mass| mass.to_bits());
+        let runs = held.chunk_by(|a, b| a == b);
+        Ok(Self {
+            bins: buffer::collect(runs.map(|run| Bin { rows: run[0], cells: run.len() as f64 }))?,
+        })
+    }
+
     /// `cells` rows that are alone in their cells.
     pub fn of_singles(cells: usize) -> Self {
         Self { bins: Vec::from_iter((cells > 0).then_some(Bin { rows: 1.0, cells: cells as f64 })) }

@@ -2,5 +2,7 @@
 
 pub(crate) mod distance;
 pub(crate) mod grid;
+pub(crate) mod image;
 pub(crate) mod intrinsic;
 pub(crate) mod result;
+pub(crate) mod series;

@@ -5,7 +5,7 @@ use libm::lgamma;
 use crate::kernels::grid::Occupancy;
 
 /// The published formula, with each cell's share of the rows as its p.
-pub(super) fn plain(occupancy: &Occupancy, q: f64) -> f64 {
+pub(crate) fn plain(occupancy: &Occupancy, q: f64) -> f64 {
     let rows = occupancy.rows();
     let mean =
         |f: &dyn Fn(f64) -> f64| occupancy.sum(|count| count / rows * f((count / rows).ln()));

@@ -11,6 +11,7 @@ mod renyi;
 mod spectrum;
 mod stream;
 
+pub(crate) use entropy::plain as renyi_information;
 pub(crate) use morisita::check_order;
 pub use morisita::{MorisitaOptions, morisita_dimension};
 pub use renyi::{BoxCountingOptions, RenyiOptions, box_counting_dimension, renyi_dimension};

@@ -1,0 +1,3 @@
+from .._types import Array, Fields
+
+def image_dimension(pixels: Array, is_mask: bool, **options: object) -> Fields: ...

@@ -1,0 +1,93 @@
+"""The dimension of a time series."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from . import _native
+from ._dimension import Dimension, as_dimension
+from ._input import as_table
+from ._types import Array, NanPolicy, Progress, TableLike
+
+__all__ = ["SeriesDimension", "series_dimension"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SeriesDimension(Dimension):
+    """The `Dimension` of a series' attractor, with the evidence that it has one.
+
+    Attributes
+    ----------
+    embedding_dimensions, dimensions : ndarray of shape (n_embeddings,)
+        Each embedding dimension that was tried, and the correlation dimension in it.
+    saturates : bool
+        Whether those level off, as they do for an attractor and do not for noise.
+    lag, theiler : int
+        The options, as used.
+    """
+
+    embedding_dimensions: Array
+    dimensions: Array
+    saturates: bool
+    lag: int
+    theiler: int
+
+
+def series_dimension(
+    x: TableLike,
+    *,
+    embedding_dimensions: int | Iterable[int] | None = None,
+    lag: int | None = None,
+    theiler: int | None = None,
+    random_state: int = 0,
+    nan_policy: NanPolicy = "raise",
+    n_jobs: int | None = None,
+    progress: Progress = False,
+) -> SeriesDimension:
+    """The correlation dimension of a time series, where it stops growing with the embedding.
+
+    Parameters
+    ----------
+    x : array-like or data frame of shape (n_times,) or (n_times, n_channels)
+        At least 100 evenly spaced values, in time order.
+    embedding_dimensions : int or sequence of int, optional
+        Delayed values of each channel per vector. By default 1 to 10, or to 6 for several channels.
+    lag : int, optional
+        Steps between those values. By default, the lag at which the autocorrelation falls by 1/e.
+    theiler : int, optional
+        Vectors at most this many steps apart do not pair. By default ten times that lag.
+    random_state : int
+        Seeds the sample of vectors.
+    nan_policy : {"raise", "omit"}
+        Whether a NaN is an error, or the vectors that hold it are left out.
+    n_jobs, progress
+        As in `morisita_dimension`.
+
+    Returns
+    -------
+    SeriesDimension
+        NaN and unreliable if the dimension does not saturate, as for noise.
+
+    Examples
+    --------
+    >>> import datapith as dp
+    >>> from datapith.datasets import henon
+    >>> result = dp.series_dimension(henon().data[:, 0])
+    >>> result.saturates, round(result.dimension, 1)
+    (True, 1.2)
+    """
+    table = as_table(x, "x")
+    is_one = isinstance(embedding_dimensions, int | np.integer)
+    fields = _native.series_dimension(
+        table,
+        embedding_dimensions=[embedding_dimensions] if is_one else embedding_dimensions,
+        lag=lag,
+        theiler=theiler,
+        random_state=random_state,
+        nan_policy=nan_policy,
+        n_jobs=n_jobs,
+        progress=progress,
+    )
+    estimate = as_dimension(fields.pop("estimate"), table.notes)
+    return SeriesDimension(**vars(estimate), **fields)

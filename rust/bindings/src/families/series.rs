@@ -1,0 +1,31 @@
+//! The dimension of a time series.
+
+use datapith::{SeriesDimension, SeriesOptions};
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use crate::arrays::Matrix;
+use crate::fields::{Field, Object, field, fields};
+use crate::options::options;
+use crate::runtime::run;
+
+field!(SeriesDimension => |result, py| fields!(
+    py, result => estimate, embedding_dimensions, dimensions, saturates, lag, theiler
+));
+
+#[pyfunction]
+#[pyo3(signature = (x, **keywords))]
+fn series_dimension<'py>(
+    py: Python<'py>,
+    x: Matrix<'py>,
+    keywords: Option<&Bound<'py, PyDict>>,
+) -> PyResult<Object<'py>> {
+    let options = options!(keywords => SeriesOptions { embedding_dimensions, lag, theiler, random_state, nan_policy });
+    let x = x.table()?;
+    run(py, keywords, usize::MAX, |context| datapith::series_dimension(x, &options, context))?
+        .into_python(py)
+}
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(series_dimension, module)?)
+}

@@ -1,0 +1,10 @@
+//! Pictures and volumes, counted on their pixels. A picture is a volume of one layer.
+
+mod bits;
+mod boxes;
+mod cells;
+mod layers;
+
+pub(crate) use bits::Bits;
+pub(crate) use cells::{Cells, Mass};
+pub(crate) use layers::{Layers, Tones};
