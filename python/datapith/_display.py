@@ -12,6 +12,7 @@ from ._dimension import Dimension
 from ._features import FeatureSelection
 from ._prose import counted, listed, printable
 from ._representatives import Representatives
+from ._series import SeriesDimension
 from ._spatial import FunctionalMorisita, MorisitaIndex
 from ._summary import Summary
 from ._tidy import row_labels
@@ -84,9 +85,10 @@ def dimension_in_words(result: Dimension) -> str:
 
 
 def _dimension(result: Dimension) -> Finding:
-    detail = (
-        f"From {counted(result.n_samples, 'row')}, by the {result.method.replace('_', ' ')} method."
-    )
+    method = result.method.replace("_", " ")
+    detail = f"From {counted(result.n_samples, 'point')}, by the {method} method."
+    if isinstance(result, SeriesDimension):
+        detail += f" The lag is {result.lag} and the Theiler window {result.theiler}."
     return Finding("Dimension", dimension_in_words(result), detail)
 
 

@@ -21,7 +21,7 @@ def test_results_go_to_stdout_and_notes_to_stderr(run, table):
     assert "Left out" not in out
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", [name for name in METHODS if name != "image"])
 @pytest.mark.filterwarnings("ignore::datapith.UnreliableWarning")
 def test_json_is_the_functions_result(run, table, frame, method):
     out = run("dimension", table, "--method", method, "--columns", "a,b", "--json").out
@@ -41,6 +41,13 @@ def test_ways_to_pick_columns(run, table, frame, flags):
     out = run("dimension", table, "-m", "morisita", "--scales", "4,12..14", "--json", *flags).out
     expected = dp.morisita_dimension(frame[["a", "b"]], scales=[4, 12, 13, 14])
     assert json.loads(out)["curve"] == expected.curve.to_dict()
+
+
+def test_a_table_of_pixels_is_one_picture(run):
+    i, j = np.ogrid[:128, :128]
+    np.savetxt("picture.txt", (i & j) == 0, fmt="%d")
+    out = run("dimension", "picture.txt", "--method", "image", "--plot", "a.svg").out
+    assert float(out.split()[1]) == pytest.approx(np.log2(3), abs=0.03)
 
 
 def test_notes_name_flags_that_work(run, table):

@@ -42,6 +42,12 @@ def test_selected_columns_come_with_identifiers_and_the_target(run, table, frame
     np.testing.assert_array_equal(np.load("out.npy"), frame[["id", "b", "y"]])
 
 
+def test_row_labels_of_a_parquet_file_are_kept(run, frame):
+    frame.set_index("name").to_parquet("t.parquet")
+    rows = chosen_rows(run, "t.parquet", "-o", "out.csv")
+    assert list(pd.read_csv("out.csv").name) == list(frame.name[rows])
+
+
 def test_a_formula_stays_text(run, frame):
     frame.assign(name="=1+1", a=-frame.a).rename(columns={"b": "=B1"}).to_csv("t.csv", index=False)
     chosen_rows(run, "t.csv", "-o", "out.xlsx")

@@ -85,6 +85,11 @@ def test_spatial_plots_have_their_envelopes():
         assert (band.min(), band.max()) == (np.nanmin(result.low), np.nanmax(result.high))
 
 
+def test_a_series_shows_where_its_dimension_levels_off():
+    result = dp.series_dimension(np.sin(0.37 * np.arange(1000)))
+    np.testing.assert_array_equal(rendered(result).lines[1].get_ydata(), result.dimensions)
+
+
 def test_plot_makes_its_own_figure():
     assert len(dp.summarize(CUBE).plot(X=CUBE).figure.axes) == 3
     assert dp.intrinsic_dimension(CUBE).plot().get_title().startswith("Dimension 2")

@@ -1,5 +1,6 @@
 """What each subcommand computes."""
 
+import dataclasses
 import inspect
 from typing import Any
 
@@ -28,9 +29,15 @@ def dimension(flags: Flags) -> None:
             raise ValueError(f"--raw-units does not apply to --method {flags['method']}")
         options["standardize"] = False
     job = Job(flags)
-    data = job.tidy(unused=job.column("target"))
-    result = estimate(data.table, **options, **job.options)
-    job.finish(result, data)
+    target = job.column("target")
+    if flags["method"] == "image":
+        data = job.tidy(asked=job.chosen(target))
+        del job.options["nan_policy"]
+        result = estimate(data.table.values, **options, **job.options)
+        job.finish(dataclasses.replace(result, notes=data.table.notes + result.notes), data)
+    else:
+        data = job.tidy(unused=target)
+        job.finish(estimate(data.table, **options, **job.options), data)
 
 
 def summarize(flags: Flags) -> None:

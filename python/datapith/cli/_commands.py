@@ -16,6 +16,8 @@ METHODS = {
     "levina-bickel": "levina_bickel_dimension",
     "two-nn": "two_nn_dimension",
     "pca": "pca_dimension",
+    "series": "series_dimension",
+    "image": "image_dimension",
 }
 
 
@@ -79,12 +81,16 @@ def summarize(**flags: Any) -> None:
     help=f"One of {', '.join(METHODS)}. [default: auto]",
 )  # fmt: skip
 @option.scales
-@click.option("--q", type=float, metavar="Q", help="The order of the renyi method. [default: 2]")
+@click.option("--q", type=float, metavar="Q", help="The Renyi order. [default: 2; 0 for an image]")
 @option.target
 @option.raw_units
 @option.common
 def dimension(**flags: Any) -> None:
-    """Estimate the intrinsic dimension."""
+    """Estimate the intrinsic dimension.
+
+    Rows are samples. With --method series they are steps in time, and with --method image the
+    cells are the pixels of one picture.
+    """
     _analyse("dimension", flags)
 
 

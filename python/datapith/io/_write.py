@@ -34,6 +34,12 @@ def write_table(
         np.save(file, table.values)
         return None
     original = sheet.original().iloc[part]
+    if (
+        sheet.frame.index.name not in ("line", "row")
+        and type(sheet.frame.index) is not pd.RangeIndex
+    ):
+        # The row labels that pandas stored in a Parquet file.
+        original = original.reset_index()
     if not format.startswith((".xlsx", ".parquet")):
         return _write_text(original, sheet, format, file)
     typed = _typed(original, sheet.frame.iloc[part]) if sheet.separator else original
@@ -66,7 +72,9 @@ def _write_text(cells: pd.DataFrame, sheet: Sheet, format: str, file: BinaryIO) 
             return "'" + cell
         return cell
 
-    texts = [name for name in cells if sheet.frame[name].dtype.kind == "O"]
+    texts = [
+        name for name in cells if name not in sheet.frame or sheet.frame[name].dtype.kind == "O"
+    ]
     cells = cells.assign(**{name: cells[name].astype(object).map(as_text) for name in texts})
     semicolons = sheet.separator == ";" or sheet.decimal == ","
     content = cells.to_csv(

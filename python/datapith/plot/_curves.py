@@ -9,6 +9,7 @@ from .._dimension import Curve, Dimension
 from .._display import dimension_in_words
 from .._distance import DimensionProfile, LocalDimension
 from .._grid import Spectrum
+from .._series import SeriesDimension
 from .._types import Array
 from ._style import ACCENT, MAIN, MUTED, plain_log_ticks, say, title, whole_ticks
 
@@ -108,6 +109,18 @@ def _variances(curve: Curve, ax: Axes) -> None:
             )
     ax.set(xlabel="principal axis", ylabel="variance, as a share of the first axis's")
     whole_ticks(ax.xaxis)
+    ax.legend(frameon=False)
+
+
+def series(result: SeriesDimension, ax: Axes, X: Any) -> None:
+    title(ax, f"Dimension {dimension_in_words(result)}")
+    embeddings = result.embedding_dimensions
+    ax.plot(embeddings, embeddings, ":", color=MUTED, label="one channel of noise")
+    ax.plot(embeddings, result.dimensions, "o-", color=MAIN, markersize=5, label="this series")
+    if np.isfinite(result.dimension):
+        ax.axhline(result.dimension, color=ACCENT, linewidth=1.2, label="estimate")
+    whole_ticks(ax.xaxis)
+    ax.set(xlabel="embedding dimension", ylabel="correlation dimension", ylim=(0, None))
     ax.legend(frameon=False)
 
 

@@ -13,6 +13,7 @@ from ._style import PANEL_INCHES
 
 _PLOTS: dict[str, Callable[[Any, Axes, Any], None]] = {
     "Dimension": _curves.dimension,
+    "SeriesDimension": _curves.series,
     "DimensionProfile": _curves.profile,
     "LocalDimension": _curves.local,
     "Spectrum": _curves.spectrum,
