@@ -32,7 +32,7 @@ def _with_peak_memory(call: Callable[[], Any]) -> tuple[Any, int | None]:
     return call(), _status_bytes("VmHWM") - before
 
 
-def _timed(function: Callable[[Any], Any], data: Any) -> tuple[Any, float]:
+def timed(function: Callable[[Any], Any], data: Any) -> tuple[Any, float]:
     start = time.perf_counter()
     return function(data), time.perf_counter() - start
 
@@ -40,10 +40,10 @@ def _timed(function: Callable[[Any], Any], data: Any) -> tuple[Any, float]:
 def _run(function: Callable[[Any], Any], data: Any) -> tuple[Any, dict[str, Any]]:
     """The best time. A call that takes under three seconds is repeated, at least once."""
     time.sleep(_PEER_THREADS_SETTLE)
-    (answer, best), memory = _with_peak_memory(lambda: _timed(function, data))
+    (answer, best), memory = _with_peak_memory(lambda: timed(function, data))
     spent = _SECONDS_PER_SIDE if best > _TOO_SLOW_TO_REPEAT else 0.0
     while spent < _SECONDS_PER_SIDE:
-        seconds = _timed(function, data)[1]
+        seconds = timed(function, data)[1]
         best, spent = min(best, seconds), spent + seconds
     return answer, {"seconds": best, "memory": memory}
 

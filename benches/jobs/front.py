@@ -18,7 +18,7 @@ import numpy as np
 from ..job import Job
 
 
-def _python(*arguments: object) -> str:
+def python(*arguments: object) -> str:
     command = [sys.executable, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
@@ -47,13 +47,13 @@ def _two_nn(X: Any) -> float:
 
 
 _READ_CSV = "import sys, pandas; print(len(pandas.read_csv(sys.argv[1])))"
-_NUMPY = {"import numpy": lambda _: _python("-c", "import numpy; print(numpy.__name__)")}
+_NUMPY = {"import numpy": lambda _: python("-c", "import numpy; print(numpy.__name__)")}
 
 JOBS = [
     Job(
         "front-import",
         lambda: None,
-        lambda _: _python("-c", "import datapith; print(datapith.__name__)"),
+        lambda _: python("-c", "import datapith; print(datapith.__name__)"),
         _NUMPY,
         lambda ours, theirs: (ours.strip(), theirs.strip()) == ("datapith", "numpy"),
         target=0.667,
@@ -61,7 +61,7 @@ JOBS = [
     Job(
         "front-help",
         lambda: None,
-        lambda _: _python("-m", "datapith", "--help"),
+        lambda _: python("-m", "datapith", "--help"),
         _NUMPY,
         lambda ours, _: ours.startswith("Usage: datapith"),
         target=0.333,
@@ -69,8 +69,8 @@ JOBS = [
     Job(
         "front-csv-200MB",
         _large_csv,
-        lambda path: json.loads(_python("-m", "datapith", "dimension", path, "--json")),
-        {"pandas.read_csv": lambda path: int(_python("-c", _READ_CSV, path))},
+        lambda path: json.loads(python("-m", "datapith", "dimension", path, "--json")),
+        {"pandas.read_csv": lambda path: int(python("-c", _READ_CSV, path))},
         lambda ours, n_rows: (ours["n_samples"], ours["n_components"]) == (n_rows, 3),
         target=0.667,
     ),

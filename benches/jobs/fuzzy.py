@@ -24,17 +24,21 @@ class Case(NamedTuple):
 
 
 def _case(n_rows: int, n_columns: int, n_clusters: int, fuzziness: float) -> Case:
-    from scipy.spatial.distance import cdist
-
     rng = np.random.default_rng(0)
     means = rng.normal(size=(n_clusters, n_columns))
     X = means[rng.integers(n_clusters, size=n_rows)] + rng.normal(size=(n_rows, n_columns))
-    centers = X[: 3 * n_clusters].reshape(n_clusters, 3, -1).mean(1)
+    return started(X, n_clusters, fuzziness)
+
+
+def started(X: Any, n_clusters: int, fuzziness: float) -> Case:
+    from scipy.spatial.distance import cdist
+
+    centers = np.asarray(X, float)[: 3 * n_clusters].reshape(n_clusters, 3, -1).mean(1)
     shares = cdist(X, centers) ** (-2 / (fuzziness - 1))
     return Case(X, centers, shares / shares.sum(1, keepdims=True), fuzziness)
 
 
-def _ours(case: Case) -> Any:
+def ours(case: Case) -> Any:
     options: Any = {"fuzziness": case.fuzziness, "init": case.centers, "max_iter": ITERATIONS}
     return dp.fuzzy_cmeans(case.X, len(case.centers), tol=0, **options).centers
 
@@ -43,7 +47,7 @@ def _scikit_fuzzy(case: Case) -> Any:
     from skfuzzy import cmeans
 
     count, start = len(case.centers), case.memberships.T
-    return cmeans(case.X.T, count, case.fuzziness, 0, ITERATIONS, init=start)[0]
+    return cmeans(np.asarray(case.X).T, count, case.fuzziness, 0, ITERATIONS, init=start)[0]
 
 
 def _fuzzy_c_means(case: Case) -> Any:
@@ -54,14 +58,16 @@ def _fuzzy_c_means(case: Case) -> Any:
             self.u = case.memberships
 
     model = Started(n_clusters=len(case.centers), m=case.fuzziness, max_iter=ITERATIONS, error=1e-9)
-    model.fit(case.X)
+    model.fit(np.asarray(case.X))
     return model.centers
 
 
+PEERS = {"scikit-fuzzy": _scikit_fuzzy, "fuzzy-c-means": _fuzzy_c_means}
+
+
 def _job(name: str, target: float | None, *case: Any) -> Job:
-    peers = {"scikit-fuzzy": _scikit_fuzzy, "fuzzy-c-means": _fuzzy_c_means}
     agree = partial(np.allclose, rtol=0, atol=1e-6)
-    return Job(name, partial(_case, *case), _ours, peers, agree, target)
+    return Job(name, partial(_case, *case), ours, PEERS, agree, target)
 
 
 JOBS = [

@@ -51,7 +51,7 @@ def _close(ours: Any, theirs: Any) -> bool:
 
 JOBS = [
     Job(
-        "intrinsic dimension, 24 benchmark sets of 2,500 rows",
+        "intrinsic-24-sets-of-2500",
         _benchmark_sets,
         lambda sets: [_ours(rows) for rows in sets],
         {"TwoNN": lambda sets: [_two_nn(rows) for rows in sets]},
@@ -59,21 +59,21 @@ JOBS = [
         target=1,
     ),
     Job(
-        "intrinsic dimension, 300 × 8",
+        "intrinsic-300x8",
         lambda: _manifold(300, 8, 2, np.float64),
         _ours,
         {"TwoNN": _two_nn},
         _close,
     ),
     Job(
-        "intrinsic dimension, 5,000 × 384 f32",
+        "intrinsic-5000x384",
         lambda: _manifold(5000, 384, 6, np.float32),
         _ours,
         {"TwoNN": _two_nn},
         _close,
     ),
     Job(
-        "intrinsic dimension, 100,000 × 20",
+        "intrinsic-100000x20",
         lambda: _manifold(100_000, 20, 3, np.float64),
         _ours,
         {"TwoNN": _two_nn},
@@ -81,7 +81,7 @@ JOBS = [
         target=50,
     ),
     Job(
-        "intrinsic dimension, 1,000,000 × 384 f32",
+        "intrinsic-1000000x384",
         lambda: _manifold(1_000_000, 384, 8, np.float32),
         _ours,
         {"faiss, 2,000 queries": _faiss_queries},

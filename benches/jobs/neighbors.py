@@ -140,8 +140,6 @@ def queries_job(name: str, n_rows: int, n_queries: int, n_columns: int, k: int) 
 TREES = {"cKDTree": scipy_tree, "pykdtree": pykdtree}
 FLAT = {"faiss flat": faiss_flat, "scikit-learn": sklearn_brute}
 
-# The OpenBLAS inside faiss may not know a new processor and fall back to slow code. To time it at
-# its best, run benches.measure by hand with OPENBLAS_CORETYPE set.
 # On Gaussian rows of 16 columns or more a kd-tree visits most leaves, and is far behind the flat
 # searches; the same goes for the trees' pair counts at 64 columns.
 JOBS = [

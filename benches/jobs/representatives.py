@@ -25,17 +25,17 @@ def _blobs(n_rows: int, n_columns: int, n_clusters: int, spread: float) -> Any:
     return make_blobs(n_rows, n_columns, centers=n_clusters, cluster_std=spread, random_state=0)[0]
 
 
-def _our_cores(n_clusters: int, X: Any) -> Cores:
+def our_cores(n_clusters: int, X: Any) -> Cores:
     found = dp.select_representatives(X, n_clusters)
     return Cores(found.labels, len(found.indices) / len(X))
 
 
-def _prototype(n_clusters: int, X: Any) -> Cores:
+def prototype(n_clusters: int, X: Any) -> Cores:
     model = shared_module("representatives").fit(X, n_clusters)
     return Cores(model.labels, len(model.representatives) / len(X))
 
 
-def _same_cores(ours: Cores, theirs: Cores) -> bool:
+def same_cores(ours: Cores, theirs: Cores) -> bool:
     """The landmarks differ, and with them the rows at the clusters' borders."""
     from sklearn.metrics import adjusted_rand_score
 
@@ -63,7 +63,7 @@ def k_means_rows(size: int, X: Any) -> Subset:
     return Subset(X, pairwise_distances_argmin(centers, X))
 
 
-def _covers_as_well(ours: Subset, theirs: Subset) -> bool:
+def covers_as_well(ours: Subset, theirs: Subset) -> bool:
     """Whether the mean distance to the nearest chosen row is within 5% of the peer's."""
     from sklearn.metrics import pairwise_distances_argmin_min
 
@@ -75,9 +75,9 @@ def _cores(target: float | None, n_rows: int, n_columns: int, count: int, spread
     return Job(
         f"representatives-{n_rows}x{n_columns}",
         partial(_blobs, n_rows, n_columns, count, spread),
-        partial(_our_cores, count),
-        {"NumPy prototype": partial(_prototype, count)},
-        _same_cores,
+        partial(our_cores, count),
+        {"NumPy prototype": partial(prototype, count)},
+        same_cores,
         target,
     )
 
@@ -89,7 +89,7 @@ def _subset(target: float | None, size: int, n_rows: int, n_columns: int, *peers
         partial(_blobs, n_rows, n_columns, 10, 5.0),
         partial(our_rows, size),
         {name: partial(known[name], size) for name in peers},
-        _covers_as_well,
+        covers_as_well,
         target,
     )
 

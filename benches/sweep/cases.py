@@ -1,0 +1,50 @@
+"""A seeded choice of inputs for each task, spread over sizes, kinds, dtypes and layouts."""
+
+from collections.abc import Iterator
+from itertools import product
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+
+from . import dimensions, fields, reductions
+from .tables import COLUMNS, DTYPES, KINDS, LAYOUTS, ROWS, Table, real
+from .task import Task
+
+TASKS = [*dimensions.TASKS, *reductions.TASKS, *fields.TASKS]
+#: A task with this many cases has a real table among them.
+_FEWEST_WITH_REAL = 3
+#: Few shapes are this large, so a seed would seldom pick one.
+_LARGEST = {
+    "pca_dimension": Table("uniform", 10_000_000, 3, "f4"),
+    "morisita_dimension": Table("curved", 10_000_000, 2, "f4", "F"),
+    "two_nn_dimension": Table("curved", 2000, 4096, "f4"),
+}
+
+
+class Case(NamedTuple):
+    task: Task
+    table: Table
+
+    @property
+    def name(self) -> str:
+        return f"{self.task.name}:{self.table}"
+
+
+def _tables(task: Task, seed: int) -> Iterator[Table]:
+    """One shape from each stretch of those that suit, from the smallest to the largest."""
+    rng = np.random.default_rng([seed, crc32(task.name.encode())])
+    named = [Table(name, *X.shape) for name, X in real().items() if task.suits(*X.shape)]
+    n_real = int(task.n_cases >= _FEWEST_WITH_REAL and bool(named))
+    shapes = sorted((s for s in product(ROWS, COLUMNS) if task.suits(*s)), key=np.prod)
+    first = rng.integers(len(KINDS) * len(DTYPES) * len(LAYOUTS))
+    for turn, stretch in enumerate(np.array_split(shapes, task.n_cases - n_real), first):
+        kind, dtype, layout = (ways[turn % len(ways)] for ways in (KINDS, DTYPES, LAYOUTS))
+        yield Table(kind, *rng.choice(stretch).tolist(), dtype, layout)
+    if n_real:
+        yield named[rng.integers(len(named))]
+
+
+def cases(seed: int) -> list[Case]:
+    picked = [Case(task, table) for task in TASKS for table in _tables(task, seed)]
+    return picked + [Case(task, _LARGEST[task.name]) for task in TASKS if task.name in _LARGEST]

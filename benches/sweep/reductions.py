@@ -1,0 +1,195 @@
+"""Choosing columns and rows, clustering and factorising."""
+
+import atexit
+import shutil
+import tempfile
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import datapith as dp
+import datapith.sklearn as estimators
+import numpy as np
+import polars as pl
+from scipy.spatial.distance import pdist, squareform
+from sklearn.decomposition import NMF
+from sklearn.feature_selection import mutual_info_regression
+
+from ..job import shared_module, threads
+from ..jobs import fuzzy, representatives
+from ..jobs.front import python
+from ..jobs.grid import PAPER_SCALES
+from .task import Task, floats, on_arrays
+
+_RANK, _CLUSTERS, _SIZE = 6, 7, 40
+
+_RANKING = on_arrays(
+    {"NumPy": lambda X: shared_module("baselines").rank_by_redundancy(X, list(PAPER_SCALES))}
+)
+_SUBSETS = on_arrays(
+    {
+        "KMeans": partial(representatives.k_means_rows, _SIZE),
+        "FasterPAM": partial(representatives.medoids, _SIZE),
+    }
+)
+_SMALL_FOR_MEDOIDS = {"FasterPAM": lambda n, _: n <= 3000}
+_READ = "import sys, pandas; X = pandas.read_csv(sys.argv[1]).to_numpy(float); "
+_SCRIPTS = {
+    "TwoNN": "import skdim; print(skdim.id.TwoNN().fit(X).dimension_)",
+    "KMeans": f"import sklearn.cluster as c; print(c.KMeans({_SIZE}).fit_transform(X).argmin(0))",
+}
+
+
+def _rankable(n: int, d: int) -> bool:
+    return 3 <= d <= 12 and n >= 1000 and n * d * d <= 3e6
+
+
+def _with_target(X: Any) -> Any:
+    return X, np.sqrt(floats(X)[:, 1] * floats(X)[:, 2])
+
+
+def _scikit_learn_nmf(X: Any) -> float:
+    return float(NMF(_RANK, random_state=0).fit(X).reconstruction_err_)
+
+
+def _factorisable(n: int, d: int) -> bool:
+    return d > _RANK and n * (d + 50) <= 3e6
+
+
+def _fits_as_well(ours: float, theirs: float) -> bool:
+    return ours <= 1.02 * theirs
+
+
+def _covers_as_well(ours: Any, theirs: Any) -> bool:
+    return representatives.covers_as_well(ours._replace(X=theirs.X), theirs)
+
+
+def _clusterable(n: int, d: int) -> bool:
+    return n * (d + 30) <= 5e6
+
+
+def _same_centers(ours: Any, theirs: Any) -> bool:
+    return bool(np.allclose(ours, theirs, atol=1e-3 * np.ptp(theirs)))
+
+
+def _fuzzy_estimator(case: fuzzy.Case) -> Any:
+    options: Any = {"fuzziness": case.fuzziness, "init": case.centers, "tol": 0}
+    model = estimators.FuzzyCMeans(len(case.centers), max_iter=fuzzy.ITERATIONS, **options)
+    return model.fit(case.X).cluster_centers_
+
+
+def _similarities(X: Any) -> Any:
+    """A Gaussian kernel's matrix, and a start for its factor."""
+    squares = squareform(pdist(floats(X), "sqeuclidean"))
+    start = np.random.default_rng(0).random((len(X), _RANK))
+    return np.exp(-squares / np.median(squares)), start
+
+
+def _similarity_factor(name: str) -> Task:
+    def prototype(case: Any) -> Any:
+        return getattr(shared_module("representatives"), name)(case[0].__matmul__, case[1], 50, 0)
+
+    return Task(
+        name,
+        lambda case: getattr(dp, name)(case[0], _RANK, init=case[1], max_iter=50, tol=0),
+        {"NumPy prototype": prototype},
+        lambda n, d: n <= 3000 and d <= 50,
+        2,
+        prepare=_similarities,
+    )
+
+
+def _as_csv(X: Any) -> Path:
+    folder = Path(tempfile.mkdtemp())
+    atexit.register(shutil.rmtree, folder)
+    pl.from_numpy(np.asarray(X), orient="row").write_csv(folder / "table.csv")
+    return folder / "table.csv"
+
+
+def _command(peer: str, *arguments: object) -> Task:
+    return Task(
+        f"command.{arguments[0]}",
+        lambda path: python("-m", "datapith", *arguments, path),
+        {f"pandas and {peer}": lambda path: python("-c", _READ + _SCRIPTS[peer], path)},
+        lambda n, d: d > 1 and n <= 10_000 and n * d <= 1e6,
+        1,
+        prepare=_as_csv,
+    )
+
+
+_STARTED = partial(fuzzy.started, n_clusters=5, fuzziness=2.0)
+
+TASKS = [
+    Task(
+        "select_features(scales)",
+        partial(dp.select_features, scales=PAPER_SCALES),
+        _RANKING,
+        lambda n, d: _rankable(n, d) and d <= 5 and n >= 10_000,
+        2,
+    ),
+    Task("select_features", dp.select_features, _RANKING, _rankable, 3),
+    Task(
+        "select_features(y)",
+        lambda case: dp.select_features(*case),
+        {"mutual information": lambda case: mutual_info_regression(*case, n_jobs=threads())},
+        lambda n, d: d >= 3 and (n + 500) * d <= 3e5,
+        3,
+        prepare=_with_target,
+    ),
+    Task("fuzzy_cmeans", fuzzy.ours, fuzzy.PEERS, _clusterable, 5, _same_centers, _STARTED),
+    Task(
+        "nmf",
+        lambda X: np.sqrt(2 * dp.nmf(X, _RANK).losses[-1]),
+        on_arrays({"scikit-learn": _scikit_learn_nmf}),
+        _factorisable,
+        6,
+        _fits_as_well,
+    ),
+    Task(
+        "select_representatives",
+        partial(representatives.our_cores, _CLUSTERS),
+        on_arrays({"NumPy prototype": partial(representatives.prototype, _CLUSTERS)}),
+        lambda n, d: n <= 30_000 and n * d <= 1e6,
+        4,
+    ),
+    Task(
+        "select_representatives(size)",
+        partial(representatives.our_rows, _SIZE),
+        _SUBSETS,
+        _clusterable,
+        5,
+        _covers_as_well,
+        tried_on=_SMALL_FOR_MEDOIDS,
+    ),
+    _similarity_factor("symmetric_nmf"),
+    _similarity_factor("orthogonal_nmf"),
+    Task("sklearn.DimensionSelector", estimators.DimensionSelector().fit, _RANKING, _rankable, 1),
+    Task(
+        "sklearn.FuzzyCMeans",
+        _fuzzy_estimator,
+        fuzzy.PEERS,
+        _clusterable,
+        1,
+        _same_centers,
+        _STARTED,
+    ),
+    Task(
+        "sklearn.NMF",
+        lambda X: np.sqrt(2 * estimators.NMF(_RANK).fit(X).result_.losses[-1]),
+        on_arrays({"scikit-learn": _scikit_learn_nmf}),
+        _factorisable,
+        1,
+        _fits_as_well,
+    ),
+    Task(
+        "sklearn.RepresentativeSampler",
+        estimators.RepresentativeSampler(size=_SIZE).fit,
+        _SUBSETS,
+        _clusterable,
+        1,
+        tried_on=_SMALL_FOR_MEDOIDS,
+    ),
+    _command("TwoNN", "dimension"),
+    _command("TwoNN", "summarize"),
+    _command("KMeans", "representatives", "--size", _SIZE),
+]
