@@ -50,6 +50,10 @@ impl<P: Packing> CellTable<P> {
         Ok(Self { slots: memory, cells: 0, packing })
     }
 
+    pub fn cells(&self) -> usize {
+        self.cells
+    }
+
     /// Adds `weight(i)` to the count of `keys[i]`, and returns the slot of each key.
     /// There must be a free slot for every new key.
     #[inline(always)]

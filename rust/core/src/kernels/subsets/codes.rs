@@ -3,19 +3,15 @@
 //! A value's code is the sum of its cell numbers over the scales. That rises by one at each edge of
 //! each scale, so a table per scale turns it back into a cell.
 
-use std::ops::Range;
-
+use super::{Item, Source, TILE};
 use crate::base::buffer;
 use crate::base::error::ensure_option;
 use crate::base::parallel::blocks;
-use crate::base::simd::vectorized;
+use crate::base::simd::{prefetch, vectorized};
+use crate::kernels::grid::ReadPositions;
 use crate::{Context, Result};
 
-/// Columns whose codes are stored side by side, and tried together.
-pub(crate) const TILE: usize = 8;
-
 const BLOCK_ROWS: usize = 512;
-const RUN: usize = BLOCK_ROWS + 8;
 
 pub(crate) struct Codes {
     pub scales: Vec<u64>,
@@ -39,11 +35,10 @@ pub(crate) fn checked_total(scales: &[u64]) -> Result<()> {
 }
 
 impl Codes {
-    /// `read(rows, columns, stride, out)` writes positions in [0, 1), a run of `stride` per column.
     pub fn new(
         (rows, columns): (usize, usize),
-        scales: Vec<u64>,
-        read: &(dyn Fn(Range<usize>, Range<usize>, usize, &mut [f64]) + Sync),
+        scales: &[u64],
+        read: ReadPositions,
         context: &Context,
     ) -> Result<Self> {
         let mut tiles = blocks(columns, TILE)
@@ -56,32 +51,54 @@ impl Codes {
         });
         context.fold(
             parts,
-            || buffer::zeros(TILE * RUN),
+            || Ok([0.0; BLOCK_ROWS]),
             |positions, (out, rows, columns)| {
-                read(rows, columns.clone(), RUN, positions);
-                for (lane, run) in positions.chunks(RUN).take(columns.len()).enumerate() {
-                    vectorized!(_ => encode(run, &scales, lane, out));
+                for column in columns {
+                    read(rows.clone(), column, &mut positions[..rows.len()]);
+                    vectorized!(_ => encode(positions, scales, column % TILE, out));
                 }
                 Ok(())
             },
         )?;
-        Ok(Self { cells: cell_tables(&scales)?, scales, rows, tiles })
+        Ok(Self { cells: cell_tables(scales)?, scales: scales.to_vec(), rows, tiles })
+    }
+}
+
+/// An item is a row's position.
+impl Source for Codes {
+    type Item = u32;
+
+    fn scales(&self) -> &[u64] {
+        &self.scales
     }
 
-    pub fn tile(&self, tile: usize) -> &[[u16; TILE]] {
-        &self.tiles[tile]
+    fn items(&self, _: usize) -> Result<Vec<u32>> {
+        buffer::collect(0..self.rows as u32)
     }
 
-    /// The cell of each code at the scale in this position.
-    pub fn cells(&self, scale: usize) -> &[u16] {
-        &self.cells[scale]
-    }
-
-    /// Each row's cell along one column.
     #[inline(always)]
-    pub fn column(&self, scale: usize, column: usize) -> impl Fn(usize) -> usize + '_ {
-        let (tile, cells) = (self.tile(column / TILE), self.cells(scale));
-        move |row| cells[usize::from(tile[row][column % TILE])].into()
+    fn weights(&self) -> impl Fn(u32) -> u32 {
+        |_| 1
+    }
+
+    #[inline(always)]
+    fn cells<const N: usize>(
+        &self,
+        scale: usize,
+        columns: [usize; N],
+    ) -> impl Fn(u32) -> [usize; N] {
+        let (tile, cells) = (&self.tiles[columns[0] / TILE][..], &self.cells[scale][..]);
+        #[inline(always)]
+        move |item| {
+            let codes = &tile[item.marked(false) as usize];
+            std::array::from_fn(|i| cells[usize::from(codes[columns[i] % TILE])].into())
+        }
+    }
+
+    #[inline(always)]
+    fn prefetcher(&self, column: usize) -> impl Fn(u32) {
+        let tile = &self.tiles[column / TILE][..];
+        move |item| prefetch(tile, item.marked(false) as usize)
     }
 }
 

@@ -10,7 +10,7 @@ use super::search::{Judge, Trial};
 use super::target::{FEATURES, Vector};
 use crate::base::buffer;
 use crate::base::simd::vectorized;
-use crate::kernels::subsets::{Codes, Groups, Subset};
+use crate::kernels::subsets::{Codes, Groups, Source, Subset};
 use crate::{Context, Result};
 
 pub(super) const FINEST: u64 = 128;
@@ -30,7 +30,7 @@ pub(super) struct Explained<'a> {
 }
 
 pub(super) struct State {
-    subset: Subset,
+    subset: Subset<Codes>,
     best: Best,
     columns: u32,
 }
@@ -103,7 +103,7 @@ impl<'a> Explained<'a> {
 
     fn best_with(
         &self,
-        subset: &Subset,
+        subset: &Subset<Codes>,
         candidates: &[usize],
         context: &Context,
     ) -> Result<Vec<Best>> {
@@ -112,7 +112,8 @@ impl<'a> Explained<'a> {
         let shares = context.map(0..candidates.len() * scales, |sums, task| {
             let (column, scale) = (candidates[task / scales], task % scales);
             let sums = buffer::scratch(sums, self.codes.scales[scale] as usize)?;
-            let cell_of = self.codes.column(scale, column);
+            let cells = self.codes.cells(scale, [column]);
+            let cell_of = |row: usize| cells(row as u32)[0];
             Ok(vectorized!(simd => explained(simd, &subset.groups[scale], &cell_of, self.targets, sums)) / self.codes.rows as f64)
         })?;
         let best = |shares: &[f64]| {
@@ -130,7 +131,7 @@ impl<'a> Explained<'a> {
 #[inline(always)]
 fn explained<S: Simd>(
     simd: S,
-    groups: &Groups,
+    groups: &Groups<u32>,
     cell_of: &impl Fn(usize) -> usize,
     targets: &[Vector],
     sums: &mut [Vector],

@@ -26,7 +26,7 @@ pub(super) struct Novelty {
 }
 
 pub(super) struct State {
-    subset: Subset,
+    subset: Subset<Codes>,
     dimension: f64,
 }
 

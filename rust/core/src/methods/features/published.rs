@@ -9,35 +9,60 @@ use crate::base::error::ensure_option;
 use crate::base::note::listed;
 use crate::base::points::Points;
 use crate::base::validate::Validated;
-use crate::kernels::grid::{Frame, count_cells};
+use crate::kernels::grid::{Axis, Frame};
 use crate::kernels::scaling::{ScalingCurve, line_slope};
-use crate::kernels::subsets::{Codes, Subset, TILE};
+use crate::kernels::subsets::{Codes, Merged, Source, Subset};
 use crate::{Context, Note, Result};
 
 /// The columns, each from its least value to its greatest. A `target` follows them as one more.
-pub(super) fn codes(
-    data: &Validated,
-    target: Option<&Points>,
-    scales: Vec<u64>,
-    context: &Context,
-) -> Result<Codes> {
-    let (points, finest) = (&data.points, scales[scales.len() - 1]);
-    let frame = Frame::new(&data.bounds.low, &data.bounds.high, points.epsilon(), finest);
-    let mut sources: Vec<_> =
-        frame.axes.into_iter().enumerate().map(|(column, axis)| (points, column, axis)).collect();
-    if let Some(target) = target {
-        let Bounds { low, high, .. } = Bounds::of(target, context)?;
-        sources.push((target, 0, Frame::new(&low, &high, target.epsilon(), finest).axes[0]));
-    }
-    let read = |rows: Range<usize>, columns: Range<usize>, stride: usize, out: &mut [f64]| {
-        for (&(points, column, axis), run) in
-            sources[columns].iter().zip(out.chunks_mut(stride).take(TILE))
-        {
-            points.read_column(column, rows.start, &mut run[..rows.len()]);
-            axis.place(&mut run[..rows.len()]);
+pub(super) struct Positions<'a> {
+    columns: Vec<(&'a Points<'a>, usize, Axis)>,
+}
+
+impl<'a> Positions<'a> {
+    pub fn new(
+        data: &'a Validated,
+        target: Option<&'a Points>,
+        scales: &[u64],
+        context: &Context,
+    ) -> Result<Self> {
+        let (points, finest) = (&data.points, scales[scales.len() - 1]);
+        let frame = Frame::new(&data.bounds.low, &data.bounds.high, points.epsilon(), finest);
+        let mut columns: Vec<_> = frame
+            .axes
+            .into_iter()
+            .enumerate()
+            .map(|(column, axis)| (points, column, axis))
+            .collect();
+        if let Some(target) = target {
+            let Bounds { low, high, .. } = Bounds::of(target, context)?;
+            columns.push((target, 0, Frame::new(&low, &high, target.epsilon(), finest).axes[0]));
         }
-    };
-    Codes::new((points.n_rows(), sources.len()), scales, &read, context)
+        Ok(Self { columns })
+    }
+
+    fn shape(&self) -> (usize, usize) {
+        (self.columns[0].0.n_rows(), self.columns.len())
+    }
+
+    fn read(&self, rows: Range<usize>, column: usize, out: &mut [f64]) {
+        let (points, column, axis) = self.columns[column];
+        points.read_column(column, rows.start, out);
+        axis.place(out);
+    }
+
+    pub fn codes(&self, scales: &[u64], context: &Context) -> Result<Codes> {
+        Codes::new(self.shape(), scales, &|rows, column, out| self.read(rows, column, out), context)
+    }
+
+    pub fn merged(&self, scales: &[u64], context: &Context) -> Result<Option<Merged>> {
+        Merged::new(
+            self.shape(),
+            scales,
+            &|rows, column, out| self.read(rows, column, out),
+            context,
+        )
+    }
 }
 
 /// ln(`pairs` / `fewer`) against ln ℓ, where `fewer` has any. Its slope is the dimension that they differ by.
@@ -63,39 +88,30 @@ fn noise(curve: &ScalingCurve) -> f64 {
 }
 
 /// Brings M_2 of the subset as near as it can be to M_2 of all the columns.
-pub(super) struct Redundancy {
-    codes: Codes,
+pub(super) struct Redundancy<S> {
+    source: S,
+    /// The pairs that share a cell of all the columns. Scales that have none are not read.
+    least_pairs: Vec<u64>,
     pub total: f64,
     /// The gap that counts as none.
     tolerance: f64,
 }
 
-impl Redundancy {
-    /// Every subset is judged on the scales at which all the columns still have a shared cell.
-    pub fn new(
-        data: &Validated,
-        mut scales: Vec<u64>,
-        notes: &mut Vec<Note>,
-        context: &Context,
-    ) -> Result<Self> {
-        let frame = Frame::new(
-            &data.bounds.low,
-            &data.bounds.high,
-            data.points.epsilon(),
-            scales[scales.len() - 1],
-        );
-        let pairs: Vec<u64> = count_cells(&data.points, &frame, &scales, context)?
-            .iter()
-            .map(|cells| cells.pairs() as u64)
-            .collect();
-        let curve = ratio_curve(&scales, |_| 1.0, &pairs);
+impl<S: Source> Redundancy<S> {
+    pub fn new(source: S, least_pairs: Vec<u64>, notes: &mut Vec<Note>) -> Result<Self> {
+        let curve = ratio_curve(source.scales(), |_| 1.0, &least_pairs);
         ensure_option!(
             curve.x.len() >= 2,
             "scales",
             "are too fine: no two rows share a cell of all the columns; pass coarser ones, or leave them to be chosen"
         );
-        let mut has_pairs = pairs.iter().map(|&pairs| pairs > 0);
-        let empty: Vec<u64> = scales.extract_if(.., |_| has_pairs.next() == Some(false)).collect();
+        let empty: Vec<u64> = source
+            .scales()
+            .iter()
+            .zip(&least_pairs)
+            .filter(|(_, pairs)| **pairs == 0)
+            .map(|(&scale, _)| scale)
+            .collect();
         if !empty.is_empty() {
             let empty = listed(empty.iter().map(u64::to_string));
             notes.push(Note::new("empty_scales", format!("No two rows share a cell at {empty} cells per axis, so those scales were left out.")));
@@ -103,32 +119,36 @@ impl Redundancy {
         // A column that merely cuts the cells of the others still adds a few hundredths per dimension.
         let total = slope(&curve);
         let tolerance = (noise(&curve) + 0.05 * total).min(0.5);
-        Ok(Self { codes: codes(data, None, scales, context)?, total, tolerance })
+        Ok(Self { source, least_pairs, total, tolerance })
     }
 
     fn dimension(&self, pairs: &[u64]) -> f64 {
-        slope(&ratio_curve(&self.codes.scales, |_| 1.0, pairs))
+        let read = pairs
+            .iter()
+            .zip(&self.least_pairs)
+            .map(|(&pairs, &least)| if least > 0 { pairs } else { 0 });
+        slope(&ratio_curve(self.source.scales(), |_| 1.0, &Vec::from_iter(read)))
     }
 }
 
-impl Judge for Redundancy {
-    type State = Subset;
+impl<S: Source> Judge for Redundancy<S> {
+    type State = Subset<S>;
 
-    fn empty(&self, _: &Context) -> Result<Subset> {
-        Subset::empty(&self.codes)
+    fn empty(&self, _: &Context) -> Result<Subset<S>> {
+        Subset::empty(&self.source)
     }
 
-    fn copy(&self, state: &Subset) -> Result<Subset> {
+    fn copy(&self, state: &Subset<S>) -> Result<Subset<S>> {
         state.try_clone()
     }
 
-    fn add(&self, state: &mut Subset, column: usize, context: &Context) -> Result<()> {
-        state.add(&self.codes, column, context)
+    fn add(&self, state: &mut Subset<S>, column: usize, context: &Context) -> Result<()> {
+        state.add(&self.source, column, context)
     }
 
     fn try_each(
         &self,
-        state: &Subset,
+        state: &Subset<S>,
         candidates: &[usize],
         context: &Context,
     ) -> Result<Vec<Trial>> {
@@ -137,35 +157,35 @@ impl Judge for Redundancy {
             let merit = gap - (self.total - self.dimension(&pairs)).abs();
             Trial { merit, noise: self.tolerance, helps: gap > self.tolerance }
         };
-        Ok(state.pairs_with(&self.codes, candidates, context)?.into_iter().map(trial).collect())
+        Ok(state.pairs_with(&self.source, candidates, context)?.into_iter().map(trial).collect())
     }
 
-    fn score(&self, state: &Subset) -> f64 {
+    fn score(&self, state: &Subset<S>) -> f64 {
         self.dimension(&state.pairs())
     }
 }
 
 /// Lowers Diss(F) = M_2(F and y) − M_2(F), the part of y's dimension that F leaves unexplained.
-pub(super) struct Relevance {
-    pub codes: Codes,
-    /// The target's column among the codes.
+pub(super) struct Relevance<S> {
+    pub source: S,
+    /// The target's column in the source.
     pub target: usize,
 }
 
-impl Relevance {
+impl<S: Source> Relevance<S> {
     fn unexplained(&self, pairs: &[u64], with_target: &[u64]) -> ScalingCurve {
-        ratio_curve(&self.codes.scales, |i| pairs[i] as f64, with_target)
+        ratio_curve(self.source.scales(), |i| pairs[i] as f64, with_target)
     }
 }
 
-impl Judge for Relevance {
+impl<S: Source> Judge for Relevance<S> {
     /// Without the target and with it.
-    type State = [Subset; 2];
+    type State = [Subset<S>; 2];
 
     fn empty(&self, context: &Context) -> Result<Self::State> {
-        let mut target = Subset::empty(&self.codes)?;
-        target.add(&self.codes, self.target, context)?;
-        Ok([Subset::empty(&self.codes)?, target])
+        let mut target = Subset::empty(&self.source)?;
+        target.add(&self.source, self.target, context)?;
+        Ok([Subset::empty(&self.source)?, target])
     }
 
     fn copy(&self, [plain, target]: &Self::State) -> Result<Self::State> {
@@ -173,7 +193,7 @@ impl Judge for Relevance {
     }
 
     fn add(&self, state: &mut Self::State, column: usize, context: &Context) -> Result<()> {
-        state.iter_mut().try_for_each(|subset| subset.add(&self.codes, column, context))
+        state.iter_mut().try_for_each(|subset| subset.add(&self.source, column, context))
     }
 
     fn try_each(
@@ -183,7 +203,7 @@ impl Judge for Relevance {
         context: &Context,
     ) -> Result<Vec<Trial>> {
         let [plain, target] =
-            state.each_ref().map(|subset| subset.pairs_with(&self.codes, candidates, context));
+            state.each_ref().map(|subset| subset.pairs_with(&self.source, candidates, context));
         let before = self.score(state);
         let trial = |(pairs, with_target): (Vec<u64>, Vec<u64>)| {
             let curve = self.unexplained(&pairs, &with_target);

@@ -102,15 +102,13 @@ pub(super) fn ranks(points: &Points, context: &Context) -> Result<Array2<f32>> {
 
 /// Cells of equal population, at about two scales per octave up to `finest`.
 pub(super) fn codes(ranks: &Array2<f32>, finest: u64, context: &Context) -> Result<Codes> {
-    let scales = (0..)
+    let scales: Vec<u64> = (0..)
         .flat_map(|octave| [2 << octave, 3 << octave])
         .take_while(|&scale| scale <= finest)
         .collect();
     let by_column = Points::new(ranks.t());
-    let read = |rows: Range<usize>, columns: Range<usize>, stride: usize, out: &mut [f64]| {
-        for (column, run) in columns.zip(out.chunks_mut(stride)) {
-            by_column.read_column(column, rows.start, &mut run[..rows.len()]);
-        }
+    let read = |rows: Range<usize>, column, out: &mut [f64]| {
+        by_column.read_column(column, rows.start, out)
     };
-    Codes::new((ranks.ncols(), ranks.nrows()), scales, &read, context)
+    Codes::new((ranks.ncols(), ranks.nrows()), &scales, &read, context)
 }

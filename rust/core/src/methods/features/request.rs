@@ -36,7 +36,7 @@ impl Request {
         score_name: &'static str,
     ) -> Result<Ranking> {
         /// Scores further down the ranking cost as much as these and say nothing more.
-        const SCORED_PAST_THE_END: usize = 32;
+        const SCORED_PAST_THE_END: usize = 16;
         let mut rest = standings.into_iter().map(|(column, _)| column);
         rest.by_ref().take(SCORED_PAST_THE_END).try_for_each(|column| path.take(column))?;
         let constant = path.others(&self.constant);
