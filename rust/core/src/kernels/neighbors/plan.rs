@@ -18,6 +18,8 @@ pub(super) enum Method {
 
 /// Up to this width a tree beats all pairs on any data.
 const ALWAYS_TREE_WIDTH: usize = 4;
+/// From this width a search of a small tree may visit every leaf.
+const WIDTH_OF_FULL_VISITS: f64 = 12.0;
 /// The least size of a trial.
 const FEWEST_TRIED: usize = 1024;
 /// A table with more values than this is not copied into a tree for the sake of a few queries.
@@ -81,8 +83,16 @@ pub(super) fn for_search(
     if space.n_columns() <= ALWAYS_TREE_WIDTH {
         return Ok(Method::Tree);
     }
+    let leaf = 20.0 + width * if width > 32.0 { 4.0 } else { 2.0 };
+    let tree_cost = |visited: f64| build + queries * (visited * leaf + k as f64 * 20.0);
     if space.n_rows() < 2 * FEWEST_TRIED {
-        return Ok(all_pairs(tiles));
+        // Too small for a trial, so the rows are taken to fill their columns.
+        let visited = n_rows / LEAF as f64 * (width / WIDTH_OF_FULL_VISITS).min(1.0);
+        return Ok(if tree_cost(visited) < scan.min(tiles) {
+            Method::Tree
+        } else {
+            all_pairs(tiles)
+        });
     }
 
     let sample = trial_rows(space, FEWEST_TRIED)?;
@@ -93,8 +103,7 @@ pub(super) fn for_search(
     // In a full tree a search visits more leaves, the more so the larger its share of this one.
     let growth = (visited.ln() / (trial.n_leaves() as f64).ln()).powi(2);
     let visited = visited * (n_rows / sample.n_rows() as f64).powf(growth);
-    let leaf = 20.0 + width * if width > 32.0 { 4.0 } else { 2.0 };
-    let tree = build + queries * (visited * leaf + k as f64 * 20.0);
+    let tree = tree_cost(visited);
     if tiles < tree {
         // Tight clusters far apart fall within the slack, and are rechecked whole.
         let resolution = tiles::resolution(space, context)?;

@@ -8,9 +8,11 @@ use crate::Result;
 use crate::base::buffer;
 
 /// Up to this many candidates are ranked by comparing each with all, which has no branches.
-const MOST_RANKED: usize = 96;
-/// Room for a leaf's rows, and for the padding of the last vector.
-const SPARE: usize = LEAF + 8;
+const MOST_RANKED: usize = 512;
+/// The low bits of a key name its candidate, so no two keys are equal.
+const PLACE_BITS: u32 = MOST_RANKED as u32 - 1;
+/// Keys that are ranked side by side: two of the widest vectors.
+const KEY_BLOCK: usize = 32;
 
 pub(super) struct Shortlist {
     k: usize,
@@ -21,6 +23,8 @@ pub(super) struct Shortlist {
     settled: usize,
     len: usize,
     sorted: Vec<(u64, u32)>,
+    /// Room for the candidates' keys and their ranks.
+    ranking: Vec<i32>,
     /// No candidate with a larger sum is needed.
     pub limit: f64,
     /// The distance and row of the `k`-th candidate at the last thinning.
@@ -29,7 +33,7 @@ pub(super) struct Shortlist {
 
 impl Shortlist {
     pub fn new(k: usize, norm: Norm) -> Result<Self> {
-        let capacity = 2 * k + 8 + SPARE;
+        let capacity = 2 * k + 16 + LEAF;
         Ok(Self {
             k,
             norm,
@@ -38,6 +42,7 @@ impl Shortlist {
             settled: 0,
             len: 0,
             sorted: buffer::filled((0, 0), capacity)?,
+            ranking: buffer::zeros(2 * capacity.min(MOST_RANKED).next_multiple_of(KEY_BLOCK))?,
             limit: f64::INFINITY,
             last: (f64::INFINITY, u32::MAX),
         })
@@ -72,7 +77,7 @@ impl Shortlist {
         }
         self.len += added;
         let unbounded = self.limit == f64::INFINITY && self.len >= self.k;
-        if unbounded || self.len + SPARE > self.values.len() {
+        if unbounded || self.len + LEAF > self.values.len() {
             simd.vectorize(
                 #[inline(always)]
                 || self.thin(simd),
@@ -111,7 +116,9 @@ impl Shortlist {
         for value in &mut self.values[self.settled..len] {
             *value = norm.distance(*value);
         }
-        if len <= MOST_RANKED && self.rank(simd) {
+        // The work grows with the square of the number, so narrower vectors give up sooner.
+        if len <= MOST_RANKED.min(32 * S::i32s::LEN) {
+            self.rank(simd);
             return true;
         }
         for ((to, value), &row) in self.sorted[..len].iter_mut().zip(&self.values).zip(&self.rows) {
@@ -121,23 +128,55 @@ impl Shortlist {
         false
     }
 
-    /// Sorts by counting the nearer candidates. Fails if two distances are equal.
+    /// Sorts by counting the candidates with a lower key, which is a distance's leading bits.
     #[inline(always)]
-    fn rank<S: Simd>(&mut self, simd: S) -> bool {
-        let (len, width) = (self.len, S::f64s::LEN);
-        let mut ranks = [0; MOST_RANKED];
-        let blocks = self.values[..len.next_multiple_of(width)].chunks_exact(width);
-        for (block, ranks) in blocks.zip(ranks.chunks_exact_mut(width)) {
-            let block = S::f64s::from_slice(simd, block);
-            let mut nearer = S::i64s::splat(simd, 0);
-            for &value in &self.values[..len] {
-                nearer -= block.simd_gt(value).to_vector().bitcast::<S::i64s>();
+    fn rank<S: Simd>(&mut self, simd: S) {
+        let (len, width) = (self.len, S::i32s::LEN);
+        let leading = |distance: f64| (distance as f32).to_bits() & !PLACE_BITS;
+        let padded = len.next_multiple_of(2 * width);
+        let (keys, ranks) = self.ranking.split_at_mut(padded);
+        for (place, (key, &value)) in (0..).zip(keys.iter_mut().zip(&self.values[..len])) {
+            *key = (leading(value) | place) as i32;
+        }
+        for (block, ranks) in keys.chunks_exact(2 * width).zip(ranks.chunks_exact_mut(2 * width)) {
+            let (first, second) = block.split_at(width);
+            let halves = [S::i32s::from_slice(simd, first), S::i32s::from_slice(simd, second)];
+            let mut lower = [S::i32s::splat(simd, 0); 2];
+            for &key in &keys[..len] {
+                for (lower, half) in lower.iter_mut().zip(halves) {
+                    *lower -= half.simd_gt(key).to_vector().bitcast::<S::i32s>();
+                }
             }
-            nearer.store_slice(ranks);
+            lower[0].store_slice(&mut ranks[..width]);
+            lower[1].store_slice(&mut ranks[width..]);
         }
+        let sorted = &mut self.sorted[..len];
         for ((&rank, value), &row) in ranks[..len].iter().zip(&self.values).zip(&self.rows) {
-            self.sorted[rank as usize] = (value.to_bits(), row);
+            sorted[rank as usize] = (value.to_bits(), row);
         }
-        2 * ranks[..len].iter().sum::<i64>() as usize == len * (len - 1)
+        settle_ties(sorted);
+    }
+}
+
+/// Sorts candidates that are out of order only where their distances are nearly equal.
+#[inline(always)]
+fn settle_ties(sorted: &mut [(u64, u32)]) {
+    /// Long runs of ties would make insertion quadratic.
+    const MOVES_EACH: usize = 8;
+    let mut moves = 0;
+    for next in 1..sorted.len() {
+        let (candidate, mut place) = (sorted[next], next);
+        if candidate.0 > sorted[next - 1].0 {
+            continue;
+        }
+        while place > 0 && candidate < sorted[place - 1] {
+            sorted[place] = sorted[place - 1];
+            place -= 1;
+        }
+        sorted[place] = candidate;
+        moves += next - place;
+        if moves > MOVES_EACH * sorted.len() {
+            return sorted.sort_unstable();
+        }
     }
 }
