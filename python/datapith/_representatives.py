@@ -119,7 +119,7 @@ def select_representatives(
     n_neighbors: int | None = None,
     max_landmarks: int = 4096,
     standardize: bool | Literal["auto"] = "auto",
-    max_iter: int = 500,
+    max_iter: int | None = None,
     tol: float = 1e-5,
     nan_policy: NanPolicy = "raise",
     random_state: int = 0,
@@ -148,8 +148,9 @@ def select_representatives(
         The size of the sample that clusters are fitted on. Far groups that it misses are added.
     standardize : "auto" or bool
         Whether to bring the columns to one spread. By default only if their units look unlike.
-    max_iter : int
+    max_iter : int, optional
         The most updates of each factorisation. Reaching it is normal.
+        By default 500, or 50 with `size` and no `n_clusters`.
     tol : float
     nan_policy : {"raise", "omit"}
     random_state : int

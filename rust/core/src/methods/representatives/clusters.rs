@@ -33,7 +33,7 @@ pub(super) fn factorize(
         };
         fuzzy_start(&embedding(&eigen, n_clusters)?, &graph.parts, n_clusters, context)?
     };
-    let stop = Stop { max_iter: options.max_iter, tol: options.tol };
+    let stop = options.stop()?;
     let symmetric = fit_symmetric(graph, memberships, stop, context)?.factor;
     let orthogonal = fit_orthogonal(graph, symmetric, stop, context)?.factor;
     let mut factor = Panel::zeros(graph.size(), n_clusters)?;

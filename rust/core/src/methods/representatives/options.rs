@@ -79,8 +79,9 @@ pub struct RepresentativeOptions {
     pub max_landmarks: usize,
     /// Whether to bring the columns to one spread.
     pub standardize: Standardize,
-    /// The most updates of each factorisation. Reaching it is normal.
-    pub max_iter: usize,
+    /// The most updates of each factorisation. Reaching it is normal. By default 500, or 50 with a
+    /// size and no count of clusters.
+    pub max_iter: Option<usize>,
     /// A factorisation ends when an update changes it by at most this share of its norm.
     pub tol: f64,
     /// Seeds the sample and the eigenvectors.
@@ -98,7 +99,7 @@ impl Default for RepresentativeOptions {
             n_neighbors: None,
             max_landmarks: 4096,
             standardize: Standardize::Auto,
-            max_iter: 500,
+            max_iter: None,
             tol: 1e-5,
             random_state: 0,
             nan_policy: NanPolicy::Raise,
@@ -109,7 +110,7 @@ impl Default for RepresentativeOptions {
 impl RepresentativeOptions {
     /// The checks that need no data.
     pub(super) fn check(&self) -> Result<()> {
-        Stop::checked(self.max_iter, self.tol)?;
+        self.stop()?;
         let ranges = [
             ("n_clusters", self.n_clusters, 1, MAX_CLUSTERS),
             ("n_neighbors", self.n_neighbors, 2, MAX_NEIGHBORS),
@@ -138,6 +139,12 @@ impl RepresentativeOptions {
             self.metric.name()
         );
         Ok(())
+    }
+
+    /// Clusters that only guide a subset need not be sharp: more updates choose no better rows.
+    pub(super) fn stop(&self) -> Result<Stop> {
+        let only_guide = self.size.is_some() && self.n_clusters.is_none();
+        Stop::checked(self.max_iter.unwrap_or(if only_guide { 50 } else { 500 }), self.tol)
     }
 
     /// A row's neighbours should not reach past the middle of an average cluster.
