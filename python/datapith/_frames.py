@@ -12,6 +12,10 @@ from ._prose import named_columns, printable, quoted
 from ._result import Note
 from ._types import Array
 
+_SHORT_ROWS, _WIDE_COLUMNS = 4096, 24
+#: Columns that fill a row's cache line.
+_STRIP_COLUMNS = 8
+
 #: For each kind of column that is left out: the note's code, and the remedy.
 _LEFT_OUT = {
     "text": ("text_columns", "only numbers are used"),
@@ -40,6 +44,8 @@ def as_frame(X: Any, name: str) -> Any:
 def frame_table(frame: Any, name: str, chosen: Sequence[int] | None = None) -> Table:
     """The numbers in a narwhals frame, or in its `chosen` columns, in at most one copy."""
     keys, index = frame.columns, nw.maybe_get_index(frame)
+    if chosen is None and (values := _at_once(frame)) is not None:
+        return Table(values, [str(key) for key in keys], None, index, ())
     kept: dict[int, Any] = {}
     left_out: dict[str, list[str]] = {}
     for position in range(len(keys)) if chosen is None else chosen:
@@ -55,12 +61,38 @@ def frame_table(frame: Any, name: str, chosen: Sequence[int] | None = None) -> T
     if left_out and not kept and len(frame):
         raise ValueError(f"{name} has no column of numbers. {' '.join(map(str, notes))}")
     single = all(column.dtype == nw.Float32 for column in kept.values())
-    values = np.empty((len(frame), len(kept)), np.float32 if single else np.float64, order="F")
-    for j, column in enumerate(kept.values()):
-        values[:, j] = column if isinstance(column, np.ndarray) else _floats(column)
+    values = _side_by_side(list(kept.values()), len(frame), np.float32 if single else np.float64)
     whole = list(kept) == list(range(len(keys)))
     columns = None if whole else np.array(list(kept), dtype=np.intp)
     return Table(values, [str(keys[position]) for position in kept], columns, index, notes)
+
+
+def _at_once(frame: Any) -> Array | None:
+    """A short, wide frame of one kind of number, whose columns would cost more one by one."""
+    if len(frame) > _SHORT_ROWS or len(frame.columns) < _WIDE_COLUMNS:
+        return None
+    dtype, *others = set(frame.schema.values())
+    if others or not (dtype.is_float() or dtype.is_integer()):
+        return None
+    values = frame.to_numpy()
+    if values.dtype.kind not in "iuf":
+        return None
+    return np.array(values, np.float32 if dtype == nw.Float32 else np.float64, order="C")
+
+
+def _side_by_side(columns: list[Any], n_rows: int, dtype: type) -> Array:
+    """Wide rows are kept in one piece, since reading one from across the columns is slow."""
+    is_wide = len(columns) >= _WIDE_COLUMNS
+    values: Array = np.empty((n_rows, len(columns)), dtype, order="C" if is_wide else "F")
+    step = _STRIP_COLUMNS if is_wide else 1
+    for first in range(0, len(columns), step):
+        strip = [
+            x if isinstance(x, np.ndarray) else _floats(x) for x in columns[first : first + step]
+        ]
+        for start in range(0, n_rows, _SHORT_ROWS):
+            for j, column in enumerate(strip, first):
+                values[start : start + _SHORT_ROWS, j] = column[start : start + _SHORT_ROWS]
+    return values
 
 
 def _numbers_or_kind(series: Any, index: Any) -> Any:
