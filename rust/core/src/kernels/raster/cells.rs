@@ -2,6 +2,7 @@
 
 use super::Bits;
 use crate::base::buffer;
+use crate::base::simd::vectorized;
 use crate::{Context, Result};
 
 /// Finer grids add little to a slope. This takes in 729² and 81³.
@@ -81,6 +82,14 @@ impl Cells {
                         }
                     }
                 }
+                if is_presence && out.len() == width {
+                    vectorized!(_ => for (masses, word) in out.chunks_mut(64).zip(&*any) {
+                        for (bit, mass) in masses.iter_mut().enumerate() {
+                            *mass = f64::from(word >> bit & 1 == 1);
+                        }
+                    });
+                    return Ok(());
+                }
                 for (mass, ends) in out.iter_mut().zip(edges.windows(2)) {
                     let (start, end) = (ends[0], ends[1]);
                     *mass = if is_presence {
@@ -101,8 +110,14 @@ impl Cells {
         let mut masses: Vec<f64> = buffer::zeros(shape.iter().product())?;
         for (i, line) in self.masses.chunks(self.shape[2]).enumerate() {
             let at = i / self.shape[1] / base * shape[1] + i % self.shape[1] / base;
-            for (mass, parts) in masses[at * shape[2]..].iter_mut().zip(line.chunks(base)) {
-                *mass += parts.iter().sum::<f64>();
+            let masses = masses[at * shape[2]..].iter_mut();
+            match line.as_chunks() {
+                (pairs, []) if base == 2 => {
+                    masses.zip(pairs).for_each(|(mass, [a, b])| *mass += a + b)
+                }
+                _ => masses
+                    .zip(line.chunks(base))
+                    .for_each(|(mass, parts)| *mass += parts.iter().sum::<f64>()),
             }
         }
         Ok(Self { shape, masses })

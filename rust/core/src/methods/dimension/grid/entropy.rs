@@ -48,6 +48,12 @@ fn log_falling(n: f64, q: f64) -> f64 {
 }
 
 fn log_power_sum(occupancy: &Occupancy, q: f64) -> f64 {
+    // The usual orders need no Γ, which would be much of a small table's time.
+    if (2.0..=10.0).contains(&q) && q.fract() == 0.0 {
+        return occupancy
+            .sum(|rows| (0..q as u8).map(|i| (rows - f64::from(i)).max(0.0)).product())
+            .ln();
+    }
     let pivot =
         occupancy.bins.iter().map(|bin| log_falling(bin.rows, q)).fold(f64::NEG_INFINITY, f64::max);
     if !pivot.is_finite() {

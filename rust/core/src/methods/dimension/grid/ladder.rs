@@ -60,10 +60,10 @@ pub(super) fn climb(
 /// The length at which an axis wraps round. Wrapping at 1 leaves a uniform column without edges, but
 /// two crowded ends must not meet.
 fn period(axis: ArrayView1<f64>) -> u64 {
-    let share = |end: &dyn Fn(f64) -> bool| {
-        axis.iter().filter(|&&z| end(z)).count() as f64 / axis.len() as f64
-    };
-    if share(&|z| z < 0.1) * share(&|z| z > 0.9) > 0.14 * 0.14 { 2 } else { 1 }
+    let (low, high) = axis
+        .fold((0, 0), |(low, high), &z| (low + usize::from(z < 0.1), high + usize::from(z > 0.9)));
+    let share = |count: usize| count as f64 / axis.len() as f64;
+    if share(low) * share(high) > 0.14 * 0.14 { 2 } else { 1 }
 }
 
 fn climb_one(
@@ -83,11 +83,22 @@ fn climb_one(
             let cells_per_unit =
                 if is_first { 1.0 / periods[axis] as f64 } else { (scale / 2) as f64 };
             let offset = offsets[axis];
-            vectorized!(_ => {
-                out.iter_mut().zip(rows).for_each(|(out, &row)| *out = values[row as usize]);
-                for value in out {
-                    let cell = (*value + offset) * cells_per_unit;
-                    *value = (cell - cell.floor()).min(1.0 - f64::EPSILON);
+            let within_cell = |value: f64| {
+                let cell = (value + offset) * cells_per_unit;
+                (cell - cell.floor()).min(1.0 - f64::EPSILON)
+            };
+            vectorized!(_ => match *rows {
+                // Until some row is alone in its cell, the rows follow each other.
+                [first, .., last] if (last - first) as usize + 1 == rows.len() => {
+                    for (out, &value) in out.iter_mut().zip(&values[first as usize..=last as usize]) {
+                        *out = within_cell(value);
+                    }
+                }
+                _ => {
+                    out.iter_mut().zip(rows).for_each(|(out, &row)| *out = values[row as usize]);
+                    for value in out {
+                        *value = within_cell(*value);
+                    }
                 }
             });
         };
