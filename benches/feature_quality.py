@@ -1,14 +1,13 @@
-"""Print how well a random forest does on the selected columns of real tables, beside other choices."""
+"""Print a random forest's score on the selected columns of real tables, beside other choices."""
 
 from typing import Any
 
+import datapith as dp
 import numpy as np
 import pandas as pd
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.feature_selection import mutual_info_classif, mutual_info_regression
 from sklearn.model_selection import KFold
-
-import datapith as dp
 
 from .job import shared_path
 

@@ -6,11 +6,10 @@ import pkgutil
 import re
 from pathlib import Path
 
+import datapith as dp
 import matplotlib.pyplot as plt
 import pytest
 from support import allow_unreliable
-
-import datapith as dp
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

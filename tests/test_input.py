@@ -1,12 +1,11 @@
-"""Any real array gives the right answer, and anything else an error that says where and what to do."""
-
-import numpy as np
-import pytest
-from support import allow_unreliable, codes
+"""Any real array gives the right answer, and anything else an error with a place and a remedy."""
 
 import datapith as dp
+import numpy as np
+import pytest
 from datapith import _native
 from datapith._input import Table
+from support import allow_unreliable, codes
 
 pytestmark = allow_unreliable
 X = np.random.default_rng(0).integers(100, size=(500, 5)).astype(float)

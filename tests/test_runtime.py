@@ -5,11 +5,10 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import datapith as dp
 import numpy as np
 import pytest
 from support import allow_unreliable, cube, run_python
-
-import datapith as dp
 
 pytestmark = [allow_unreliable, pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")]
 

@@ -2,9 +2,8 @@
 
 from typing import Any
 
-import numpy as np
-
 import datapith as dp
+import numpy as np
 from datapith import datasets
 
 from ..job import Job, shared_module

@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
 import datapith as dp
+import numpy as np
 from datapith import datasets
 
 from ..job import Job, shared_module

@@ -2,14 +2,13 @@
 
 import pickle
 
+import datapith as dp
 import numpy as np
 import pandas as pd
 import pytest
+from datapith import datasets
 from sklearn.neighbors import KNeighborsClassifier
 from support import codes, cube, shared_path
-
-import datapith as dp
-from datapith import datasets
 
 #: Columns that are monotone in each other carry the same thing.
 SOURCE = {"J3": "X1", "I7": "I6", "I8": "I6"}
@@ -187,7 +186,7 @@ def test_missing_values():
     y[5] = X[9, 0] = np.nan
     with pytest.raises(ValueError, match="row 9, column 0 is NaN"):
         dp.select_features(X, y)
-    with pytest.raises(ValueError, match="y is missing at row 5.*nan_policy"):
+    with pytest.raises(ValueError, match=r"y is missing at row 5.*nan_policy"):
         dp.select_features(X[:, 1:], y)
     result = dp.select_features(X, y, nan_policy="omit")
     assert (result.selected.tolist(), result.n_samples) == ([1], 1998)

@@ -1,14 +1,13 @@
 """With scales given, selection follows Golay and Kanevski's scores."""
 
+import datapith as dp
 import numpy as np
 import pandas as pd
 import pytest
+from datapith import datasets
 from hypothesis import given
 from hypothesis import strategies as st
 from support import REFERENCE, allow_unreliable, codes, reference, shared_path
-
-import datapith as dp
-from datapith import datasets
 
 IDMINING = reference("idmining.json")
 BUTTERFLY = pd.read_csv(REFERENCE / "butterfly.csv")

@@ -2,12 +2,11 @@
 
 import pickle
 
+import datapith as dp
 import numpy as np
 import pytest
-from support import allow_unreliable, codes, cube, shared_module
-
-import datapith as dp
 from datapith import datasets
+from support import allow_unreliable, codes, cube, shared_module
 
 FRACTALS = [
     datasets.cantor_set,

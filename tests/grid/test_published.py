@@ -3,15 +3,14 @@
 import math
 from collections import Counter
 
+import datapith as dp
 import numpy as np
 import pytest
+from datapith import datasets
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from sklearn.datasets import load_iris
 from support import REFERENCE, allow_unreliable, codes, cube, read_columns, reference
-
-import datapith as dp
-from datapith import datasets
 
 pytestmark = allow_unreliable
 IDMINING = reference("idmining.json")

@@ -1,10 +1,9 @@
+import datapith as dp
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import allow_unreliable, codes
-
-import datapith as dp
 
 pytestmark = allow_unreliable
 

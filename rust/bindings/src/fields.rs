@@ -29,6 +29,7 @@ macro_rules! field {
 /// `fields!(py, result => a, b; c = expression)` is a dictionary of those fields and extra values.
 macro_rules! fields {
     ($py:expr, $result:expr => $($field:ident),* $(; $($key:ident = $value:expr),+)? $(,)?) => {{
+        #[allow(unused_imports, reason = "it is already in scope inside `field!`")]
         use $crate::fields::Field;
         use pyo3::types::PyDictMethods;
         let dictionary = pyo3::types::PyDict::new($py);

@@ -17,6 +17,9 @@ use crate::{Context, Result};
 const ALONE: u32 = u32::MAX;
 const ROWS_BETWEEN_CHECKS: usize = 64 * BATCH;
 
+/// Given a column and some rows, writes their positions within their present cells, in [0, 1).
+type ReadWithinCells<'a> = &'a dyn Fn(usize, &[u32], &mut [f64]);
+
 #[derive(Default)]
 pub(crate) struct Partition {
     /// The rows that share a cell with another, ascending.
@@ -54,12 +57,11 @@ impl Partition {
     }
 
     /// Cuts every cell into `parts(column)` pieces, at most 2^32, along each column.
-    /// `read(column, rows, out)` gives those rows' positions within their present cells, in [0, 1).
     pub fn refine(
         &mut self,
         columns: usize,
         parts: &dyn Fn(usize) -> u64,
-        read: &dyn Fn(usize, &[u32], &mut [f64]),
+        read: ReadWithinCells,
         context: &Context,
     ) -> Result<()> {
         let mut start = 0;
@@ -82,7 +84,7 @@ impl Partition {
         columns: Range<usize>,
         key_space: u64,
         parts: &dyn Fn(usize) -> u64,
-        read: &dyn Fn(usize, &[u32], &mut [f64]),
+        read: ReadWithinCells,
         context: &Context,
     ) -> Result<()> {
         let layout = KeyLayout::new(columns.clone().map(|column| (parts(column), parts(column))));

@@ -77,7 +77,7 @@ impl Source for Codes {
     }
 
     #[inline(always)]
-    fn weights(&self) -> impl Fn(u32) -> u32 {
+    fn weights(&self) -> impl Fn(u32) -> u32 + Copy {
         |_| 1
     }
 
@@ -86,7 +86,7 @@ impl Source for Codes {
         &self,
         scale: usize,
         columns: [usize; N],
-    ) -> impl Fn(u32) -> [usize; N] {
+    ) -> impl Fn(u32) -> [usize; N] + Copy {
         let (tile, cells) = (&self.tiles[columns[0] / TILE][..], &self.cells[scale][..]);
         #[inline(always)]
         move |item| {
@@ -96,7 +96,7 @@ impl Source for Codes {
     }
 
     #[inline(always)]
-    fn prefetcher(&self, column: usize) -> impl Fn(u32) {
+    fn prefetcher(&self, column: usize) -> impl Fn(u32) + Copy {
         let tile = &self.tiles[column / TILE][..];
         move |item| prefetch(tile, item.marked(false) as usize)
     }

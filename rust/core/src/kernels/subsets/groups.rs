@@ -5,7 +5,6 @@ use std::hint::select_unpredictable;
 use super::{Item, Source};
 use crate::base::buffer;
 use crate::base::parallel::blocks;
-use crate::base::simd::vectorized;
 use crate::{Context, Result};
 
 pub(super) const ITEMS_BETWEEN_CHECKS: usize = 1 << 18;
@@ -61,43 +60,34 @@ impl<I: Item> Groups<I> {
             (source.cells(scale, [column]), source.prefetcher(column), source.weights());
         let items = &mut self.items[..];
         let cells = buffer::scratch(&mut scratch.cells, items.len())?;
-        let mut starts = vec![0u32; source.scales()[scale] as usize];
+        // Neighbouring items often share a cell, and four tallies shorten the wait on its counter.
+        let mut tallies = vec![[0u32; 4]; source.scales()[scale] as usize];
         for range in blocks(items.len(), ITEMS_BETWEEN_CHECKS) {
             context.check()?;
-            vectorized!(_ => for place in range.clone() {
-                if let Some(&ahead) = items.get(place + LOOKAHEAD) { prefetch(ahead); }
-                cells[place] = cell_of(items[place])[0] as u16;
-            });
-            cells[range].iter().for_each(|&cell| starts[usize::from(cell)] += 1);
+            for place in range {
+                if let Some(&ahead) = items.get(place + LOOKAHEAD) {
+                    prefetch(ahead);
+                }
+                let [cell] = cell_of(items[place]);
+                cells[place] = cell as u16;
+                tallies[cell][place % 4] += 1;
+            }
         }
+        let mut starts: Vec<u32> = tallies.iter().map(|tally| tally.iter().sum()).collect();
         starts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-        let (sorted, groups) = (
-            buffer::scratch(&mut scratch.sorted, items.len())?,
-            buffer::scratch(&mut scratch.groups, items.len())?,
-        );
+        let sorted = buffer::scratch(&mut scratch.sorted, items.len())?;
         let mut group = 0;
         for (&item, &cell) in items.iter().zip(&*cells) {
             group += u32::from(item.is_first());
             let next = &mut starts[usize::from(cell)];
-            let place = *next as usize;
-            *next += 1;
-            (sorted[place], groups[place]) = (item, group);
+            sorted[std::mem::replace(next, *next + 1) as usize] = (item, group);
         }
         context.check()?;
 
         let (mut kept, mut pairs, mut start) = (0, self.within, 0);
         for end in starts.into_iter().map(|end| end as usize) {
-            let (mut previous, mut before, mut was_first) = (0, 0u32, false);
-            vectorized!(_ => for (&item, &group) in sorted[start..end].iter().zip(&groups[start..end]) {
-                let is_first = group != previous;
-                // A new cell overwrites the last one if that held a single item.
-                kept -= usize::from(is_first & was_first);
-                before = select_unpredictable(is_first, 0, before);
-                items[kept] = item.marked(is_first);
-                pairs += u64::from(before) * u64::from(weight(item));
-                (kept, before, previous, was_first) = (kept + 1, before + weight(item), group, is_first);
-            });
-            (kept, start) = (kept - usize::from(was_first), end);
+            let (more, between) = regroup(&sorted[start..end], weight, &mut items[kept..]);
+            (kept, pairs, start) = (kept + more, pairs + between, end);
         }
         self.items.truncate(kept);
         if 2 * kept < self.items.capacity() && kept > ITEMS_BETWEEN_CHECKS {
@@ -109,14 +99,30 @@ impl<I: Item> Groups<I> {
     }
 }
 
+/// Writes the runs of items from one old group that hold two items or more.
+/// Returns the number written, and the pairs of rows between the items of a run.
+fn regroup<I: Item>(items: &[(I, u32)], weight: impl Fn(I) -> u32, out: &mut [I]) -> (usize, u64) {
+    let (mut kept, mut pairs, mut previous, mut before, mut was_first) = (0, 0, 0, 0u32, false);
+    for &(item, group) in items {
+        let is_first = group != previous;
+        // A new run overwrites the last one if that held a single item.
+        kept -= usize::from(is_first & was_first);
+        before = select_unpredictable(is_first, 0, before);
+        out[kept] = item.marked(is_first);
+        pairs += u64::from(before) * u64::from(weight(item));
+        (kept, before, previous, was_first) = (kept + 1, before + weight(item), group, is_first);
+    }
+    (kept - usize::from(was_first), pairs)
+}
+
 pub(super) struct Scratch<I> {
     cells: Vec<u16>,
-    sorted: Vec<I>,
-    groups: Vec<u32>,
+    /// Each item with the number of its old group.
+    sorted: Vec<(I, u32)>,
 }
 
 impl<I> Scratch<I> {
     pub fn new() -> Self {
-        Self { cells: Vec::new(), sorted: Vec::new(), groups: Vec::new() }
+        Self { cells: Vec::new(), sorted: Vec::new() }
     }
 }

@@ -50,13 +50,17 @@ impl Source for Merged {
     }
 
     #[inline(always)]
-    fn weights(&self) -> impl Fn(u64) -> u32 {
+    fn weights(&self) -> impl Fn(u64) -> u32 + Copy {
         let key_bits = self.columns * self.cells.bits;
         move |item| (item << 1 >> (key_bits + 1)) as u32
     }
 
     #[inline(always)]
-    fn cells<const N: usize>(&self, _: usize, columns: [usize; N]) -> impl Fn(u64) -> [usize; N] {
+    fn cells<const N: usize>(
+        &self,
+        _: usize,
+        columns: [usize; N],
+    ) -> impl Fn(u64) -> [usize; N] + Copy {
         let bits = self.cells.bits;
         let (shifts, mask) =
             (columns.map(|column| (self.columns - 1 - column as u32) * bits), (1 << bits) - 1);
@@ -65,7 +69,7 @@ impl Source for Merged {
     }
 
     #[inline(always)]
-    fn prefetcher(&self, _: usize) -> impl Fn(u64) {
+    fn prefetcher(&self, _: usize) -> impl Fn(u64) + Copy {
         |_| ()
     }
 }

@@ -55,15 +55,15 @@ pub(crate) trait Source: Sync {
     fn items(&self, scale: usize) -> Result<Vec<Self::Item>>;
 
     /// The number of rows in an item.
-    fn weights(&self) -> impl Fn(Self::Item) -> u32;
+    fn weights(&self) -> impl Fn(Self::Item) -> u32 + Copy;
 
     /// An item's cells along some columns of one tile.
     fn cells<const N: usize>(
         &self,
         scale: usize,
         columns: [usize; N],
-    ) -> impl Fn(Self::Item) -> [usize; N];
+    ) -> impl Fn(Self::Item) -> [usize; N] + Copy;
 
     /// Asks for the memory that `cells` will read for an item.
-    fn prefetcher(&self, column: usize) -> impl Fn(Self::Item);
+    fn prefetcher(&self, column: usize) -> impl Fn(Self::Item) + Copy;
 }

@@ -22,7 +22,7 @@ pub(super) fn tally<S: Source, const N: usize>(
         (source.prefetcher(columns[0]), source.weights(), &groups.items[..]);
     let read = std::convert::identity(
         #[inline(always)]
-        |place: usize| {
+        move |place: usize| {
             if let Some(&ahead) = items.get(place + LOOKAHEAD) {
                 prefetch(ahead);
             }
@@ -41,7 +41,7 @@ pub(super) fn tally<S: Source, const N: usize>(
 /// Counts a whole group, then squares and clears the counters.
 fn in_large_groups<const N: usize>(
     items: usize,
-    read: impl Fn(usize) -> (bool, u32, [usize; N]),
+    read: impl Fn(usize) -> (bool, u32, [usize; N]) + Copy,
     counters: &mut [[u32; TILE]],
     context: &Context,
 ) -> Result<[u64; N]> {
@@ -57,7 +57,8 @@ fn in_large_groups<const N: usize>(
     for range in blocks(items, ITEMS_BETWEEN_CHECKS) {
         context.check()?;
         within += vectorized!(_ => {
-            let mut within = 0;
+            // Copies stay in registers, where captured values would be read again after every store.
+            let (read, counters, mut within) = (read, &mut *counters, 0);
             for place in range {
                 let (is_first, rows, cells) = read(place);
                 if is_first {
@@ -79,7 +80,7 @@ fn in_large_groups<const N: usize>(
 /// earlier group is no greater than that number, so nothing needs clearing.
 fn in_small_groups<const N: usize>(
     items: usize,
-    read: impl Fn(usize) -> (bool, u32, [usize; N]),
+    read: impl Fn(usize) -> (bool, u32, [usize; N]) + Copy,
     counters: &mut [[u32; TILE]],
     context: &Context,
 ) -> Result<[u64; N]> {
@@ -87,6 +88,7 @@ fn in_small_groups<const N: usize>(
     for range in blocks(items, ITEMS_BETWEEN_CHECKS) {
         context.check()?;
         vectorized!(_ => {
+            let (read, counters) = (read, &mut *counters);
             let (mut sums, mut excess, (mut earlier, mut passed)) = ([0u64; N], 0u64, carried);
             for place in range {
                 let (is_first, rows, cells) = read(place);

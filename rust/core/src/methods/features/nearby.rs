@@ -145,12 +145,10 @@ fn nearest<S: Simd>(simd: S, near: &[Strip], column: &[Strip], query: usize) -> 
     const STRIP_BITS: u32 = (MOST_ROWS / LANES) as u32 - 1;
     let (own, turn) = (column.as_flattened()[query], (query / LANES) as u32);
     let mut least = fearless_simd::u32x16::splat(simd, u32::MAX);
-    let mut number = fearless_simd::u32x16::splat(simd, 0);
-    for (near, values) in near.iter().zip(column) {
+    for (number, (near, values)) in (0u32..).zip(near.iter().zip(column)) {
         let gap = f32x16::load_array(simd, *values) - own;
         let distance = (gap * gap + f32x16::load_array(simd, *near)).to_bits();
         least = least.min((distance & !STRIP_BITS) | (number ^ turn));
-        number += 1;
     }
     let least = least.to_array();
     std::array::from_fn(|quarter| {
