@@ -8,6 +8,8 @@
 mod base;
 mod kernels;
 mod methods;
+#[cfg(doctest)]
+mod readme;
 
 pub use base::context::{Context, Progress};
 pub use base::error::{Error, Result};
