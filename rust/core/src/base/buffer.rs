@@ -47,6 +47,12 @@ pub(crate) fn zeros<T: Zeroable>(len: usize) -> Result<Vec<T>> {
         .map_err(|()| out_of_memory::<T>(len))
 }
 
+/// Faults in the pages of some zeros.
+pub(crate) fn touch<T: Zeroable>(zeros: &mut [T]) {
+    const PAGE: usize = 4096;
+    zeros.iter_mut().step_by(PAGE / size_of::<T>()).for_each(|first| *first = T::zeroed());
+}
+
 pub(crate) fn filled<T: Clone>(value: T, len: usize) -> Result<Vec<T>> {
     let mut buffer = with_capacity(len)?;
     buffer.resize(len, value);

@@ -3,6 +3,7 @@
 //! Results must not depend on the thread count. Integer counts and extremes may gather in a worker's
 //! state. Float sums go into one slot per block, with blocks fixed by shape, and are added in order.
 
+use std::cmp::Ordering;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
@@ -116,6 +117,22 @@ impl Context<'_> {
         let (first, second) = rayon::join(first, second);
         Ok((first?, second?))
     }
+
+    /// An unstable sort that can be cancelled. Equal items fall alike at any thread count.
+    pub(crate) fn sort_by<T: Send>(
+        &self,
+        items: &mut [T],
+        compare: &(impl Fn(&T, &T) -> Ordering + Sync),
+    ) -> Result<()> {
+        const AT_ONCE: usize = 1 << 18;
+        self.check()?;
+        if items.len() <= AT_ONCE {
+            items.sort_unstable_by(compare);
+            return Ok(());
+        }
+        let (low, _, high) = items.select_nth_unstable_by(items.len() / 2, compare);
+        self.join(|| self.sort_by(low, compare), || self.sort_by(high, compare)).map(drop)
+    }
 }
 
 fn run_workers(count: usize, worker: &(dyn Fn() + Sync)) {
@@ -137,6 +154,13 @@ mod tests {
     fn map_keeps_the_order() {
         let squares = Context::new().map(0..1000usize, |(), i| Ok(i * i)).unwrap();
         assert!(squares.into_iter().eq((0..1000).map(|i| i * i)));
+    }
+
+    #[test]
+    fn a_sort_in_parts_is_whole() {
+        let mut items: Vec<u64> = (0..1 << 21).map(|i| i * 7919 % (1 << 21)).collect();
+        Context::new().sort_by(&mut items, &u64::cmp).unwrap();
+        assert!(items.into_iter().eq(0..1 << 21));
     }
 
     #[test]

@@ -149,15 +149,8 @@ fn project(space: &Space, sharpness: &[f64], context: &Context) -> Result<Vec<Ma
 }
 
 fn sort(marks: &mut [Mark], context: &Context) -> Result<()> {
-    const SORTED_AT_ONCE: usize = 1 << 19;
     let key = |mark: &Mark| u64::from(mark.along) << 32 | u64::from(mark.row);
-    context.check()?;
-    if marks.len() <= SORTED_AT_ONCE {
-        marks.sort_unstable_by_key(key);
-        return Ok(());
-    }
-    let (low, _, high) = marks.select_nth_unstable_by_key(marks.len() / 2, key);
-    context.join(|| sort(low, context), || sort(high, context)).map(drop)
+    context.sort_by(marks, &|a, b| key(a).cmp(&key(b)))
 }
 
 /// The tolerance is a share of the median distance from the first row.

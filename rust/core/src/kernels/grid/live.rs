@@ -31,6 +31,14 @@ impl LiveCounts {
         Ok(Self { scale, cells, pairs: 0 })
     }
 
+    pub fn clear(&mut self) {
+        self.pairs = 0;
+        match &mut self.cells {
+            Cells::Dense(counts) => counts.fill(0),
+            Cells::Sparse(counts, _) => counts.clear(),
+        }
+    }
+
     /// Adds the row at these positions, or removes it. Returns false, with nothing changed, if there is none to remove.
     #[inline]
     pub fn update(&mut self, positions: &[f64], is_added: bool) -> Result<bool> {

@@ -53,7 +53,7 @@ impl<'a> Input<'a> {
         if is_sorted {
             keyed.sort_unstable_by(|a, b| by_value(points, a.1, b.1));
         } else {
-            sort_by_random_key(&mut keyed, context)?;
+            context.sort_by(&mut keyed, &Ord::cmp)?;
         }
         let distinct = buffer::collect(keyed.into_iter().map(|(_, row)| row))?;
         let n_clusters = options.n_clusters.unwrap_or(1);
@@ -77,20 +77,6 @@ impl Affinity {
 fn by_value(points: &Points, a: usize, b: usize) -> Ordering {
     let compare = |j| points.value(a, j).partial_cmp(&points.value(b, j));
     (0..points.n_columns()).filter_map(compare).find(|order| order.is_ne()).unwrap_or(a.cmp(&b))
-}
-
-/// In halves, so that it uses threads and can be cancelled.
-fn sort_by_random_key(keyed: &mut [(u64, usize)], context: &Context) -> Result<()> {
-    const SORTED_AT_ONCE: usize = 1 << 18;
-    context.check()?;
-    if keyed.len() <= SORTED_AT_ONCE {
-        keyed.sort_unstable();
-        return Ok(());
-    }
-    let (low, _, high) = keyed.select_nth_unstable(keyed.len() / 2);
-    context
-        .join(|| sort_by_random_key(low, context), || sort_by_random_key(high, context))
-        .map(drop)
 }
 
 /// Shuffling the samples of a matrix also shuffles each row, so these hashes ignore column order.

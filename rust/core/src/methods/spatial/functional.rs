@@ -91,7 +91,7 @@ fn measure(
         counted(table.shape().0, "point")
     );
     let mut pattern = Pattern::new(table, spatial, 2, context)?;
-    let ranked = rank(&mut pattern, values, spatial.nan_policy)?;
+    let ranked = rank(&mut pattern, values, spatial.nan_policy, context)?;
     let thresholds = match thresholds {
         Some(given) => checked_thresholds(given)?,
         None => deciles(&ranked),
@@ -162,7 +162,12 @@ fn measure(
 }
 
 /// Orders the points from the highest value down, and returns the values in that order.
-fn rank(pattern: &mut Pattern, values: &[f64], nan_policy: NanPolicy) -> Result<Vec<f64>> {
+fn rank(
+    pattern: &mut Pattern,
+    values: &[f64],
+    nan_policy: NanPolicy,
+    context: &Context,
+) -> Result<Vec<f64>> {
     let points = pattern.points.clone();
     let value = |row: usize| values[points.original_row(row)];
     for row in 0..points.n_rows() {
@@ -173,17 +178,18 @@ fn rank(pattern: &mut Pattern, values: &[f64], nan_policy: NanPolicy) -> Result<
             value(row)
         );
     }
-    let mut rows = buffer::collect((0..points.n_rows()).filter(|&row| !value(row).is_nan()))?;
+    let mut rows = buffer::collect((0..points.n_rows()).map(|row| (value(row), row)))?;
+    rows.retain(|(value, _)| !value.is_nan());
     ensure_input!(!rows.is_empty(), "every value is missing; pass the values of the points");
     if rows.len() < points.n_rows() {
         let omitted = counted(points.n_rows() - rows.len(), "point");
         let message = format!("Left out {omitted} without a value; fill them in to keep them.");
         pattern.notes.push(Note::new("missing", message));
     }
-    rows.sort_unstable_by(|&a, &b| value(b).total_cmp(&value(a)));
-    let ranked = buffer::collect(rows.iter().map(|&row| value(row)))?;
-    pattern.points = points.select_rows(rows);
-    Ok(ranked)
+    context.sort_by(&mut rows, &|a, b| b.0.total_cmp(&a.0))?;
+    pattern.points = points.select_rows(buffer::collect(rows.iter().map(|&(_, row)| row))?);
+    context.check()?;
+    buffer::collect(rows.iter().map(|&(value, _)| value))
 }
 
 fn checked_thresholds(given: &[f64]) -> Result<Vec<f64>> {

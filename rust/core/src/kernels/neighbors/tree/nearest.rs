@@ -7,6 +7,7 @@ use fearless_simd::prelude::*;
 
 use super::Tree;
 use crate::base::buffer;
+use crate::base::parallel::rows_per_block;
 use crate::base::simd::{prefetch, vectorized};
 use crate::kernels::geometry::Space;
 use crate::kernels::neighbors::leaf::{LEAF, Lanes, Norm, measure, with_norm};
@@ -56,6 +57,15 @@ impl Tree {
             _ => Some(Self::new(queries.space, context)?),
         };
         let (asking, k) = (own_tree.as_ref().unwrap_or(self), found.k());
+        // The tree's order is scattered, so its first task would fault in every page of the lists.
+        context.for_work(queries.len() * k / 16).for_each(
+            found.chunks_mut(rows_per_block(k) * 8),
+            |(distances, indices)| {
+                buffer::touch(distances);
+                buffer::touch(indices);
+                Ok(())
+            },
+        )?;
         let mut by_row = collect_checked(found.chunks_mut(1), context)?;
         let in_order = asking.rows.iter().map(|&row| std::mem::take(&mut by_row[row as usize]));
         let mut outputs = collect_checked(in_order, context)?;

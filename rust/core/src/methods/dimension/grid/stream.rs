@@ -132,7 +132,7 @@ impl MorisitaStream {
             !is_added || self.inside + rows <= MAX_ROWS,
             "a stream holds at most {MAX_ROWS} rows; remove some first"
         );
-        let points = Points::new(table);
+        let (points, was_empty) = (Points::new(table), self.inside + self.outside == 0);
         let stage = context.stage("counting cells", rows);
         for row in 0..rows {
             let due = if row % ROWS_BETWEEN_CHECKS == ROWS_BETWEEN_CHECKS - 1 {
@@ -141,7 +141,12 @@ impl MorisitaStream {
                 Ok(())
             };
             if let Err(error) = due.and_then(|()| self.update_row(&points, row, is_added)) {
-                (0..row).try_for_each(|row| self.update_row(&points, row, !is_added))?;
+                if was_empty {
+                    self.counts.iter_mut().for_each(LiveCounts::clear);
+                    (self.inside, self.outside) = (0, 0);
+                } else {
+                    (0..row).try_for_each(|row| self.update_row(&points, row, !is_added))?;
+                }
                 return Err(error);
             }
         }
