@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -136,9 +136,7 @@ def select_features(
         method=method,
         scales=scales,
         n_features=n_features,
-        keep=[
-            _position(table, column) for column in ([keep] if isinstance(keep, str | int) else keep)
-        ],
+        keep=None if keep is None else (_position(table, column) for column in _listed(keep)),
         y_kind=y_kind,
         n_subsamples=n_subsamples,
         random_state=random_state,
@@ -155,6 +153,10 @@ def select_features(
         if fields["frequencies"] is not None:
             fields["frequencies"] = np.bincount(table.columns, fields["frequencies"])
     return FeatureSelection(**with_notes(fields, notes))
+
+
+def _listed(keep: Any) -> Any:
+    return [keep] if isinstance(keep, str) or not np.iterable(keep) else keep
 
 
 def _position(table: Table, column: int | str) -> int:

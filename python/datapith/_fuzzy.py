@@ -32,6 +32,7 @@ class FuzzyClusters(Result):
         From ``1 / n_clusters`` for uniform memberships to 1 for crisp ones.
     xie_beni : float
         The mean objective over the least squared distance between centres. Lower is better.
+        NaN for one cluster.
     n_iter : int
     converged : bool
     reliable : bool

@@ -177,7 +177,12 @@ def _from_objects(values: Array, name: str) -> Array:
                 f"{name} holds {cell!r:.60} at {_place(position, values.shape)}, which is not a "
                 "real number; convert it or leave that column out"
             )
-    return values.astype(np.float64)
+    try:
+        return values.astype(np.float64)
+    except OverflowError:
+        too_large = (cell is not None and abs(cell) > sys.float_info.max for cell in values.flat)
+        place = _place(list(too_large).index(True), values.shape)
+        raise ValueError(f"{name} holds a number past 1e308 at {place}; rescale it") from None
 
 
 def _not_real(values: Array, name: str) -> str:

@@ -149,11 +149,11 @@ def nmf(
 
 
 def _both(penalty: Any, name: str) -> Any:
-    if penalty is None or np.shape(penalty) == (2,):
-        return penalty
-    if np.ndim(penalty) > 0:
+    if not np.iterable(penalty) or isinstance(penalty, str):
+        return None if penalty is None else (penalty, penalty)
+    if len(pair := tuple(penalty)) != 2:
         raise ValueError(f"{name} must be a number, or a pair for the weights and the components")
-    return penalty, penalty
+    return pair
 
 
 def _factors(init: Any) -> tuple[Array, Array]:

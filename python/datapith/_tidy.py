@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from . import _native
 from ._input import Table, Target, as_table, as_target, frame_or_none
 from ._prose import counted, listed, named_columns, quoted
 from ._result import Note
@@ -51,6 +52,7 @@ def tidy(
     values = table.values
     if values.size == 0:
         raise ValueError("the table has no rows, or no columns left to analyse")
+    _native.check_shape(table)
     if y is not None and len(y.values) != len(values):
         raise ValueError(f"the target has {len(y.values)} values for {len(values)} rows")
     with np.errstate(all="ignore"):

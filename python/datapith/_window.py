@@ -35,21 +35,24 @@ def as_window(window: Any, bounds: Any, n_axes: int) -> tuple[Shape, Any]:
 
 
 def _is_rings(window: Any) -> bool:
-    return len(window) > 0 and np.ndim(window[0]) == 2
+    return len(window) > 0 and as_array(window[0], "window").ndim == 2
+
+
+def _is_binary(values: Array) -> bool:
+    return values.ndim > 1 and bool(((values == 0) | (values == 1)).all())
 
 
 def _from_array(window: Any, bounds: Any, n_axes: int) -> tuple[Shape, Any]:
     values = as_array(window, "window")
-    is_binary = values.ndim > 1 and bool(((values == 0) | (values == 1)).all())
     if bounds is not None:
-        if not is_binary:
+        if not _is_binary(values):
             raise ValueError(
                 "with bounds, window must be a mask of True and False; "
                 "leave bounds out for a rectangle or a polygon"
             )
         return Shape(mask=values != 0), bound_pairs(bounds)
-    if np.asarray(window).dtype == bool or (is_binary and values.shape[-1] > 3):
-        raise ValueError("a mask needs bounds: pass its outer edges as [(low, high), ...]")
+    if np.asarray(window).dtype == bool or (values.shape[-1:] > (3,) and _is_binary(values)):
+        raise ValueError("as a window, a mask needs bounds: pass its edges as [(low, high), ...]")
     if values.shape in ((2,), (n_axes, 2)):
         return Shape(), values.reshape(-1, 2)
     if values.ndim == 2 and values.shape[1] == 2:

@@ -10,6 +10,7 @@ pub(crate) mod note;
 pub(crate) mod parallel;
 pub(crate) mod points;
 pub(crate) mod random;
+mod shape;
 pub(crate) mod simd;
 pub(crate) mod table;
 mod transpose;

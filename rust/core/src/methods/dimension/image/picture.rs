@@ -10,6 +10,7 @@ use crate::{Context, Result, Table};
 
 /// An axis this short holds colours, since a volume so thin has no dimension of its own.
 const MOST_CHANNELS: usize = 4;
+const MAX_SIDE: usize = 1 << 22;
 
 /// A picture or a volume, in any of the number types of a [`Table`]. Nothing is copied.
 #[derive(Debug, Clone)]
@@ -32,6 +33,10 @@ impl<'a> Image<'a> {
         ensure_input!(
             shape.len() >= 2 && pixels.ndim() <= 3 && !pixels.is_empty(),
             "the image has shape {shape:?}; pass a picture with two axes or a volume with three, none of them empty"
+        );
+        ensure_input!(
+            shape.iter().all(|&side| side <= MAX_SIDE),
+            "the image has shape {shape:?} and the limit is {MAX_SIDE} pixels a side; for a table of points use box_counting_dimension"
         );
         let channels = [2, 0]
             .into_iter()

@@ -142,16 +142,17 @@ fn checked_series<'a>(
     notes: &mut Vec<Note>,
     context: &Context,
 ) -> Result<Series<'a>> {
+    let channels = table.shape().1;
+    ensure_input!(
+        channels <= MAX_CHANNELS,
+        "the series has {channels} channels and the limit is {MAX_CHANNELS}; rows are times, so it may need transposing"
+    );
     let data = validate(table, options.nan_policy, notes, context)?;
-    let (len, channels) = (data.points.n_rows(), data.points.n_columns());
+    let len = data.points.n_rows();
     ensure_input!(
         len >= FEWEST_VALUES,
         "the series is too short: it has {} and needs at least {FEWEST_VALUES}; pass one row per time and one column per channel",
         counted(len, "value")
-    );
-    ensure_input!(
-        channels <= MAX_CHANNELS,
-        "the series has {channels} channels and the limit is {MAX_CHANNELS}; rows are times, so it may need transposing"
     );
     let points = data.without_constant_columns(notes).points;
     ensure_input!(points.n_columns() > 0, "the series is constant; pass one that varies");
