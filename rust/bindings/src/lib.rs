@@ -1,6 +1,7 @@
 //! The extension module `datapith._native`: it converts arguments and results, and owns the threads.
 
 mod arrays;
+mod copies;
 mod errors;
 mod families;
 mod fields;
@@ -14,9 +15,16 @@ fn simd_level() -> &'static str {
     datapith::simd_level()
 }
 
+#[pyfunction]
+fn check_shape(x: arrays::Matrix<'_>) -> PyResult<()> {
+    x.table()?.check_shape().map_err(errors::to_python)
+}
+
 #[pymodule(gil_used = true)]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_function(wrap_pyfunction!(simd_level, module)?)?;
+    module.add_function(wrap_pyfunction!(check_shape, module)?)?;
+    runtime::spare::refill();
     families::register(module)
 }

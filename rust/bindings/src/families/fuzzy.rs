@@ -6,7 +6,7 @@ use pyo3::types::PyDict;
 use crate::arrays::{Matrix, size, view};
 use crate::fields::{Object, field, fields};
 use crate::options::{Setting, options};
-use crate::runtime;
+use crate::{copies, runtime};
 
 field!(FloatMatrix => |matrix, py| match matrix {
     FloatMatrix::F32(matrix) => matrix.into_python(py),
@@ -25,12 +25,11 @@ fn fuzzy_cmeans<'py>(
 ) -> PyResult<Object<'py>> {
     let (table, n_clusters) = (x.table()?, usize::read(&n_clusters, "n_clusters")?);
     let options = FuzzyOptions {
-        init: init.as_ref().map(view).transpose()?.map(|init| init.to_owned()),
+        init: init.as_ref().map(copies::matrix).transpose()?,
         sample_weight: sample_weight
             .as_ref()
-            .map(view)
-            .transpose()?
-            .map(|weights| weights.to_vec()),
+            .map(|weights| copies::list(view(weights)?.iter().copied()))
+            .transpose()?,
         ..options!(keywords => FuzzyOptions { fuzziness, n_init, max_iter, tol, random_state, nan_policy })
     };
     let work = size(&table).saturating_mul(n_clusters).saturating_mul(50);

@@ -1,5 +1,4 @@
 use datapith::{NmfInit, NmfLoss, NmfOptions, NmfSolver, SimilarityOptions};
-use ndarray::Array2;
 use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -8,15 +7,11 @@ use super::sparse::AnyMatrix;
 use crate::arrays::view;
 use crate::fields::{Field, Object, fields};
 use crate::options::{Setting, choices, options};
-use crate::runtime;
+use crate::{copies, runtime};
 
 choices!(NmfInit, NmfLoss, NmfSolver);
 
 type Factor<'py> = PyReadonlyArray2<'py, f64>;
-
-fn owned(factor: &Factor) -> PyResult<Array2<f64>> {
-    Ok(view(factor)?.to_owned())
-}
 
 /// A guess at the nanoseconds that some tens of passes take.
 fn work(stored: usize, rank: usize) -> usize {
@@ -37,7 +32,7 @@ fn nmf<'py>(
         loss, solver, init, l1, l2, max_iter, tol, random_state, nan_policy
     });
     if let Some((weights, components)) = &start {
-        options.start = Some((owned(weights)?, owned(components)?));
+        options.start = Some((copies::matrix(weights)?, copies::matrix(components)?));
     }
     let result = runtime::run(py, keywords, work(stored, rank), |context| {
         datapith::nmf(matrix, rank, &options, context)
@@ -75,7 +70,7 @@ fn similarity_nmf<'py>(
     let ((matrix, stored), rank) =
         (similarity.borrow()?, usize::read(&n_components, "n_components")?);
     let mut options = options!(keywords => SimilarityOptions { max_iter, tol, random_state });
-    options.init = init.as_ref().map(owned).transpose()?;
+    options.init = init.as_ref().map(copies::matrix).transpose()?;
     let factorize = if orthogonal { datapith::orthogonal_nmf } else { datapith::symmetric_nmf };
     let result = runtime::run(py, keywords, work(stored, rank), |context| {
         factorize(matrix, rank, &options, context)

@@ -9,6 +9,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 
 use crate::arrays::{Matrix, size, view};
+use crate::copies;
 use crate::fields::{Field, Object, field, fields};
 use crate::options::{Keywords, get, options};
 use crate::runtime::run;
@@ -34,7 +35,7 @@ struct Shape<'py> {
 
 fn spatial_options<'a>(shape: &'a Shape, keywords: Keywords) -> PyResult<SpatialOptions<'a>> {
     let vertices = |ring: &PyReadonlyArray2<f64>| {
-        Ok(view(ring)?.outer_iter().map(|vertex| [vertex[0], vertex[1]]).collect())
+        copies::list(view(ring)?.outer_iter().map(|vertex| [vertex[0], vertex[1]]))
     };
     let window = match (&shape.polygons, &shape.mask, get(keywords, "bounds")?) {
         (Some(polygons), ..) => {

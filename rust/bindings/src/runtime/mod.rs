@@ -1,6 +1,7 @@
 //! Runs a job of the core: on which threads, with or without the GIL, and open to Ctrl-C.
 
 mod pool;
+pub mod spare;
 mod threads;
 mod watch;
 
@@ -38,6 +39,7 @@ pub fn run<T: Send>(
 }
 
 fn dispatch(py: Python<'_>, keywords: Keywords, work: usize, job: Job) -> PyResult<()> {
+    spare::refill();
     let n_jobs = threads::checked(options::get(keywords, "n_jobs")?)?;
     let watch = Watch::new(py, options::get(keywords, "progress")?)?;
     let ran = if work < SMALL_WORK {

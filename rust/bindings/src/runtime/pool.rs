@@ -3,12 +3,17 @@
 //! A call has a pool to itself, so a worker never runs another call's job while its own waits to be
 //! cancelled. The list is locked only with the GIL held, so a fork never copies it locked.
 
+use std::hint::black_box;
 use std::sync::{Mutex, PoisonError};
 
 use pyo3::Python;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 const MOST_IDLE_POOLS: usize = 4;
+/// Twice a thread's stack.
+const BYTES_PER_THREAD: usize = 4 << 20;
+/// Freeing a block below this size would change how glibc serves later ones.
+const LEAST_ROOM: usize = 32 << 20;
 
 pub struct Pool {
     pub threads: ThreadPool,
@@ -31,6 +36,10 @@ pub fn take(_gil: Python<'_>, count: usize) -> Option<Pool> {
     {
         return Some(idle.remove(position));
     }
+    // A thread that starts with no room left for its own variables aborts the process.
+    let mut room = Vec::<u8>::new();
+    room.try_reserve_exact(LEAST_ROOM + count * BYTES_PER_THREAD).ok()?;
+    drop(black_box(room));
     let builder =
         ThreadPoolBuilder::new().num_threads(count).thread_name(|i| format!("datapith-{i}"));
     builder.build().ok().map(|threads| Pool { threads, process })

@@ -6,7 +6,7 @@ use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd, self_adjoint_evd_
 use faer::{MatMut, Par};
 use ndarray::{Array2, ArrayView2};
 
-use super::product::{as_faer, as_faer_mut};
+use super::product::{as_faer, as_faer_mut, claim_packing_buffer};
 use crate::base::buffer;
 use crate::{Error, Result};
 
@@ -34,6 +34,7 @@ pub(crate) fn symmetric_eigenvalues(matrix: ArrayView2<f64>) -> Result<Vec<f64>>
 }
 
 fn solve(matrix: ArrayView2<f64>, vectors: Option<MatMut<f64>>) -> Result<Vec<f64>> {
+    claim_packing_buffer()?;
     let wanted = if vectors.is_some() { ComputeEigenvectors::Yes } else { ComputeEigenvectors::No };
     let needs =
         self_adjoint_evd_scratch::<f64>(matrix.nrows(), wanted, Par::Seq, Default::default());

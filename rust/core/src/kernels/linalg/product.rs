@@ -1,17 +1,21 @@
 //! Matrix products on ndarray views of any layout. They cannot be cancelled: call them per block.
 
+use std::cell::Cell;
+use std::hint::black_box;
+
 use faer::{Accum, MatMut, MatRef, Par};
 use ndarray::{ArrayView2, ArrayViewMut2};
 
-use crate::Float;
+use crate::base::buffer;
+use crate::{Float, Result};
 
 /// `out = left · right`.
 pub(crate) fn set_product<F: Float>(
     out: ArrayViewMut2<F>,
     left: ArrayView2<F>,
     right: ArrayView2<F>,
-) {
-    multiply(out, Accum::Replace, left, right);
+) -> Result<()> {
+    multiply(out, Accum::Replace, left, right)
 }
 
 /// `out += left · right`.
@@ -19,8 +23,8 @@ pub(crate) fn add_product<F: Float>(
     out: ArrayViewMut2<F>,
     left: ArrayView2<F>,
     right: ArrayView2<F>,
-) {
-    multiply(out, Accum::Add, left, right);
+) -> Result<()> {
+    multiply(out, Accum::Add, left, right)
 }
 
 fn multiply<F: Float>(
@@ -28,7 +32,8 @@ fn multiply<F: Float>(
     mode: Accum,
     left: ArrayView2<F>,
     right: ArrayView2<F>,
-) {
+) -> Result<()> {
+    claim_packing_buffer()?;
     faer::linalg::matmul::matmul(
         as_faer_mut(out),
         mode,
@@ -37,6 +42,23 @@ fn multiply<F: Float>(
         F::of(1.0),
         Par::Seq,
     );
+    Ok(())
+}
+
+/// In a thread's first product faer allocates twice the size of the last-level cache, and aborts if
+/// it cannot. So this makes sure of the room, and then has faer take it at once.
+pub(super) fn claim_packing_buffer() -> Result<()> {
+    const ROOM: usize = 128 << 20;
+    /// Smaller products are not packed.
+    const SIDE: usize = 17;
+    thread_local!(static CLAIMED: Cell<bool> = const { Cell::new(false) });
+    if !CLAIMED.get() {
+        let (factor, mut out) = (buffer::matrix::<f64>(SIDE, SIDE)?, buffer::matrix(SIDE, SIDE)?);
+        drop(black_box(buffer::with_capacity::<u8>(ROOM)?));
+        CLAIMED.set(true);
+        set_product(out.view_mut(), factor.view(), factor.view())?;
+    }
+    Ok(())
 }
 
 pub(super) fn as_faer<'a, F>(view: ArrayView2<'a, F>) -> MatRef<'a, F> {

@@ -35,7 +35,7 @@ pub(super) fn nearest_by_product(
                 out.slice_mut(s![.., ..band.end]),
                 strip.slice(s![band.start.., ..]),
                 strip.t(),
-            );
+            )?;
             context.check()
         })
     })?;

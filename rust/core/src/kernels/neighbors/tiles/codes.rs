@@ -100,7 +100,7 @@ impl Encoder {
             let sketches = buffer::scratch(&mut self.sketches, n_rows * axes.nrows())?;
             let out = ArrayViewMut2::from_shape((n_rows, axes.nrows()), &mut *sketches);
             let placed = ArrayView2::from_shape((n_rows, width), &*values);
-            set_product(out.expect("a sketch per row"), placed.expect("whole rows"), axes.t());
+            set_product(out.expect("a sketch per row"), placed.expect("whole rows"), axes.t())?;
             vectorized!(_ => for (lane, row) in values.chunks_exact_mut(width).enumerate() {
                 let code = &mut whole[lane * layout.whole_row..][..layout.whole_row];
                 let (length, error) = round(row, bytemuck::cast_slice_mut(code));

@@ -65,7 +65,7 @@ pub(super) fn choose_axes(
 
 fn times(left: ArrayView2<f64>, right: ArrayView2<f64>) -> Result<Array2<f64>> {
     let mut product = buffer::matrix(left.nrows(), right.ncols())?;
-    set_product(product.view_mut(), left, right);
+    set_product(product.view_mut(), left, right)?;
     Ok(product)
 }
 

@@ -25,7 +25,8 @@ pub(super) fn check_patch(space: &Space, k: usize) -> Result<()> {
     ensure_option!(
         k < MAX_AXES || space.n_columns() <= MAX_AXES,
         "n_neighbors",
-        "must be below {MAX_AXES} for local PCA of a table this wide, not {k}"
+        "must be at most {} for local PCA of a table this wide, not {k}",
+        MAX_AXES - 1
     );
     Ok(())
 }
@@ -54,7 +55,7 @@ pub(super) fn of_patch(space: &Space, rows: Vec<usize>, context: &Context) -> Re
     let mut products = buffer::matrix(tall.ncols(), tall.ncols())?;
     for strip in tall.axis_chunks_iter(Axis(0), STRIP) {
         context.check()?;
-        add_product(products.view_mut(), strip.t(), strip);
+        add_product(products.view_mut(), strip.t(), strip)?;
     }
     relative_eigenvalues(&products)
 }
@@ -75,14 +76,14 @@ pub(super) fn of_all(space: &Space, shift: &[f64], context: &Context) -> Result<
                 space.read_rows(part.start + rows.start, block.as_slice_mut().unwrap_or_default());
                 block -= &ndarray::aview1(shift);
                 sums += &block.sum_axis(Axis(0));
-                add_product(products.view_mut(), block.t(), block.view());
+                add_product(products.view_mut(), block.t(), block.view())?;
                 stage.advance(rows.len())?;
             }
             Ok((products, sums))
         })?;
     let (mut products, mut sums) = (buffer::matrix(width, width)?, buffer::matrix(1, width)?);
     parts.iter().for_each(|part| sums += &part.1);
-    set_product(products.view_mut(), sums.t(), (&sums / -(n_rows as f64)).view());
+    set_product(products.view_mut(), sums.t(), (&sums / -(n_rows as f64)).view())?;
     parts.iter().for_each(|part| products += &part.0);
     relative_eigenvalues(&products)
 }

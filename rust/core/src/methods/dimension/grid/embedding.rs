@@ -146,8 +146,7 @@ impl UnitCube<'_> {
         let step = 8 * rows_per_block(self.sample.n_columns());
         let parts = axes.axis_chunks_iter_mut(Along(1), step).zip(blocks(rows, step));
         context.for_each(parts, |(out, rows)| {
-            set_product(out, rotation.view(), self.block(rows)?.view());
-            Ok(())
+            set_product(out, rotation.view(), self.block(rows)?.view())
         })?;
         let ranges: Vec<_> =
             survey(&Points::new(axes.t()), context)?.iter().map(|survey| survey.range).collect();
@@ -219,6 +218,6 @@ fn principal_axes(cube: &UnitCube) -> Result<Option<Array2<f64>>> {
 
 fn product(left: ArrayView2<f64>, right: ArrayView2<f64>) -> Result<Array2<f64>> {
     let mut out = buffer::matrix(left.nrows(), right.ncols())?;
-    set_product(out.view_mut(), left, right);
+    set_product(out.view_mut(), left, right)?;
     Ok(out)
 }

@@ -143,7 +143,7 @@ fn centred(space: &Space, rows: &[usize], context: &Context) -> Result<Array2<f6
 
 fn products(rows: Array2<f64>) -> Result<Array2<f64>> {
     let mut products = buffer::matrix(rows.nrows(), rows.nrows())?;
-    set_product(products.view_mut(), rows.view(), rows.t());
+    set_product(products.view_mut(), rows.view(), rows.t())?;
     Ok(products)
 }
 
