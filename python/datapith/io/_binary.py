@@ -2,13 +2,15 @@
 
 import io
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from .._input import as_table
-from .._prose import listed, quoted
+from .._prose import listed, printable, quoted
 from ._block import find_block
 from ._sheet import NO_NUMBERS, Options, Sheet, from_block
 from ._spelling import decimal_mark
@@ -20,8 +22,20 @@ def _file(source: Path | bytes) -> Path | io.BytesIO:
     return source if isinstance(source, Path) else io.BytesIO(source)
 
 
+@contextmanager
+def reporting_damage() -> Iterator[None]:
+    """The libraries meet a broken file with whatever error their parsers run into."""
+    try:
+        yield
+    except (ImportError, MemoryError, PermissionError):
+        raise
+    except Exception as error:
+        raise ValueError(f"it is damaged ({printable(str(error), 200)})") from None
+
+
 def read_parquet(source: Path | bytes, options: Options) -> Sheet:
-    frame = pd.read_parquet(_file(source)).rename(columns=str)
+    with reporting_damage():
+        frame = pd.read_parquet(_file(source)).rename(columns=str)
     # Gaps would turn a column of integers into floats, and round long identifiers.
     return Sheet(
         frame,
@@ -31,7 +45,8 @@ def read_parquet(source: Path | bytes, options: Options) -> Sheet:
 
 
 def read_npy(source: Path | bytes, options: Options) -> Sheet:
-    array = np.load(_file(source), mmap_mode="r" if isinstance(source, Path) else None)
+    with reporting_damage():
+        array = np.load(_file(source), mmap_mode="r" if isinstance(source, Path) else None)
     if array.dtype.names:
         frame = pd.DataFrame(array)
     else:
@@ -42,17 +57,21 @@ def read_npy(source: Path | bytes, options: Options) -> Sheet:
 
 def read_workbook(source: Path | bytes, options: Options) -> Sheet:
     """The sheet asked for, or else the one with the largest block of numbers."""
-    with zipfile.ZipFile(_file(source)) as archive:
-        if "xl/workbook.xml" not in archive.namelist():
-            raise ValueError("it is a zip archive but not an xlsx workbook; unpack or convert it")
-    with pd.ExcelFile(_file(source), engine="openpyxl") as book:
+    with reporting_damage(), zipfile.ZipFile(_file(source)) as archive:
+        parts = archive.namelist()
+    if "xl/workbook.xml" not in parts:
+        raise ValueError("it is a zip archive but not an xlsx workbook; unpack or convert it")
+    with reporting_damage():
+        book = pd.ExcelFile(_file(source), engine="openpyxl")
+    with book:
         if options.sheet is not None and options.sheet not in book.sheet_names:
             names = listed([quoted(name) for name in book.sheet_names])
             raise ValueError(f"it has no sheet {quoted(options.sheet)}, only {names}")
         wanted = None if options.sheet is None else [options.sheet]
-        grids = pd.read_excel(
-            book, wanted, header=None, dtype=object, keep_default_na=False, na_values=[""]
-        )
+        with reporting_damage():
+            grids = pd.read_excel(
+                book, wanted, header=None, dtype=object, keep_default_na=False, na_values=[""]
+            )
         n_sheets = len(book.sheet_names)
     found = []
     for name, grid in grids.items():

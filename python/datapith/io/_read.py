@@ -3,8 +3,6 @@
 import gzip
 import os
 import sys
-import zipfile
-import zlib
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
@@ -12,7 +10,7 @@ import pandas as pd
 
 from .._extras import needs_extra
 from .._prose import counted, printable
-from ._binary import read_npy, read_parquet, read_workbook
+from ._binary import read_npy, read_parquet, read_workbook, reporting_damage
 from ._sheet import Options, Sheet
 from ._text import read_text
 
@@ -20,8 +18,6 @@ Source = str | os.PathLike[str] | BinaryIO | TextIO
 
 MAX_SKIPPED_ROWS = 100_000
 _READERS = {b"PAR1": read_parquet, b"\x93NUMPY": read_npy, b"PK\x03\x04": read_workbook}
-#: What the libraries raise for a broken file. A workbook may lack a part, or hold bad XML.
-_DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, KeyError, SyntaxError)
 _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old or encrypted Excel file; save it as plain xlsx or CSV",
     b"BZh9": "compressed with bzip2; unpack it first",
@@ -99,9 +95,9 @@ def read_sheet(source: Source, options: Options) -> Sheet:
     try:
         content = _content(source)
         if _start(content).startswith(b"\x1f\x8b"):
-            content = gzip.decompress(
-                content.read_bytes() if isinstance(content, Path) else content
-            )
+            packed = content.read_bytes() if isinstance(content, Path) else content
+            with reporting_damage():
+                content = gzip.decompress(packed)
         start = _start(content)
         for magic, kind in _OTHER_FORMATS.items():
             if start.startswith(magic):
@@ -111,8 +107,6 @@ def read_sheet(source: Source, options: Options) -> Sheet:
         readers = (read for magic, read in _READERS.items() if binary and start.startswith(magic))
         with needs_extra("cli"):
             return next(readers, read_text)(content, options)
-    except _DAMAGE as error:
-        raise ValueError(f"cannot read {source_name(source)}: it is damaged ({error})") from None
     except ValueError as error:
         raise ValueError(f"cannot read {source_name(source)}: {error}") from None
 
