@@ -1,0 +1,42 @@
+"""Inputs that the sweep or a fuzzer once tripped over, each with its right outcome."""
+
+import gzip
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import datapith as dp
+from datapith.io import read_table
+from hard.calls import sheet
+
+X = sheet(300, 3)
+
+
+def test_an_integer_past_the_range_of_floats_is_placed():
+    with pytest.raises(ValueError, match="past 1e308 at row 1, column 0"):
+        dp.intrinsic_dimension([[1, None], [10**400, 2]])
+
+
+@pytest.mark.parametrize(("keep", "first"), [(np.int64(2), [2]), (None, [])])
+def test_keep_may_be_one_numpy_integer_or_none(keep, first):
+    assert dp.select_features(X, keep=keep).ranking[: len(first)].tolist() == first
+
+
+@pytest.mark.parametrize("form", ["parquet", "xlsx", "npy", "gzip"])
+def test_a_file_with_a_wrong_byte_is_read_or_refused(form):
+    frame, file = pd.DataFrame(X[:4], columns=list("abc")), io.BytesIO()
+    {
+        "parquet": frame.to_parquet,
+        "xlsx": frame.to_excel,
+        "npy": lambda file: np.save(file, X[:4]),
+        "gzip": lambda file: file.write(gzip.compress(frame.to_csv().encode())),
+    }[form](file)
+    whole, messages = file.getvalue(), []
+    for place in range(8, len(whole), len(whole) // 30):
+        try:
+            read_table(io.BytesIO(whole[:place] + b"\xff" + whole[place + 1 :]))
+        except ValueError as error:
+            messages.append(str(error))
+    assert any("it is damaged" in message for message in messages)
