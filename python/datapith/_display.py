@@ -120,14 +120,14 @@ def _representatives(result: Representatives) -> Finding:
     clusters = counted(result.n_clusters, "cluster") + " (a guess)" * result.count_is_guess
     n_chosen, n_rows = len(result.indices), int((result.labels >= 0).sum())
     if result.weights is None:
-        of_chosen = result.labels[result.indices]
+        of_chosen = np.asarray(result.labels[result.indices])
         headline = f"{n_chosen:,} of {n_rows:,} are at the cores of {clusters}{_verdict(result)}"
         table = [["cluster", "rows", "at its core", "most typical"]]
         for cluster in range(min(result.n_clusters, _MOST_TABLE_ROWS)):
             core = np.flatnonzero(of_chosen == cluster)
             unit, labels = labelled(core[:5])
             typical = f"{unit}{'s' * (len(labels) > 1)} {listed(labels)}" * bool(labels)
-            size = (result.labels == cluster).sum()
+            size = int((result.labels == cluster).sum())
             table.append([str(cluster), f"{size:,}", f"{len(core):,}", typical])
         detail = "They show what the clusters are. For rows to label or train on, give a size."
         return Finding("Rows", headline, detail, table)

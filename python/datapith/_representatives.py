@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import numpy as np
+
 from . import _native
 from ._input import as_new_rows, as_table
 from ._prose import counted
@@ -80,7 +82,7 @@ class Representatives(ClusterAssignments, Plottable):
     @property
     def by_cluster(self) -> tuple[Array, ...]:
         """`indices`, as one array for each cluster."""
-        labels = self.labels[self.indices]
+        labels = np.asarray(self.labels[self.indices])
         return tuple(self.indices[labels == cluster] for cluster in range(self.n_clusters))
 
     def predict(

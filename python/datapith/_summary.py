@@ -18,6 +18,7 @@ from ._types import Array, Progress, TableLike
 __all__ = ["Summary", "summarize"]
 
 _READABLE_ROWS = 10
+_IN_MEMORY = {f.__name__: f for f in (intrinsic_dimension, select_features, select_representatives)}
 _PICTURE_SIDES = range(32, 8193)
 _PICTURE = (
     "The cells look like the pixels of one black-and-white picture, but each row was taken for a "
@@ -126,18 +127,31 @@ def summarize(
     )
 
 
-def summarize_tidy(data: Tidy, size: Any, y_kind: Any, standardize: Any, **options: Any) -> Summary:
+def summarize_tidy(
+    data: Tidy,
+    size: Any,
+    y_kind: Any,
+    standardize: Any,
+    function: Callable[[str], Any] = _IN_MEMORY.get,
+    **options: Any,
+) -> Summary:
+    """`function` finds the three methods by name. With those on Dask, the table is in blocks."""
     table = data.table
+    header = getattr(table, "header", table)
     rows = min(_READABLE_ROWS, data.n_rows) if size is None else size
     parts: dict[str, Callable[[], Any]] = {
-        "dimension": lambda: intrinsic_dimension(table, standardize=standardize, **options),
-        "features": lambda: select_features(table, data.target, y_kind=y_kind, **options),
-        "representatives": lambda: select_representatives(
+        "dimension": lambda: function("intrinsic_dimension")(
+            table, standardize=standardize, **options
+        ),
+        "features": lambda: function("select_features")(
+            table, data.target, y_kind=y_kind, **options
+        ),
+        "representatives": lambda: function("select_representatives")(
             table, size=rows, standardize=standardize, **options
         ),
     }
     results: dict[str, Any] = dict.fromkeys(parts)
-    notes, errors = list(table.notes), []
+    notes, errors = list(header.notes), []
     for name, compute in parts.items():
         try:
             results[name] = compute()
@@ -149,13 +163,16 @@ def summarize_tidy(data: Tidy, size: Any, y_kind: Any, standardize: Any, **optio
                 raise
             errors.append(error)
             notes.append(Note(f"no_{name}", f"Found no {name}: {error}."))
-    if _is_picture(table.values):
+    if _is_picture(header.values):
         notes.append(Note("picture", _PICTURE))
     if len(errors) == len(parts):
         raise errors[0]
     distinct = tuple(dict.fromkeys(notes))
-    columns = np.arange(table.values.shape[1]) if table.columns is None else table.columns
-    return Summary(**results, notes=distinct, columns=columns, n_samples=data.n_rows)
+    columns = np.arange(header.values.shape[1]) if header.columns is None else header.columns
+    n_samples = (
+        data.n_rows if header is table else (results["features"] or results["dimension"]).n_samples
+    )
+    return Summary(**results, notes=distinct, columns=columns, n_samples=n_samples)
 
 
 def _is_picture(values: Array) -> bool:

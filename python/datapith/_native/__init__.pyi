@@ -1,4 +1,5 @@
 # Stubs of the extension module, a file per family. At run time the module is flat.
+from .chunked import *
 from .distance import *
 from .features import *
 from .fuzzy import *

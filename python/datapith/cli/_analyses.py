@@ -19,8 +19,7 @@ Flags = dict[str, Any]
 
 
 def dimension(flags: Flags) -> None:
-    estimate = getattr(dp, METHODS[flags["method"]])
-    accepted = inspect.signature(estimate).parameters
+    accepted = inspect.signature(getattr(dp, METHODS[flags["method"]])).parameters
     options = {name: flags[name] for name in ("scales", "q") if flags[name] is not None}
     for name in options.keys() - accepted:
         raise ValueError(f"--{name} does not apply to --method {flags['method']}")
@@ -29,7 +28,7 @@ def dimension(flags: Flags) -> None:
             raise ValueError(f"--raw-units does not apply to --method {flags['method']}")
         options["standardize"] = False
     job = Job(flags)
-    target = job.column("target")
+    estimate, target = job.function(METHODS[flags["method"]]), job.column("target")
     if flags["method"] == "image":
         data = job.tidy(asked=job.chosen(target))
         del job.options["nan_policy"]
@@ -45,7 +44,7 @@ def summarize(flags: Flags) -> None:
     target = job.column("target")
     data = job.tidy(target)
     result = summarize_tidy(
-        data, flags["size"], flags["target_kind"], _standardize(flags), **job.options
+        data, flags["size"], flags["target_kind"], _standardize(flags), job.function, **job.options
     )
     rows = None if result.representatives is None else np.sort(result.representatives.indices)
     columns = result.columns if result.features is None else result.features.selected
@@ -58,7 +57,7 @@ def features(flags: Flags) -> None:
     data = job.tidy(target)
     options = {"method": flags["method"], "scales": flags["scales"], "n_features": flags["count"]}
     y = data.target if flags["method"] in (None, "relevance") else None
-    result = dp.select_features(
+    result = job.function("select_features")(
         data.table, y, y_kind=flags["target_kind"], **options, **job.options
     )
     job.finish(result, data, (None, _with_labels(result.selected, data, target)))
@@ -69,7 +68,7 @@ def representatives(flags: Flags) -> None:
     # A row without a label is as good as any, and may be the one to label.
     data = job.tidy(unused=job.column("target"))
     options = {"size": flags["size"], "standardize": _standardize(flags), **job.options}
-    result = dp.select_representatives(data.table, flags["clusters"], **options)
+    result = job.function("select_representatives")(data.table, flags["clusters"], **options)
     job.finish(result, data, (np.sort(result.indices), range(len(job.names))))
 
 
@@ -80,9 +79,9 @@ def spatial(flags: Flags) -> None:
     data = job.tidy(target, asked=coordinates(job, target))
     options = {"order": flags["order"], "scales": flags["scales"], "window": window, **job.options}
     if data.target is None:
-        job.finish(dp.morisita_index(data.table, **options), data)
+        job.finish(job.function("morisita_index")(data.table, **options), data)
     else:
-        job.finish(dp.functional_morisita(data.table, data.target, **options), data)
+        job.finish(job.function("functional_morisita")(data.table, data.target, **options), data)
 
 
 def _standardize(flags: Flags) -> Any:

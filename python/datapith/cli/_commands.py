@@ -45,7 +45,8 @@ def datapith() -> None:
     represent it.
 
     Each command reads a FILE of CSV, TSV or blank-separated text, Parquet, xlsx or npy, gzipped
-    or not; - is standard input. Results go to stdout, and notes to stderr.
+    or not; - is standard input. It may be a folder or a quoted pattern of Parquet or CSV files,
+    and is streamed if it does not fit in memory. Results go to stdout, and notes to stderr.
     """
 
 

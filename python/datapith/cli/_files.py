@@ -34,13 +34,13 @@ class Destination(NamedTuple):
 
 
 def destination(
-    flag: str, name: str | None, formats: Sequence[str], source: str
+    flag: str, name: str | None, formats: Sequence[str], sources: Sequence[Path]
 ) -> Destination | None:
     """Checks a path before the work starts."""
     if name is None:
         return None
     path, shown = Path(name).expanduser().resolve(), printable(name, 200)
-    if path.exists() and _is_source(path, source):
+    if path.exists() and any(_is_source(path, source) for source in sources):
         raise ValueError(f"{flag} {shown} is the input; choose another name")
     format = next((ending for ending in formats if name.lower().endswith(ending)), None)
     if format is None:
@@ -53,6 +53,6 @@ def destination(
     return Destination(path, format)
 
 
-def _is_source(path: Path, source: str) -> bool:
-    read = os.fstat(sys.stdin.fileno()) if source == "-" else Path(source).expanduser().stat()
+def _is_source(path: Path, source: Path) -> bool:
+    read = os.fstat(sys.stdin.fileno()) if str(source) == "-" else source.stat()
     return os.path.samestat(read, path.stat())

@@ -1,5 +1,6 @@
 """What every subcommand does around its analysis: read, tidy, print and write."""
 
+import importlib
 import json
 import os
 import sys
@@ -8,8 +9,13 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import Any
 
+import click
+
+import datapith
+
 from .._display import as_text, findings
 from .._extras import needs_extra
+from .._prose import counted
 from .._result import UnreliableWarning
 from .._tidy import Tidy, tidy
 from .._types import Array
@@ -18,8 +24,9 @@ from ._files import destination
 from ._wording import with_flags
 
 with needs_extra("cli"):
+    from ..io._parts import Piece, as_pieces, find_files, fit_in_memory, read_joined
     from ..io._read import description, read_sheet, source_name
-    from ..io._sheet import Options
+    from ..io._sheet import Options, Sheet
     from ..io._write import FORMATS, write_table
 
 
@@ -28,23 +35,56 @@ class Job:
 
     def __init__(self, flags: dict[str, Any]) -> None:
         file = flags["file"]
-        self.flags = flags
-        self.output = destination("--output", flags.get("output"), FORMATS, file)
-        self.plot = destination("--plot", flags["plot"], (".png", ".svg", ".pdf"), file)
-        self.report = destination("--report", flags["report"], (".html", ".htm"), file)
+        self.flags, files = flags, find_files(file)
+        self.output = destination("--output", flags.get("output"), FORMATS, files)
+        self.plot = destination("--plot", flags["plot"], (".png", ".svg", ".pdf"), files)
+        self.report = destination("--report", flags["report"], (".html", ".htm"), files)
         #: Options that every function takes.
         self.options: dict[str, Any] = {
             "nan_policy": "omit",
             "n_jobs": flags["jobs"],
             "progress": sys.stderr.isatty(),
         }
-        self.sheet = read_sheet(file, Options(*(flags[name] for name in Options._fields)))
+        self._reading = Options(*(flags[name] for name in Options._fields))
         self.name = source_name(file)
+        #: The module whose functions analyse the table.
+        self._functions: Any = datapith
+        #: The pieces of a table that is streamed. Then `sheet` is only the first.
+        self._pieces: list[Piece] = []
+        if flags["scheduler"] is not None or not fit_in_memory(files):
+            self.sheet = self._start_stream([piece for each in files for piece in as_pieces(each)])
+        else:
+            if len(files) > 1:
+                self.sheet = read_joined(files, self._reading)
+            else:
+                self.sheet = read_sheet(file if file == "-" else files[0], self._reading)
+            remark(f"Read {self.name}, {description(self.sheet)}.")
         self.names: list[str] = list(self.sheet.frame.columns)
-        remark(f"Read {self.name}, {description(self.sheet)}.")
         # The notes are printed, and the plots still come out with a letter missing.
         warnings.simplefilter("ignore", UnreliableWarning)
         warnings.filterwarnings("ignore", "Glyph .* missing from")
+
+    def _start_stream(self, pieces: list[Piece]) -> Sheet:
+        if self.flags["file"] == "-":
+            raise ValueError("--scheduler needs files for the workers, not standard input")
+        # Only the subcommands that choose rows have a size, and their plots show the table.
+        for flag in ("output", "report", *["plot"] * ("size" in self.flags)):
+            if self.flags.get(flag):
+                raise ValueError(f"--{flag} needs the table in memory; use --json instead")
+        from . import _stream
+
+        if (address := self.flags["scheduler"]) is not None:
+            click.get_current_context().with_resource(_stream.connected(address))
+        self._pieces, self._functions = pieces, importlib.import_module("datapith.dask")
+        frame = pieces[0].read(self._reading)
+        remark(f"Streaming {self.name} in {counted(len(pieces), 'piece')}.")
+        return Sheet(frame, [], lambda: frame)
+
+    def function(self, name: str) -> Any:
+        """The package's function of this name, or its twin on Dask if the table is streamed."""
+        if not hasattr(self._functions, name):
+            raise ValueError(f"{name} needs the table in memory; pass fewer rows, on one machine")
+        return getattr(self._functions, name)
 
     def column(self, flag: str) -> int | None:
         """The position of the one column that a flag names."""
@@ -69,12 +109,17 @@ class Job:
     ) -> Tidy:
         """The table to analyse. Columns that were asked for by name are never left out."""
         chosen = asked or self.chosen(target, unused)
-        return tidy(
+        data = tidy(
             self.sheet.frame,
             None if target is None else self.names[target],
             None if chosen == list(range(len(self.names))) else chosen,
             trusted=bool(asked or self.flags["columns"]),
         )
+        if not self._pieces:
+            return data
+        from ._stream import streamed
+
+        return streamed(data, self._pieces, self._reading, self.sheet.frame)
 
     def finish(
         self,
@@ -83,11 +128,14 @@ class Job:
         reduced: tuple[Array | None, Sequence[int]] = (None, ()),
     ) -> None:
         """Prints the result, and writes the files that were asked for."""
-        # The tidying has already listed the rows that a function calls missing.
-        notes = [with_flags(note.message) for note in result.notes if note.code != "missing"]
+        parts = findings(result)
+        # In memory, the tidying has already listed the rows that a function calls missing.
+        own = [note for _, part in parts if part and self._pieces for note in part.notes]
+        said = [note for note in result.notes if note.code != "missing"]
+        said += [note for note in own if note.code == "missing"][:1]
+        notes = [with_flags(note.message) for note in said]
         for note in notes:
             remark(f"Note: {note}")
-        parts = findings(result)
         if self.flags["json"]:
             print(json.dumps(result.to_dict(), allow_nan=False))
         else:
@@ -99,7 +147,8 @@ class Job:
                 from ..plot._figures import save
 
                 results = [part for _, part in parts if part is not None]
-                save(results, data.table, files.enter_context(self.plot.open()), self.plot.format)
+                rows = None if self._pieces else data.table
+                save(results, rows, files.enter_context(self.plot.open()), self.plot.format)
             if self.report:
                 from ._report import page
 

@@ -92,6 +92,7 @@ common = _together(
     path_option("--plot", "Save a plot: .png, .svg or .pdf."),
     path_option("--report", "Save a self-contained HTML page."),
     click.option("--jobs", "-j", type=int, metavar="N", help="Threads. [default: all cores]"),
+    click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address."),
     click.option(
         "--separator",
         type=lambda text: _SEPARATORS.get(text, text),

@@ -1,11 +1,13 @@
 //! NumPy arrays as the core's tables.
 
-use datapith::Table;
+use datapith::{Chunked, Table};
 use ndarray::{ArrayView, Dimension};
 use numpy::prelude::*;
 use numpy::{Element, PyArray2, PyReadonlyArray, PyReadonlyArray2};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
+
+use crate::families::chunked;
 
 /// A view of the array. rust-numpy divides strides by the item size, so it would misread an
 /// unaligned array in silence.
@@ -28,7 +30,8 @@ pub fn view<'a, T: Element, D: Dimension>(
 macro_rules! borrowed {
     ($($variant:ident($type:ty)),+) => {
         pub enum Values<'py> {
-            $($variant(PyReadonlyArray2<'py, $type>)),+
+            $($variant(PyReadonlyArray2<'py, $type>),)+
+            Chunked(Box<Chunked<'static>>),
         }
 
         impl<'py> Values<'py> {
@@ -36,12 +39,16 @@ macro_rules! borrowed {
                 $(if let Ok(array) = array.cast::<PyArray2<$type>>() {
                     return Ok(Self::$variant(array.try_readonly()?));
                 })+
+                if array.hasattr("surveys")? {
+                    return Ok(Self::Chunked(chunked::open(array)?.into()));
+                }
                 Err(PyTypeError::new_err("expected a 2-D array of a native number type"))
             }
 
             pub fn table(&self) -> PyResult<Table<'_>> {
                 match self {
-                    $(Self::$variant(array) => Ok(view(array)?.into())),+
+                    $(Self::$variant(array) => Ok(view(array)?.into()),)+
+                    Self::Chunked(chunked) => Ok(chunked.table()),
                 }
             }
         }

@@ -18,6 +18,7 @@ pub use base::note::Note;
 pub use base::simd::simd_level;
 pub use base::table::Table;
 pub use base::validate::NanPolicy;
+pub use methods::chunked::*;
 pub use methods::dimension::distance::*;
 pub use methods::dimension::grid::*;
 pub use methods::dimension::image::*;

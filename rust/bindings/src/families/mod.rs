@@ -1,5 +1,6 @@
 //! A file per family of methods, mirroring the core crate.
 
+pub mod chunked;
 mod distance;
 mod features;
 mod fuzzy;
@@ -17,6 +18,7 @@ mod stream;
 use pyo3::prelude::*;
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    chunked::register(module)?;
     distance::register(module)?;
     features::register(module)?;
     fuzzy::register(module)?;

@@ -100,7 +100,26 @@ fn assign_clusters<'py>(
     crate::fields::Field::into_python(result, py)
 }
 
+#[pyfunction]
+#[pyo3(signature = (x, chosen, model, **keywords))]
+fn stand_ins<'py>(
+    py: Python<'py>,
+    x: Matrix<'py>,
+    chosen: Matrix<'py>,
+    model: Object<'py>,
+    keywords: Option<&Bound<'py, PyDict>>,
+) -> PyResult<Object<'py>> {
+    let (table, chosen, model) = (x.table()?, chosen.table()?, read_model(&model)?);
+    let nan_policy = options::get(keywords, "nan_policy")?.unwrap_or_default();
+    let work = size(&table).saturating_mul(chosen.shape().0);
+    let slots = runtime::run(py, keywords, work, |context| {
+        model.stand_ins(chosen, table, nan_policy, context)
+    })?;
+    crate::fields::Field::into_python(slots, py)
+}
+
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(select_representatives, module)?)?;
+    module.add_function(wrap_pyfunction!(stand_ins, module)?)?;
     module.add_function(wrap_pyfunction!(assign_clusters, module)?)
 }

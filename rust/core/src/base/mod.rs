@@ -3,6 +3,7 @@
 pub(crate) mod bounds;
 pub(crate) mod buffer;
 pub(crate) mod choice;
+pub(crate) mod chunks;
 pub(crate) mod context;
 pub(crate) mod error;
 pub(crate) mod float;

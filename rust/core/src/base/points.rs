@@ -6,6 +6,7 @@ use std::sync::Arc;
 use ndarray::{Array2, ArrayView1, ArrayView2, s};
 
 use super::buffer;
+use super::chunks::{Fetched, Kept};
 use super::note::listed;
 use super::parallel::{blocks, rows_per_block};
 use super::table::{Number, with_view};
@@ -14,15 +15,28 @@ use crate::{Context, Float, Result, Table};
 /// Rows and columns of a table. Positions count within the choice; `original_*` maps them back.
 #[derive(Debug, Clone)]
 pub(crate) struct Points<'a> {
-    table: Table<'a>,
-    rows: Option<Arc<Vec<usize>>>,
-    columns: Option<Arc<Vec<usize>>>,
+    pub(super) table: Table<'a>,
+    pub(super) rows: Option<Arc<Vec<usize>>>,
+    pub(super) columns: Option<Arc<Vec<usize>>>,
+    pub(super) origin: Origin<'a>,
+}
+
+/// How a table's rows stand to the caller's.
+#[derive(Debug, Clone)]
+pub(super) enum Origin<'a> {
+    Table,
+    /// They are elsewhere, and cannot be read: only passes reach them.
+    Chunks(Arc<Kept>),
+    /// They were brought here from there.
+    Fetched(&'a Fetched),
+    /// Each has a position of its own.
+    Placed(Arc<Vec<usize>>),
 }
 
 impl<'a> Points<'a> {
     /// The whole table, unchecked. A caller's data goes through `validate` instead.
     pub fn new(table: impl Into<Table<'a>>) -> Self {
-        Self { table: table.into(), rows: None, columns: None }
+        Self { table: table.into(), rows: None, columns: None, origin: Origin::Table }
     }
 
     pub fn table(&self) -> Table<'a> {
@@ -30,7 +44,11 @@ impl<'a> Points<'a> {
     }
 
     pub fn n_rows(&self) -> usize {
-        self.rows.as_ref().map_or(self.table.shape().0, |rows| rows.len())
+        match (&self.rows, &self.origin) {
+            (Some(rows), _) => rows.len(),
+            (_, Origin::Chunks(kept)) => kept.n_rows,
+            _ => self.table.shape().0,
+        }
     }
 
     pub fn n_columns(&self) -> usize {
@@ -38,6 +56,15 @@ impl<'a> Points<'a> {
     }
 
     pub fn original_row(&self, row: usize) -> usize {
+        match &self.origin {
+            Origin::Fetched(fetched) => fetched.rows.places[self.stored_row(row)],
+            Origin::Placed(places) => places[self.stored_row(row)],
+            _ => self.stored_row(row),
+        }
+    }
+
+    /// A row's position in `table()`, which is the original one unless that holds fetched rows.
+    pub fn stored_row(&self, row: usize) -> usize {
         self.rows.as_ref().map_or(row, |rows| rows[row])
     }
 
@@ -57,7 +84,7 @@ impl<'a> Points<'a> {
     }
 
     pub fn select_rows(&self, mut rows: Vec<usize>) -> Self {
-        rows.iter_mut().for_each(|row| *row = self.original_row(*row));
+        rows.iter_mut().for_each(|row| *row = self.stored_row(*row));
         Self { rows: Some(Arc::new(rows)), ..self.clone() }
     }
 
@@ -79,7 +106,7 @@ impl<'a> Points<'a> {
     }
 
     pub fn value(&self, row: usize, column: usize) -> f64 {
-        let at = (self.original_row(row), self.original_column(column));
+        let at = (self.stored_row(row), self.original_column(column));
         with_view!(&self.table.values, view => view[at].as_f64())
     }
 
@@ -104,7 +131,7 @@ impl<'a> Points<'a> {
 
     /// Fills `out` with a row's values.
     pub fn read_row<F: Float>(&self, row: usize, out: &mut [F]) {
-        let row = self.original_row(row);
+        let row = self.stored_row(row);
         let columns = self.columns.as_deref().map(Vec::as_slice);
         with_view!(&self.table.values, view => gather(view.row(row), columns, 0, out));
     }

@@ -2,6 +2,8 @@
 
 use ndarray::{Array2, ArrayBase, ArrayView2, Ix2, ViewRepr};
 
+use super::chunks::Chunked;
+
 /// Rows are samples and columns are variables.
 ///
 /// Every function takes `impl Into<Table>`, so a view of, or a reference to, a two-dimensional
@@ -10,6 +12,8 @@ use ndarray::{Array2, ArrayBase, ArrayView2, Ix2, ViewRepr};
 pub struct Table<'a> {
     pub(crate) values: Values<'a>,
     pub(crate) names: Option<&'a [String]>,
+    /// Where the rows are, if `values` only shows their width and type.
+    pub(crate) chunks: Option<&'a Chunked<'a>>,
 }
 
 macro_rules! values {
@@ -24,7 +28,7 @@ macro_rules! values {
         $(
             impl<'a> From<ArrayView2<'a, $type>> for Table<'a> {
                 fn from(view: ArrayView2<'a, $type>) -> Self {
-                    Self { values: Values::$variant(view), names: None }
+                    Self { values: Values::$variant(view), names: None, chunks: None }
                 }
             }
 
@@ -76,7 +80,8 @@ impl<'a> Table<'a> {
 
     /// The numbers of rows and of columns.
     pub fn shape(&self) -> (usize, usize) {
-        with_view!(&self.values, view => view.dim())
+        let (rows, columns) = with_view!(&self.values, view => view.dim());
+        (self.chunks.map_or(rows, Chunked::n_rows), columns)
     }
 
     /// Whether the values are `f32`.

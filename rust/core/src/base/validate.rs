@@ -52,6 +52,9 @@ pub(crate) fn validate<'a>(
     notes: &mut Vec<Note>,
     context: &Context,
 ) -> Result<Validated<'a>> {
+    if let Some(chunked) = table.chunks {
+        return chunked.validate(table, nan_policy, notes);
+    }
     check_shape(table.shape())?;
     let points = Points::new(table);
     let bounds = Bounds::of(&points, context)?;
@@ -59,21 +62,29 @@ pub(crate) fn validate<'a>(
         return Ok(Validated { points, bounds });
     }
     let complete = complete_rows(&points, nan_policy, context)?;
-    ensure_input!(
-        !complete.is_empty(),
-        "every row has a missing value; drop the columns that are mostly empty"
-    );
-    let omitted = counted(points.n_rows() - complete.len(), "row");
-    notes.push(Note::new(
-        "missing",
-        format!("Left out {omitted} with missing values; fill them in to keep them."),
-    ));
+    notes.push(note_omitted(points.n_rows(), complete.len())?);
     let points = points.select_rows(complete);
     Ok(Validated { bounds: Bounds::of(&points, context)?, points })
 }
 
+pub(super) fn note_omitted(rows: usize, complete: usize) -> Result<Note> {
+    ensure_input!(
+        complete > 0,
+        "every row has a missing value; drop the columns that are mostly empty"
+    );
+    let omitted = counted(rows - complete, "row");
+    Ok(Note::new(
+        "missing",
+        format!("Left out {omitted} with missing values; fill them in to keep them."),
+    ))
+}
+
 /// The rows without NaN. Runs in order, so that the cell named in an error is the first.
-fn complete_rows(points: &Points, nan_policy: NanPolicy, context: &Context) -> Result<Vec<usize>> {
+pub(super) fn complete_rows(
+    points: &Points,
+    nan_policy: NanPolicy,
+    context: &Context,
+) -> Result<Vec<usize>> {
     let (mut complete, mut staged) = (buffer::with_capacity(points.n_rows())?, Vec::<f64>::new());
     let refused = |x: &f64| x.is_infinite() || (x.is_nan() && nan_policy == NanPolicy::Raise);
     for rows in points.blocks() {

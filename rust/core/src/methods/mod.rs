@@ -1,5 +1,6 @@
 //! The public functions, a folder per family.
 
+pub(crate) mod chunked;
 pub(crate) mod dimension;
 pub(crate) mod features;
 pub(crate) mod fuzzy;

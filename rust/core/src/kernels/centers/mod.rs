@@ -2,12 +2,14 @@
 //!
 //! Distances come from differences, so an offset cannot cancel them and a row on a centre is at 0.
 
+mod chunked;
 mod memberships;
 mod nearest;
 mod rows;
 mod seeding;
 mod sums;
 
+pub(crate) use chunked::{ChunkedRows, Pulls};
 pub(crate) use rows::{Rows, frame_for};
 pub(crate) use sums::{CenterPass, CenterSums};
 

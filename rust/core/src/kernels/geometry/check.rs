@@ -21,7 +21,8 @@ pub(crate) fn validate_for<'a>(
 ) -> Result<Validated<'a>> {
     if metric != Metric::Precomputed {
         let data = validate(table, nan_policy, notes, context)?;
-        if metric == Metric::Cosine {
+        // Chunks check their rows as they are searched.
+        if metric == Metric::Cosine && !data.points.is_chunked() {
             refuse_zero_rows(&data.points, context)?;
         }
         return Ok(data);
@@ -66,7 +67,7 @@ pub(crate) fn validate_queries<'a>(
     })
 }
 
-fn refuse_zero_rows(points: &Points, context: &Context) -> Result<()> {
+pub(crate) fn refuse_zero_rows(points: &Points, context: &Context) -> Result<()> {
     for rows in points.blocks() {
         context.check()?;
         for row in rows {

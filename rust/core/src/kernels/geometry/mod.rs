@@ -7,7 +7,7 @@ mod scaling;
 mod space;
 mod units;
 
-pub(crate) use check::{validate_for, validate_queries};
+pub(crate) use check::{refuse_zero_rows, validate_for, validate_queries};
 pub(crate) use prepare::{Preparation, Prepared, prepare};
 pub(crate) use scaling::ColumnScaling;
 pub use space::Metric;

@@ -43,7 +43,7 @@ pub(crate) struct Prepared<'a> {
     pub spreads: Vec<f64>,
     /// Each row that was merged away, with an earlier row that stands for it, which may have been
     /// merged in turn. Both are positions in the caller's table.
-    pub merged: Vec<(u32, u32)>,
+    pub merged: Vec<(usize, usize)>,
 }
 
 /// Validates the table and fits its scaling, on a sample of the rows.
@@ -118,8 +118,7 @@ fn survey(data: &Validated, notes: &mut Vec<Note>, context: &Context) -> Result<
     /// A value this many spreads from its column's median is more than a heavy tail.
     const FAR_OUT: f64 = 100.0;
     let size = (SURVEY_VALUES / data.points.n_columns()).clamp(SURVEY_ROWS.0, SURVEY_ROWS.1);
-    let sample = data.points.select_rows(Sample::draw(&data.points, size, 0, context)?.rows()?);
-    let copy = sample.to_array::<f64>(context)?;
+    let copy = Sample::take(&data.points, size, 0, context)?.0.to_array::<f64>(context)?;
     let mut columns = survey_columns(&Points::new(&copy), context)?;
     let mut with_outliers = Vec::new();
     for (j, column) in columns.iter_mut().enumerate() {
@@ -168,7 +167,7 @@ impl Prepared<'_> {
 
     fn leave_out(&mut self, copies: &[(u32, u32)]) -> Result<()> {
         let mut kept = buffer::filled(true, self.space.n_rows())?;
-        let original = |row: u32| self.space.points().original_row(row as usize) as u32;
+        let original = |row: u32| self.space.points().original_row(row as usize);
         buffer::reserve(&mut self.merged, copies.len())?;
         for &(copy, first) in copies {
             kept[copy as usize] = false;

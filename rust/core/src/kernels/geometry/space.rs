@@ -46,7 +46,7 @@ pub(crate) struct Space<'a> {
 }
 
 impl<'a> Space<'a> {
-    pub(super) fn new(points: Points<'a>, scaling: Arc<ColumnScaling>, metric: Metric) -> Self {
+    pub fn new(points: Points<'a>, scaling: Arc<ColumnScaling>, metric: Metric) -> Self {
         Self { points, scaling, metric, dither: None }
     }
 
@@ -108,6 +108,11 @@ impl<'a> Space<'a> {
         Self { points: self.points.select_rows(rows), ..self.clone() }
     }
 
+    /// The same coordinates for other rows of the table.
+    pub fn over(&self, points: Points<'a>) -> Self {
+        Self { points, ..self.clone() }
+    }
+
     /// The same rows, each moved at random within the cell that it was rounded to.
     pub fn dithered(&self, steps: &[f64], random_state: u64) -> Self {
         Self { dither: Some((steps.into(), mix(random_state))), ..self.clone() }
@@ -124,7 +129,7 @@ impl<'a> Space<'a> {
         const CACHE_LINE: usize = 64;
         const MOST_LINES: usize = 64;
         with_view!(&self.points.table().values, view => {
-            if let Some(values) = view.row(self.points.original_row(row)).to_slice() {
+            if let Some(values) = view.row(self.points.stored_row(row)).to_slice() {
                 let lines = (0..values.len()).step_by(CACHE_LINE / size_of_val(&values[0]));
                 lines.take(MOST_LINES).for_each(|at| prefetch(values, at));
             }

@@ -3,7 +3,7 @@
 use super::frame::Frame;
 use super::occupancy::Occupancy;
 use super::partition::Partition;
-use super::{dense, hashed};
+use super::{chunked, dense, hashed};
 use crate::base::context::Stage;
 use crate::base::error::ensure_option;
 use crate::base::points::Points;
@@ -84,6 +84,9 @@ pub(crate) fn count_cells(
     scales: &[u64],
     context: &Context,
 ) -> Result<Vec<Occupancy>> {
+    if points.is_chunked() {
+        return chunked::count(points, frame, scales, context);
+    }
     let (rows, columns) = (points.n_rows(), points.n_columns());
     let context =
         &context.for_work(rows.saturating_mul(scales.len()).saturating_mul(columns.div_ceil(4)));

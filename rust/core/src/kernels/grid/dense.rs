@@ -11,10 +11,10 @@ use crate::base::points::Points;
 use crate::base::simd::vectorized;
 use crate::{Context, Result};
 
-const BLOCK_ROWS: usize = 4096;
+pub(super) const BLOCK_ROWS: usize = 4096;
 
 /// Counters that one pass over the rows fills: as many as stay near the core.
-const PASS_COUNTERS: usize = 1 << 19;
+pub(super) const PASS_COUNTERS: usize = 1 << 19;
 
 /// The number of cells, if counters for all of them are cheaper than a hash table.
 pub(super) fn cells_if_small(scale: u64, points: &Points, threads: usize) -> Option<usize> {
@@ -70,7 +70,7 @@ pub(super) fn count_pass(
     Ok(summaries.into_iter().flatten().collect())
 }
 
-fn tally(block: &Block, layout: &KeyLayout, grid: &mut [u32]) {
+pub(super) fn tally(block: &Block, layout: &KeyLayout, grid: &mut [u32]) {
     vectorized!(simd => {
         let mut keys = [0; 4 * STRIP];
         for rows in blocks(block.rows, keys.len()) {
@@ -85,7 +85,7 @@ fn tally(block: &Block, layout: &KeyLayout, grid: &mut [u32]) {
 }
 
 /// The counts at half an even `scale`.
-fn halved(grid: &[u32], scale: usize, columns: usize) -> Result<Vec<u32>> {
+pub(super) fn halved(grid: &[u32], scale: usize, columns: usize) -> Result<Vec<u32>> {
     fn add(fine: &[u32], coarse: &mut [u32], scale: usize) {
         if fine.len() == scale {
             coarse

@@ -1,5 +1,6 @@
 //! The box that a grid covers, and where values lie in it.
 
+use crate::base::chunks::wire;
 use crate::base::simd::vectorized;
 
 /// The greatest position, so that the maximum goes in the last cell.
@@ -20,6 +21,8 @@ pub(crate) struct Axis {
     /// Lifts a value that round-off left just under a cell's edge into the upper cell.
     allowance: f64,
 }
+
+wire!(Axis { prescale, origin, gain, allowance });
 
 impl Axis {
     /// Maps `low` to 0 and `high` to 1. A range of zero maps everything to 0.

@@ -4,6 +4,7 @@
 //! dense counters if the grid is small, or else to a hash table. Where one key cannot hold all the
 //! columns, a [`Partition`] takes them a few at a time.
 
+mod chunked;
 mod count;
 mod dense;
 mod frame;
@@ -17,10 +18,11 @@ mod slot;
 mod table;
 mod window;
 
+pub(crate) use chunked::{Cells, Grids};
 pub(crate) use count::{MAX_SCALE, checked_scales, count_cells};
 pub(crate) use frame::{Axis, Frame};
 pub(crate) use live::LiveCounts;
 pub(crate) use occupancy::Occupancy;
 pub(crate) use occupied::{OccupiedCells, ReadPositions, occupied_cells};
 pub(crate) use partition::Partition;
-pub(crate) use window::{checked_bounds, keep_rows, rows_inside};
+pub(crate) use window::{checked_bounds, keep_rows, rows_inside, rows_where};

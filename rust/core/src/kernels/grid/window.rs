@@ -3,11 +3,12 @@
 use super::frame::Frame;
 use crate::base::bounds::Bounds;
 use crate::base::buffer;
-use crate::base::error::{ensure_input, ensure_option};
+use crate::base::chunks::Wire;
+use crate::base::error::ensure_option;
 use crate::base::note::counted;
 use crate::base::points::Points;
 use crate::base::validate::Validated;
-use crate::{Context, Note, Result};
+use crate::{Context, Error, Note, Result};
 
 /// One (low, high) pair per column, or one for all of them.
 pub(crate) fn checked_bounds(
@@ -43,15 +44,43 @@ pub(crate) fn rows_inside<'a>(
     if covers(&data.bounds.low) && covers(&data.bounds.high) {
         return Ok(data);
     }
-    let points = keep_rows(&data.points, &covers, notes, context)?;
-    Ok(Validated { bounds: Bounds::of(&points, context)?, points })
+    keep_rows(&data.points, (&covers, &|| frame.to_bytes()), notes, context)
 }
 
-/// The rows that a window `contains`, with a note if some are left out. There must be one.
+/// Whether a window holds a row, and the same window as bytes: its frame, then its region if any.
+pub(crate) type Fence<'f> = (&'f (dyn Fn(&[f64]) -> bool + Sync), &'f dyn Fn() -> Result<Vec<u8>>);
+
+/// The rows inside a fence, with a note if some are left out. There must be one.
 pub(crate) fn keep_rows<'a>(
     points: &Points<'a>,
-    contains: &(dyn Fn(&[f64]) -> bool + Sync),
+    (contains, as_bytes): Fence,
     notes: &mut Vec<Note>,
+    context: &Context,
+) -> Result<Validated<'a>> {
+    let inside = if points.is_chunked() {
+        points.in_window(as_bytes()?, context)?
+    } else {
+        let points = rows_where(points, contains, context)?;
+        Some(Validated { bounds: Bounds::of(&points, context)?, points })
+    };
+    let inside = inside.filter(|inside| inside.points.n_rows() > 0).ok_or_else(|| {
+        Error::InvalidInput("no row lies inside the window or bounds; check their units and the order of their columns".into())
+    })?;
+    if inside.points.n_rows() < points.n_rows() {
+        let outside = counted(points.n_rows() - inside.points.n_rows(), "row");
+        notes.push(Note::new(
+            "outside_window",
+            format!(
+                "Left out {outside} outside the window or bounds; widen them to keep every row."
+            ),
+        ));
+    }
+    Ok(inside)
+}
+
+pub(crate) fn rows_where<'a>(
+    points: &Points<'a>,
+    contains: &(dyn Fn(&[f64]) -> bool + Sync),
     context: &Context,
 ) -> Result<Points<'a>> {
     let parts = context.map(points.blocks(), |staged, rows| {
@@ -59,17 +88,5 @@ pub(crate) fn keep_rows<'a>(
         buffer::collect(rows.zip(values).filter(|(_, values)| contains(values)).map(|(row, _)| row))
     })?;
     let inside = buffer::collect(parts.into_iter().flatten())?;
-    ensure_input!(
-        !inside.is_empty(),
-        "no row lies inside the window or bounds; check their units and the order of their columns"
-    );
-    if inside.len() == points.n_rows() {
-        return Ok(points.clone());
-    }
-    let outside = counted(points.n_rows() - inside.len(), "row");
-    notes.push(Note::new(
-        "outside_window",
-        format!("Left out {outside} outside the window or bounds; widen them to keep every row."),
-    ));
-    Ok(points.select_rows(inside))
+    Ok(if inside.len() == points.n_rows() { points.clone() } else { points.select_rows(inside) })
 }

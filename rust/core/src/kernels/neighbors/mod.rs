@@ -4,7 +4,9 @@
 //! the rest, and a plain [`scan`]. A distance is always summed in `f64` in column order, so all of
 //! them give the same bits, and [`plan`] is free to choose by speed.
 
+mod crowd;
 mod leaf;
+mod lists;
 mod pairs;
 mod plan;
 mod scan;
@@ -16,6 +18,8 @@ mod tiles;
 mod tree;
 mod window;
 
+pub(crate) use crowd::{Crowd, Wanted};
+pub(crate) use lists::Lists;
 pub(crate) use pairs::{MAX_RADII, PairCounts, count_pairs, count_pairs_of_rows, largest_where};
 pub(crate) use search::{
     Index, Nearest, most_neighbors, nearest_of_all, nearest_of_rows, nearest_to,

@@ -23,7 +23,7 @@ const WIDTH_OF_FULL_VISITS: f64 = 12.0;
 /// The least size of a trial.
 const FEWEST_TRIED: usize = 1024;
 /// A table with more values than this is not copied into a tree for the sake of a few queries.
-const LARGE_TABLE: usize = 1 << 24;
+pub(super) const LARGE_TABLE: usize = 1 << 24;
 
 fn has_products(space: &Space) -> bool {
     matches!(space.metric(), Metric::Euclidean | Metric::Cosine)

@@ -52,19 +52,32 @@ impl Sample {
         random_state: u64,
         context: &Context,
     ) -> Result<Self> {
+        Self::raising_threshold(points.population(), size, |threshold| {
+            let sample = Self::below(threshold, points, target, size, random_state, context)?;
+            let found = sample.picks.len();
+            Ok((sample, found))
+        })
+    }
+
+    /// Calls `draw` until the distinct rows that it finds under its threshold are `size`, or all.
+    pub(super) fn raising_threshold<T>(
+        n_rows: usize,
+        size: usize,
+        draw: impl Fn(u64) -> Result<(T, usize)>,
+    ) -> Result<T> {
         // Keys are uniform, so the threshold can be guessed. Repeats can leave the guess short.
         let expected = size as f64 + 6.0 * (size as f64).sqrt() + 16.0;
-        let mut threshold = (expected / points.n_rows() as f64 * u64::MAX as f64) as u64;
+        let mut threshold = (expected / n_rows as f64 * u64::MAX as f64) as u64;
         loop {
-            let sample = Self::below(threshold, points, target, size, random_state, context)?;
-            if sample.picks.len() == size || threshold == u64::MAX {
+            let (sample, found) = draw(threshold)?;
+            if found == size || threshold == u64::MAX {
                 return Ok(sample);
             }
-            threshold = (threshold as f64 * 1.5 * expected / sample.picks.len() as f64) as u64;
+            threshold = (threshold as f64 * 1.5 * expected / found as f64) as u64;
         }
     }
 
-    fn below(
+    pub(super) fn below(
         threshold: u64,
         points: &Points,
         target: Option<&[f64]>,
@@ -102,6 +115,11 @@ impl Sample {
             sample.picks.extend(part.picks);
         }
         sample.settle();
+        if points.population() > points.n_rows() {
+            let copies =
+                |pick: &Pick| points.copies(pick.row as usize).try_into().unwrap_or(u32::MAX);
+            sample.picks.iter_mut().for_each(|pick| pick.copies = copies(pick));
+        }
         Ok(sample)
     }
 

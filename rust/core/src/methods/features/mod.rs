@@ -4,6 +4,7 @@
 //! judging a subset, and `given` and `automatic` choose among them.
 
 mod automatic;
+mod chunked;
 mod explained;
 mod given;
 mod nearby;
@@ -34,7 +35,8 @@ const MAX_SUBSAMPLES: usize = 10_000;
 
 /// Chooses the columns that carry the table's dimensions or, given a target `y`, that explain it.
 ///
-/// Class labels are passed as numbers.
+/// Class labels are passed as numbers. A chunked table holds its target beside its rows, and `y`
+/// only says that there is one.
 ///
 /// ```
 /// use datapith::{Context, FeatureOptions, ndarray::Array2, select_features};
@@ -94,14 +96,20 @@ fn select(
     scales.as_deref().map_or(Ok(()), checked_total)?;
 
     let mut notes = Vec::new();
-    let data = validate(table, options.nan_policy, &mut notes, context)?;
-    let (data, target, kind) = match y {
-        Some(y) => {
-            let (data, target) = target::align(data, y, options.nan_policy, &mut notes, context)?;
-            let kind = target::resolve(options.y_kind, &target, &mut notes, context)?;
-            (data, target, kind)
+    let (data, target) = if chunked::is_taken_whole(table, options) {
+        let (whole, side) = table.whole(options.nan_policy, "scales", context)?;
+        let data = validate(whole, options.nan_policy, &mut notes, context)?;
+        match y.map(|y| if table.chunks.is_some() { ArrayView1::from(&side) } else { y.reborrow() })
+        {
+            Some(y) => target::align(data, y, options.nan_policy, &mut notes, context)?,
+            None => (data, Vec::new()),
         }
-        None => (data, Vec::new(), options.y_kind),
+    } else {
+        chunked::sampled(table, options, &mut notes, context)?
+    };
+    let kind = match y {
+        Some(_) => target::resolve(options.y_kind, &target, &mut notes, context)?,
+        None => options.y_kind,
     };
     let plan = Plan { method, scales, kind, request: request(&data, options, &mut notes)? };
     let ranking = plan.rank(&data, &target, context)?;
@@ -122,7 +130,7 @@ fn select(
     }
     let reliable = doubt.is_none();
     notes.extend(doubt);
-    let n_samples = data.points.n_rows();
+    let n_samples = data.points.population();
     Ok(FeatureSelection {
         selected,
         ranking: order,

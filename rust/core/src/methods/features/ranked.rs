@@ -13,7 +13,7 @@ use crate::kernels::rows::{Copies, Sample, duplicates_note, row_hashes};
 use crate::kernels::subsets::Codes;
 use crate::{Context, Note, Result};
 
-const MOST_ROWS: usize = 50_000;
+pub(super) const MOST_ROWS: usize = 50_000;
 
 /// Rows in random order, without the repeats that would pass for structure.
 pub(super) fn sample(
@@ -25,8 +25,8 @@ pub(super) fn sample(
 ) -> Result<Vec<usize>> {
     let sample = Sample::draw_with(points, target, MOST_ROWS, random_state, context)?;
     let (mut rows, covered) = (sample.rows()?, sample.rows_covered());
-    if covered < points.n_rows() {
-        let all = counted(points.n_rows(), "row");
+    if covered < points.population() {
+        let all = counted(points.population(), "row");
         notes.push(Note::new(
             "sampled",
             format!("Judged the columns on a random sample of {MOST_ROWS} of the {all}."),

@@ -80,11 +80,16 @@ pub(super) fn align<'a>(
         data.bounds = Bounds::of(&data.points, context)?;
     }
     let values = buffer::collect((0..data.points.n_rows()).map(|row| value(&data.points, row)))?;
+    ensure_varies(&values)?;
+    Ok((data, values))
+}
+
+pub(super) fn ensure_varies(values: &[f64]) -> Result<()> {
     ensure_input!(
         values.iter().any(|&value| value != values[0]),
         "y is constant, so no column can explain it; pass a target that varies, or none"
     );
-    Ok((data, values))
+    Ok(())
 }
 
 /// Settles `Auto`, and says which kind is used.

@@ -2,14 +2,13 @@
 
 use ndarray::{Array2, ArrayView2};
 
-use super::checks::{
-    check_enough_rows, check_options, count_distinct, relative_weights, take_in_centers,
-};
+use super::checks::{check_enough_rows, check_options, count_distinct, take_in_centers};
 use super::fuzziness::{NEARLY_CRISP, copy_of, crispness, gap};
+use super::start::StartRows;
 use super::{Fit, FloatMatrix, FuzzyOptions, Stop, fit_unfused, k_means, memberships};
 use crate::base::note::counted;
 use crate::base::validate::validate;
-use crate::kernels::centers::{CRISP, Rows, frame_for};
+use crate::kernels::centers::{CRISP, CenterPass, ChunkedRows, Rows, frame_for};
 use crate::{Context, Float, Note, Result, Table};
 
 /// A start need not be a converged partition.
@@ -21,6 +20,7 @@ pub struct FuzzyClusters {
     /// A row per cluster.
     pub centers: Array2<f64>,
     /// A row per sample and a column per cluster. Rows sum to 1, or are NaN if left out.
+    /// A chunked table gets none, nor labels: [`fuzzy_memberships`](crate::fuzzy_memberships) gives each chunk's.
     pub memberships: FloatMatrix,
     /// Each row's nearest centre, or −1 if it was left out.
     pub labels: Vec<i64>,
@@ -84,16 +84,19 @@ fn cluster<F: Float>(
     check_options(n_clusters, options)?;
     let (stop, mut notes) = (Stop::checked(options.max_iter, options.tol)?, Vec::new());
     let mut valid = validate(table, options.nan_policy, &mut notes, context)?;
-    let weights = options.sample_weight.as_ref();
-    let weights = weights.map(|weights| relative_weights(weights, &valid.points)).transpose()?;
-    let (weights, weight_unit) =
-        weights.as_ref().map_or((None, 1.0), |(w, unit)| (Some(&w[..]), *unit));
-    check_enough_rows(count_distinct(&valid.points, weights, n_clusters, context)?, n_clusters)?;
+    let StartRows { points, weights, weight_unit } =
+        StartRows::new(&valid.points, options, &mut notes, context)?;
+    check_enough_rows(
+        count_distinct(&points, weights.as_deref(), n_clusters, context)?,
+        n_clusters,
+    )?;
     if let Some(init) = &options.init {
         take_in_centers(&mut valid.bounds, init.view(), "init", context)?;
     }
     let frame = frame_for::<F>(&valid.bounds);
-    let rows = Rows::<F>::new(valid.points.clone(), frame.clone(), weights);
+    let here = Rows::<F>::new(points, frame.clone(), weights.as_deref());
+    let chunked = ChunkedRows { points: valid.points.clone(), frame: frame.clone(), weight_unit };
+    let rows: &dyn CenterPass = if valid.points.is_chunked() { &chunked } else { &here };
     let start = match &options.init {
         Some(init) => {
             let mut init = copy_of(init.view())?;
@@ -101,31 +104,33 @@ fn cluster<F: Float>(
             // The choice of fuzziness compares with a crisp partition.
             match options.fuzziness {
                 Some(_) => init,
-                None => {
-                    Fit::start(&rows, init, CRISP, context)?.run(&rows, ROUGH, context)?.centers
-                }
+                None => Fit::start(rows, init, CRISP, context)?.run(rows, ROUGH, context)?.centers,
             }
         }
         None => {
             let n_init =
-                options.n_init.unwrap_or_else(|| affordable_starts(rows.shape(), n_clusters));
-            k_means(&rows, n_clusters, (n_init, options.random_state), ROUGH, context)?.centers
+                options.n_init.unwrap_or_else(|| affordable_starts(here.shape(), n_clusters));
+            k_means(&here, n_clusters, (n_init, options.random_state), ROUGH, context)?.centers
         }
     };
     check_enough_rows(start.nrows(), n_clusters)?;
     let chosen = match options.fuzziness {
         Some(_) => None,
-        None => fit_unfused(&rows, start.view(), stop, context)?,
+        None => fit_unfused(rows, start.view(), stop, context)?,
     };
     let mut fit = chosen.map(Ok).unwrap_or_else(|| {
         let fuzziness = options.fuzziness.unwrap_or(NEARLY_CRISP);
-        Fit::start(&rows, copy_of(start.view())?, fuzziness, context)?.run(&rows, stop, context)
+        Fit::start(rows, copy_of(start.view())?, fuzziness, context)?.run(rows, stop, context)
     })?;
     let (least_gap, fused) = separation(&fit, start.view(), context)?;
     notes.extend(remarks(&fit, fused, options));
     frame.leave(&mut fit.centers);
-    let (memberships, labels) =
-        memberships::in_precision::<F>(&valid, fit.centers.view(), fit.fuzziness, context)?;
+    let (memberships, labels) = match valid.points.is_chunked() {
+        true => (FloatMatrix::new(Vec::<F>::new(), n_clusters), Vec::new()),
+        false => {
+            memberships::in_precision::<F>(&valid, fit.centers.view(), fit.fuzziness, context)?
+        }
+    };
     Ok(FuzzyClusters {
         memberships,
         labels,

@@ -6,6 +6,7 @@ mod fuzziness;
 mod iterate;
 mod memberships;
 mod options;
+mod start;
 
 pub use cmeans::{FuzzyClusters, fuzzy_cmeans};
 pub(crate) use fuzziness::fit_unfused;

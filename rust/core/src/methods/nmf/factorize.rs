@@ -2,17 +2,18 @@
 
 use ndarray::ArrayView2;
 
-use super::input::note_missing;
+use super::input::{empty_columns, note_missing};
 use super::iterate::{Descent, descend};
 use super::model::Model;
-use super::pass::{FactorPass, Weighted};
+use super::pass::{Ending, FactorPass, Weighted};
 use super::settle::settling;
 use super::source::Source;
 use super::units::{Units, above, check_factor, finished};
-use super::{NmfInit, NmfLoss, NmfOptions, NonNegative, start};
+use super::{NmfInit, NmfOptions, NonNegative, chunked, start};
 use crate::base::buffer;
 use crate::base::error::ensure_option;
 use crate::base::note::counted;
+use crate::kernels::panels::Panel;
 use crate::methods::fuzzy::Stop;
 use crate::{Context, Error, Float, FloatMatrix, FuzzyOptions, Note, Result, fuzzy_cmeans};
 
@@ -22,7 +23,8 @@ pub(super) const MAX_COMPONENTS: usize = 1024;
 /// The result of [`nmf`].
 #[derive(Debug, Clone, PartialEq)]
 pub struct Factorization {
-    /// `W`: a row per sample and a column per component.
+    /// `W`: a row per sample and a column per component. Those of a chunked table are left as the
+    /// state of each chunk, row-major in its number type.
     pub weights: FloatMatrix,
     /// `H`: a row per component.
     pub components: FloatMatrix,
@@ -85,54 +87,73 @@ fn fit<F: Float>(
     context: &Context,
 ) -> Result<Factorization> {
     Model::check(options)?;
-    let (stop, mut notes) = (Stop::checked(options.max_iter, options.tol)?, Vec::new());
+    Stop::checked(options.max_iter, options.tol)?;
+    if x.stored().chunks.is_some() {
+        return chunked::fit::<F>(x.stored(), rank, options, context);
+    }
     let source = Source::<F>::checked(x, Some(options.nan_policy), context)?;
-    let (totals, (n_rows, width)) = (source.totals, x.shape());
+    let (totals, mut notes) = (source.totals, Vec::new());
     check_rank(rank, x.shape())?;
     if totals.missing > 0 {
-        notes.push(note_missing(x.stored(), totals.missing, context)?);
+        notes.push(note_missing(x.stored(), totals.missing, &empty_columns(x.stored(), context)?)?);
     }
     if totals.largest == 0.0 {
-        notes.push(Note::new("all_zero", "Every cell is zero, so both factors are too."));
-        let weights = FloatMatrix::new(buffer::zeros::<F>(n_rows * rank)?, rank);
-        let components = FloatMatrix::new(buffer::zeros::<F>(rank * width)?, width);
-        let (relative_error, losses) = (0.0, Vec::new());
-        return Ok(Factorization {
-            weights,
-            components,
-            relative_error,
-            losses,
-            converged: true,
-            notes,
-        });
+        return all_zero::<F>(x.shape(), rank, notes);
     }
     let (units, (weights, components)) = first_factors(&source, rank, options, context)?;
     let model = Model::new(options, rank, totals, units, size_of::<F>() == 4);
     let mut rows = Weighted::new(&source, model, weights);
+    conclude::<F>(&mut rows, components, (&model, units), options, notes, context)
+}
+
+pub(super) fn all_zero<F: Float>(
+    (n_rows, width): (usize, usize),
+    rank: usize,
+    mut notes: Vec<Note>,
+) -> Result<Factorization> {
+    notes.push(Note::new("all_zero", "Every cell is zero, so both factors are too."));
+    Ok(Factorization {
+        weights: FloatMatrix::new(buffer::zeros::<F>(n_rows * rank)?, rank),
+        components: FloatMatrix::new(buffer::zeros::<F>(rank * width)?, width),
+        relative_error: 0.0,
+        losses: Vec::new(),
+        converged: true,
+        notes,
+    })
+}
+
+/// Iterates from the first factors to the result.
+pub(super) fn conclude<F: Float>(
+    rows: &mut dyn FactorPass,
+    components: Panel<f64>,
+    (model, units): (&Model, Units),
+    options: &NmfOptions,
+    mut notes: Vec<Note>,
+    context: &Context,
+) -> Result<Factorization> {
+    let (width, rank) = (components.n_rows(), components.n_columns());
+    let stop = Stop { max_iter: options.max_iter, tol: options.tol };
     let Descent { mut components, mut losses, converged } =
-        descend(&mut rows, components, &model, stop, context)?;
-    rows.last = Vec::new();
+        descend(rows, components, model, stop, context)?;
     // From here on the components are what the caller gets.
     components.values_mut().iter_mut().for_each(|x| *x = above(F::of(*x).wide(), model.floor));
-    if stop.tol > 0.0 {
-        rows.settle(&components, settling(options), context)?;
-    }
-    let misfit = rows.misfit(&components, NmfLoss::Frobenius, context)?;
+    let tol = (stop.tol > 0.0).then(|| settling(options));
+    let Ending { weights, largest, misfit } = rows.end(&components, tol, units, context)?;
     losses.iter_mut().for_each(|loss| *loss = libm::scalbn(*loss, -units.loss(options.loss)));
     notes.extend((!converged).then(|| Stop::ran_out(losses.len())));
-    notes.extend(note_unused(&rows.weights, rank, model.floor));
+    notes.extend(note_unused(&largest, model.floor));
     let entries = (0..rank * width).map(|at| F::of(components.row(at % width)[at / width]));
     Ok(Factorization {
         components: finished(buffer::collect(entries)?, width, units.components, model.floor)?,
-        weights: finished(rows.weights, rank, units.weights(), model.floor)?,
-        relative_error: (2.0 * misfit / totals.squares).sqrt(),
+        weights,
+        relative_error: (2.0 * misfit / model.totals.squares).sqrt(),
         losses,
         converged,
         notes,
     })
 }
 
-fn first_factors<F: Float>(
+pub(super) fn first_factors<F: Float>(
     source: &Source<F>,
     rank: usize,
     options: &NmfOptions,
@@ -173,12 +194,11 @@ fn first_factors<F: Float>(
     }
 }
 
-fn note_unused<F: Float>(weights: &[F], rank: usize, floor: f64) -> Option<Note> {
-    let is_unused = |j: &usize| weights[*j..].iter().step_by(rank).all(|x| x.wide() <= floor);
-    let unused = (0..rank).filter(is_unused).count();
+fn note_unused(largest_weights: &[f64], floor: f64) -> Option<Note> {
+    let unused = largest_weights.iter().filter(|&&weight| weight <= floor).count();
     let message = format!(
         "No row uses {unused} of the {}; ask for fewer, or lower the penalties.",
-        counted(rank, "component")
+        counted(largest_weights.len(), "component")
     );
     (unused > 0).then(|| Note::new("unused_components", message))
 }

@@ -114,8 +114,8 @@ pub(super) fn check_cells(
     Ok(())
 }
 
-/// The note for a fit with missing cells. It refuses a column that has none.
-pub(super) fn note_missing(table: Table, missing: usize, context: &Context) -> Result<Note> {
+/// The columns that are NaN in every row.
+pub(super) fn empty_columns(table: Table, context: &Context) -> Result<Vec<usize>> {
     let (points, mut staged) = (Points::new(table), Vec::<f64>::new());
     let mut empty = buffer::collect(0..points.n_columns())?;
     for rows in points.blocks() {
@@ -123,12 +123,22 @@ pub(super) fn note_missing(table: Table, missing: usize, context: &Context) -> R
         let block = points.rows(rows, &mut staged)?;
         empty.retain(|&j| block[j..].iter().step_by(points.n_columns()).all(|x| x.is_nan()));
         if empty.is_empty() {
-            let cells = counted(missing, "missing cell");
-            let message =
-                format!("Left {cells} out of the fit; weights times components predicts them.");
-            return Ok(Note::new("missing", message));
+            break;
         }
     }
-    let label = points.label(&empty);
-    Err(Error::InvalidInput(format!("every row is NaN in {label}; drop what has no values")))
+    Ok(empty)
+}
+
+/// The note for a fit with missing cells. It refuses the `empty` columns.
+pub(super) fn note_missing(table: Table, missing: usize, empty: &[usize]) -> Result<Note> {
+    ensure_input!(
+        empty.is_empty(),
+        "every row is NaN in {}; drop what has no values",
+        Points::new(table).label(empty)
+    );
+    let cells = counted(missing, "missing cell");
+    Ok(Note::new(
+        "missing",
+        format!("Left {cells} out of the fit; weights times components predicts them."),
+    ))
 }

@@ -7,11 +7,12 @@ use super::NmfLoss;
 use super::cells::{Cells, Components};
 use super::model::Model;
 use super::source::Source;
+use super::units::{Units, finished};
 use super::update::{Lanes, Update, extrapolate};
 use crate::base::buffer;
 use crate::base::parallel::blocks;
 use crate::kernels::panels::{Panel, Strided, TILE, Write, multiply};
-use crate::{Context, Float, Result};
+use crate::{Context, Float, FloatMatrix, Result};
 
 /// Sums over rows, with `W` the weights. Those of row chunks merge.
 #[derive(Debug)]
@@ -59,6 +60,23 @@ pub(crate) trait FactorPass {
 
     /// The loss of the present weights, from the residual and without penalties.
     fn misfit(&self, components: &Panel<f64>, loss: NmfLoss, context: &Context) -> Result<f64>;
+
+    /// Settles the weights if there is a `tol`, and gives them up.
+    fn end(
+        &mut self,
+        components: &Panel<f64>,
+        tol: Option<f64>,
+        units: Units,
+        context: &Context,
+    ) -> Result<Ending>;
+}
+
+pub(crate) struct Ending {
+    /// In the user's units.
+    pub weights: FloatMatrix,
+    /// Each component's largest weight, and the Frobenius loss, in working units.
+    pub largest: Vec<f64>,
+    pub misfit: f64,
 }
 
 /// Rows in memory, with their weights.
@@ -218,5 +236,31 @@ impl<F: Float> FactorPass for Weighted<'_, F> {
         )?;
         // Rounding can take a near-exact fit below zero. NaN must get through.
         Ok(if total < 0.0 { 0.0 } else { total })
+    }
+
+    fn end(
+        &mut self,
+        components: &Panel<f64>,
+        tol: Option<f64>,
+        units: Units,
+        context: &Context,
+    ) -> Result<Ending> {
+        self.last = Vec::new();
+        tol.map_or(Ok(()), |tol| self.settle(components, tol, context))?;
+        let misfit = self.misfit(components, NmfLoss::Frobenius, context)?;
+        let mut largest = vec![0.0f64; components.n_columns()];
+        for row in self.weights.chunks_exact(largest.len()) {
+            largest
+                .iter_mut()
+                .zip(row)
+                .for_each(|(most, x)| *most = if x.wide() > *most { x.wide() } else { *most });
+        }
+        let weights = finished(
+            std::mem::take(&mut self.weights),
+            largest.len(),
+            units.weights(),
+            self.model.floor,
+        )?;
+        Ok(Ending { weights, largest, misfit })
     }
 }

@@ -92,18 +92,29 @@ impl<'a, F: Float> Source<'a, F> {
         if let NonNegative::Sparse(table) = matrix {
             table.check_structure(context)?;
         }
-        let open = |frame: Frame| {
-            let (exponent, reader) =
-                (frame.exponent, Reader::new(Points::new(matrix.stored()), frame));
-            let totals = Totals::of(&reader, matrix.shape(), context)?;
-            Ok(Self { matrix, totals, exponent, reader })
-        };
-        let plain = open(Frame::default())?;
+        let plain = Self::in_units(matrix, 0, context)?;
         if plain.totals.missing > 0 || plain.totals.largest.is_infinite() {
             check_cells(matrix, nan_policy, context)?;
         }
         let frame = frame_up_to(plain.totals.largest, size_of::<F>() == 4);
-        if frame == Frame::default() { Ok(plain) } else { open(frame) }
+        if frame.exponent == 0 {
+            Ok(plain)
+        } else {
+            Self::in_units(matrix, frame.exponent, context)
+        }
+    }
+
+    /// Unchecked.
+    pub fn in_units(matrix: NonNegative<'a>, exponent: i32, context: &Context) -> Result<Self> {
+        let source = Self::with_totals(matrix, exponent, Totals::default());
+        Ok(Self { totals: Totals::of(&source.reader, matrix.shape(), context)?, ..source })
+    }
+
+    /// Unchecked, and unread.
+    pub fn with_totals(matrix: NonNegative<'a>, exponent: i32, totals: Totals) -> Self {
+        let reader =
+            Reader::new(Points::new(matrix.stored()), Frame { exponent, ..Frame::default() });
+        Self { matrix, totals, exponent, reader }
     }
 
     pub fn read<'s>(&'s self, rows: Range<usize>, staged: &'s mut Vec<F>) -> Result<Cells<'s, F>> {

@@ -4,6 +4,7 @@
 //! scores any block of rows by itself.
 
 mod cells;
+mod chunked;
 mod clumps;
 mod clusters;
 mod count;

@@ -30,7 +30,7 @@ pub struct RepresentativeModel {
 }
 
 /// Where rows belong. Each field has an entry, or a row, per row of the table.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Default)]
 pub struct ClusterAssignments {
     /// The cluster with the largest share, or −1 for a row that was left out.
     pub labels: Vec<i64>,
@@ -98,7 +98,7 @@ impl RepresentativeModel {
         ClusterAssignments::new(scores, &self.fences, &data.points)
     }
 
-    fn is_whole(&self) -> bool {
+    pub(super) fn is_whole(&self) -> bool {
         let Landmarks { metric, columns, offsets, factors, coordinates, .. } = &self.landmarks;
         let (size, count) = (self.landmarks.len(), self.fences.len());
         count > 0

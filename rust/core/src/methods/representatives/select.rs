@@ -21,6 +21,7 @@ pub struct Representatives {
     /// With a size, the chosen row nearest to each row, or −1 for one that was left out.
     pub stand_ins: Option<Vec<i64>>,
     /// Every row's cluster. Clusters are numbered from the one with the most landmarks down.
+    /// A large chunked table gets none, nor weights or stand-ins: the model gives each chunk's.
     pub assignments: ClusterAssignments,
     /// The clusters that were found.
     pub n_clusters: usize,
@@ -58,12 +59,15 @@ pub fn select_representatives<'a>(
     of_table(x.into(), options, context)
 }
 
-fn of_table(
+pub(super) fn of_table(
     table: Table,
     options: &RepresentativeOptions,
     context: &Context,
 ) -> Result<Representatives> {
     options.check()?;
+    if table.chunks.is_some() {
+        return super::chunked::select(table, options, context);
+    }
     let mut notes = Vec::new();
     let input = Input::new(table, options, &mut notes, context)?;
     let points = input.space.points();

@@ -68,10 +68,10 @@ pub fn morisita_index<'a>(
 }
 
 fn measure(table: Table, options: &SpatialOptions, context: &Context) -> Result<MorisitaIndex> {
-    let pattern = Pattern::new(table, options, 1, context)?;
+    let mut pattern = Pattern::new(table, options, 1, context)?;
     let observed = pattern.log_chances(&pattern.points, &pattern.frame(), context)?;
     let uniform = pattern.log_uniform_chances(context)?;
-    let simulations = simulate(&pattern, options, context)?;
+    let simulations = simulate(&mut pattern, options, context)?;
     let (low, mut high) = simulations.envelope(observed.len())?;
     let lifts = rounding_lifts(&pattern, context)?;
 
@@ -125,10 +125,24 @@ fn measure(table: Table, options: &SpatialOptions, context: &Context) -> Result<
 }
 
 /// ln P_m of as many uniform points in the same window.
-fn simulate(pattern: &Pattern, options: &SpatialOptions, context: &Context) -> Result<Simulations> {
+fn simulate(
+    pattern: &mut Pattern,
+    options: &SpatialOptions,
+    context: &Context,
+) -> Result<Simulations> {
     let (rows, axes) = (pattern.points.n_rows(), pattern.points.n_columns());
     let unit_box = Frame::new(&vec![0.0; axes], &vec![1.0; axes], 0.0, 1);
-    Simulations::run(&options.envelope, rows, context, |random, scratch, context| {
+    let mut envelope = options.envelope;
+    let is_too_large = pattern.points.is_chunked() && rows > pattern.points.table().most_fetched();
+    if is_too_large && envelope.n_simulations.is_none() {
+        envelope.n_simulations = Some(0);
+        let message = format!(
+            "Drew no envelope, since each simulation would hold {rows} points in one process; pass n_simulations if there is room for that."
+        );
+        pattern.notes.push(Note::new("no_envelope", message));
+    }
+    let pattern = &*pattern;
+    Simulations::run(&envelope, rows, context, |random, scratch, context| {
         let columns = buffer::scratch(scratch, rows * axes)?;
         pattern.region.scatter(random, axes, columns);
         if options.window.is_none() {
@@ -149,7 +163,7 @@ fn rounding_lifts(pattern: &Pattern, context: &Context) -> Result<Vec<f64>> {
     const SURVEYED_ROWS: usize = 1 << 15;
     let rows = pattern.points.n_rows();
     let some = buffer::collect((0..rows).step_by(rows.div_ceil(SURVEYED_ROWS)))?;
-    let surveys = survey_columns(&pattern.points.select_rows(some), context)?;
+    let surveys = survey_columns(&pattern.points.take_rows(some, context)?, context)?;
     let order = pattern.order as f64;
     let along = |axis: usize, scale: u64| {
         let side = pattern.bounds.high[axis] - pattern.bounds.low[axis];

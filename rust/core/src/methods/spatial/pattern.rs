@@ -1,12 +1,13 @@
 //! Checked points in their window, which both indices start from.
 
+use super::clip::{Clip, TURNS};
 use super::{EnvelopeOptions, Window};
 use crate::base::bounds::Bounds;
 use crate::base::error::{ensure_input, ensure_option};
 use crate::base::note::counted;
 use crate::base::points::Points;
 use crate::base::validate::validate;
-use crate::kernels::grid::{Frame, checked_scales, count_cells, keep_rows};
+use crate::kernels::grid::{Frame, checked_scales, count_cells};
 use crate::kernels::region::{MAX_MEASURED_CELLS, Region};
 use crate::methods::dimension::grid::check_order;
 use crate::{Context, NanPolicy, Note, Result, Table};
@@ -65,8 +66,8 @@ impl<'a> Pattern<'a> {
         };
         let (points, scales) = (data.points, given.transpose()?.unwrap_or_default());
         let mut pattern = Self { points, bounds, region, order, scales, notes, reliable: true };
-        if options.window.is_some() {
-            pattern.clip(context)?;
+        if let Some(window) = &options.window {
+            pattern.clip(window, context)?;
         }
         ensure_input!(
             pattern.points.n_rows() >= order,
@@ -106,26 +107,20 @@ impl<'a> Pattern<'a> {
     }
 
     /// Leaves out the points outside the window.
-    fn clip(&mut self, context: &Context) -> Result<()> {
-        let (frame, axes) = (self.frame(), self.axes());
-        let holds = |row: &[f64], turn: fn([f64; 3]) -> [f64; 3]| {
-            let mut position = [0.0; 3];
-            (0..axes).for_each(|j| position[j] = frame.axes[j].position(row[j]));
-            frame.covers(row) && self.region.contains(&turn(position)[..axes])
-        };
+    fn clip(&mut self, window: &Window, context: &Context) -> Result<()> {
+        let (frame, axes) = (&self.frame(), self.axes());
         let keep = |turn, notes: &mut Vec<Note>| {
-            keep_rows(&self.points, &|row| holds(row, turn), notes, context)
+            Clip { frame, region: &self.region, turn }.keep(&self.points, window, notes, context)
         };
-        let inside = keep(|position| position, &mut self.notes)?;
+        let inside = keep(0, &mut self.notes)?;
         let (all, lost) = (self.points.n_rows(), self.points.n_rows() - inside.n_rows());
         if matches!(self.region, Region::Mask(_)) && axes == 2 && 20 * lost > all {
-            let as_grid: fn([f64; 3]) -> [f64; 3] = |[x, y, z]| [y, x, z];
-            let as_picture: fn([f64; 3]) -> [f64; 3] = |[x, y, z]| [(1.0 - y).next_down(), x, z];
             let fits = |turn| {
                 keep(turn, &mut Vec::new()).is_ok_and(|kept| 4 * (all - kept.n_rows()) < lost)
             };
-            let remedies = [(as_grid, "mask.T"), (as_picture, "mask[::-1].T")];
-            if let Some((_, remedy)) = remedies.into_iter().find(|&(turn, _)| fits(turn)) {
+            if let Some((_, remedy)) =
+                (1..TURNS.len()).find(|&turn| fits(turn)).map(|turn| TURNS[turn])
+            {
                 let message = format!(
                     "The mask fits the points far better when turned; its first axis must run along x, so pass {remedy}."
                 );

@@ -5,8 +5,9 @@ use crate::base::buffer;
 use crate::base::note::counted;
 use crate::base::random::seeded;
 use crate::kernels::geometry::{Metric, Preparation, Prepared, Space, Standardize, prepare};
-use crate::kernels::neighbors::most_neighbors;
-use crate::kernels::rows::Sample;
+use crate::kernels::neighbors::{Crowd, Wanted, most_neighbors};
+use crate::kernels::rows::{Sample, duplicates_note};
+use crate::methods::chunked::is_large;
 use crate::{Context, NanPolicy, Note, Result, Table};
 
 /// Products of coordinates that one search may cost, and the limits on its queries.
@@ -31,6 +32,38 @@ pub struct DistanceOptions {
 }
 
 impl DistanceOptions {
+    /// Whether the neighbours of a large table are sought among all of its rows. A Theiler window
+    /// ties rows to their order, so then they are sought in a sample.
+    pub(crate) fn searches_all(&self) -> bool {
+        self.theiler == 0
+    }
+
+    /// The prepared rows. A large table comes with its crowd if that is `wanted`, or else is sampled.
+    pub(crate) fn bounded_rows<'a>(
+        &self,
+        table: Table<'a>,
+        wanted: bool,
+        notes: &mut Vec<Note>,
+        context: &Context,
+    ) -> Result<(Prepared<'a>, Option<Crowd<'a>>)> {
+        let all = prepare(table, &self.preparation(), notes, context)?;
+        if !is_large(table, self) {
+            return Ok((all, None));
+        }
+        if wanted {
+            return Ok((all.clone(), Some(Crowd::new(all, self.random_state, notes, context)?)));
+        }
+        let (sampled, sample) = all.sampled(table.most_fetched(), self.random_state, context)?;
+        let (size, covered, n_rows) =
+            (sample.picks.len(), sample.rows_covered(), all.space.n_rows());
+        notes.extend((covered > size).then(|| duplicates_note(covered - size)));
+        let message = format!(
+            "Measured a random sample of {size} of the {n_rows} rows, which bounds the work; another random_state draws another sample."
+        );
+        notes.extend((covered < n_rows).then(|| Note::new("sampled", message)));
+        Ok((sampled, None))
+    }
+
     pub(super) fn preparation(&self) -> Preparation {
         Preparation {
             metric: self.metric,
@@ -48,13 +81,15 @@ pub(super) struct Cloud<'a> {
     /// Distances near this show the rounding rather than the data.
     pub resolution: f64,
     /// See [`Prepared::merged`].
-    pub merged: Vec<(u32, u32)>,
+    pub merged: Vec<(usize, usize)>,
     with_repeats: Space<'a>,
     /// Whether the rows fill the cells of their rounding, so that repeats were put back.
     pub keeps_repeats: bool,
     is_dithered: bool,
     steps: Vec<f64>,
     random_state: u64,
+    /// The rows of a large table. Then `space` holds only those that the last search met.
+    crowd: Option<Crowd<'a>>,
 }
 
 /// How many queries a search among so many rows can afford.
@@ -70,8 +105,30 @@ impl<'a> Cloud<'a> {
     pub fn new(table: Table<'a>, options: &DistanceOptions, context: &Context) -> Result<Self> {
         let mut notes = Vec::new();
         let prepared = prepare(table, &options.preparation(), &mut notes, context)?;
+        Self::of((prepared, None), options, notes, context)
+    }
+
+    /// The same for a table that may be large, and must be chunked if it is to be searched `among_all` rows.
+    pub fn bounded(
+        table: Table<'a>,
+        options: &DistanceOptions,
+        among_all: bool,
+        context: &Context,
+    ) -> Result<Self> {
+        let mut notes = Vec::new();
+        let rows = options.bounded_rows(table, among_all, &mut notes, context)?;
+        Self::of(rows, options, notes, context)
+    }
+
+    fn of(
+        (prepared, crowd): (Prepared<'a>, Option<Crowd<'a>>),
+        options: &DistanceOptions,
+        mut notes: Vec<Note>,
+        context: &Context,
+    ) -> Result<Self> {
         let (with_repeats, resolution) = (prepared.space.clone(), prepared.resolution());
-        let Prepared { space, steps, merged, .. } = prepared.merge_copies(&mut notes, context)?;
+        let Prepared { space, steps, merged, .. } =
+            if crowd.is_some() { prepared } else { prepared.merge_copies(&mut notes, context)? };
         let DistanceOptions { theiler, random_state, .. } = *options;
         Ok(Self {
             space,
@@ -84,11 +141,12 @@ impl<'a> Cloud<'a> {
             is_dithered: false,
             steps,
             random_state,
+            crowd,
         })
     }
 
     pub fn n_rows(&self) -> usize {
-        self.space.n_rows()
+        self.crowd.as_ref().map_or(self.space.n_rows(), |crowd| crowd.n_rows)
     }
 
     pub fn most_neighbors(&self) -> usize {
@@ -137,6 +195,18 @@ impl<'a> Cloud<'a> {
         Ok(self.space.select_rows(self.sample(size, context)?))
     }
 
+    /// At most `count` rows of the space. A crowd's are first brought into it, each with `k` neighbours.
+    fn queries(&mut self, k: usize, count: usize, context: &Context) -> Result<Vec<usize>> {
+        let Some(crowd) = &self.crowd else { return self.sample(count, context) };
+        let wanted =
+            Wanted { rows: self.sample_of(&crowd.sample, count, context)?, k, thinning: 1 };
+        let mut queries;
+        (self.space, queries) = crowd.surroundings(&[wanted], &mut self.notes, context)?.remove(0);
+        queries.sort_unstable();
+        queries.dedup();
+        Ok(queries)
+    }
+
     /// The `k` neighbours of at most `n_queries` rows. If they lie only a few rounding steps away,
     /// the cloud is dithered first, since ties and empty gaps would bias every estimator.
     pub fn search(
@@ -145,14 +215,9 @@ impl<'a> Cloud<'a> {
         n_queries: usize,
         context: &Context,
     ) -> Result<Neighborhoods> {
-        let search = |cloud: &Self| {
-            Neighborhoods::find(
-                &cloud.space,
-                cloud.sample(n_queries, context)?,
-                k,
-                cloud.theiler,
-                context,
-            )
+        let search = |cloud: &mut Self| {
+            let queries = cloud.queries(k, n_queries, context)?;
+            Neighborhoods::find(&cloud.space, queries, k, cloud.theiler, context)
         };
         let found = search(self)?;
         if found.median_distance(k.min(16)) >= FELT_STEPS * self.resolution {
@@ -168,6 +233,7 @@ impl<'a> Cloud<'a> {
         }
         (self.space, self.is_dithered) =
             (self.space.dithered(&self.steps, self.random_state), true);
+        self.crowd.iter_mut().try_for_each(|crowd| crowd.dither(self.keeps_repeats, context))?;
         let rounded: Vec<usize> = (0..self.steps.len()).filter(|&j| self.steps[j] > 0.0).collect();
         let message = format!(
             "Spread the values of {} at random within their rounding steps, since neighbours are \

@@ -9,6 +9,7 @@ use crate::base::note::counted;
 use crate::kernels::geometry::{Space, Standardize, prepare, validate_for};
 use crate::kernels::neighbors::{count_pairs, most_neighbors};
 use crate::kernels::scaling::{Reading, ScalingCurve, Tuning, read_curve, read_given_scales};
+use crate::methods::chunked::by_size;
 use crate::methods::neighbors::check_radii;
 use crate::{Context, Curve, Dimension, Note, Result, Table};
 
@@ -49,7 +50,9 @@ pub fn correlation_dimension<'a>(
 ) -> Result<Dimension> {
     match &options.radii {
         Some(radii) => at_given_radii(x.into(), radii, &options.distance, context),
-        None => at_chosen_radii(x.into(), &options.distance, context),
+        None => by_size(x.into(), &options.distance, false, context, &|table| {
+            at_chosen_radii(table, &options.distance, context)
+        }),
     }
 }
 
@@ -66,6 +69,7 @@ fn at_given_radii(
         "radii",
         "must hold at least two different values to give a slope"
     );
+    let table = table.whole(options.nan_policy, "radii", context)?.0;
     let (metric, mut notes) = (options.metric, Vec::new());
     let space = match options.standardize {
         Standardize::Always => prepare(table, &options.preparation(), &mut notes, context)?.space,
@@ -108,7 +112,7 @@ fn at_chosen_radii(
     options: &DistanceOptions,
     context: &Context,
 ) -> Result<Dimension> {
-    let mut cloud = Cloud::new(table, options, context)?;
+    let mut cloud = Cloud::bounded(table, options, false, context)?;
     if cloud.most_neighbors() < CHECKED_NEIGHBORS {
         let reason = cloud.too_few_for(CHECKED_NEIGHBORS);
         return Ok(Dimension::unknown(METHOD, cloud.n_rows(), cloud.notes, reason));

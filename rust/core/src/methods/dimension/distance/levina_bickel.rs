@@ -7,6 +7,7 @@ use crate::base::buffer;
 use crate::base::choice::choice;
 use crate::base::error::ensure_option;
 use crate::base::note::counted;
+use crate::methods::chunked::by_size;
 use crate::{Context, Curve, Dimension, Result, Table};
 
 const METHOD: &str = "levina_bickel";
@@ -59,7 +60,10 @@ pub fn levina_bickel_dimension<'a>(
     options: &LevinaBickelOptions,
     context: &Context,
 ) -> Result<Dimension> {
-    estimate(x.into(), options, context)
+    let distance = &options.distance;
+    by_size(x.into(), distance, distance.searches_all(), context, &|table| {
+        estimate(table, options, context)
+    })
 }
 
 /// Refuses a number of neighbours that the formula cannot use, or that the table does not have.
@@ -85,7 +89,8 @@ fn estimate(table: Table, options: &LevinaBickelOptions, context: &Context) -> R
     );
     check_neighbors(last, DEFAULT_NEIGHBORS.1, table)?;
     check_neighbors(first, first, table)?;
-    let mut cloud = Cloud::new(table, &options.distance, context)?;
+    let mut cloud =
+        Cloud::bounded(table, &options.distance, options.distance.searches_all(), context)?;
     if cloud.most_neighbors() < last {
         let reason = cloud.too_few_for(last);
         return Ok(Dimension::unknown(METHOD, cloud.n_rows(), cloud.notes, reason));

@@ -102,7 +102,7 @@ fn estimate(table: Table, options: &LocalOptions, context: &Context) -> Result<L
     // A row's stand-in is an earlier row, so in ascending order it always has its value.
     cloud.merged.sort_unstable();
     for &(copy, first) in &cloud.merged {
-        dimensions[copy as usize] = dimensions[first as usize];
+        dimensions[copy] = dimensions[first];
     }
     if cloud.theiler > 0 && cloud.n_rows() >= 20 * k && found.come_in_runs() {
         let message = "Neighbours come in runs of consecutive rows, as in a finely sampled trajectory, \

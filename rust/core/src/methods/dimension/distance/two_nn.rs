@@ -5,6 +5,7 @@ use super::cloud::{Cloud, DistanceOptions, affordable_queries};
 use super::verdict::{CHECKED_NEIGHBORS, Estimate, judge};
 use crate::base::buffer;
 use crate::base::error::ensure_option;
+use crate::methods::chunked::by_size;
 use crate::{Context, Dimension, Result, Table};
 
 const METHOD: &str = "two_nn";
@@ -40,7 +41,10 @@ pub fn two_nn_dimension<'a>(
     options: &TwoNnOptions,
     context: &Context,
 ) -> Result<Dimension> {
-    estimate(x.into(), options, context)
+    let distance = &options.distance;
+    by_size(x.into(), distance, distance.searches_all(), context, &|table| {
+        estimate(table, options, context)
+    })
 }
 
 fn estimate(table: Table, options: &TwoNnOptions, context: &Context) -> Result<Dimension> {
@@ -50,7 +54,8 @@ fn estimate(table: Table, options: &TwoNnOptions, context: &Context) -> Result<D
         "discard_fraction",
         "must be at least 0 and below 1, not {discarded:?}"
     );
-    let mut cloud = Cloud::new(table, &options.distance, context)?;
+    let mut cloud =
+        Cloud::bounded(table, &options.distance, options.distance.searches_all(), context)?;
     if cloud.most_neighbors() < 2 {
         let reason = cloud.too_few_for(2);
         return Ok(Dimension::unknown(METHOD, cloud.n_rows(), cloud.notes, reason));

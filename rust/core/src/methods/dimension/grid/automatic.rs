@@ -40,7 +40,7 @@ fn count_sample(
     mut notes: Vec<Note>,
     context: &Context,
 ) -> Result<Counts> {
-    let sample = Sample::draw(points, size, random_state, context)?;
+    let (sampled, sample) = Sample::take(points, size, random_state, context)?;
     let repeats = sample.rows_covered() - sample.picks.len();
     if repeats > 0 {
         notes.push(duplicates_note(repeats));
@@ -54,7 +54,7 @@ fn count_sample(
             ),
         ));
     }
-    let embedding = embed(&points.select_rows(sample.rows()?), random_state, &mut notes, context)?;
+    let embedding = embed(&sampled, random_state, &mut notes, context)?;
     let (scales, occupancies) = climb(&embedding, random_state, context)?;
     let (n_samples, columns) = (points.n_rows() - repeats, points.n_columns());
     let evenly_spaced = embedding.probe.is_some_and(|probe| probe.evenly_spaced);

@@ -14,6 +14,7 @@ use crate::{Context, Note, Result};
 
 /// A grid coarser than this sees the outline of the data and not its dimension.
 const COARSEST_TELLING_SCALE: u64 = 8;
+const PROBES: usize = 41;
 
 /// Counts on the ascending `scales`, over `bounds`.
 pub(super) fn count(
@@ -26,12 +27,12 @@ pub(super) fn count(
     let finest = scales[scales.len() - 1];
     let frame = Frame::new(&bounds.low, &bounds.high, points.epsilon(), finest);
     let occupancies = count_cells(points, &frame, &scales, context)?;
-    let doubt = if let Some(doubt) =
-        coarse_scales(&scales).or_else(|| squeezed_columns(points, &frame, finest))
-    {
+    let doubt = if let Some(doubt) = coarse_scales(&scales) {
         Some(doubt)
     } else {
-        repeated_rows(points, occupancies[scales.len() - 1].pairs(), context)?
+        let probe = Probe::new(points, occupancies[scales.len() - 1].pairs(), context)?;
+        squeezed_columns(&probe.spaced, &frame, finest)
+            .map_or_else(|| repeated_rows(&probe, context), |doubt| Ok(Some(doubt)))?
     };
     let (n_samples, columns) = (points.n_rows(), points.n_columns());
     Ok(Counts {
@@ -64,13 +65,40 @@ pub(super) fn coarse_scales(scales: &[u64]) -> Option<Note> {
     })
 }
 
+/// The few rows that the checks read, fetched together.
+struct Probe<'a> {
+    /// At even steps through the table.
+    spaced: Points<'a>,
+    /// At random, and how many of the pairs that share a cell at the finest scale they should hold.
+    random: Points<'a>,
+    pairs: f64,
+}
+
+impl<'a> Probe<'a> {
+    fn new(points: &Points<'a>, finest_pairs: f64, context: &Context) -> Result<Self> {
+        // Enough rows to hold this many of the pairs tell what share of them are repeats.
+        const PAIRS_PROBED: f64 = 300.0;
+        let n_rows = points.n_rows();
+        let rate = (PAIRS_PROBED / finest_pairs)
+            .sqrt()
+            .min(points.table().most_fetched() as f64 / n_rows as f64)
+            .min(1.0);
+        let mut random = seeded(0, 0);
+        let mut skip = || (random.random::<f64>().ln() / (-rate).ln_1p()) as usize;
+        let rows =
+            std::iter::successors(Some(skip()), |row| row.checked_add(skip())?.checked_add(1));
+        let random = buffer::collect(rows.take_while(|&row| row < n_rows))?;
+        let spaced = Vec::from_iter((0..PROBES).map(|probe| probe * (n_rows - 1) / (PROBES - 1)));
+        let [spaced, random] = points.take_both([spaced, random], context)?;
+        Ok(Self { spaced, random, pairs: finest_pairs * rate * rate })
+    }
+}
+
 /// A far value stretches its column's range until the other rows fit in one cell, and the curve stays straight.
 fn squeezed_columns(points: &Points, frame: &Frame, finest: u64) -> Option<Note> {
-    const PROBES: usize = 41;
     let is_squeezed = |&column: &usize| {
-        let row = |probe: usize| probe * (points.n_rows() - 1) / (PROBES - 1);
         let mut shares: [f64; PROBES] =
-            std::array::from_fn(|probe| frame.axes[column].share(points.value(row(probe), column)));
+            std::array::from_fn(|probe| frame.axes[column].share(points.value(probe, column)));
         shares.sort_unstable_by(f64::total_cmp);
         let bulk = shares[PROBES - 3] - shares[2];
         bulk > 0.0 && bulk * (finest as f64) < 1.0
@@ -83,22 +111,14 @@ fn squeezed_columns(points: &Points, frame: &Frame, finest: u64) -> Option<Note>
 }
 
 /// Repeats share a cell at every scale, which flattens the curve where cells hold few rows.
-fn repeated_rows(points: &Points, finest_pairs: f64, context: &Context) -> Result<Option<Note>> {
+fn repeated_rows(Probe { random, pairs, .. }: &Probe, context: &Context) -> Result<Option<Note>> {
     const MOST_REPEATED: f64 = 0.1;
-    // Enough rows to hold this many of the pairs tell what share of them are repeats.
-    const PAIRS_PROBED: f64 = 300.0;
-    let rate = (PAIRS_PROBED / finest_pairs).sqrt().min(1.0);
-    let mut random = seeded(0, 0);
-    let mut skip = || (random.random::<f64>().ln() / (-rate).ln_1p()) as usize;
-    let rows = std::iter::successors(Some(skip()), |row| row.checked_add(skip())?.checked_add(1));
-    let probe = points.select_rows(buffer::collect(rows.take_while(|&row| row < points.n_rows()))?);
-    let mut firsts = Copies::find(&probe, &row_hashes(&probe, context)?, context)?.first;
+    let mut firsts = Copies::find(random, &row_hashes(random, context)?, context)?.first;
     firsts.sort_unstable();
     let repeated: f64 = firsts
         .chunk_by(|a, b| a == b)
         .map(|copies| (copies.len() * (copies.len() - 1) / 2) as f64)
         .sum();
     let message = "Many rows repeat an earlier one, which pulls the estimate down; drop them, or leave the scales to be chosen.";
-    Ok((repeated > MOST_REPEATED * finest_pairs.min(PAIRS_PROBED))
-        .then(|| Note::new("duplicates", message)))
+    Ok((repeated > MOST_REPEATED * pairs).then(|| Note::new("duplicates", message)))
 }

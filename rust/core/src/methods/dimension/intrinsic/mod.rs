@@ -20,8 +20,9 @@ use self::reading::{PLATEAU, Reading};
 use self::search::Search;
 pub use self::tangent::{Candidate, Candidates};
 use crate::base::error::ensure_option;
-use crate::kernels::geometry::{Preparation, Space, prepare};
-use crate::kernels::neighbors::most_neighbors;
+use crate::kernels::geometry::Space;
+use crate::kernels::neighbors::{Crowd, most_neighbors};
+use crate::methods::chunked::by_size;
 use crate::{Context, Dimension, DistanceOptions, Note, Result, Table};
 
 /// The rank of the neighbour that bounds a row's smallest patch.
@@ -53,7 +54,9 @@ pub fn intrinsic_dimension<'a>(
     options: &IntrinsicOptions,
     context: &Context,
 ) -> Result<Dimension> {
-    estimate(x.into(), options, context)
+    by_size(x.into(), options, options.searches_all(), context, &|table| {
+        estimate(table, options, context)
+    })
 }
 
 /// What the whole-number rule weighs, for the script that fits its constants. `None` where that
@@ -61,7 +64,7 @@ pub fn intrinsic_dimension<'a>(
 #[doc(hidden)]
 pub fn intrinsic_candidates(x: Table, context: &Context) -> Result<Option<Candidates>> {
     let options = IntrinsicOptions::default();
-    let space = distinct_rows(x, &options, &mut Vec::new(), context)?;
+    let space = distinct_rows(x, &options, false, &mut Vec::new(), context)?.0;
     let evidence = Evidence::gather(&space, &options, context)?;
     Ok(evidence.and_then(|evidence| rules::read(&evidence).candidates))
 }
@@ -82,30 +85,42 @@ impl Evidence {
         if most_neighbors(space.n_rows(), options.theiler) + 1 < MIN_ROWS {
             return Ok(None);
         }
-        let search = Search::run(space, options, context)?;
-        let profile = Profile::of(&search)?;
-        let patches = Patches::of(&search, profile.count, context)?;
-        Ok(Some(Self { profile, patches }))
+        Self::of(&Search::run(space, options, context)?, context).map(Some)
+    }
+
+    fn of(search: &Search, context: &Context) -> Result<Self> {
+        let profile = Profile::of(search)?;
+        Ok(Self { patches: Patches::of(search, profile.count, context)?, profile })
     }
 }
 
+/// All of them, or a sample with the crowd that it comes from.
 fn distinct_rows<'a>(
     table: Table<'a>,
     options: &IntrinsicOptions,
+    among_all: bool,
     notes: &mut Vec<Note>,
     context: &Context,
-) -> Result<Space<'a>> {
-    let IntrinsicOptions { metric, standardize, nan_policy, .. } = *options;
-    let prepared =
-        prepare(table, &Preparation { metric, standardize, nan_policy }, notes, context)?;
-    Ok(prepared.merge_copies(notes, context)?.space)
+) -> Result<(Space<'a>, Option<Crowd<'a>>)> {
+    Ok(match options.bounded_rows(table, among_all, notes, context)? {
+        (prepared, None) => (prepared.merge_copies(notes, context)?.space, None),
+        (_, Some(crowd)) => (crowd.sample.clone(), Some(crowd).filter(|crowd| !crowd.is_complete)),
+    })
 }
 
 fn estimate(table: Table, options: &IntrinsicOptions, context: &Context) -> Result<Dimension> {
     let mut notes = Vec::new();
-    let space = distinct_rows(table, options, &mut notes, context)?;
-    let n_rows = space.n_rows();
-    let Some(evidence) = Evidence::gather(&space, options, context)? else {
+    let (space, crowd) =
+        distinct_rows(table, options, options.searches_all(), &mut notes, context)?;
+    let n_rows = crowd.as_ref().map_or(space.n_rows(), |crowd| crowd.n_rows);
+    let evidence = match &crowd {
+        Some(crowd) => Some(Evidence::of(
+            &Search::in_crowd(crowd, options.random_state, &mut notes, context)?,
+            context,
+        )?),
+        None => Evidence::gather(&space, options, context)?,
+    };
+    let Some(evidence) = evidence else {
         ensure_option!(
             n_rows < MIN_ROWS,
             "theiler",

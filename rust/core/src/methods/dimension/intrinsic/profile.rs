@@ -96,7 +96,7 @@ impl Profile {
         Ok(Self {
             octaves,
             precise,
-            n_rows: space.n_rows(),
+            n_rows: search.n_rows,
             n_queries,
             count: n_queries as f64 / inverses.iter().sum::<f64>(),
             row_counts: [count_at(85), count_at(15)],

@@ -4,9 +4,9 @@ use super::{IntrinsicOptions, MIN_ROWS, PATCH_RANK};
 use crate::base::buffer;
 use crate::base::random::mix;
 use crate::kernels::geometry::{Metric, Space};
-use crate::kernels::neighbors::{Nearest, most_neighbors, nearest_of_rows};
+use crate::kernels::neighbors::{Crowd, Nearest, Wanted, most_neighbors, nearest_of_rows};
 use crate::kernels::rows::Sample;
-use crate::{Context, Result};
+use crate::{Context, Note, Result};
 
 /// Many queries look a short way, for precise counts. A large table gets the lesser number.
 const QUERIES: (usize, usize) = (1024, 2048);
@@ -37,10 +37,27 @@ impl<'a> Neighborhoods<'a> {
         theiler: usize,
         context: &Context,
     ) -> Result<Self> {
-        let k = 1 << most.min(half_of_neighbors(space.n_rows(), theiler)).max(1).ilog2();
-        let nearest = nearest_of_rows(space, &rows, k, theiler, context)?;
+        let nearest =
+            nearest_of_rows(space, &rows, rank(most, space.n_rows(), theiler), theiler, context)?;
         Ok(Self { space: space.clone(), rows, nearest })
     }
+}
+
+fn rank(most: usize, n_rows: usize, theiler: usize) -> usize {
+    1 << most.min(half_of_neighbors(n_rows, theiler)).max(1).ilog2()
+}
+
+fn query_count(n_rows: usize, width: usize) -> usize {
+    (QUERY_WORK / n_rows.saturating_mul(width)).clamp(QUERIES.0, QUERIES.1)
+}
+
+/// The numbers of rows in the thinned layers.
+fn layer_sizes(n_rows: usize, theiler: usize) -> impl Iterator<Item = usize> {
+    let thinner = move |&size: &usize| {
+        (half_of_neighbors(size, theiler) >= FAR_RANK).then_some(size / THINNING)
+    };
+    std::iter::successors(Some(n_rows / THINNING), thinner)
+        .take_while(move |&size| half_of_neighbors(size, theiler) >= 2 * MIN_ROWS)
 }
 
 fn half_of_neighbors(n_rows: usize, theiler: usize) -> usize {
@@ -52,6 +69,8 @@ pub(super) struct Search<'a> {
     pub middle: Neighborhoods<'a>,
     /// Among all rows, then among one in `THINNING`, and so on.
     pub far: Vec<Neighborhoods<'a>>,
+    /// How many rows were searched.
+    pub n_rows: usize,
 }
 
 impl<'a> Search<'a> {
@@ -59,7 +78,7 @@ impl<'a> Search<'a> {
         let (n_rows, theiler, seed) = (space.n_rows(), options.theiler, options.random_state);
         let pool = from_centre_out(space, POOL.max(n_rows / THINNING), seed, context)?;
         let width = if space.metric() == Metric::Precomputed { 1 } else { space.n_columns() };
-        let n_queries = (QUERY_WORK / n_rows.saturating_mul(width)).clamp(QUERIES.0, QUERIES.1);
+        let n_queries = query_count(n_rows, width);
         let queries = evenly(&pool, n_queries, seed)?;
         let near = Neighborhoods::find(space, queries, PATCH_RANK, theiler, context)?;
         let fewer = evenly(&pool, n_queries / 4, seed)?;
@@ -67,17 +86,48 @@ impl<'a> Search<'a> {
 
         let anchors = evenly(&pool, ANCHORS, seed)?;
         let mut far = vec![Neighborhoods::find(space, anchors, FAR_RANK, theiler, context)?];
-        let mut size = n_rows / THINNING;
-        while half_of_neighbors(size, theiler) >= 2 * MIN_ROWS {
+        for size in layer_sizes(n_rows, theiler) {
             let thinned = space.select_rows(evenly(&pool, size, seed)?);
             let anchors = evenly(&buffer::collect(0..size)?, ANCHORS, seed)?;
             far.push(Neighborhoods::find(&thinned, anchors, FAR_RANK, theiler, context)?);
-            if half_of_neighbors(size, theiler) < FAR_RANK {
-                break;
-            }
-            size /= THINNING;
         }
-        Ok(Self { near, middle, far })
+        Ok(Self { near, middle, far, n_rows })
+    }
+
+    /// The same in one pass over the chunks of a large table. Rows are in a layer by their contents.
+    pub fn in_crowd(
+        crowd: &Crowd<'a>,
+        seed: u64,
+        notes: &mut Vec<Note>,
+        context: &Context,
+    ) -> Result<Self> {
+        let (n_rows, pool) = (crowd.n_rows, from_centre_out(&crowd.sample, POOL, seed, context)?);
+        let n_queries = query_count(n_rows, crowd.sample.n_columns());
+        let mut wanted = Vec::new();
+        for (count, k) in
+            [(n_queries, PATCH_RANK), (n_queries / 4, MIDDLE_RANK), (ANCHORS, FAR_RANK)]
+        {
+            wanted.push(Wanted { rows: evenly(&pool, count, seed)?, k, thinning: 1 });
+        }
+        for (layer, size) in (1..).zip(layer_sizes(n_rows, 0)) {
+            let thinning = THINNING.pow(layer);
+            let rows = evenly(&crowd.thinned(&pool, thinning, context)?, ANCHORS, seed)?;
+            wanted.push(Wanted { rows, k: rank(FAR_RANK, size, 0), thinning });
+        }
+        let found = crowd.surroundings(&wanted, notes, context)?.into_iter().zip(&wanted);
+        let found = found.map(|((space, rows), wanted)| {
+            Ok(Neighborhoods {
+                nearest: nearest_of_rows(&space, &rows, wanted.k, 0, context)?,
+                space,
+                rows,
+            })
+        });
+        let mut far = found.collect::<Result<Vec<_>>>()?;
+        let message = format!(
+            "Measured from a random sample of {n_queries} rows to all {n_rows}, which bounds the work; another random_state draws another sample."
+        );
+        notes.push(Note::new("sampled", message));
+        Ok(Self { near: far.remove(0), middle: far.remove(0), far, n_rows })
     }
 }
 

@@ -1,0 +1,125 @@
+"""Cuts a Dask collection into blocks of whole rows, each a task that gives numbers."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import dask
+import dask.array as da
+import numpy as np
+
+from .._input import Table, Target, as_array, as_table, as_target
+from .._prose import named_columns
+from .._types import Array, TableLike
+
+
+class Blocks(NamedTuple):
+    """A table whose rows are yet to be read."""
+
+    #: A delayed `Table` for each block.
+    tables: list[Any]
+    #: What messages call each.
+    labels: list[str]
+    #: The names, columns and notes of the whole, with values that show its width and type.
+    header: Table
+    #: The rows in each block, if they are known without reading it.
+    lengths: Sequence[int] | None = None
+    #: A delayed array for each block, with a value per row.
+    sides: list[Any] | None = None
+
+
+def as_blocks(X: TableLike, name: str = "X") -> Blocks:
+    """The blocks of a Dask array, data frame or series."""
+    if isinstance(X, Blocks):
+        return X
+    if isinstance(X, da.Array):
+        return _array_blocks(X, name)
+    if not hasattr(X, "_meta_nonempty"):
+        raise TypeError(f"{name} is a {type(X).__name__}; pass a Dask array or data frame")
+    frame = X.to_frame() if X.ndim == 1 else X
+    header = as_table(frame._meta_nonempty, name)._replace(index=None)
+    if header.columns is not None:
+        frame = frame[list(frame.columns[header.columns])]
+    tables = [dask.delayed(as_block)(part, header) for part in frame.to_delayed()]
+    return Blocks(tables, [f"partition {i}" for i in range(len(tables))], header)
+
+
+def _array_blocks(X: Any, name: str) -> Blocks:
+    if X.ndim == 1:
+        X = X[:, None]
+    if X.ndim != 2 or np.isnan(X.shape[1]):
+        raise ValueError(
+            f"{name} has shape {X.shape}, but a table has rows and a known number of columns; "
+            "pass one row per sample"
+        )
+    header = as_table(np.zeros((0, X.shape[1]), X.dtype), name)
+    parts = (X if X.numblocks[1] == 1 else X.rechunk({1: -1})).to_delayed().ravel()
+    tables = [dask.delayed(as_block)(part, header) for part in parts]
+    lengths = None if np.isnan(X.shape[0]) else X.chunks[0]
+    return Blocks(tables, [f"chunk {i}" for i in range(len(tables))], header, lengths)
+
+
+def as_block(part: Any, header: Table) -> Table:
+    """A chunk as the extension reads it, in the precision of the whole."""
+    if len(part) == 0:
+        return header._replace(values=header.values[:0])
+    table = as_table(part)
+    if table.names != header.names:
+        lost = [name for name in header.names or () if name not in (table.names or ())]
+        raise ValueError(f"a partition does not hold numbers in {named_columns(lost)}; convert it")
+    is_single = header.values.dtype == np.float32
+    if (table.values.dtype == np.float32) == is_single:
+        return table
+    return table._replace(values=table.values.astype(np.float32 if is_single else np.float64))
+
+
+def with_side(blocks: Blocks, values: TableLike, name: str) -> tuple[Blocks, Target]:
+    """The blocks with a value beside each row, and what those values are, without them."""
+    if not dask.is_dask_collection(values):
+        target = as_target(values, name)
+        column = da.from_array(target.values, chunks=-1, name=False)
+    else:
+        target, column = _lazy_target(values, name)
+    lengths = blocks.lengths
+    if lengths is None:
+        lengths = dask.compute(*(dask.delayed(len)(table.values) for table in blocks.tables))
+    if len(column) != sum(lengths):
+        raise ValueError(
+            f"{name} has {len(column)} values and X has {sum(lengths)} rows; give one for each row"
+        )
+    filled = column.rechunk((tuple(filter(None, lengths)) or (0,),)).to_delayed().flat
+    sides = [
+        dask.delayed(np.ascontiguousarray)(next(filled) if length else [], np.float64)
+        for length in lengths
+    ]
+    return blocks._replace(sides=sides), target._replace(values=np.empty(0))
+
+
+def _lazy_target(values: Any, name: str) -> tuple[Target, Any]:
+    if values.ndim == 2 and len(getattr(values, "columns", ())) == 1:
+        values = values[values.columns[0]]
+    elif values.ndim == 2 and isinstance(values, da.Array) and values.shape[1] == 1:
+        values = values[:, 0]
+    if values.ndim != 1:
+        raise ValueError(f"{name} has {values.ndim} axes; pass one value per row")
+    is_array = isinstance(values, da.Array)
+    if values.dtype.kind in "iuf":
+        target = Target(np.empty(0))
+    else:
+        target = as_target((da.unique(values) if is_array else values.unique()).compute(), name)
+    if is_array:
+        column = values.map_blocks(_codes, target.classes, meta=np.empty(0))
+    else:
+        column = values.map_partitions(_codes, target.classes, meta=np.empty(0))
+    return target, column.compute_chunk_sizes() if np.isnan(column.shape[0]) else column
+
+
+def _codes(part: Any, classes: list[Any] | None) -> Array:
+    """Numbers as they are, and labels by their place among all `classes`."""
+    if len(part) == 0:
+        return np.empty(0)
+    own = as_target(part)
+    if classes is None or own.classes is None:
+        return own.values
+    code = {label: float(place) for place, label in enumerate(classes)}
+    codes = as_array([*(code[label] for label in own.classes), np.nan])
+    return codes[np.nan_to_num(own.values, nan=-1).astype(np.intp)]

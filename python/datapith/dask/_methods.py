@@ -1,0 +1,134 @@
+"""The functions. Each hands a chunked table to its namesake, and adds the outputs per row."""
+
+import dataclasses
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any, ParamSpec, TypeVar
+
+import dask
+import dask.array as da
+import numpy as np
+
+import datapith as dp
+
+from .. import _native
+from .._input import Table
+from .._types import Array, Fields
+from ._blocks import Blocks, as_blocks, with_side
+from ._chunks import Chunks
+
+__all__ = [
+    "box_counting_dimension",
+    "correlation_dimension",
+    "fuzzy_cmeans",
+    "intrinsic_dimension",
+    "levina_bickel_dimension",
+    "morisita_dimension",
+    "morisita_index",
+    "nmf",
+    "renyi_dimension",
+    "renyi_spectrum",
+    "select_features",
+    "select_representatives",
+    "two_nn_dimension",
+]
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def _on_chunks(
+    function: Callable[P, R],
+    side: str | None = None,
+    finish: Callable[[R, Chunks, Fields], R] | None = None,
+) -> Callable[P, R]:
+    """`side` is the option that has a value per row, and `finish` completes the result."""
+    signature = inspect.signature(function)
+    first = next(iter(signature.parameters))
+
+    @functools.wraps(function, assigned=("__name__", "__qualname__", "__doc__"))
+    def on_chunks(*arguments: P.args, **keywords: P.kwargs) -> R:
+        options = dict(signature.bind(*arguments, **keywords).arguments)
+        X = options.pop(first)
+        if not (dask.is_dask_collection(X) or isinstance(X, Blocks)):
+            return function(*arguments, **keywords)
+        blocks = as_blocks(X, first)
+        if side is not None and options.get(side) is not None:
+            blocks, target = with_side(blocks, options[side], side)
+            options[side] = target if side == "y" else None
+        chunks = Chunks(blocks, side if blocks.sides else None, options.get("n_jobs"))
+        result = chunks.call(function, **options)
+        shared = {"nan_policy": options.get("nan_policy"), "n_jobs": chunks.n_jobs}
+        return result if finish is None else finish(result, chunks, options | {"shared": shared})
+
+    return on_chunks
+
+
+def _with_memberships(fit: dp.FuzzyClusters, chunks: Chunks, options: Fields) -> dp.FuzzyClusters:
+    settings = {"centers": fit.centers, "fuzziness": fit.fuzziness, **options["shared"]}
+    lazy = chunks.per_row(
+        functools.partial(_memberships, **settings),
+        memberships=np.full(len(fit.centers), np.nan, chunks.dtype),
+        labels=np.array(-1),
+    )
+    return dataclasses.replace(fit, **lazy)
+
+
+def _memberships(table: Table, centers: Array, **options: Any) -> Fields:
+    return _native.fuzzy_memberships(table, centers, **options)
+
+
+def _with_weights(fit: dp.Factorization, chunks: Chunks, _: Fields) -> dp.Factorization:
+    return dataclasses.replace(fit, weights=chunks.states(len(fit.components)))
+
+
+def _with_assignments(
+    found: dp.Representatives, chunks: Chunks, options: Fields
+) -> dp.Representatives:
+    blanks = {
+        "labels": np.array(-1),
+        "posteriors": np.full(found.n_clusters, np.nan),
+        "ambiguity": np.array(np.nan),
+        "is_outlier": np.array(False),
+        "is_representative": np.array(False),
+    }
+    is_sampled, has_size = len(found.labels) == 0, options.get("size") is not None
+    chosen, index = np.empty(0), None
+    if chunks.blocks.header.names is not None or (is_sampled and has_size):
+        chosen, index = chunks.take(found.indices)
+    if not is_sampled:
+        whole = {name: getattr(found, name) for name in [*blanks, *["stand_ins"] * has_size]}
+        lazy = {name: da.from_array(values, name=False) for name, values in whole.items()}
+        return dataclasses.replace(found, **lazy, index=index)
+    settings = {"model": found._model, **options["shared"]}
+    lazy = chunks.per_row(functools.partial(_assignments, **settings), **blanks)
+    if has_size:
+        nearest = functools.partial(_stand_ins, chosen=Table(chosen), **settings)
+        slots = chunks.per_row(nearest, slots=np.array(-1))["slots"]
+        lazy["weights"] = da.bincount(slots + 1, minlength=len(chosen) + 1).compute()[1:]
+        lazy["stand_ins"] = slots.map_blocks(np.append(found.indices, -1).take, dtype=np.intp)
+    return dataclasses.replace(found, **lazy, index=index)
+
+
+def _assignments(table: Table, model: Fields, **options: Any) -> Fields:
+    return _native.assign_clusters(table, model, **options)
+
+
+def _stand_ins(table: Table, chosen: Table, model: Fields, **options: Any) -> Fields:
+    return {"slots": _native.stand_ins(table, chosen, model, **options)}
+
+
+morisita_dimension = _on_chunks(dp.morisita_dimension)
+box_counting_dimension = _on_chunks(dp.box_counting_dimension)
+renyi_dimension = _on_chunks(dp.renyi_dimension)
+renyi_spectrum = _on_chunks(dp.renyi_spectrum)
+morisita_index = _on_chunks(dp.morisita_index)
+intrinsic_dimension = _on_chunks(dp.intrinsic_dimension)
+levina_bickel_dimension = _on_chunks(dp.levina_bickel_dimension)
+two_nn_dimension = _on_chunks(dp.two_nn_dimension)
+correlation_dimension = _on_chunks(dp.correlation_dimension)
+select_features = _on_chunks(dp.select_features, "y")
+fuzzy_cmeans = _on_chunks(dp.fuzzy_cmeans, "sample_weight", _with_memberships)
+nmf = _on_chunks(dp.nmf, finish=_with_weights)
+select_representatives = _on_chunks(dp.select_representatives, finish=_with_assignments)

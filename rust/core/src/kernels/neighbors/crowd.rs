@@ -1,0 +1,214 @@
+//! Neighbours among more rows than one process holds.
+//!
+//! Queries come from a sample. Every chunk lists its nearest rows to them, the lists merge, and those
+//! rows are fetched. Among the few that arrive, the queries have the neighbours that they have among all.
+
+use super::lists::{Lens, Lists, Question};
+use crate::base::buffer;
+use crate::base::note::counted;
+use crate::base::points::Points;
+use crate::base::random::seeded;
+use crate::kernels::geometry::{Metric, Prepared, Space, refuse_zero_rows};
+use crate::kernels::rows::{Sample, row_hashes, sample_key};
+use crate::{Context, Note, Result};
+
+/// The distinct rows that queries are chosen from.
+const SAMPLED: usize = 1 << 14;
+/// Lists that hold near-copies are asked for again, at most this many times as long.
+const MOST_SPARE: usize = 12;
+
+/// The distinct rows of a chunked table.
+pub(crate) struct Crowd<'a> {
+    whole: Prepared<'a>,
+    lens: Lens,
+    /// In the table's order, and without copies.
+    pub sample: Space<'a>,
+    /// Whether the sample holds every distinct row.
+    pub is_complete: bool,
+    /// How many there are: an estimate, if the table has repeats and the sample is not complete.
+    pub n_rows: usize,
+}
+
+/// Rows of the sample, each to get `k` neighbours among one row in `thinning`.
+pub(crate) struct Wanted {
+    pub rows: Vec<usize>,
+    pub k: usize,
+    pub thinning: usize,
+}
+
+/// A space that holds some rows and their neighbours, and those rows' positions in it.
+type Surroundings<'a> = (Space<'a>, Vec<usize>);
+
+impl<'a> Crowd<'a> {
+    pub fn new(
+        whole: Prepared<'a>,
+        random_state: u64,
+        notes: &mut Vec<Note>,
+        context: &Context,
+    ) -> Result<Self> {
+        let (space, all) = (&whole.space, whole.space.n_rows());
+        let (sampled, drawn) = whole.sampled(SAMPLED, random_state, context)?;
+        let (size, covered) = (drawn.picks.len(), drawn.rows_covered());
+        let is_complete = size < SAMPLED || covered == all;
+        // The keys of so many distinct rows lie this densely. It alone sees a few rows that fill the table.
+        let by_keys = size as f64 * u64::MAX as f64 / drawn.picks[size - 1].key as f64;
+        let by_copies = all as f64 * (size as f64 / covered as f64);
+        let agree = (by_keys / by_copies).ln().abs() < 5.0 / (size as f64).sqrt();
+        let n_rows =
+            if is_complete { size } else { (if agree { by_copies } else { by_keys }) as usize }
+                .min(all);
+        if n_rows < all {
+            let (about, repeats) =
+                (if is_complete { "" } else { "about " }, counted(all - n_rows, "repeated row"));
+            let message = format!(
+                "Merged {about}{repeats} with their first copies, since repeats pull a dimension down."
+            );
+            notes.push(Note::new("duplicates", message));
+        }
+        let unnoted = &mut Vec::new();
+        let sample =
+            sampled.merge_copies(if is_complete { notes } else { unnoted }, context)?.space;
+        let (scaling, metric) = (space.scaling().clone(), space.metric());
+        let lens = Lens { scaling, metric, steps: None, keeps_repeats: false, random_state };
+        let n_rows = if is_complete { sample.n_rows() } else { n_rows };
+        Ok(Self { whole, lens, sample, is_complete, n_rows })
+    }
+
+    /// Spreads every row at random within the cell that it was rounded to.
+    pub fn dither(&mut self, keeps_repeats: bool, context: &Context) -> Result<()> {
+        (self.lens.steps, self.lens.keeps_repeats) =
+            (Some(self.whole.steps.clone()), keeps_repeats);
+        let (all, mut points) = (self.whole.space.points(), self.sample.points().clone());
+        if keeps_repeats {
+            // Repeats share their contents, so only their places can tell them apart.
+            self.n_rows = all.n_rows();
+            let mut random = seeded(self.lens.random_state, 0);
+            let mut rows =
+                rand::seq::index::sample(&mut random, self.n_rows, SAMPLED.min(self.n_rows))
+                    .into_vec();
+            rows.sort_unstable();
+            points = all.take_rows(rows, context)?;
+        }
+        self.sample = self.whole.space.over(points);
+        Ok(())
+    }
+
+    /// Those of some `rows` of the sample that are among one row in `thinning`.
+    pub fn thinned(
+        &self,
+        rows: &[usize],
+        thinning: usize,
+        context: &Context,
+    ) -> Result<Vec<usize>> {
+        let hashes = row_hashes(self.sample.points(), context)?;
+        let is_in = |&row: &usize| {
+            sample_key(hashes[row], self.lens.random_state) <= u64::MAX / thinning as u64
+        };
+        buffer::collect(rows.iter().copied().filter(is_in))
+    }
+
+    /// Those of each of the `wanted`, in two passes.
+    pub fn surroundings(
+        &self,
+        wanted: &[Wanted],
+        notes: &mut Vec<Note>,
+        context: &Context,
+    ) -> Result<Vec<Surroundings<'a>>> {
+        let (mut found, growth) = self.ask(wanted, 1, context)?;
+        if growth > 1.0 {
+            let growth_again;
+            (found, growth_again) =
+                self.ask(wanted, ((2.0 * growth) as usize).min(MOST_SPARE), context)?;
+            if growth_again > 1.0 && notes.iter().all(|note| note.code != "near_duplicates") {
+                let message = "Merged neighbours that are the same but for round-off, since near-copies pull a dimension down.";
+                notes.push(Note::new("near_duplicates", message));
+            }
+        }
+        Ok(found)
+    }
+
+    /// With `spare` times as many neighbours. It also gives the most that near-copies had swollen a space by.
+    fn ask(
+        &self,
+        wanted: &[Wanted],
+        spare: usize,
+        context: &Context,
+    ) -> Result<(Vec<Surroundings<'a>>, f64)> {
+        let (all, sample) =
+            (self.whole.space.points(), self.lens.space(self.sample.points(), context)?);
+        let question = |wanted: &Wanted| {
+            let queries = sample.select_rows(wanted.rows.clone()).to_array(context)?;
+            // A query finds itself first.
+            Ok(Question {
+                queries,
+                k: spare * (wanted.k + 1),
+                threshold: u64::MAX / wanted.thinning as u64,
+            })
+        };
+        let questions = wanted.iter().map(question).collect::<Result<_>>()?;
+        let lists = all.pass(&Lists { lens: self.lens.clone(), questions }, context)?;
+
+        let own = |&row: &usize| self.sample.points().original_row(row);
+        let places = wanted.iter().zip(&lists).map(|(wanted, list)| {
+            ascending(list.iter().map(|neighbor| neighbor.place).chain(wanted.rows.iter().map(own)))
+        });
+        let places: Vec<Vec<usize>> = places.collect::<Result<_>>()?;
+        let union = ascending(places.iter().flatten().copied())?;
+        let fetched = all.take_places(buffer::collect(union.iter().copied())?, context)?;
+
+        let (mut found, mut growth) = (Vec::new(), 1.0f64);
+        for (wanted, places) in wanted.iter().zip(&places) {
+            let rows = places.iter().map(|place| union.partition_point(|other| other < place));
+            let mut part = self.whole.over(fetched.select_rows(buffer::collect(rows)?));
+            if !self.lens.keeps_repeats {
+                part = part.merge_copies(&mut Vec::new(), context)?;
+            }
+            let points = part.space.points();
+            growth = growth.max(places.len() as f64 / points.n_rows() as f64);
+            let kept = buffer::collect((0..points.n_rows()).map(|row| points.original_row(row)))?;
+            part.merged.sort_unstable();
+            let stand_in = |place: &usize| {
+                part.merged
+                    .binary_search_by_key(place, |pair| pair.0)
+                    .ok()
+                    .map(|at| part.merged[at].1)
+            };
+            let position = |row: &usize| {
+                kept.binary_search(&std::iter::successors(Some(own(row)), stand_in).last()?).ok()
+            };
+            let queries = buffer::collect(wanted.rows.iter().filter_map(position))?;
+            found.push((self.lens.space(points, context)?, queries));
+        }
+        Ok((found, growth))
+    }
+}
+
+fn ascending(places: impl Iterator<Item = usize>) -> Result<Vec<usize>> {
+    let mut places = buffer::collect(places)?;
+    places.sort_unstable();
+    places.dedup();
+    Ok(places)
+}
+
+impl<'a> Prepared<'a> {
+    /// The same preparation of other rows of the table.
+    fn over(&self, points: Points<'a>) -> Self {
+        Self { space: self.space.over(points), ..self.clone() }
+    }
+
+    /// At most `size` distinct rows, in the table's order.
+    pub fn sampled(
+        &self,
+        size: usize,
+        random_state: u64,
+        context: &Context,
+    ) -> Result<(Self, Sample)> {
+        let source = Sample::source(self.space.points(), size, random_state, context)?;
+        let sample = Sample::draw(&source, size, random_state, context)?;
+        let points = source.select_rows(ascending(sample.rows()?.into_iter())?);
+        if self.space.metric() == Metric::Cosine {
+            refuse_zero_rows(&points, context)?;
+        }
+        Ok((self.over(points), sample))
+    }
+}

@@ -1,0 +1,159 @@
+//! The nearest rows in each chunk to the same queries. The lists merge into those of the whole table.
+
+use std::sync::Arc;
+
+use ndarray::Array2;
+
+use super::plan::LARGE_TABLE;
+use super::{Index, nearest_to};
+use crate::base::buffer;
+use crate::base::chunks::{Chunk, Pass, merge_all, wire, wire_as};
+use crate::base::points::Points;
+use crate::kernels::geometry::{ColumnScaling, Metric, Space, refuse_zero_rows};
+use crate::kernels::rows::{Copies, row_hashes, sample_key};
+use crate::{Context, Result};
+
+/// What makes the same coordinates of a row wherever it is.
+#[derive(Clone)]
+pub(super) struct Lens {
+    pub scaling: ColumnScaling,
+    pub metric: Metric,
+    /// The rounding steps to spread the values over, if any.
+    pub steps: Option<Vec<f64>>,
+    /// Whether equal rows count as different points.
+    pub keeps_repeats: bool,
+    pub random_state: u64,
+}
+
+impl Lens {
+    pub fn space<'a>(&self, points: &Points<'a>, context: &Context) -> Result<Space<'a>> {
+        let over = |points| Space::new(points, Arc::new(self.scaling.clone()), self.metric);
+        let Some(steps) = &self.steps else { return Ok(over(points.clone())) };
+        if self.keeps_repeats {
+            return Ok(over(points.clone()).dithered(steps, self.random_state));
+        }
+        // A row's place seeds its noise, and copies in different chunks must move alike.
+        let hashes = row_hashes(points, context)?;
+        Ok(over(points.placed(|row| hashes[row] as usize)?).dithered(steps, self.random_state))
+    }
+}
+
+/// The `k` nearest to each query, among the rows whose keys are at most `threshold`.
+pub(super) struct Question {
+    pub queries: Array2<f64>,
+    pub k: usize,
+    pub threshold: u64,
+}
+
+pub(crate) struct Lists {
+    pub(super) lens: Lens,
+    pub(super) questions: Vec<Question>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Neighbor {
+    distance: f64,
+    pub(super) place: usize,
+    /// Equal for rows that count as one.
+    identity: u64,
+}
+
+wire!(ColumnScaling { columns, offsets, factors, limit, unit });
+wire_as!(Metric => String, |metric| metric.name().into(), |name| name.parse());
+wire!(Lens { scaling, metric, steps, keeps_repeats, random_state });
+wire!(Question { queries, k, threshold });
+wire!(Lists { lens, questions });
+wire!(Neighbor { distance, place, identity });
+
+impl Pass for Lists {
+    const STAGE: &'static str = "finding neighbours";
+    /// For each question, a list of one length for each query.
+    type Part = Vec<Vec<Neighbor>>;
+
+    fn map(
+        &self,
+        points: &Points,
+        chunk: &mut Chunk,
+        context: &Context,
+    ) -> Result<Vec<Self::Part>> {
+        let lens = &self.lens;
+        let place = |row: usize| chunk.first_row + points.stored_row(row);
+        if lens.metric == Metric::Cosine {
+            refuse_zero_rows(&points.placed(place)?, context)?;
+        }
+        let hashes = row_hashes(points, context)?;
+        let (distinct, placed) = match lens.keeps_repeats {
+            true => (buffer::collect(0..points.n_rows())?, &points.placed(place)?),
+            false => (Copies::find(points, &hashes, context)?.distinct()?, points),
+        };
+        let space = lens.space(placed, context)?;
+        let mut answers = Vec::new();
+        for alike in self.questions.chunk_by(|a, b| a.threshold == b.threshold) {
+            let is_in =
+                |&row: &usize| sample_key(hashes[row], lens.random_state) <= alike[0].threshold;
+            let rows = buffer::collect(distinct.iter().copied().filter(is_in))?;
+            if rows.is_empty() {
+                answers.extend(alike.iter().map(|_| Vec::new()));
+                continue;
+            }
+            let searched = match rows.len() == space.n_rows() {
+                true => space.clone(),
+                false => space.select_rows(buffer::collect(rows.iter().copied())?),
+            };
+            // An index serves all the questions, but holds a copy of the rows.
+            let is_small = rows.len() * space.n_columns() <= LARGE_TABLE;
+            let index = is_small.then(|| Index::new(&searched, context)).transpose()?;
+            for question in alike {
+                let queries = Space::of_coordinates(Points::new(&question.queries), lens.metric);
+                let k = question.k.min(rows.len());
+                let found = match &index {
+                    Some(index) => index.nearest_to(&queries, k, context)?,
+                    None => nearest_to(&searched, &queries, k, context)?,
+                };
+                let neighbors =
+                    found.distances.iter().zip(&found.indices).map(|(&distance, &row)| {
+                        let place = place(rows[row]);
+                        let identity =
+                            if lens.keeps_repeats { place as u64 } else { hashes[rows[row]] };
+                        Neighbor { distance, place, identity }
+                    });
+                answers.push(buffer::collect(neighbors)?);
+            }
+        }
+        Ok(vec![answers])
+    }
+
+    fn merge(&self, parts: impl Iterator<Item = Result<Self::Part>>) -> Result<Self::Part> {
+        merge_all(parts, |answers, more| {
+            for ((lists, more), question) in answers.iter_mut().zip(more).zip(&self.questions) {
+                *lists = merged(lists, &more, question)?;
+            }
+            Ok(())
+        })
+    }
+}
+
+/// Ties go to the earlier row, and `earlier` has the first copy of any row that is in both.
+fn merged(earlier: &[Neighbor], later: &[Neighbor], question: &Question) -> Result<Vec<Neighbor>> {
+    let count = question.queries.nrows();
+    let mut lists = buffer::with_capacity((earlier.len() + later.len()).min(count * question.k))?;
+    for query in 0..count {
+        let [mut earlier, mut later] =
+            [earlier, later].map(|all| &all[query * (all.len() / count)..][..all.len() / count]);
+        let start = lists.len();
+        while lists.len() < start + question.k {
+            let is_later =
+                |next: &Neighbor| earlier.first().is_none_or(|own| next.distance < own.distance);
+            let list = if later.first().is_some_and(is_later) { &mut later } else { &mut earlier };
+            let Some(&next) = list.split_off_first() else { break };
+            let tied = lists[start..]
+                .iter()
+                .rev()
+                .take_while(|kept: &&Neighbor| kept.distance == next.distance);
+            if tied.into_iter().all(|kept| kept.identity != next.identity) {
+                lists.push(next);
+            }
+        }
+    }
+    Ok(lists)
+}

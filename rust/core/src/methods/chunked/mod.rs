@@ -1,0 +1,9 @@
+//! What runs beside the chunks of a table, and when a table in memory is taken for a chunked one.
+
+mod slices;
+mod worker;
+
+pub(crate) use slices::{by_size, is_large};
+pub use worker::{map_chunk, merge_parts};
+
+pub use crate::base::chunks::{Chunk, Chunked, Job, Merging, Scheduler};

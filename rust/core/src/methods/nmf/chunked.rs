@@ -1,0 +1,161 @@
+//! NMF of a chunked table. Each chunk keeps its own weights, and the components travel.
+
+use super::factorize::{all_zero, check_rank, conclude, first_factors};
+use super::input::{empty_columns, note_missing};
+use super::pass::{Ending, FactorPass, FactorSums};
+use super::source::{Source, Totals};
+use super::steps::{Factors, Outcome, Setup, Step};
+use super::units::{Units, frame_up_to};
+use super::{Factorization, NmfLoss, NmfOptions};
+use crate::base::chunks::{Chunk, Merging, Pass, garbled, merge_all, wire};
+use crate::base::points::Points;
+use crate::base::validate::check_shape;
+use crate::kernels::panels::Panel;
+use crate::kernels::rows::Sample;
+use crate::{Context, Float, FloatMatrix, NanPolicy, Note, Result, Table};
+
+/// The rows that the first components are found on.
+const MOST_SAMPLED: usize = 1 << 17;
+
+pub(super) fn fit<F: Float>(
+    table: Table,
+    rank: usize,
+    options: &NmfOptions,
+    context: &Context,
+) -> Result<Factorization> {
+    let (points, mut notes, (n_rows, width)) = (Points::new(table), Vec::new(), table.shape());
+    check_shape((n_rows.min(1), width))?;
+    let (totals, exponent, empty) = add_up::<F>(&points, options.nan_policy, context)?;
+    check_rank(rank, table.shape())?;
+    if totals.missing > 0 {
+        notes.push(note_missing(table, totals.missing, &empty)?);
+    }
+    if totals.largest == 0.0 {
+        return all_zero::<F>((0, width), rank, notes);
+    }
+    let size = MOST_SAMPLED.min(table.most_fetched());
+    let is_sampled = n_rows > size && options.start.is_none();
+    let source = match options.start {
+        Some(_) => Source::<F>::with_totals(table.into(), exponent, totals),
+        None if is_sampled => {
+            let message = format!(
+                "Found the start on a random sample of the {n_rows} rows; all of them were fitted."
+            );
+            notes.push(Note::new("sampled", message));
+            Source::in_units(
+                Sample::source(&points, size, options.random_state, context)?.table().into(),
+                exponent,
+                context,
+            )?
+        }
+        None => Source::in_units(points.take_all(context)?.table().into(), exponent, context)?,
+    };
+    let (units, (weights, components)) = first_factors(&source, rank, options, context)?;
+    let NmfOptions { loss, solver, l1, l2, .. } = *options;
+    let setup = Setup { loss, solver, l1, l2, totals, units };
+    let weights = (!is_sampled).then(|| FloatMatrix::new(weights, rank).to_f64());
+    let mut rows = ChunkedWeights { points, setup };
+    rows.run(&components, Step::Start(weights), context)?;
+    let model = setup.model::<F>(rank);
+    conclude::<F>(&mut rows, components, (&model, units), options, notes, context)
+}
+
+/// The totals in the working units, those units, and the columns that have no value.
+fn add_up<F>(
+    points: &Points,
+    nan_policy: NanPolicy,
+    context: &Context,
+) -> Result<(Totals, i32, Vec<usize>)> {
+    let (parts, empty) = points.pass(&AddUp { omits: nan_policy == NanPolicy::Omit }, context)?;
+    let largest = parts
+        .iter()
+        .map(|(part, exponent)| libm::scalbn(part.largest, -exponent))
+        .fold(0.0, f64::max);
+    let (exponent, shape) =
+        (frame_up_to(largest, size_of::<F>() == 4).exponent, points.table().shape());
+    let mut totals =
+        Totals { shape, largest: libm::scalbn(largest, exponent), ..Totals::default() };
+    for (part, own) in parts {
+        (totals.stored, totals.missing) =
+            (totals.stored + part.stored, totals.missing + part.missing);
+        totals.sum += libm::scalbn(part.sum, exponent - own);
+        totals.squares += libm::scalbn(part.squares, 2 * (exponent - own));
+    }
+    Ok((totals, exponent, empty))
+}
+
+/// Checks each chunk, and sums it up in its own units.
+pub(crate) struct AddUp {
+    omits: bool,
+}
+
+wire!(AddUp { omits });
+wire!(Totals { shape, stored, missing, sum, squares, largest });
+
+impl Pass for AddUp {
+    const STAGE: &'static str = "checking the cells";
+    type Part = (Vec<(Totals, i32)>, Vec<usize>);
+
+    fn merging(&self) -> Merging {
+        Merging::Collect
+    }
+
+    fn map(&self, _: &Points, chunk: &mut Chunk, context: &Context) -> Result<Vec<Self::Part>> {
+        let (matrix, policy) =
+            (chunk.table.into(), Some(if self.omits { NanPolicy::Omit } else { NanPolicy::Raise }));
+        let sums = match chunk.table.is_f32() {
+            true => Source::<f32>::checked(matrix, policy, context)
+                .map(|source| (source.totals, source.exponent))?,
+            false => Source::<f64>::checked(matrix, policy, context)
+                .map(|source| (source.totals, source.exponent))?,
+        };
+        Ok(vec![(vec![sums], empty_columns(chunk.table, context)?)])
+    }
+
+    fn merge(&self, parts: impl Iterator<Item = Result<Self::Part>>) -> Result<Self::Part> {
+        merge_all(parts, |(sums, empty), part| {
+            sums.extend(part.0);
+            empty.retain(|column| part.1.binary_search(column).is_ok());
+            Ok(())
+        })
+    }
+}
+
+struct ChunkedWeights<'a> {
+    points: Points<'a>,
+    setup: Setup,
+}
+
+impl ChunkedWeights<'_> {
+    fn run(&self, components: &Panel<f64>, step: Step, context: &Context) -> Result<Outcome> {
+        let components = components.converted()?;
+        self.points.pass(&Factors { setup: self.setup, components, step }, context)
+    }
+}
+
+impl FactorPass for ChunkedWeights<'_> {
+    fn sweep(
+        &mut self,
+        components: &Panel<f64>,
+        momentum: f64,
+        context: &Context,
+    ) -> Result<FactorSums> {
+        self.run(components, Step::Sweep(momentum), context)?.sums.ok_or_else(garbled)
+    }
+
+    fn misfit(&self, components: &Panel<f64>, loss: NmfLoss, context: &Context) -> Result<f64> {
+        Ok(self.run(components, Step::Misfit(loss), context)?.misfit)
+    }
+
+    /// The weights stay in the chunks, as their state.
+    fn end(
+        &mut self,
+        components: &Panel<f64>,
+        tol: Option<f64>,
+        _: Units,
+        context: &Context,
+    ) -> Result<Ending> {
+        let Outcome { misfit, largest, .. } = self.run(components, Step::End(tol), context)?;
+        Ok(Ending { misfit, weights: FloatMatrix::new(Vec::<f64>::new(), largest.len()), largest })
+    }
+}
