@@ -20,6 +20,14 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// A positive size to about two figures: "0.15", "337", "2.5e-7".
+pub(crate) fn rounded(size: f64) -> String {
+    match size {
+        1e-3..1e5 => format!("{size:.*}", (1.0 - size.log10().floor()).max(0.0) as usize),
+        _ => format!("{size:.1e}"),
+    }
+}
+
 /// "a, b and c", cut short so that a message stays one readable line.
 pub(crate) fn listed(items: impl ExactSizeIterator<Item = String>) -> String {
     const MOST_SHOWN: usize = 6;

@@ -1,6 +1,7 @@
 //! Whether columns are in unlike units, and the spreads that bring them into like ones.
 
 use crate::Note;
+use crate::base::note::rounded;
 use crate::base::validate::Validated;
 use crate::kernels::rows::ColumnSurvey;
 
@@ -62,12 +63,12 @@ pub(super) fn divisors(
     let bulk_share = spreads.iter().filter(in_band).count() as f64 / spreads.len() as f64;
     if spreads.len() < BULK_COLUMNS || bulk_share < BULK_SHARE {
         let message = format!(
-            "Brought all columns to one spread, since {} spans {:.3e} and {} spans {:.3e}, which \
+            "Brought all columns to one spread, since {} spans {} and {} spans {}, which \
              suggests unlike units; pass standardize=False if they are true coordinates.",
             points.label(&[most]),
-            spreads[most],
+            rounded(spreads[most]),
             points.label(&[least]),
-            spreads[least]
+            rounded(spreads[least])
         );
         notes.push(Note::new("standardized", message));
         return Divisors { each: spreads, common: None };

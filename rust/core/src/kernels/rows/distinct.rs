@@ -35,10 +35,7 @@ impl Copies {
 
 pub(crate) fn duplicates_note(repeats: usize) -> Note {
     let repeats = counted(repeats, "repeated row");
-    Note::new(
-        "duplicates",
-        format!("Merged {repeats} with their first copies, since repeats pull a dimension down."),
-    )
+    Note::new("duplicates", format!("Left out {repeats}, since repeats pull a dimension down."))
 }
 
 fn link_copies(

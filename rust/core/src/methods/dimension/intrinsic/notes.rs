@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::MIN_ROWS;
 use super::profile::Profile;
 use crate::Note;
-use crate::base::note::counted;
+use crate::base::note::{counted, rounded};
 
 /// "3", "2.7", "41".
 fn shown(dimension: f64) -> String {
@@ -15,11 +15,7 @@ fn shown(dimension: f64) -> String {
 
 /// "2.7 at distances near 0.15".
 fn reading(profile: &Profile, dimension: f64, octaves: Range<usize>) -> String {
-    let distance = profile.distance(octaves);
-    let distance = match distance {
-        1e-3..1e5 => format!("{distance:.*}", (1.0 - distance.log10().floor()).max(0.0) as usize),
-        _ => format!("{distance:.1e}"),
-    };
+    let distance = rounded(profile.distance(octaves));
     format!("{} at distances near {distance}", shown(dimension))
 }
 
