@@ -6,15 +6,15 @@ from typing import Any, Literal
 import numpy as np
 
 from . import _native
-from ._input import as_array, as_table
-from ._result import Note, Result, describe, with_notes
+from ._input import as_array, as_new_rows, as_table
+from ._result import Note, Plottable, describe, with_notes
 from ._types import Array, Fields, NanPolicy, Progress, TableLike
 
 __all__ = ["FuzzyClusters", "fuzzy_cmeans"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class FuzzyClusters(Result):
+class FuzzyClusters(Plottable):
     """The result of `fuzzy_cmeans`.
 
     Attributes
@@ -70,8 +70,7 @@ class FuzzyClusters(Result):
         return memberships
 
     def _assign(self, X: TableLike, **options: Any) -> Fields:
-        table = as_table(X)
-        check_same_names(table.names, self.names)
+        table = as_new_rows(X, self.names)
         return _native.fuzzy_memberships(table, self.centers, fuzziness=self.fuzziness, **options)
 
     def __repr__(self) -> str:
@@ -163,13 +162,3 @@ def fuzzy_cmeans(
 def as_doubles(matrix: TableLike, name: str) -> Array:
     """A small matrix that is an option, such as starting centres."""
     return as_table(matrix, name).values.astype(np.float64, copy=False)
-
-
-def check_same_names(names: list[str] | None, fitted: list[str] | None) -> None:
-    """Refuse new rows whose named columns are not those of the fit."""
-    for position, (new, old) in enumerate(zip(names or (), fitted or (), strict=False)):
-        if new != old:
-            raise ValueError(
-                f"X has the column {new!r} at position {position}, where the fit had {old!r}; "
-                "pass the same columns in the same order"
-            )

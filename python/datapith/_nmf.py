@@ -6,8 +6,8 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from . import _native
-from ._fuzzy import as_doubles, check_same_names
-from ._result import Note, Result, describe, with_notes
+from ._fuzzy import as_doubles
+from ._result import Note, Plottable, describe, with_notes
 from ._similarity_nmf import SimilarityFactor, orthogonal_nmf, symmetric_nmf
 from ._sparse import as_matrix
 from ._types import Array, NanPolicy, Progress, TableLike
@@ -19,7 +19,7 @@ Penalty: TypeAlias = float | tuple[float, float]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Factorization(Result):
+class Factorization(Plottable):
     """The result of `nmf`. The factors are float32 for float32 input.
 
     Attributes
@@ -59,8 +59,7 @@ class Factorization(Result):
 
         The loss and penalties are those of the fit, and so is `nan_policy` unless it is given.
         """
-        matrix = as_matrix(X)
-        check_same_names(matrix.names, self.names)
+        matrix = as_matrix(X, names=self.names)
         model = self._model if nan_policy is None else self._model | {"nan_policy": nan_policy}
         components = as_doubles(self.components, "components")
         return _native.nmf_weights(matrix, components, n_jobs=n_jobs, progress=progress, **model)

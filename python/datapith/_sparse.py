@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ._input import Table, as_array, as_table
+from ._input import Table, as_array, as_new_rows
 from ._result import Note
 from ._types import Array, TableLike
 
@@ -20,10 +20,13 @@ class Sparse(NamedTuple):
     notes: tuple[Note, ...] = ()
 
 
-def as_matrix(X: TableLike, name: str = "X") -> Table | Sparse:
-    """A table, or a sparse matrix that is copied only if it is not in canonical CSR form."""
+def as_matrix(X: TableLike, name: str = "X", names: list[str] | None = None) -> Table | Sparse:
+    """A table, or a sparse matrix that is copied only if it is not in canonical CSR form.
+
+    The `names` of a fit pick a data frame's columns.
+    """
     if not hasattr(type(X), "tocsr"):
-        return as_table(X, name)
+        return as_new_rows(X, names, name)
     rows = (X.reshape(-1, 1) if X.ndim == 1 else X).tocsr()
     if not rows.has_canonical_format:
         rows = rows.copy()

@@ -8,9 +8,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-import numpy as np
-
 import datapith as dp
+import numpy as np
 
 
 def _alone(X):

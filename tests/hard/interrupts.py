@@ -10,7 +10,6 @@ import warnings
 from contextlib import contextmanager, suppress
 
 import numpy as np
-
 from hard.calls import ROUTES, prepared, sheet
 
 

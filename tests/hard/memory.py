@@ -13,7 +13,6 @@ import warnings
 from contextlib import contextmanager, suppress
 
 import numpy as np
-
 from hard.calls import ROUTES, prepared, sheet
 from hard.verdicts import cpu_limit
 

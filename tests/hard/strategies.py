@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from hypothesis import strategies as st
-
 from hard.calls import sheet
+from hypothesis import strategies as st
 
 HUGE, TINY = float(np.finfo(float).max), 5e-324
 EXTREMES = [0.0, -0.0, 1.0, TINY, 1e-310, 1e-300, 1e-160, 1e-40, 1e38, 1e160, 1e300, HUGE]
@@ -84,7 +83,7 @@ recipes = st.builds(
     n_columns=one_of(1, 2, 2, 3, 3, 4, 5, 8, 9, 17, 33, 70),
     pattern=one_of(*PATTERNS),
     size=st.just(1.0) | one_of(*EXTREMES[3:]),
-    dtype=st.just("f8") | one_of("f8", "f4") | one_of(*"f4 f2 i8 i4 i2 i1 u8 u4 u2 u1 ?".split()),
+    dtype=st.just("f8") | one_of("f8", "f4") | one_of(*["f4", "f2", "i8", "i4", "i2", "i1", "u8", "u4", "u2", "u1", "?"]),
     odd_cells=st.just([]) | st.lists(_odd_cell, max_size=3),
     seed=st.integers(0, 999),
 )

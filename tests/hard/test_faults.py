@@ -3,11 +3,10 @@
 import gzip
 import io
 
+import datapith as dp
 import numpy as np
 import pandas as pd
 import pytest
-
-import datapith as dp
 from datapith.io import read_table
 from hard.calls import sheet
 

@@ -5,10 +5,9 @@ import re
 import sys
 from pathlib import Path
 
+import datapith as dp
 import numpy as np
 import pytest
-
-import datapith as dp
 from datapith.io import read_table
 from hard.calls import CALLS, sheet
 from hard.verdicts import cpu_limit

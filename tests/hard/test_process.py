@@ -12,12 +12,11 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-import pytest
-from support import allow_unreliable, run_python
-
 import datapith as dp
+import pytest
 from hard.calls import ROUTES, bits, prepared, sheet
 from hard.interrupts import longest_wait, wait_at
+from support import allow_unreliable, run_python
 
 if platform.libc_ver()[0] != "glibc":
     pytest.skip("needs Linux and its allocator's counters", allow_module_level=True)

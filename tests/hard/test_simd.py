@@ -5,10 +5,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+import datapith as dp
 import pytest
 from support import run_python
-
-import datapith as dp
 
 TESTS = Path(__file__).parents[1]
 #: Files, and the tests in them that compare a kernel with a naive formula or an outside reference.

@@ -6,16 +6,15 @@
 import inspect
 import os
 
+import datapith as dp
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from support import allow_unreliable
-
-import datapith as dp
 from hard.calls import CALLS, bits, sheet
 from hard.strategies import LAYOUTS, WRONG, one_of, option_values, options_of, recipes
 from hard.verdicts import check, outcome
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import allow_unreliable
 
 pytestmark = allow_unreliable
 every_call = pytest.mark.parametrize("name", CALLS)

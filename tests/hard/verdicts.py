@@ -7,11 +7,10 @@ import traceback
 from contextlib import contextmanager
 from pathlib import Path
 
-import numpy as np
-from numpy.testing import assert_allclose
-
 import datapith as dp
+import numpy as np
 from hard.calls import bits, fields
+from numpy.testing import assert_allclose
 
 PACKAGE = Path(dp.__file__).parent
 
