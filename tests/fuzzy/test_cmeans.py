@@ -179,8 +179,9 @@ def test_new_rows_need_the_columns_of_the_fit():
     found = dp.fuzzy_cmeans(frame, 4)
     with pytest.raises(ValueError, match="4 columns and the centres have 5"):
         found.predict(BLOBS[:, :4])
-    with pytest.raises(ValueError, match="'b' at position 0"):
-        found.predict(frame[list("bacde")])
+    assert found.predict(frame[list("bacde")]).tolist() == found.labels.tolist()
+    with pytest.raises(ValueError, match='lacks column "a"'):
+        found.predict(frame.rename(columns={"a": "z"}))
 
 
 @pytest.mark.parametrize(
