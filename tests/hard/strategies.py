@@ -83,7 +83,7 @@ recipes = st.builds(
     n_columns=one_of(1, 2, 2, 3, 3, 4, 5, 8, 9, 17, 33, 70),
     pattern=one_of(*PATTERNS),
     size=st.just(1.0) | one_of(*EXTREMES[3:]),
-    dtype=st.just("f8") | one_of("f8", "f4") | one_of(*["f4", "f2", "i8", "i4", "i2", "i1", "u8", "u4", "u2", "u1", "?"]),
+    dtype=st.just("f8") | one_of("f8", "f4") | one_of(*"fe?bBhHiIqQ"),
     odd_cells=st.just([]) | st.lists(_odd_cell, max_size=3),
     seed=st.integers(0, 999),
 )
