@@ -7,6 +7,7 @@ import inspect
 import os
 
 import datapith as dp
+from datapith import datasets
 import numpy as np
 import pytest
 from hard.calls import CALLS, bits, sheet
@@ -46,10 +47,21 @@ def test_any_table_and_options(name, recipe, layout, data):
     assert np.array_equal(moved, table, equal_nan=True)
 
 
+@pytest.mark.parametrize("name", [name for name in datasets.__all__ if name.islower()])
+def test_data_sets(name):
+    make = getattr(datasets, name)
+    for n_samples in 1, 2, 50:
+        assert len(data := make(n_samples).data) == n_samples
+        assert np.isfinite(data).all()
+    for wrong in 0, -1, 2.5, None, "text":
+        with pytest.raises(ValueError, match="n_samples"):
+            make(wrong)
+
+
 @every_call
 def test_arguments_of_the_wrong_kind(name):
     call = CALLS[name]
-    run = call.on(sheet(120, 3))
+    run = call.on(sheet(120 if name == "series_dimension" else 40, 3))
     for value in WRONG:
         for option in call.options:
             error = outcome(lambda: run(**{option: value}))  # noqa: B023

@@ -13,6 +13,7 @@ use super::{NmfInit, NmfOptions, NonNegative, chunked, start};
 use crate::base::buffer;
 use crate::base::error::ensure_option;
 use crate::base::note::counted;
+use crate::base::points::Points;
 use crate::kernels::panels::Panel;
 use crate::methods::fuzzy::Stop;
 use crate::{Context, Error, Float, FloatMatrix, FuzzyOptions, Note, Result, fuzzy_cmeans};
@@ -187,9 +188,14 @@ pub(super) fn first_factors<F: Float>(
                     }
                 })?;
             let mean = libm::scalbn(source.totals.mean(), -source.exponent).max(f64::MIN_POSITIVE);
+            let shares = match found.memberships {
+                FloatMatrix::F32(shares) => Points::new(&shares).to_array::<f64>(context)?,
+                FloatMatrix::F64(shares) => shares,
+            };
             // Both factors get the same size, and no zeros, which multiplicative updates cannot leave.
-            let weights = (found.memberships.to_f64() + 0.2 / rank as f64) * (mean.sqrt() / 1.2);
-            given(weights.view(), found.centers.mapv(|x| x.max(0.01 * mean) / mean.sqrt()).view())
+            let weights = (shares + 0.2 / rank as f64) * (mean.sqrt() / 1.2);
+            let components = found.centers.mapv_into(|x| x.max(0.01 * mean) / mean.sqrt());
+            given(weights.view(), components.view())
         }
     }
 }
