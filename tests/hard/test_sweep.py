@@ -7,9 +7,9 @@ import inspect
 import os
 
 import datapith as dp
-from datapith import datasets
 import numpy as np
 import pytest
+from datapith import datasets
 from hard.calls import CALLS, bits, sheet
 from hard.strategies import LAYOUTS, WRONG, one_of, option_values, options_of, recipes
 from hard.verdicts import check, outcome
