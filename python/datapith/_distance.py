@@ -9,6 +9,7 @@ from ._dimension import Dimension, as_dimension
 from ._distance_local import DimensionProfile, LocalDimension, dimension_profile, local_dimension
 from ._distance_local import Standardize as Standardize
 from ._input import as_table
+from ._layout import by_rows
 from ._neighbors import Metric, as_radii
 from ._types import NanPolicy, Progress, TableLike
 
@@ -73,7 +74,7 @@ def correlation_dimension(
     >>> dp.correlation_dimension(swiss_roll().data).n_components
     2
     """
-    table = as_table(X)
+    table = by_rows(as_table(X))
     fields = _native.correlation_dimension(
         table,
         radii=as_radii(radii),
@@ -128,7 +129,7 @@ def levina_bickel_dimension(
     >>> dp.levina_bickel_dimension(swiss_roll().data).n_components
     2
     """
-    table = as_table(X)
+    table = by_rows(as_table(X))
     fields = _native.levina_bickel_dimension(
         table,
         n_neighbors=(n_neighbors,) * 2 if isinstance(n_neighbors, numbers.Number) else n_neighbors,
@@ -177,7 +178,7 @@ def two_nn_dimension(
     >>> dp.two_nn_dimension(swiss_roll().data).n_components
     2
     """
-    table = as_table(X)
+    table = by_rows(as_table(X))
     fields = _native.two_nn_dimension(
         table,
         discard_fraction=discard_fraction,
@@ -231,7 +232,7 @@ def pca_dimension(
     >>> dp.pca_dimension(X).dimension, dp.pca_dimension(X, n_neighbors=20).dimension
     (3.0, 2.0)
     """
-    table = as_table(X)
+    table = by_rows(as_table(X))
     fields = _native.pca_dimension(
         table,
         n_neighbors=n_neighbors,

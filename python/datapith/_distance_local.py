@@ -7,6 +7,7 @@ import numpy as np
 
 from . import _native
 from ._input import as_table
+from ._layout import by_rows
 from ._neighbors import Metric
 from ._result import Note, Plottable, describe, with_notes
 from ._types import Array, NanPolicy, Progress, TableLike
@@ -103,7 +104,7 @@ def local_dimension(
     >>> round(dp.local_dimension(swiss_roll().data).dimensions.mean())
     2
     """
-    table = as_table(X)
+    table = by_rows(as_table(X))
     fields = _native.local_dimension(
         table,
         n_neighbors=n_neighbors,
@@ -151,7 +152,7 @@ def dimension_profile(
     >>> dp.dimension_profile(swiss_roll().data).dimensions[:4].round()
     array([2., 2., 2., 2.])
     """
-    table = as_table(X)
+    table = by_rows(as_table(X))
     fields = _native.dimension_profile(
         table,
         metric=metric,

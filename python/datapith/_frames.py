@@ -8,11 +8,12 @@ import numpy as np
 
 from ._cells import as_numbers
 from ._input import Table, as_array
+from ._layout import WIDE_COLUMNS
 from ._prose import named_columns, printable, quoted
 from ._result import Note
 from ._types import Array
 
-_SHORT_ROWS, _WIDE_COLUMNS = 4096, 24
+_SHORT_ROWS = 4096
 #: Columns that fill a row's cache line.
 _STRIP_COLUMNS = 8
 
@@ -69,7 +70,7 @@ def frame_table(frame: Any, name: str, chosen: Sequence[int] | None = None) -> T
 
 def _at_once(frame: Any) -> Array | None:
     """A short, wide frame of one kind of number, whose columns would cost more one by one."""
-    if len(frame) > _SHORT_ROWS or len(frame.columns) < _WIDE_COLUMNS:
+    if len(frame) > _SHORT_ROWS or len(frame.columns) < WIDE_COLUMNS:
         return None
     dtype, *others = set(frame.schema.values())
     if others or not (dtype.is_float() or dtype.is_integer()):
@@ -82,7 +83,7 @@ def _at_once(frame: Any) -> Array | None:
 
 def _side_by_side(columns: list[Any], n_rows: int, dtype: type) -> Array:
     """Wide rows are kept in one piece, since reading one from across the columns is slow."""
-    is_wide = len(columns) >= _WIDE_COLUMNS
+    is_wide = len(columns) >= WIDE_COLUMNS
     values: Array = np.empty((n_rows, len(columns)), dtype, order="C" if is_wide else "F")
     step = _STRIP_COLUMNS if is_wide else 1
     for first in range(0, len(columns), step):

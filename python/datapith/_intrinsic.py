@@ -4,6 +4,7 @@ from . import _native
 from ._dimension import Dimension, as_dimension
 from ._distance import Standardize
 from ._input import as_table
+from ._layout import by_rows
 from ._neighbors import Metric
 from ._types import NanPolicy, Progress, TableLike
 
@@ -67,7 +68,7 @@ def intrinsic_dimension(
     >>> dp.intrinsic_dimension(sheet).dimension
     2.0
     """
-    table = as_table(X)
+    table = by_rows(as_table(X))
     fields = _native.intrinsic_dimension(
         table,
         metric=metric,

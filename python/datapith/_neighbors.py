@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeAlias
 
 from . import _native
 from ._input import Table, as_table
+from ._layout import by_rows
 from ._result import Note, Result, describe, with_notes
 from ._types import Array, NanPolicy, Progress, TableLike
 
@@ -100,7 +101,7 @@ def pair_counts(
     >>> dp.pair_counts([[0.0], [1.0], [3.0]], [0.5, 1, 3]).counts
     array([0, 1, 3])
     """
-    table = as_table(X)
+    table = by_rows(as_table(X))
     fields = _native.pair_counts(
         table,
         radii=as_radii(radii),
@@ -159,10 +160,10 @@ def nearest_neighbors(
     """
     if n_neighbors is None:
         raise TypeError("n_neighbors must be a whole number, not None")
-    table = as_table(X)
+    table = by_rows(as_table(X))
     fields = _native.nearest_neighbors(
         table,
-        None if queries is None else _matching(as_table(queries, "queries"), table),
+        None if queries is None else _matching(by_rows(as_table(queries, "queries")), table),
         n_neighbors=n_neighbors,
         metric=metric,
         theiler=theiler,

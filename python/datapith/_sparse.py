@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ._input import Table, as_array, as_new_rows
+from ._layout import by_rows
 from ._result import Note
 from ._types import Array, TableLike
 
@@ -26,7 +27,7 @@ def as_matrix(X: TableLike, name: str = "X", names: list[str] | None = None) -> 
     The `names` of a fit pick a data frame's columns.
     """
     if not hasattr(type(X), "tocsr"):
-        return as_new_rows(X, names, name)
+        return by_rows(as_new_rows(X, names, name))
     rows = (X.reshape(-1, 1) if X.ndim == 1 else X).tocsr()
     if not rows.has_canonical_format:
         rows = rows.copy()

@@ -1,0 +1,23 @@
+"""The layout that suits the methods which read a table row by row."""
+
+import numpy as np
+
+from ._input import Table
+
+#: From this width, reading a row from across the columns costs more than the work on it.
+WIDE_COLUMNS = 24
+#: A larger table is read in place, since memory then matters more.
+_MOST_COPIED_BYTES = 64 << 20
+_STRIP_COLUMNS = 64
+
+
+def by_rows(table: Table) -> Table:
+    """The table with each row in one piece, if it is wide and a copy is small."""
+    values = table.values
+    is_by_columns = abs(values.strides[0]) < abs(values.strides[1])
+    if not is_by_columns or values.shape[1] < WIDE_COLUMNS or values.nbytes > _MOST_COPIED_BYTES:
+        return table
+    copy = np.empty(values.shape, values.dtype)
+    for first in range(0, values.shape[1], _STRIP_COLUMNS):
+        copy[:, first : first + _STRIP_COLUMNS] = values[:, first : first + _STRIP_COLUMNS]
+    return table._replace(values=copy)
