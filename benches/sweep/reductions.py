@@ -64,6 +64,12 @@ def _covers_as_well(ours: Any, theirs: Any) -> bool:
     return representatives.covers_as_well(ours._replace(X=theirs.X), theirs)
 
 
+def _our_subset(X: Any) -> Any:
+    """In the table's own units, like the peers."""
+    found = dp.select_representatives(X, size=_SIZE, standardize=False)
+    return representatives.Subset(X, found.indices)
+
+
 def _clusterable(n: int, d: int) -> bool:
     return n * (d + 30) <= 5e6
 
@@ -154,7 +160,7 @@ TASKS = [
     ),
     Task(
         "select_representatives(size)",
-        partial(representatives.our_rows, _SIZE),
+        _our_subset,
         _SUBSETS,
         _clusterable,
         5,
