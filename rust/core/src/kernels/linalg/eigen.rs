@@ -1,9 +1,9 @@
 //! Dense symmetric eigenproblems. They cannot be cancelled, so callers keep them to a few hundred rows.
 
+use faer::Par;
 use faer::diag::DiagMut;
-use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::dyn_stack::{MemBuffer, MemStack, StackReq};
 use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd, self_adjoint_evd_scratch};
-use faer::{MatMut, Par};
 use ndarray::{Array2, ArrayView2};
 
 use super::product::{as_faer, as_faer_mut, claim_packing_buffer};
@@ -18,9 +18,22 @@ pub(crate) struct Eigen {
 
 /// Reads the lower triangle.
 pub(crate) fn symmetric_eigen(matrix: ArrayView2<f64>) -> Result<Eigen> {
+    claim_packing_buffer()?;
     let size = matrix.nrows();
-    let mut vectors = buffer::matrix(size, size)?;
-    let values = solve(matrix, Some(as_faer_mut(vectors.view_mut().reversed_axes())))?;
+    let (mut values, mut vectors) = (buffer::zeros(size)?, buffer::matrix(size, size)?);
+    let wanted = ComputeEigenvectors::Yes;
+    let mut scratch =
+        scratch(self_adjoint_evd_scratch::<f64>(size, wanted, Par::Seq, Default::default()))?;
+    self_adjoint_evd(
+        as_faer(matrix),
+        DiagMut::from_slice_mut(&mut values),
+        Some(as_faer_mut(vectors.view_mut().reversed_axes())),
+        Par::Seq,
+        MemStack::new(&mut scratch),
+        Default::default(),
+    )
+    .map_err(|_| not_converged())?;
+    values.reverse();
     if let Some(flat) = vectors.as_slice_mut() {
         flat.reverse();
         flat.chunks_mut(size.max(1)).for_each(<[f64]>::reverse);
@@ -28,28 +41,14 @@ pub(crate) fn symmetric_eigen(matrix: ArrayView2<f64>) -> Result<Eigen> {
     Ok(Eigen { values, vectors })
 }
 
-/// The eigenvalues alone, from the largest down. Reads the lower triangle.
-pub(crate) fn symmetric_eigenvalues(matrix: ArrayView2<f64>) -> Result<Vec<f64>> {
-    solve(matrix, None)
+pub(super) fn scratch(needs: StackReq) -> Result<MemBuffer> {
+    MemBuffer::try_new(needs).map_err(|_| Error::OutOfMemory { bytes: needs.size_bytes() })
 }
 
-fn solve(matrix: ArrayView2<f64>, vectors: Option<MatMut<f64>>) -> Result<Vec<f64>> {
-    claim_packing_buffer()?;
-    let wanted = if vectors.is_some() { ComputeEigenvectors::Yes } else { ComputeEigenvectors::No };
-    let needs =
-        self_adjoint_evd_scratch::<f64>(matrix.nrows(), wanted, Par::Seq, Default::default());
-    let mut scratch =
-        MemBuffer::try_new(needs).map_err(|_| Error::OutOfMemory { bytes: needs.size_bytes() })?;
-    let mut values = buffer::zeros(matrix.nrows())?;
-    let (diagonal, stack) = (DiagMut::from_slice_mut(&mut values), MemStack::new(&mut scratch));
-    self_adjoint_evd(as_faer(matrix), diagonal, vectors, Par::Seq, stack, Default::default())
-        .map_err(|_| {
-            Error::InvalidInput(
-                "an eigenproblem did not converge; bring the columns to a moderate size".into(),
-            )
-        })?;
-    values.reverse();
-    Ok(values)
+pub(super) fn not_converged() -> Error {
+    Error::InvalidInput(
+        "an eigenproblem did not converge; bring the columns to a moderate size".into(),
+    )
 }
 
 #[cfg(test)]

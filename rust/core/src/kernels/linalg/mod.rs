@@ -3,7 +3,9 @@
 mod eigen;
 mod leading;
 mod product;
+mod values;
 
-pub(crate) use eigen::{Eigen, symmetric_eigen, symmetric_eigenvalues};
+pub(crate) use eigen::{Eigen, symmetric_eigen};
 pub(crate) use leading::{Effort, Operator, leading_eigenpairs};
 pub(crate) use product::{add_product, set_product};
+pub(crate) use values::symmetric_eigenvalues;
