@@ -105,20 +105,42 @@ pub(super) fn measure<S: Simd>(
     limit: f64,
     out: &mut Lanes,
 ) -> u32 {
-    const CHAINS: usize = 4;
+    measure_each(simd, norm, [point], leaf, [limit], std::array::from_mut(out))[0]
+}
+
+/// The same for several points, which share each load of the leaf.
+#[inline(always)]
+pub(super) fn measure_each<S: Simd, const N: usize>(
+    simd: S,
+    norm: Norm,
+    points: [&[f64]; N],
+    leaf: &[Lanes],
+    limits: [f64; N],
+    out: &mut [Lanes; N],
+) -> [u32; N] {
+    const MOST_CHAINS: usize = 4;
     let width = S::f64s::LEN;
-    let mut within = 0;
-    for first in (0..LEAF).step_by(CHAINS * width) {
-        let mut sums = [S::f64s::splat(simd, 0.0); CHAINS];
-        for (&x, column) in point.iter().zip(leaf) {
-            for (chain, sum) in sums.iter_mut().enumerate() {
-                *sum = norm.add(*sum, column.load(simd, first + chain * width) - x);
+    // Narrower vectors come with half as many registers.
+    let chains = if N > 2 && width < 8 { MOST_CHAINS / 2 } else { MOST_CHAINS };
+    let (mut within, mut own) = ([0; N], points);
+    for point in &mut own {
+        *point = &point[..leaf.len()];
+    }
+    for first in (0..LEAF).step_by(chains * width) {
+        let mut sums = [[S::f64s::splat(simd, 0.0); MOST_CHAINS]; N];
+        for (j, column) in leaf.iter().enumerate() {
+            for (sums, point) in sums.iter_mut().zip(own) {
+                for (chain, sum) in sums[..chains].iter_mut().enumerate() {
+                    *sum = norm.add(*sum, column.load(simd, first + chain * width) - point[j]);
+                }
             }
         }
-        for (chain, sum) in sums.into_iter().enumerate() {
-            let at = first + chain * width;
-            sum.store_slice(&mut out.0[at..][..width]);
-            within |= (sum.simd_le(limit).to_bitmask() as u32) << at;
+        for (i, sums) in sums.iter().enumerate() {
+            for (chain, sum) in sums[..chains].iter().enumerate() {
+                let at = first + chain * width;
+                sum.store_slice(&mut out[i].0[at..][..width]);
+                within[i] |= (sum.simd_le(limits[i]).to_bitmask() as u32) << at;
+            }
         }
     }
     within

@@ -62,7 +62,9 @@ pub(super) fn for_search(
     }
     let (n_rows, width) = (space.n_rows() as f64, space.n_columns() as f64);
     let queries = n_queries.map_or(n_rows, |count| count as f64);
-    let scan = n_rows * (width + queries * exact_pair_cost(width)) + queries * k as f64 * 60.0;
+    // Rows come in no order, so each list is overtaken about k ln(n / k) times.
+    let listing = k as f64 * 20.0 * (1.0 + (n_rows / k as f64).ln());
+    let scan = n_rows * (width + queries * exact_pair_cost(width)) + queries * listing;
     let pairs = n_rows * n_queries.map_or(n_rows / 2.0, |count| count as f64);
     // The slack grows with the width, and with it the candidates that must be measured in full.
     let rechecked = (k as f64 * (width / 6000.0).exp()).min(n_rows);

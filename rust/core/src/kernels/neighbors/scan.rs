@@ -1,7 +1,7 @@
 //! Every query against every row in full precision: for small jobs, for distance matrices, and for
 //! the metrics that have no faster way through wide data.
 
-use super::leaf::{self, LEAF, Lanes, Norm, measure, with_norm};
+use super::leaf::{self, LEAF, Lanes, Norm, measure_each, with_norm};
 use super::search::{Nearest, Queries};
 use super::shortlist::Shortlist;
 use crate::base::buffer;
@@ -12,6 +12,8 @@ use crate::{Context, Result};
 
 /// Enough queries to pay for staging each leaf.
 const QUERIES_PER_PASS: usize = 256;
+/// Queries that are measured against a leaf together.
+const TOGETHER: usize = 4;
 
 pub(super) fn search(
     rows: &Space,
@@ -24,21 +26,33 @@ pub(super) fn search(
     let step = QUERIES_PER_PASS.min(share).min(32 * rows_per_block(width.max(k)));
     let stage = context.stage("finding neighbours", queries.len());
     let passes = blocks(queries.len(), step).zip(found.chunks_mut(step));
-    context.for_each(passes, |(range, (distances, indices))| {
-        let (mut points, mut staged, mut leaf) = (Vec::new(), Vec::new(), buffer::zeros(width)?);
-        let points = queries.space.rows(range.clone(), &mut points)?;
-        let mut lists: Vec<_> =
-            range.clone().map(|_| Shortlist::new(k, norm)).collect::<Result<_>>()?;
-        let mut sums = Lanes([0.0; LEAF]);
+    let new_state = || {
+        let lists = (0..step).map(|_| Shortlist::new(k, norm)).collect::<Result<Vec<_>>>()?;
+        Ok((lists, Vec::new(), Vec::new(), buffer::zeros(width)?))
+    };
+    context.fold(passes, new_state, |(lists, points, staged, leaf), (range, (distances, indices))| {
+        let (points, lists) = (&*queries.space.rows(range.clone(), points)?, &mut lists[..range.len()]);
+        lists.iter_mut().for_each(|list| list.restart(f64::INFINITY));
+        let mut sums = [Lanes([0.0; LEAF]); TOGETHER];
         for block in blocks(rows.n_rows(), LEAF) {
             context.check()?;
-            leaf::fill(&mut leaf, rows.rows(block.clone(), &mut staged)?.chunks_exact(width));
-            let each = range.clone().zip(points.chunks_exact(width)).zip(&mut lists);
-            vectorized!(simd => with_norm!(norm, norm => for ((query, point), list) in each {
-                let within = measure(simd, norm, point, &leaf, list.limit, &mut sums);
-                if within != 0 {
-                    let allows = queries.filter(query, rows);
-                    list.offer(simd, &sums, within, |lane| allows(block.start + lane));
+            leaf::fill(leaf, rows.rows(block.clone(), staged)?.chunks_exact(width));
+            let groups = points.chunks(TOGETHER * width).zip(lists.chunks_mut(TOGETHER));
+            let groups = range.clone().step_by(TOGETHER).zip(groups);
+            vectorized!(simd => with_norm!(norm, norm => for (first, (points, lists)) in groups {
+                // A short group repeats its last query.
+                let (mut own, mut limits) = ([points; TOGETHER], [0.0; TOGETHER]);
+                for (i, (own, limit)) in own.iter_mut().zip(&mut limits).enumerate() {
+                    let i = i.min(lists.len() - 1);
+                    (*own, *limit) = (&points[i * width..], lists[i].limit);
+                }
+                let within = measure_each(simd, norm, own, leaf, limits, &mut sums);
+                if within == [0; TOGETHER] {
+                    continue;
+                }
+                for (i, list) in lists.iter_mut().enumerate() {
+                    let allows = queries.filter(first + i, rows);
+                    list.offer(simd, &sums[i], within[i], |lane| allows(block.start + lane));
                 }
             }));
         }
@@ -47,7 +61,8 @@ pub(super) fn search(
             list.finish(simd, distances, indices);
         });
         stage.advance(range.len())
-    })
+    })?;
+    Ok(())
 }
 
 /// The same for queries that hold their distances to the rows.

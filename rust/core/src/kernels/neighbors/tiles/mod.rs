@@ -11,6 +11,7 @@ mod grid;
 mod nearest;
 mod pool;
 mod product;
+mod short;
 mod sketch;
 
 pub(super) use count::count;

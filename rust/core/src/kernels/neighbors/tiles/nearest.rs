@@ -10,6 +10,7 @@ use super::codes::{Codes, Panel, block_rows};
 use super::grid::{Grid, Slack};
 use super::pool::{Bench, Job, Pool};
 use super::product::{PairProducts, Words, product, whole_square};
+use super::short;
 use super::sketch::Demand;
 use crate::base::buffer;
 use crate::base::parallel::blocks;
@@ -121,27 +122,40 @@ impl Tiles {
             (job.queries.len(), block_rows(&self.grid), context.for_work(0));
         let stage = context.stage(STAGE, n_queries);
         let tasks = blocks(n_queries, step).zip(found.chunks_mut(step));
-        let new_state = || Ok((job.bench()?, Codes::default()));
-        context.fold(tasks, new_state, |(bench, asking), (queries, (distances, indices))| {
-            asking.fill(&self.grid, job.queries.space, queries.clone(), &alone)?;
-            let outputs = distances.chunks_mut(LEAF * job.k).zip(indices.chunks_mut(LEAF * job.k));
-            let pools = asking
-                .panels(queries.clone())
-                .zip(outputs)
-                .map(|(panel, out)| Pool::new(job, panel, out));
-            let mut pools: Vec<Pool> = pools.collect::<Result<_>>()?;
-            for rows in blocks(job.rows.n_rows(), step) {
-                context.check()?;
-                for (panel, pool) in asking.panels(queries.clone()).zip(&mut pools) {
-                    sweep(job, bench, (panel, pool), &self.codes, rows.clone());
+        let is_short = short::suits(job, &self.grid);
+        let n_tiles = if is_short { job.rows.n_rows().div_ceil(LEAF) } else { 0 };
+        let new_state = || Ok((job.bench()?, Codes::default(), buffer::zeros(n_tiles)?));
+        context.fold(
+            tasks,
+            new_state,
+            |(bench, asking, tiles), (queries, (distances, indices))| {
+                asking.fill(&self.grid, job.queries.space, queries.clone(), &alone)?;
+                let outputs =
+                    distances.chunks_mut(LEAF * job.k).zip(indices.chunks_mut(LEAF * job.k));
+                let pools = asking
+                    .panels(queries.clone())
+                    .zip(outputs)
+                    .map(|(panel, out)| Pool::new(job, panel, out));
+                let mut pools: Vec<Pool> = pools.collect::<Result<_>>()?;
+                for rows in
+                    blocks(job.rows.n_rows(), if is_short { job.rows.n_rows() } else { step })
+                {
+                    context.check()?;
+                    for (panel, pool) in asking.panels(queries.clone()).zip(&mut pools) {
+                        if is_short {
+                            short::sweep(job, bench, (panel, pool), &self.codes, tiles);
+                        } else {
+                            sweep(job, bench, (panel, pool), &self.codes, rows.clone());
+                        }
+                    }
                 }
-            }
-            for pool in &mut pools {
-                context.check()?;
-                pool.finish(job, bench);
-            }
-            stage.advance(queries.len())
-        })?;
+                for pool in &mut pools {
+                    context.check()?;
+                    pool.finish(job, bench);
+                }
+                stage.advance(queries.len())
+            },
+        )?;
         Ok(())
     }
 }

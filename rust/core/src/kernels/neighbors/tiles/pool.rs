@@ -56,6 +56,12 @@ impl Job<'_> {
         (2 * self.k + 4).next_multiple_of(8)
     }
 
+    /// The largest squared code distance of a row that may be as near as one at `cut`.
+    #[inline(always)]
+    fn bound_past(&self, cut: u32) -> i32 {
+        self.slack.bound(f64::from(cut).sqrt() + self.slack.0)
+    }
+
     pub fn bench(&self) -> Result<Bench> {
         let staged = buffer::zeros((SIDE_BY_SIDE + 1) * self.rows.n_columns())?;
         Ok(Bench { staged, measured: buffer::with_capacity(self.capacity() + self.k)? })
@@ -105,6 +111,13 @@ impl<'f> Pool<'f> {
         }
     }
 
+    /// Each query is known to have `k` rows, none of them far, within these squared code distances.
+    pub fn narrow(&mut self, job: &Job, cuts: &Words) {
+        for lane in set_bits(self.filled & !self.far) {
+            self.bounds.0[lane] = job.bound_past(cuts.0[lane] as u32).min(self.bounds.0[lane]);
+        }
+    }
+
     pub fn finish(&mut self, job: &Job, bench: &mut Bench) {
         vectorized!(simd => for lane in set_bits(self.filled) {
             self.thin(simd, job, lane, 0);
@@ -132,7 +145,7 @@ impl<'f> Pool<'f> {
         }
         list[len..].fill(u64::MAX);
         let Some(cut) = cut(simd, list, job.k..=job.k + spare, self.bounds.0[lane]) else { return };
-        let bound = job.slack.bound(f64::from(cut).sqrt() + job.slack.0).min(self.bounds.0[lane]);
+        let bound = job.bound_past(cut).min(self.bounds.0[lane]);
         let mut kept = 0;
         for next in 0..len {
             let candidate = list[next];
