@@ -14,6 +14,8 @@ _STRIP_COLUMNS = 64
 def by_rows(table: Table) -> Table:
     """The table with each row in one piece, if it is wide and a copy is small."""
     values = table.values
+    if not isinstance(values, np.ndarray):  # The rows of a Dask array are elsewhere.
+        return table
     is_by_columns = abs(values.strides[0]) < abs(values.strides[1])
     if not is_by_columns or values.shape[1] < WIDE_COLUMNS or values.nbytes > _MOST_COPIED_BYTES:
         return table

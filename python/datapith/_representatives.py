@@ -7,6 +7,7 @@ import numpy as np
 
 from . import _native
 from ._input import as_new_rows, as_table
+from ._layout import by_rows
 from ._prose import counted
 from ._result import Note, Plottable, Result, describe, with_notes
 from ._types import Array, Fields, NanPolicy, Progress, TableLike
@@ -176,7 +177,7 @@ def select_representatives(
     >>> subset.indices.tolist(), subset.weights.tolist()
     ([1, 4], [3, 3])
     """
-    table = as_table(X)
+    table = by_rows(as_table(X))
     fields = _native.select_representatives(
         table,
         n_clusters=n_clusters,
