@@ -123,7 +123,8 @@ def _is_one_pandas_block(X: TableLike) -> bool:
 def as_array(X: TableLike, name: str = "X") -> Array:
     """An aligned array of any shape, in a type that the extension reads. Copies only if it must."""
     values: Array = X if type(X) is np.ndarray else _convert(X, name)
-    if values.dtype in _NATIVE and values.flags.aligned:
+    # NumPy calls an empty array aligned wherever it starts.
+    if values.dtype in _NATIVE and values.flags.aligned and values.size:
         return values
     if values.dtype.kind == "O":
         return _from_objects(values, name)

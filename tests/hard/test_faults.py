@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from datapith.io import read_table
 from hard.calls import sheet
+from hard.strategies import LAYOUTS
 
 X = sheet(300, 3)
 
@@ -21,6 +22,12 @@ def test_an_integer_past_the_range_of_floats_is_placed():
 @pytest.mark.parametrize(("keep", "first"), [(np.int64(2), [2]), (None, [])])
 def test_keep_may_be_one_numpy_integer_or_none(keep, first):
     assert dp.select_features(X, keep=keep).ranking[: len(first)].tolist() == first
+
+
+def test_an_empty_slice_of_packed_records_is_no_rows():
+    stream = dp.MorisitaStream([(0, 1)] * 3, [2, 3])
+    stream.add(LAYOUTS["unaligned"](X)[:0])
+    assert stream.n_samples == 0
 
 
 @pytest.mark.parametrize("form", ["parquet", "xlsx", "npy", "gzip"])
