@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias
 from . import _native
 from ._input import Table, as_table
 from ._layout import by_rows
-from ._result import Note, Result, describe, with_notes
+from ._result import Note, Plottable, Result, describe, with_notes
 from ._types import Array, NanPolicy, Progress, TableLike
 
 __all__ = ["Neighbors", "PairCounts", "nearest_neighbors", "pair_counts"]
@@ -17,7 +17,7 @@ Metric: TypeAlias = Literal["euclidean", "chebyshev", "manhattan", "cosine", "pr
 
 
 @dataclass(frozen=True, eq=False)
-class PairCounts(Result):
+class PairCounts(Plottable):
     """The number of pairs of rows within each radius.
 
     Attributes

@@ -71,7 +71,10 @@ pub(super) fn nndsvda<F: Float>(
     let (left_scales, right_scales): (Vec<f64>, Vec<f64>) = scales.unzip();
     // Multiplicative updates are slow to grow a small entry.
     let fill = if options.uses_hals() { 0.05 } else { 0.5 } * typical_entry(source, rank);
-    weights.chunks_exact_mut(rank).for_each(|row| keep_one_sign(row, &left_scales, fill));
+    for rows in weights.chunks_mut(TILE * TILE * rank) {
+        context.check()?;
+        rows.chunks_exact_mut(rank).for_each(|row| keep_one_sign(row, &left_scales, fill));
+    }
     (0..components.n_rows())
         .for_each(|i| keep_one_sign(components.row_mut(i), &right_scales, fill));
     Ok((weights, components))
