@@ -65,7 +65,7 @@ def test_a_stray_word_stops_the_run_unless_its_column_is_excluded(run, frame):
     ("arguments", "message"),
     [
         (["dimension", "absent.csv"], "absent.csv: No such file"),
-        (["dimension", "."], "Is a directory"),
+        (["dimension", "none*.csv"], "no Parquet or CSV file"),
         (["dimension"], "Missing argument"),
         (["dimensions", "table.csv"], "No such command"),
         (["dimension", "table.csv", "-c", "twise"], 'did you mean "twice"?'),

@@ -32,7 +32,7 @@ pub(crate) fn by_size(
         return estimate(table);
     }
     let (n_rows, width) = table.shape();
-    check_shape((1, width))?;
+    check_shape((n_rows, width))?;
     let slice = |(index, rows): (usize, std::ops::Range<usize>)| {
         let part: Table =
             with_view!(table.values, view => view.slice_move(s![rows.clone(), ..]).into());

@@ -145,7 +145,7 @@ fn checked_series<'a>(
     let channels = table.shape().1;
     ensure_input!(
         channels <= MAX_CHANNELS,
-        "the series has {channels} channels and the limit is {MAX_CHANNELS}; rows are times, so it may need transposing"
+        "the series has {channels} channels and the limit is {MAX_CHANNELS}; pass one row per time, which may take a transpose"
     );
     let data = validate(table, options.nan_policy, notes, context)?;
     let len = data.points.n_rows();
