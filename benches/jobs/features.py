@@ -28,9 +28,9 @@ def ranking(name: str, n_rows: int) -> Job:
     )
 
 
-def growth(n_rows: int, n_columns: int) -> list[Job]:
+def growth(n_rows: int, n_columns: int, scales: range = SCALES) -> list[Job]:
     calls = {
-        "scales": lambda X: dp.select_features(X, scales=SCALES),
+        "scales": lambda X: dp.select_features(X, scales=scales),
         "automatic": dp.select_features,
         "target": lambda X: dp.select_features(X, X[:, 0] * X[:, 1]),
     }
@@ -49,6 +49,7 @@ JOBS = [
     ranking("features-ranking-200000x8", 200_000),
     *growth(100_000, 50),
     *growth(1_000_000, 50),
-    *growth(10_000, 100),
-    *growth(10_000, 1000),
+    # No two rows share a cell of 1,000 columns on finer grids.
+    *growth(10_000, 100, range(1, 4)),
+    *growth(10_000, 1000, range(1, 4)),
 ]
