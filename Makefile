@@ -31,6 +31,7 @@ test: build-all $(VENV)/ready-test
 
 check: build-all $(VENV)/ready-check
 	cargo fmt --all --check
+	cargo fmt --manifest-path rust/fuzz/Cargo.toml --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
