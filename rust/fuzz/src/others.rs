@@ -74,7 +74,7 @@ pub fn call(function: usize, x: Table, draw: &mut Draw, context: &Context) -> Re
                 start: draw.maybe(|draw| (draw.matrix(rows, rank), draw.matrix(rank, columns))),
                 l1: draw.maybe(Draw::range).unwrap_or_default(),
                 l2: draw.maybe(Draw::range).unwrap_or_default(),
-                max_iter: Some(max_iter),
+                max_iter,
                 tol,
                 random_state,
                 nan_policy,
