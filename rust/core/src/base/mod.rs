@@ -11,7 +11,6 @@ pub(crate) mod note;
 pub(crate) mod parallel;
 pub(crate) mod points;
 pub(crate) mod random;
-mod shape;
 pub(crate) mod simd;
 pub(crate) mod table;
 mod transpose;

@@ -3,6 +3,8 @@
 use ndarray::{Array2, ArrayBase, ArrayView2, Ix2, ViewRepr};
 
 use super::chunks::Chunked;
+use super::error::{Result, ensure_input};
+use super::validate::check_shape;
 
 /// Rows are samples and columns are variables.
 ///
@@ -14,6 +16,8 @@ pub struct Table<'a> {
     pub(crate) names: Option<&'a [String]>,
     /// Where the rows are, if `values` only shows their width and type.
     pub(crate) chunks: Option<&'a Chunked<'a>>,
+    /// Whether the method knows how to work on chunks.
+    pub(crate) allows_chunks: bool,
 }
 
 macro_rules! values {
@@ -28,7 +32,7 @@ macro_rules! values {
         $(
             impl<'a> From<ArrayView2<'a, $type>> for Table<'a> {
                 fn from(view: ArrayView2<'a, $type>) -> Self {
-                    Self { values: Values::$variant(view), names: None, chunks: None }
+                    Self { values: Values::$variant(view), names: None, chunks: None, allows_chunks: false }
                 }
             }
 
@@ -87,6 +91,29 @@ impl<'a> Table<'a> {
     /// Whether the values are `f32`.
     pub fn is_f32(&self) -> bool {
         matches!(self.values, Values::F32(_))
+    }
+
+    /// Fails as any method would if the table is empty, or has too many rows or columns.
+    ///
+    /// ```
+    /// let empty = datapith::ndarray::Array2::<f64>::zeros((0, 3));
+    /// assert!(datapith::Table::from(&empty).check_shape().is_err());
+    /// ```
+    pub fn check_shape(&self) -> Result<()> {
+        check_shape(self.shape())
+    }
+
+    /// For a method that sends its passes to the chunks, if there are any.
+    pub(crate) fn allowing_chunks(self) -> Self {
+        Self { allows_chunks: true, ..self }
+    }
+
+    pub(crate) fn check_readable(&self) -> Result<()> {
+        ensure_input!(
+            self.chunks.is_none() || self.allows_chunks,
+            "this method needs all rows in one process, but the table is in chunks; pass them as an array, which may be memory-mapped"
+        );
+        Ok(())
     }
 
     /// The column's quoted name, or else its position.

@@ -52,6 +52,7 @@ pub(crate) fn validate<'a>(
     notes: &mut Vec<Note>,
     context: &Context,
 ) -> Result<Validated<'a>> {
+    table.check_readable()?;
     if let Some(chunked) = table.chunks {
         return chunked.validate(table, nan_policy, notes);
     }

@@ -68,9 +68,7 @@ impl<'a> Chunked<'a> {
 
     /// What the methods take: the grid estimators, `morisita_index`, `intrinsic_dimension`, Levina-Bickel,
     /// TwoNN, `correlation_dimension`, `select_features`, `fuzzy_cmeans`, `nmf` and `select_representatives`.
-    ///
-    /// # Panics
-    /// Any other method panics when it reads the table.
+    /// The others return an error.
     pub fn table(&self) -> Table<'_> {
         let (width, is_f32) = self.surveys[0].layout();
         let no_rows: Table = match is_f32 {

@@ -29,7 +29,7 @@ pub(crate) fn by_size(
         return estimate(table.whole(options.nan_policy, "metric=\"precomputed\"", context)?.0);
     }
     if table.chunks.is_some() || !in_chunks {
-        return estimate(table);
+        return estimate(table.allowing_chunks());
     }
     let (n_rows, width) = table.shape();
     check_shape((n_rows, width))?;
@@ -42,7 +42,7 @@ pub(crate) fn by_size(
     let surveys = slices.iter().map(|slice| Ok((String::new(), slice.survey(context)?)));
     let surveys = surveys.collect::<Result<_>>()?;
     let chunked = Chunked::new(InTurn(slices), surveys, None)?.of_table(table);
-    estimate(Table { names: table.names, ..chunked.table() })
+    estimate(chunked.table().with_names(table.names.unwrap_or_default()).allowing_chunks())
 }
 
 /// It serves the passes of the search for neighbours, which neither shuffle nor keep a state.

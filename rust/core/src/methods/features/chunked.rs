@@ -20,7 +20,8 @@ pub(super) fn sampled<'a>(
     notes: &mut Vec<Note>,
     context: &Context,
 ) -> Result<(Validated<'a>, Vec<f64>)> {
-    let Validated { points, bounds } = validate(table, options.nan_policy, notes, context)?;
+    let Validated { points, bounds } =
+        validate(table.allowing_chunks(), options.nan_policy, notes, context)?;
     // A subsample is half of the rows, and must still fill a sample.
     let size = if options.n_subsamples > 0 { 3 * MOST_ROWS } else { MOST_ROWS };
     let points = Sample::source(&points, size, options.random_state, context)?;

@@ -83,7 +83,7 @@ fn cluster<F: Float>(
 ) -> Result<FuzzyClusters> {
     check_options(n_clusters, options)?;
     let (stop, mut notes) = (Stop::checked(options.max_iter, options.tol)?, Vec::new());
-    let mut valid = validate(table, options.nan_policy, &mut notes, context)?;
+    let mut valid = validate(table.allowing_chunks(), options.nan_policy, &mut notes, context)?;
     let StartRows { points, weights, weight_unit } =
         StartRows::new(&valid.points, options, &mut notes, context)?;
     check_enough_rows(

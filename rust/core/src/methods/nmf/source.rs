@@ -89,6 +89,7 @@ impl<'a, F: Float> Source<'a, F> {
         context: &Context,
     ) -> Result<Self> {
         check_shape(matrix.shape())?;
+        matrix.stored().check_readable()?;
         if let NonNegative::Sparse(table) = matrix {
             table.check_structure(context)?;
         }

@@ -29,7 +29,7 @@ pub(super) fn select(
         );
     }
     let mut notes = Vec::new();
-    let all = validate(table, options.nan_policy, &mut notes, context)?.points;
+    let all = validate(table.allowing_chunks(), options.nan_policy, &mut notes, context)?.points;
     let size = options.size.map(|size| size.among(all.n_rows())).transpose()?;
     let wanted = size.unwrap_or(0);
     ensure_option!(

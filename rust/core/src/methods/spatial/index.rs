@@ -64,7 +64,7 @@ pub fn morisita_index<'a>(
     options: &SpatialOptions,
     context: &Context,
 ) -> Result<MorisitaIndex> {
-    measure(points.into(), options, context)
+    measure(points.into().allowing_chunks(), options, context)
 }
 
 fn measure(table: Table, options: &SpatialOptions, context: &Context) -> Result<MorisitaIndex> {

@@ -70,7 +70,7 @@ fn estimate(table: Table, options: &MorisitaOptions, context: &Context) -> Resul
     check_order(options.order)?;
     let scales = options.scales.as_deref().map(|scales| checked_scales(scales, 2)).transpose()?;
     let mut notes = Vec::new();
-    let mut data = validate(table, options.nan_policy, &mut notes, context)?;
+    let mut data = validate(table.allowing_chunks(), options.nan_policy, &mut notes, context)?;
     let window = options
         .bounds
         .as_deref()

@@ -131,8 +131,8 @@ pub(super) fn count(
 ) -> Result<Counts> {
     let scales = scales.map(|scales| checked_scales(scales, 2)).transpose()?;
     let mut notes = Vec::new();
-    let data =
-        validate(table, nan_policy, &mut notes, context)?.without_constant_columns(&mut notes);
+    let data = validate(table.allowing_chunks(), nan_policy, &mut notes, context)?
+        .without_constant_columns(&mut notes);
     match scales {
         _ if data.points.n_columns() == 0 => {
             Ok(Counts { n_samples: data.points.n_rows(), notes, ..Counts::default() })

@@ -122,6 +122,7 @@ impl MorisitaStream {
     }
 
     fn update(&mut self, table: Table, is_added: bool, context: &Context) -> Result<()> {
+        table.check_readable()?;
         let ((rows, columns), expected) = (table.shape(), self.row.len());
         ensure_input!(
             columns == expected || rows == 0,
