@@ -7,8 +7,7 @@ import narwhals as nw
 import numpy as np
 
 from ._cells import as_numbers
-from ._input import Table, as_array
-from ._layout import WIDE_COLUMNS
+from ._input import WIDE_COLUMNS, Table, as_array
 from ._prose import named_columns, printable, quoted
 from ._result import Note
 from ._types import Array

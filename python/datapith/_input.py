@@ -13,6 +13,8 @@ from ._types import Array, TableLike
 
 _NATIVE = frozenset(map(np.dtype, ["f8", "f4", "i8", "i4", "i2", "u2", "u1"]))
 _WIDER = {"b1": "u1", "i1": "i2", "u4": "i8", "f2": "f4"}
+#: From this width, reading a row from across the columns costs more than the work on it.
+WIDE_COLUMNS = 24
 
 
 class Table(NamedTuple):
@@ -43,9 +45,10 @@ def as_table(X: TableLike, name: str = "X") -> Table:
     if type(X) is not np.ndarray:
         if isinstance(X, Table):
             return X
-        if _is_one_pandas_block(X):
-            names = [str(column) for column in X.columns.tolist()]
-            return Table(as_array(X.to_numpy(), name), names, None, X.index)
+        if (values := plain_numbers(X)) is not None:
+            columns = X.columns if isinstance(X.columns, list) else X.columns.tolist()
+            names = [str(column) for column in columns]
+            return Table(as_array(values, name), names, None, getattr(X, "index", None))
         if (frame := frame_or_none(X, name)) is not None:
             from ._frames import frame_table
 
@@ -112,12 +115,18 @@ def frame_or_none(X: TableLike, name: str = "X") -> Any:
     return as_frame(X, name)
 
 
-def _is_one_pandas_block(X: TableLike) -> bool:
-    """Whether `X` is a pandas frame of one NumPy number type, which needs no copy."""
-    if type(X) is not getattr(sys.modules.get("pandas"), "DataFrame", None):
-        return False
-    dtypes = set(X.dtypes.tolist())
-    return len(dtypes) == 1 and isinstance(dtype := dtypes.pop(), np.dtype) and dtype.kind in "biuf"
+def plain_numbers(X: TableLike) -> Array | None:
+    """The values of a pandas or Polars frame that holds only numbers, by its own conversion."""
+    if type(X) is getattr(sys.modules.get("pandas"), "DataFrame", None):
+        dtypes = set(X.dtypes.tolist())
+        if dtypes and all(isinstance(x, np.dtype) and x.kind in "biuf" for x in dtypes):
+            return np.asarray(X.to_numpy(None if len(dtypes) == 1 else np.float64))
+    elif type(X) is getattr(sys.modules.get("polars"), "DataFrame", None):
+        # With a null, these become float64. Narrower integers would become float32.
+        kinds = {type(dtype).__name__ for dtype in X.dtypes}
+        if kinds == {"Float32"} or (kinds and kinds <= {"Float64", "Int64", "Int32"}):
+            return np.asarray(X.to_numpy(order="c" if X.width >= WIDE_COLUMNS else "fortran"))
+    return None
 
 
 def as_array(X: TableLike, name: str = "X") -> Array:

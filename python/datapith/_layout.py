@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from ._input import Table
+from ._input import WIDE_COLUMNS, Table
 
-#: From this width, reading a row from across the columns costs more than the work on it.
-WIDE_COLUMNS = 24
 #: A larger table is read in place, since memory then matters more.
 _MOST_COPIED_BYTES = 64 << 20
+#: Copying all columns at once thrashes the cache when their length is a power of two.
 _STRIP_COLUMNS = 64
 
 

@@ -36,3 +36,18 @@ def test_queries_among_few_rows_find_the_neighbours_of_brute_force():
     found = dp.nearest_neighbors(np.asfortranarray(X), 10, queries=queries)
     for query, indices in zip(queries[::20], found.indices[::20], strict=True):
         assert np.array_equal(indices, np.argsort(((X - query) ** 2).sum(axis=1))[:10])
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame, pa.table])
+@pytest.mark.parametrize("dtypes", [("i8", "f8"), ("i4", "f4"), ("i2", "f4"), ("i4", "i8")])
+def test_columns_of_unlike_types_lose_no_digit(frame, dtypes):
+    columns = {dtype: np.array([32_767, 0.1, -3]).astype(dtype) for dtype in dtypes}
+    values = as_table(frame(columns)).values
+    assert values.dtype != np.float32
+    assert values.T.tolist() == [column.tolist() for column in columns.values()]
+
+
+@pytest.mark.parametrize("dtype", [pl.Int8, pl.Int32, pl.Int64])
+def test_a_null_among_integers_gives_double_precision(dtype):
+    values = as_table(pl.DataFrame({"a": pl.Series([1, None], dtype=dtype)})).values
+    np.testing.assert_array_equal(values, np.array([[1], [np.nan]]), strict=True)

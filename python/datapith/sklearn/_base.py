@@ -6,9 +6,9 @@ from typing import Any, ClassVar
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
-from sklearn.utils.validation import validate_data
+from sklearn.utils.validation import check_array, validate_data
 
-from .._input import Table, as_table
+from .._input import Table, as_table, plain_numbers
 from .._types import TableLike
 
 FLOATS = [np.float64, np.float32]
@@ -37,7 +37,14 @@ class Estimator(BaseEstimator):
 
     def _checked(self, X: TableLike, **checks: Any) -> Any:
         finite = "allow-nan" if self.nan_policy == "omit" else True
-        return validate_data(self, X, ensure_all_finite=finite, **checks)
+        if (values := plain_numbers(X)) is None:
+            return validate_data(self, X, ensure_all_finite=finite, **checks)
+        # scikit-learn's own look at a frame's types takes longer than a small fit.
+        reset = checks.pop("reset", True)
+        validate_data(self, X, reset=reset, skip_check_array=True)
+        return check_array(
+            values, ensure_all_finite=finite, estimator=self, input_name="X", **checks
+        )
 
     def _table(self, X: TableLike, **checks: Any) -> Table:
         """The rows of a fit, with their names for the notes."""
