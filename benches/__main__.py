@@ -11,8 +11,6 @@ from .environment import fair_environment
 from .job import Job, all_jobs
 from .report import duration, print_header, print_row
 
-_HEADER = "Job,Threads,datapith,Fastest peer,Ratio,Target,Extra memory,Peer's,Input,Agree"
-
 
 def _measure(job: Job, threads: int, with_peers: bool) -> Any:
     env = fair_environment(threads)
@@ -24,24 +22,24 @@ def _megabytes(size: int | None) -> str:
     return "" if size is None else f"{size / 1e6:.1f} MB"
 
 
-def _cells(job: Job, figures: Any) -> list[str]:
-    ours, peers = figures["ours"], figures["peers"]
-    memory, size = _megabytes(ours["memory"]), _megabytes(figures["input"])
-    if not peers:
-        return [duration(ours["seconds"]), "", "", "", memory, "", size, ""]
-    name, best = min(peers.items(), key=lambda peer: peer[1]["seconds"])
-    ratio = best["seconds"] / ours["seconds"]
-    target = "" if job.target is None else f"{job.target:g}×{', short' * (ratio < job.target)}"
-    differing = ", ".join(name for name, peer in peers.items() if not peer["agrees"])
-    return [
-        *(
-            duration(ours["seconds"]),
-            f"{name} {duration(best['seconds'])}",
-            f"{ratio:.1f}×",
-            target,
-        ),
-        *(memory, _megabytes(best["memory"]), size, f"NO: {differing}" if differing else "yes"),
-    ]
+def _against_fastest(figures: Any) -> tuple[str, float | None]:
+    """The fastest peer with its time, and our ratio to it."""
+    if not figures["peers"]:
+        return "", None
+    seconds, name = min((peer["seconds"], name) for name, peer in figures["peers"].items())
+    return f"{name} {duration(seconds)}", seconds / figures["ours"]["seconds"]
+
+
+def _cells(job: Job, first: Any, *others: Any) -> list[str]:
+    peer, ratio = _against_fastest(first)
+    cells = [job.name, duration(first["ours"]["seconds"]), peer, f"{ratio:.1f}×" if ratio else ""]
+    cells.append(
+        f"{job.target:g}×{', short' * (ratio < job.target)}" if ratio and job.target else ""
+    )
+    for figures in others:
+        ratio = _against_fastest(figures)[1]
+        cells.append(duration(figures["ours"]["seconds"]) + (f", {ratio:.1f}×" if ratio else ""))
+    return [*cells, _megabytes(first["ours"]["memory"]), _megabytes(first["input"])]
 
 
 def main() -> int:
@@ -57,17 +55,20 @@ def main() -> int:
     if arguments.list:
         print(*(job.name for job in jobs), sep="\n")
         return 0
-    print_header(_HEADER)
-    all_agree = True
+    more = "".join(f"{count} threads," for count in arguments.threads[1:])
+    print_header(f"Job,datapith,Fastest peer,Ratio,Target,{more}Extra memory,Input")
+    differences = set()
     for job in jobs:
-        for threads in arguments.threads:
-            figures = _measure(job, threads, not arguments.no_peers)
-            if "skipped" in figures:
-                print_row([job.name, "", f"skipped: {figures['skipped']}"])
-                break
-            print_row([job.name, str(threads), *_cells(job, figures)])
-            all_agree &= all(peer["agrees"] for peer in figures["peers"].values())
-    return 0 if all_agree else 1
+        runs = [_measure(job, threads, not arguments.no_peers) for threads in arguments.threads]
+        if "skipped" in runs[0]:
+            print_row([job.name, f"skipped: {runs[0]['skipped']}"])
+            continue
+        print_row(_cells(job, *runs))
+        peers = (peer for figures in runs for peer in figures["peers"].items())
+        differences |= {f"{job.name} ({name})" for name, peer in peers if not peer["agrees"]}
+    if differences:
+        print(f"\nThe answers differ in {', '.join(sorted(differences))}.")
+    return int(bool(differences))
 
 
 sys.exit(main())

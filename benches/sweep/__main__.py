@@ -13,6 +13,8 @@ parser.add_argument("--seed", default="0", help="another seed picks other inputs
 parser.add_argument(
     "--peers", default="", metavar="FILE", help="keep the peers' times, and reuse them"
 )
+parser.add_argument("--below", default="inf", metavar="RATIO", help="list only the cases under it")
 given = parser.parse_args()
-command = [sys.executable, "-m", "benches.sweep.run", given.pattern, given.seed, given.peers]
+options = given.pattern, given.seed, given.peers, given.below
+command = [sys.executable, "-m", "benches.sweep.run", *options]
 sys.exit(subprocess.call(command, env=fair_environment(given.threads)))

@@ -7,11 +7,15 @@ from zlib import crc32
 
 import numpy as np
 
-from . import chunked, dimensions, fields, reductions
+from . import chunked, command, crate, dimensions, fields, reductions
 from .tables import COLUMNS, DTYPES, KINDS, LAYOUTS, ROWS, Table, real
 from .task import Task
 
-TASKS = [*dimensions.TASKS, *reductions.TASKS, *fields.TASKS, *chunked.TASKS]
+TASKS = [
+    task
+    for module in (dimensions, reductions, fields, command, chunked, crate)
+    for task in module.TASKS
+]
 #: A task with this many cases has a real table among them.
 _FEWEST_WITH_REAL = 3
 #: Few shapes are this large, so a seed would seldom pick one.

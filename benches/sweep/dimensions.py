@@ -15,7 +15,7 @@ from ..jobs.grid import PAPER_SCALES
 from . import baselines
 from .task import Task, floats, on_arrays
 
-_ORDERS = np.array([0, 0.5, 2, 3, 4, 5])
+ORDERS = np.array([0, 0.5, 2, 3, 4, 5])
 
 
 def _searchable(n: int, d: int) -> bool:
@@ -46,11 +46,11 @@ def _morisita(X: Any) -> Any:
     return shared_module("baselines").morisita(X, list(PAPER_SCALES))
 
 
-TWO_NN = on_arrays({"TwoNN": lambda X: TwoNN().fit(X)})
+_TWO_NN = on_arrays({"TwoNN": lambda X: TwoNN().fit(X)})
 _MLE = on_arrays({"MLE": distance.skdim_likelihood})
 _CORRINT = on_arrays({"CorrInt": distance.skdim_correlation})
 _LPCA = on_arrays({"lPCA": lambda X: lPCA().fit(X)})
-MORISITA = on_arrays({"NumPy": _morisita})
+_MORISITA = on_arrays({"NumPy": _morisita})
 
 
 def _renyi(orders: Any) -> Any:
@@ -93,9 +93,9 @@ TASKS = [
         _with_radii,
         {"SciPy": lambda n, d: d <= 5 or n <= 1000, "BLAS": lambda n, d: d > 3 or n <= 3000},
     ),
-    Task("intrinsic_dimension", dp.intrinsic_dimension, TWO_NN, _estimable, 7),
-    Task("summarize", dp.summarize, TWO_NN, _estimable, 2),
-    Task("two_nn_dimension", dp.two_nn_dimension, TWO_NN, _estimable, 4),
+    Task("intrinsic_dimension", dp.intrinsic_dimension, _TWO_NN, _estimable, 7),
+    Task("summarize", dp.summarize, _TWO_NN, _estimable, 2),
+    Task("two_nn_dimension", dp.two_nn_dimension, _TWO_NN, _estimable, 4),
     Task("levina_bickel_dimension", dp.levina_bickel_dimension, _MLE, _estimable, 4),
     Task("correlation_dimension", dp.correlation_dimension, _CORRINT, _square, 4),
     Task("pca_dimension", dp.pca_dimension, _LPCA, _decomposable, 5),
@@ -116,23 +116,23 @@ TASKS = [
     Task(
         "morisita_dimension(scales)",
         lambda X: dp.morisita_dimension(X, scales=PAPER_SCALES).dimension,
-        MORISITA,
+        _MORISITA,
         lambda n, d: _gridded(n, d) and d <= 5,
         5,
         partial(np.isclose, atol=0.01),
     ),
-    Task("morisita_dimension", dp.morisita_dimension, MORISITA, _gridded, 5),
+    Task("morisita_dimension", dp.morisita_dimension, _MORISITA, _gridded, 5),
     Task("box_counting_dimension", dp.box_counting_dimension, _renyi([0]), _gridded, 3),
     Task("renyi_dimension", dp.renyi_dimension, _renyi([2]), _gridded, 3),
-    Task("renyi_spectrum", partial(dp.renyi_spectrum, q=_ORDERS), _renyi(_ORDERS), _gridded, 3),
+    Task("renyi_spectrum", partial(dp.renyi_spectrum, q=ORDERS), _renyi(ORDERS), _gridded, 3),
     Task(
-        "sklearn.IntrinsicDimension", _fitted(estimators.IntrinsicDimension), TWO_NN, _estimable, 1
+        "sklearn.IntrinsicDimension", _fitted(estimators.IntrinsicDimension), _TWO_NN, _estimable, 1
     ),
-    Task("sklearn.TwoNN", _fitted(estimators.TwoNN), TWO_NN, _estimable, 1),
+    Task("sklearn.TwoNN", _fitted(estimators.TwoNN), _TWO_NN, _estimable, 1),
     Task("sklearn.MLE", _fitted(estimators.MLE), _MLE, _estimable, 1),
     Task("sklearn.CorrInt", _fitted(estimators.CorrInt), _CORRINT, _square, 1),
     Task("sklearn.lPCA", _fitted(estimators.lPCA), _LPCA, _decomposable, 1),
-    Task("sklearn.Morisita", _fitted(estimators.Morisita), MORISITA, _gridded, 1),
+    Task("sklearn.Morisita", _fitted(estimators.Morisita), _MORISITA, _gridded, 1),
     Task("sklearn.BoxCounting", _fitted(estimators.BoxCounting), _renyi([0]), _gridded, 1),
     Task("sklearn.Renyi", _fitted(estimators.Renyi), _renyi([2]), _gridded, 1),
 ]

@@ -10,7 +10,7 @@ from ..jobs import image, series, spatial, stream
 from . import baselines
 from .task import Task, floats
 
-_SCALES, _SHUFFLES, _MOVES = range(2, 16), 99, 20
+SCALES, SHUFFLES, MOVES = range(2, 16), 99, 20
 
 
 def _rasterised(X: Any) -> Any:
@@ -28,21 +28,21 @@ def _marked(X: Any) -> Any:
 
 def _functional(case: Any) -> Any:
     points, values, thresholds = case
-    options: Any = {"thresholds": thresholds, "scales": _SCALES, "n_simulations": _SHUFFLES}
+    options: Any = {"thresholds": thresholds, "scales": SCALES, "n_simulations": SHUFFLES}
     return dp.functional_morisita(points, values, **options)
 
 
 def _growing(X: Any) -> list[float]:
     """The dimension after each of some batches."""
     counts, found = dp.MorisitaStream(np.c_[X.min(axis=0), X.max(axis=0)], stream.SCALES), []
-    for batch in np.array_split(X, _MOVES):
+    for batch in np.array_split(X, MOVES):
         counts.add(batch)
         found.append(counts.dimension)
     return found
 
 
 def _recounted(X: Any) -> list[float]:
-    ends = np.cumsum([len(batch) for batch in np.array_split(X, _MOVES)])
+    ends = np.cumsum([len(batch) for batch in np.array_split(X, MOVES)])
     return [shared_module("baselines").morisita(X[:end], stream.SCALES) for end in ends]
 
 
@@ -65,15 +65,15 @@ TASKS = [
     ),
     Task(
         "morisita_index",
-        lambda X: dp.morisita_index(X, scales=_SCALES, n_simulations=spatial.SIMULATIONS),
-        {"NumPy": lambda X: spatial.numpy_envelope(X, _SCALES)},
+        lambda X: dp.morisita_index(X, scales=SCALES, n_simulations=spatial.SIMULATIONS),
+        {"NumPy": lambda X: spatial.numpy_envelope(X, SCALES)},
         lambda n, d: d == 2 and n <= 30_000,
         2,
     ),
     Task(
         "functional_morisita",
         _functional,
-        {"NumPy": lambda case: baselines.functional_morisita(*case, _SCALES, _SHUFFLES)},
+        {"NumPy": lambda case: baselines.functional_morisita(*case, SCALES, SHUFFLES)},
         lambda n, d: d == 3 and n <= 30_000,
         2,
         prepare=_marked,

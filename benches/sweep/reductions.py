@@ -1,43 +1,32 @@
 """Choosing columns and rows, clustering and factorising."""
 
-import atexit
-import shutil
-import tempfile
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import datapith as dp
 import datapith.sklearn as estimators
 import numpy as np
-import polars as pl
 from scipy.spatial.distance import pdist, squareform
 from sklearn.decomposition import NMF
 from sklearn.feature_selection import mutual_info_regression
 
 from ..job import shared_module, threads
 from ..jobs import fuzzy, representatives
-from ..jobs.front import python
 from ..jobs.grid import PAPER_SCALES
 from .task import Task, floats, on_arrays
 
-_RANK, _CLUSTERS, _SIZE = 6, 7, 40
+RANK, CLUSTERS, SIZE, STEPS = 6, 7, 40, 50
 
 _RANKING = on_arrays(
     {"NumPy": lambda X: shared_module("baselines").rank_by_redundancy(X, list(PAPER_SCALES))}
 )
 _SUBSETS = on_arrays(
     {
-        "KMeans": partial(representatives.k_means_rows, _SIZE),
-        "FasterPAM": partial(representatives.medoids, _SIZE),
+        "KMeans": partial(representatives.k_means_rows, SIZE),
+        "FasterPAM": partial(representatives.medoids, SIZE),
     }
 )
 _SMALL_FOR_MEDOIDS = {"FasterPAM": lambda n, _: n <= 3000}
-_READ = "import sys, pandas; X = pandas.read_csv(sys.argv[1]).to_numpy(float); "
-_SCRIPTS = {
-    "TwoNN": "import skdim; print(skdim.id.TwoNN().fit(X).dimension_)",
-    "KMeans": f"import sklearn.cluster as c; print(c.KMeans({_SIZE}).fit_transform(X).argmin(0))",
-}
 
 
 def _rankable(n: int, d: int) -> bool:
@@ -49,11 +38,11 @@ def _with_target(X: Any) -> Any:
 
 
 def _scikit_learn_nmf(X: Any) -> float:
-    return float(NMF(_RANK, random_state=0).fit(X).reconstruction_err_)
+    return float(NMF(RANK, random_state=0).fit(X).reconstruction_err_)
 
 
 def _factorisable(n: int, d: int) -> bool:
-    return d > _RANK and n * (d + 50) <= 3e6
+    return d > RANK and n * (d + 50) <= 3e6
 
 
 def _fits_as_well(ours: float, theirs: float) -> bool:
@@ -66,7 +55,7 @@ def _covers_as_well(ours: Any, theirs: Any) -> bool:
 
 def _our_subset(X: Any) -> Any:
     """In the table's own units, like the peers."""
-    found = dp.select_representatives(X, size=_SIZE, standardize=False)
+    found = dp.select_representatives(X, size=SIZE, standardize=False)
     return representatives.Subset(X, found.indices)
 
 
@@ -87,39 +76,22 @@ def _fuzzy_estimator(case: fuzzy.Case) -> Any:
 def _similarities(X: Any) -> Any:
     """A Gaussian kernel's matrix, and a start for its factor."""
     squares = squareform(pdist(floats(X), "sqeuclidean"))
-    start = np.random.default_rng(0).random((len(X), _RANK))
+    start = np.random.default_rng(0).random((len(X), RANK))
     return np.exp(-squares / np.median(squares)), start
 
 
 def _similarity_factor(name: str) -> Task:
     def prototype(case: Any) -> Any:
-        return getattr(shared_module("representatives"), name)(case[0].__matmul__, case[1], 50, 0)
+        factor = getattr(shared_module("representatives"), name)
+        return factor(case[0].__matmul__, case[1], STEPS, 0)
 
     return Task(
         name,
-        lambda case: getattr(dp, name)(case[0], _RANK, init=case[1], max_iter=50, tol=0),
+        lambda case: getattr(dp, name)(case[0], RANK, init=case[1], max_iter=STEPS, tol=0),
         {"NumPy prototype": prototype},
         lambda n, d: n <= 3000 and d <= 50,
         2,
         prepare=_similarities,
-    )
-
-
-def _as_csv(X: Any) -> Path:
-    folder = Path(tempfile.mkdtemp())
-    atexit.register(shutil.rmtree, folder)
-    pl.from_numpy(np.asarray(X), orient="row").write_csv(folder / "table.csv")
-    return folder / "table.csv"
-
-
-def _command(peer: str, *arguments: object) -> Task:
-    return Task(
-        f"command.{arguments[0]}",
-        lambda path: python("-m", "datapith", *arguments, path),
-        {f"pandas and {peer}": lambda path: python("-c", _READ + _SCRIPTS[peer], path)},
-        lambda n, d: d > 1 and n <= 10_000 and n * d <= 1e6,
-        1,
-        prepare=_as_csv,
     )
 
 
@@ -145,7 +117,7 @@ TASKS = [
     Task("fuzzy_cmeans", fuzzy.ours, fuzzy.PEERS, _clusterable, 5, _same_centers, _STARTED),
     Task(
         "nmf",
-        lambda X: np.sqrt(2 * dp.nmf(X, _RANK).losses[-1]),
+        lambda X: np.sqrt(2 * dp.nmf(X, RANK).losses[-1]),
         on_arrays({"scikit-learn": _scikit_learn_nmf}),
         _factorisable,
         6,
@@ -153,8 +125,8 @@ TASKS = [
     ),
     Task(
         "select_representatives",
-        partial(representatives.our_cores, _CLUSTERS),
-        on_arrays({"NumPy prototype": partial(representatives.prototype, _CLUSTERS)}),
+        partial(representatives.our_cores, CLUSTERS),
+        on_arrays({"NumPy prototype": partial(representatives.prototype, CLUSTERS)}),
         lambda n, d: n <= 30_000 and n * d <= 1e6,
         4,
     ),
@@ -181,7 +153,7 @@ TASKS = [
     ),
     Task(
         "sklearn.NMF",
-        lambda X: np.sqrt(2 * estimators.NMF(_RANK).fit(X).result_.losses[-1]),
+        lambda X: np.sqrt(2 * estimators.NMF(RANK).fit(X).result_.losses[-1]),
         on_arrays({"scikit-learn": _scikit_learn_nmf}),
         _factorisable,
         1,
@@ -189,13 +161,10 @@ TASKS = [
     ),
     Task(
         "sklearn.RepresentativeSampler",
-        estimators.RepresentativeSampler(size=_SIZE).fit,
+        estimators.RepresentativeSampler(size=SIZE).fit,
         _SUBSETS,
         _clusterable,
         1,
         tried_on=_SMALL_FOR_MEDOIDS,
     ),
-    _command("TwoNN", "dimension"),
-    _command("TwoNN", "summarize"),
-    _command("KMeans", "representatives", "--size", _SIZE),
 ]

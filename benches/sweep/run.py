@@ -17,7 +17,8 @@ from .cases import Case, cases
 from .task import Call
 
 _SECONDS_PER_SIDE = 0.05
-_TOO_SLOW_TO_REPEAT = 0.3
+#: A first call may import modules, which takes up to a second.
+_TOO_SLOW_TO_REPEAT = 1.5
 _PEER_THREADS_SETTLE = 0.1
 _GOAL = 2
 
@@ -48,14 +49,17 @@ def _fastest_peer(case: Case, data: Any, ours: Any) -> dict[str, Any]:
     return min(found, key=lambda peer: peer["seconds"], default={})
 
 
-def sweep(pattern: str, seed: int, kept: Path | None) -> None:
+def sweep(pattern: str, seed: int, kept: Path | None, below: float) -> None:
     """`kept` holds the peers' figures from earlier runs, and gains those that it lacks."""
     peers = json.loads(kept.read_text()) if kept and kept.exists() else {}
     rows, unmatched = [], []
     for case in (case for case in cases(seed) if re.search(pattern, case.name)):
         data = case.task.prepare(case.table.make())
         try:
-            answer, seconds = _best(case.task.ours, data)
+            if case.task.times_itself:
+                answer, seconds = None, case.task.ours(data)
+            else:
+                answer, seconds = _best(case.task.ours, data)
         except ValueError as error:
             unmatched.append(f"{case.name} is refused: {error}")
             continue
@@ -70,8 +74,8 @@ def sweep(pattern: str, seed: int, kept: Path | None) -> None:
         else:
             unmatched.append(f"{case.name} takes {duration(seconds)}, and every peer fails on it.")
     print_header("Function,Input,datapith,Fastest peer,Ratio,Agree")
-    for ratio, names, times, agrees in sorted(rows):
-        print_row([*names, *times, f"{ratio:.1f}×", agrees])
+    for ratio, names, times, agrees in sorted(row for row in rows if row[0] < below):
+        print_row([*names, *times, f"{ratio:.2f}×", agrees])
     ratios = sorted(row[0] for row in rows)
     if ratios:
         fast, slow = sum(ratio >= _GOAL for ratio in ratios), sum(ratio < 1 for ratio in ratios)
@@ -80,12 +84,15 @@ def sweep(pattern: str, seed: int, kept: Path | None) -> None:
             f"({fast / len(rows):.0%}) are at least {_GOAL}× as fast as the fastest peer, and "
             f"{slow} are slower than it. The median is {ratios[len(rows) // 2]:.1f}×."
         )
+    if differing := [":".join(names) for _, names, _, agrees in rows if agrees == "no"]:
+        print(f"The answer is unlike the peer's, or worse, in {', '.join(differing)}.")
     print(*unmatched, sep="\n")
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
+    pattern, seed, kept, below = sys.argv[1:]
     try:
-        sweep(sys.argv[1], int(sys.argv[2]), Path(sys.argv[3]) if sys.argv[3] else None)
+        sweep(pattern, int(seed), Path(kept) if kept else None, float(below))
     except Unavailable as reason:
         sys.exit(f"The sweep {reason}.")

@@ -26,6 +26,8 @@ class Task:
     prepare: Call = lambda X: X
     #: For the peers that are hopeless on some shapes, those on which they are tried.
     tried_on: Mapping[str, Shapes] | None = None
+    #: Whether `ours` returns its own best time, in place of an answer.
+    times_itself: bool = False
 
 
 def on_arrays(peers: Mapping[str, Call]) -> dict[str, Call]:
