@@ -24,7 +24,7 @@ _NO_ANSWER = "cannot be told from this data"
 SCORE_NAMES = {
     "dimension": "dimension so far",
     "dissimilarity": "target's unexplained dimension",
-    "explained": "share explained",
+    "explained": "share explained so far",
     "none": "score",
 }
 

@@ -122,7 +122,7 @@ def select_features(
     ['X1', 'X2']
     """
     table = as_table(X)
-    target = None if y is None else as_target(y)
+    target = None if y is None else as_target(y, "y", X)
     notes = table.notes
     if target is not None and target.classes is not None and y_kind != "classes":
         if y_kind == "numeric" and len(target.classes) > 2:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from . import _native
-from ._input import as_array, as_new_rows, as_table
+from ._input import as_array, as_new_rows, as_table, check_row_order
 from ._result import Note, Plottable, describe, with_notes
 from ._types import Array, Fields, NanPolicy, Progress, TableLike
 
@@ -139,6 +139,7 @@ def fuzzy_cmeans(
     table = as_table(X)
     if isinstance(init, str) and init != "k-means++":
         raise ValueError(f'init must be "k-means++" or an array of centres, not {init!r}')
+    check_row_order(sample_weight, "sample_weight", X)
     weights = None if sample_weight is None else as_array(sample_weight, "sample_weight")
     if weights is not None and weights.ndim != 1:
         raise ValueError(f"sample_weight has shape {weights.shape}; pass one weight per row")

@@ -72,17 +72,23 @@ def as_new_rows(X: TableLike, names: Sequence[str] | None, name: str = "X") -> T
 
     positions = {str(column): position for position, column in enumerate(frame.columns)}
     if absent := [column for column in names if column not in positions]:
-        raise ValueError(f"{name} lacks {named_columns(absent)}; pass the columns of the fit")
+        remedy = "pass the columns of the fit"
+        if getattr(X, "ndim", 2) == 1:
+            remedy = "pass one row as a table, as frame.iloc[[0]] gives"
+        raise ValueError(f"{name} lacks {named_columns(absent)}; {remedy}")
     table = frame_table(frame, name, [positions[column] for column in names])
     if lost := [column for column in names if column not in (table.names or ())]:
         raise ValueError(f"{name} must hold numbers in {named_columns(lost)}, as the fit did")
     return table
 
 
-def as_target(y: TableLike, name: str = "y") -> Target:
-    """A target or class labels, from a sequence, an array, or a pandas, Polars or Arrow series."""
+def as_target(y: TableLike, name: str = "y", table: TableLike = None) -> Target:
+    """A value or a class label for each row of `table`, from a sequence, an array or a series."""
     if isinstance(y, Target):
         return y
+    if isinstance(y, str):
+        raise TypeError(f"{name} is text; pass the column's values, and leave it out of the table")
+    check_row_order(y, name, table)
     frame, title = frame_or_none(y, name), None
     if frame is not None and frame.shape[1] == 1:
         from ._frames import column_values
@@ -104,6 +110,19 @@ def as_target(y: TableLike, name: str = "y") -> Target:
     classes.sort(key=str)
     codes = {label: float(code) for code, label in enumerate(classes)}
     return Target(np.array([codes.get(label, np.nan) for label in labels]), classes, title)
+
+
+def check_row_order(values: TableLike, name: str, table: TableLike) -> None:
+    """pandas matches rows by label and NumPy by position, so either may be meant."""
+    own: Any = getattr(values, "index", None)
+    rows: Any = getattr(table, "index", None)
+    if not (hasattr(own, "is_unique") and hasattr(rows, "is_unique")) or own.equals(rows):
+        return
+    if len(own) == len(rows) and own.is_unique and own.isin(rows).all():
+        raise ValueError(
+            f"{name} has the table's row labels in another order; pass {name}.loc[table.index] to "
+            f"match rows by label, or {name}.to_numpy() to match them by position"
+        )
 
 
 def frame_or_none(X: TableLike, name: str = "X") -> Any:
@@ -148,7 +167,7 @@ def as_array(X: TableLike, name: str = "X") -> Array:
 def _convert(X: TableLike, name: str) -> Array:
     if hasattr(X, "__dask_graph__"):
         raise TypeError(
-            f"{name} is a Dask collection; use the function of the same name in datapith.dask, "
+            f"{name} is a Dask collection; use the functions in datapith.dask, "
             f"or pass {name}.compute() if it fits in memory"
         )
     if hasattr(type(X), "toarray"):

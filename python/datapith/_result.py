@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _PACKAGE = os.path.dirname(__file__) + os.sep
+#: Notes that list the rows which a function then only counts, as "missing".
+ROW_NOTES = ("incomplete_rows", "unlabelled_rows")
 
 
 class UnreliableWarning(UserWarning):
@@ -87,7 +89,10 @@ def _plain(value: Any) -> Any:
 
 def with_notes(fields: Fields, earlier: tuple[Note, ...] = ()) -> Fields:
     """Turn a native result's notes into `Note` objects, and warn if it is unreliable."""
-    fields["notes"] = notes = earlier + tuple(Note(*note) for note in fields["notes"])
+    own = tuple(Note(*note) for note in fields["notes"])
+    if earlier and any(note.code in ROW_NOTES for note in earlier):
+        own = tuple(note for note in own if note.code != "missing")
+    fields["notes"] = notes = earlier + own
     if not fields.get("reliable", True):
         _warn_caller("Unreliable result. " + " ".join(note.message for note in notes))
     return fields

@@ -228,7 +228,7 @@ def functional_morisita(
     >>> dp.functional_morisita(points, hot_spots, thresholds=[0.5]).verdicts
     ('clustered',)
     """
-    table, target = as_table(points, "points"), as_target(values, "values")
+    table, target = as_table(points, "points"), as_target(values, "values", points)
     numbers = target.values
     if target.classes is not None:
         if not all(isinstance(label, bool | int | float) for label in target.classes):

@@ -26,9 +26,9 @@ _PICTURE = (
 )
 _OPTIONS = ("size ", "y_kind ", "standardize ", "random_state ", "n_jobs ")
 #: Notes that several parts give, each in its own words.
-_SAID_ONCE = ("duplicates", "standardized", "constant_columns")
+_SAID_ONCE = ("missing", "duplicates", "standardized", "constant_columns")
 #: Notes of the parts that the summary already gives in its own words.
-_ALREADY_SAID = ("missing", "cluster_count_guess")
+_ALREADY_SAID = ("cluster_count_guess",)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -22,6 +22,8 @@ _LABEL = re.compile(r"class(es)?|labels?|target|category|cluster", re.IGNORECASE
 #: Shorter runs of consecutive numbers can be chance.
 _SHORTEST_COUNTER = 10
 _SHORTEST_SERIES, _MOST_CLASSES = 16, 50
+#: A column whose gaps alone cost this share of the rows is pointed out.
+_COSTLY_SHARE = 0.05
 
 _REASONS = {
     "identifier_columns": "an identifier or row counter measures nothing",
@@ -70,9 +72,9 @@ def tidy(
         raise ValueError(f"no column is left to analyse. {' '.join(map(str, notes))}")
 
     holes = [(labels[j], gaps[j]) for j in kept if j in gaps and gaps[j].any()]
-    if y is not None and not np.isfinite(y.values).all():
-        holes.append((y.name or "target", ~np.isfinite(y.values)))
-        y = y._replace(values=np.where(np.isfinite(y.values), y.values, np.nan))
+    if y is not None and (unknown := ~np.isfinite(y.values)).any():
+        notes.append(_unlabelled_note(unknown, table.index))
+        y = y._replace(values=np.where(unknown, np.nan, y.values))
     if reasons:
         names = table.names and [table.names[j] for j in kept]
         table = table._replace(values=values[:, kept], names=names, columns=positions[kept])
@@ -80,7 +82,7 @@ def tidy(
     if holes:
         incomplete = np.logical_or.reduce([gap for _, gap in holes])
         n_rows -= int(incomplete.sum())
-        notes.append(_incomplete_note(incomplete, [name for name, _ in holes], table.index))
+        notes.append(_incomplete_note(incomplete, holes, table.index))
         table = table._replace(values=_with_nan_rows(table.values, incomplete))
     identifiers = [int(positions[j]) for j in reasons if reasons[j] == "identifier_columns"]
     return Tidy(table._replace(notes=tuple(notes)), y, n_rows, identifiers)
@@ -91,7 +93,7 @@ def _split_target(
 ) -> tuple[Table, Target | None]:
     """The table without its target, which is a column's name or position, or the values."""
     in_table = isinstance(target, str | int | np.integer)
-    y = None if target is None or in_table else as_target(target, "target")
+    y = None if target is None or in_table else as_target(target, "target", X)
     frame = None if target is None and chosen is None else frame_or_none(X, "the table")
     if frame is None:
         table = as_table(X, "the table")
@@ -167,22 +169,40 @@ def _too_sparse(gaps: dict[int, Array], n_rows: int) -> dict[int, str]:
     return sparse
 
 
-def _incomplete_note(incomplete: Array, columns: list[object], index: Any) -> Note:
-    rows = np.flatnonzero(incomplete)
-    if len(rows) == len(incomplete):
-        raise ValueError(
-            f"every row has a missing value; leave out some of {named_columns(columns)}"
-        )
-    unit, shown = row_labels(index, rows[:6])
+def _incomplete_note(incomplete: Array, holes: list[tuple[object, Array]], index: Any) -> Note:
+    columns = named_columns(name for name, _ in holes)
+    if incomplete.all():
+        raise ValueError(f"every row has a missing value; leave out some of {columns}")
+    message = (
+        f"Left out {counted(int(incomplete.sum()), 'row')} with missing or infinite values in "
+        f"{columns}: {_some_rows(incomplete, index)}."
+    )
+    only_gap = sum(gap.astype(np.intp) for _, gap in holes) == 1
+    regained, worst = max(((int((gap & only_gap).sum()), i) for i, (_, gap) in enumerate(holes)))
+    if regained >= _COSTLY_SHARE * len(incomplete):
+        costly = named_columns([holes[worst][0]])
+        message += f" Leaving out {costly} would keep {regained:,} of them."
+    return Note("incomplete_rows", message)
+
+
+def _unlabelled_note(unknown: Array, index: Any) -> Note:
+    if unknown.all():
+        raise ValueError("the target has no value in any row; fill some in, or name no target")
     return Note(
-        "incomplete_rows",
-        f"Left out {counted(len(rows), 'row')} with missing or infinite values in "
-        f"{named_columns(columns)}: {unit}{'s' * (len(rows) > 1)} {listed(shown, len(rows))}.",
+        "unlabelled_rows",
+        f"The target is missing in {counted(int(unknown.sum()), 'row')} "
+        f"({_some_rows(unknown, index)}), so what is said of it rests on the others.",
     )
 
 
+def _some_rows(marked: Array, index: Any) -> str:
+    rows = np.flatnonzero(marked)
+    unit, shown = row_labels(index, rows[:6])
+    return f"{unit}{'s' * (len(rows) > 1)} {listed(shown, len(rows))}"
+
+
 def _with_nan_rows(values: Array, rows: Array) -> Array:
-    """Makes every function omit the same rows. Copies only for infinities and gaps in a target."""
+    """Makes every function omit the same rows. Copies only for infinities."""
     part = values[rows]
     if np.isnan(part).any(axis=1).all() and not np.isinf(part).any():
         return values

@@ -82,3 +82,13 @@ def test_a_failed_write_leaves_the_old_file_and_no_other(run, table, monkeypatch
     assert (status, Path("out.csv").read_text()) == (2, "old")
     assert "out.csv: No space left" in err
     assert sorted(os.listdir()) == ["out.csv", table]
+
+
+@pytest.mark.parametrize("format", ["csv", "xlsx", "parquet"])
+def test_numbered_rows_lead_back_to_their_lines(run, frame, format):
+    frame.assign(line="own").to_csv("t.csv", index=False)
+    rows = chosen_rows(run, "t.csv", "-o", f"out.{format}", "--numbered")
+    written = read_table(f"out.{format}")
+    assert written["line_"].tolist() == [row + 2 for row in rows]
+    assert written["stands for"].sum() == len(frame)
+    assert set(written["line"]) == {"own"}

@@ -1,3 +1,4 @@
+import datapith as dp
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -45,6 +46,7 @@ def test_gaps_cost_a_column_only_if_they_would_cost_most_rows(make):
     assert (data.table.names, data.n_rows) == (["full", "few", "more"], 63)
     assert '"most" and "also"' in messages(data)["sparse_columns"]
     assert "rows 3, 4, 10, 11, 12, 13 and 31 more" in messages(data)["incomplete_rows"]
+    assert 'column "more" would keep 35 of them' in messages(data)["incomplete_rows"]
     assert np.isnan(data.table.values).any(axis=1).sum() == 37
     assert np.isinf(columns["few"][4])
 
@@ -55,7 +57,6 @@ def test_a_target_is_a_name_a_position_or_values():
         data = tidy(table, target)
         assert data.table.columns.tolist() == [0, 2]
         np.testing.assert_array_equal(data.target.values, VALUES[:, 1])
-    assert tidy(frame, ["u", None] + ["v"] * 98).n_rows == 99
     with pytest.raises(ValueError, match='"d" is not among the columns "a", "b" and "c"'):
         tidy(frame, "d")
     with pytest.raises(ValueError, match="2 values for 100 rows"):
@@ -64,3 +65,26 @@ def test_a_target_is_a_name_a_position_or_values():
 
 def test_a_clean_array_is_not_copied():
     assert tidy(VALUES).table.values is VALUES
+
+
+def test_rows_without_a_target_count_for_all_but_the_columns():
+    X = np.random.default_rng(0).uniform(size=(900, 2))
+    found = dp.summarize(X, np.where(np.arange(900) < 300, X[:, 1], np.nan))
+    assert (found.dimension.n_samples, found.features.n_samples) == (900, 300)
+    assert found.representatives.weights.sum() == 900
+    assert [note.code for note in found.notes if "missing" in note.message] == ["unlabelled_rows"]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        dp.summarize,
+        dp.select_features,
+        dp.functional_morisita,
+        lambda X, y: dp.fuzzy_cmeans(X, 2, sample_weight=y),
+    ],
+)
+def test_values_with_the_same_labels_in_another_order_are_refused(call):
+    frame = pd.DataFrame(VALUES[:, :2])
+    with pytest.raises(ValueError, match="row labels in another order"):
+        call(frame[::-1], frame[0])

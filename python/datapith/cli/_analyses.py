@@ -4,8 +4,6 @@ import dataclasses
 import inspect
 from typing import Any
 
-import numpy as np
-
 import datapith as dp
 
 from .._summary import summarize_tidy
@@ -46,9 +44,10 @@ def summarize(flags: Flags) -> None:
     result = summarize_tidy(
         data, flags["size"], flags["target_kind"], _standardize(flags), job.function, **job.options
     )
-    rows = None if result.representatives is None else np.sort(result.representatives.indices)
-    columns = result.columns if result.features is None else result.features.selected
-    job.finish(result, data, (rows, _with_labels(columns, data, target)))
+    columns = result.columns
+    if result.features is not None and len(result.features.selected):
+        columns = result.features.selected
+    job.finish(result, data, result.representatives, _with_labels(columns, data, target))
 
 
 def features(flags: Flags) -> None:
@@ -60,7 +59,7 @@ def features(flags: Flags) -> None:
     result = job.function("select_features")(
         data.table, y, y_kind=flags["target_kind"], **options, **job.options
     )
-    job.finish(result, data, (None, _with_labels(result.selected, data, target)))
+    job.finish(result, data, None, _with_labels(result.selected, data, target))
 
 
 def representatives(flags: Flags) -> None:
@@ -69,7 +68,7 @@ def representatives(flags: Flags) -> None:
     data = job.tidy(unused=job.column("target"))
     options = {"size": flags["size"], "standardize": _standardize(flags), **job.options}
     result = job.function("select_representatives")(data.table, flags["clusters"], **options)
-    job.finish(result, data, (np.sort(result.indices), range(len(job.names))))
+    job.finish(result, data, result, range(len(job.names)))
 
 
 def spatial(flags: Flags) -> None:

@@ -10,15 +10,16 @@ from contextlib import ExitStack
 from typing import Any
 
 import click
+import numpy as np
 
 import datapith
 
 from .._display import as_text, findings
 from .._extras import needs_extra
-from .._prose import counted
+from .._prose import counted, named_columns
+from .._representatives import Representatives
 from .._result import UnreliableWarning
-from .._tidy import Tidy, tidy
-from .._types import Array
+from .._tidy import Tidy, row_labels, tidy
 from ._columns import find_columns
 from ._files import destination
 from ._wording import with_flags
@@ -125,30 +126,28 @@ class Job:
         self,
         result: Any,
         data: Tidy,
-        reduced: tuple[Array | None, Sequence[int]] = (None, ()),
+        rows: Representatives | None = None,
+        columns: Sequence[int] = (),
     ) -> None:
-        """Prints the result, and writes the files that were asked for."""
+        """Prints the result and writes the files. `rows` and `columns` are the reduced table's."""
         parts = findings(result)
-        # In memory, the tidying has already listed the rows that a function calls missing.
-        own = [note for _, part in parts if part and self._pieces for note in part.notes]
-        said = [note for note in result.notes if note.code != "missing"]
-        said += [note for note in own if note.code == "missing"][:1]
-        notes = [with_flags(note.message) for note in said]
+        notes = [with_flags(note.message) for note in result.notes]
         for note in notes:
             remark(f"Note: {note}")
         if self.flags["json"]:
             print(json.dumps(result.to_dict(), allow_nan=False))
         else:
             _print(as_text(result))
+        held = ""
         with ExitStack() as files:
             if self.output:
-                self._write_output(files.enter_context(self.output.open()), *reduced)
+                held = self._write_output(files.enter_context(self.output.open()), rows, columns)
             if self.plot:
                 from ..plot._figures import save
 
                 results = [part for _, part in parts if part is not None]
-                rows = None if self._pieces else data.table
-                save(results, rows, files.enter_context(self.plot.open()), self.plot.format)
+                table = None if self._pieces else data.table
+                save(results, table, files.enter_context(self.plot.open()), self.plot.format)
             if self.report:
                 from ._report import page
 
@@ -156,14 +155,27 @@ class Job:
                 files.enter_context(self.report.open()).write(html.encode(errors="replace"))
         for flag in ("output", "plot", "report"):
             if self.flags.get(flag):
-                remark(f"Wrote {source_name(self.flags[flag])}.")
+                remark(f"Wrote {source_name(self.flags[flag])}{held * (flag == 'output')}.")
 
-    def _write_output(self, file: Any, rows: Array | None, columns: Sequence[int]) -> None:
+    def _write_output(self, file: Any, rows: Representatives | None, columns: Sequence[int]) -> str:
+        """Returns what the file holds."""
         assert self.output is not None
         if not columns:
             raise ValueError("--output has nothing to write, since no column was kept")
-        if change := write_table(self.sheet, rows, sorted(columns), self.output.format, file):
+        frame, columns, added = self.sheet.frame, sorted(columns), {}
+        order = np.arange(len(frame)) if rows is None else np.argsort(rows.indices)
+        positions = order if rows is None else rows.indices[order]
+        if self.flags["numbered"]:
+            unit, labels = row_labels(frame.index, positions)
+            added[unit] = labels
+            if rows is not None and rows.weights is not None:
+                added["stands for"] = rows.weights[order].tolist()
+        chosen = None if rows is None else positions
+        if change := write_table(self.sheet, chosen, columns, added, self.output.format, file):
             remark(f"Note: {change}")
+        names = named_columns(self.names[j] for j in columns)
+        names = "all columns" if len(columns) == len(self.names) else names
+        return f": {counted(len(positions), 'row')} of {names}"
 
 
 def remark(text: str) -> None:

@@ -66,11 +66,18 @@ target_kind = click.option(
 raw_units = click.option(
     "--raw-units", is_flag=True, help="Never rescale columns, as suits coordinates."
 )
-output = click.option(
-    "--output",
-    "-o",
-    metavar="FILE",
-    help="Write the reduced table: .csv, .tsv, .xlsx, .parquet or .npy.",
+output = _together(
+    click.option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        help="Write the reduced table: .csv, .tsv, .xlsx, .parquet or .npy.",
+    ),
+    click.option(
+        "--numbered",
+        is_flag=True,
+        help="In the output, start each row with its line in FILE and how many it stands for.",
+    ),
 )
 
 columns = _together(

@@ -9,6 +9,7 @@ import pandas as pd
 
 from .._extras import needs_extra
 from .._prose import named_columns, printable
+from .._result import ROW_NOTES
 from .._tidy import Tidy
 from ..io._parts import Piece
 from ..io._sheet import Options
@@ -38,7 +39,7 @@ def connected(address: str) -> Iterator[None]:
 
 def streamed(head: Tidy, pieces: list[Piece], options: Options, first: pd.DataFrame) -> Tidy:
     """The table of all pieces, with the columns and the target that were chosen for the `first`."""
-    notes = tuple(note for note in head.table.notes if note.code != "incomplete_rows")
+    notes = tuple(note for note in head.table.notes if note.code not in ROW_NOTES)
     header = head.table._replace(values=head.table.values[:0], index=None, notes=notes)
     tables = [delayed(_numbers)(piece, options, header) for piece in pieces]
     blocks, target = Blocks(tables, list(map(str, pieces)), header), None

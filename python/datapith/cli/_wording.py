@@ -11,6 +11,7 @@ _FLAGS = {
     "n_jobs": "--jobs",
     "skip_rows": "--skip-rows",
     "intrinsic_dimension": "the default method",
+    "local_dimension": "local_dimension in Python",
     "image_dimension": "datapith dimension --method image",
     "series_dimension": "datapith dimension --method series",
 }

@@ -20,12 +20,17 @@ _FORMULA = re.compile(r"\s*[=+\-@].", re.DOTALL)
 
 
 def write_table(
-    sheet: Sheet, rows: Array | None, columns: Sequence[int], format: str, file: BinaryIO
+    sheet: Sheet,
+    rows: Array | None,
+    columns: Sequence[int],
+    added: dict[str, list[Any]],
+    format: str,
+    file: BinaryIO,
 ) -> str | None:
-    """Writes those rows and columns. Returns a remark if a cell had to be changed."""
+    """Writes those rows and columns, after `added`. Returns a remark if a cell was changed."""
     part = (slice(None) if rows is None else rows, list(columns))
     if format == ".npy":
-        table = as_table(sheet.frame.iloc[part], "the output")
+        table = as_table(_after(added, sheet.frame.iloc[part]), "the output")
         if table.notes:
             text = [
                 name for name in sheet.frame.columns[part[1]] if name not in (table.names or ())
@@ -40,9 +45,11 @@ def write_table(
     ):
         # The row labels that pandas stored in a Parquet file.
         original = original.reset_index()
+        added = {name: cells for name, cells in added.items() if name != "row"}
     if not format.startswith((".xlsx", ".parquet")):
-        return _write_text(original, sheet, format, file)
+        return _write_text(_after(added, original), sheet, format, file)
     typed = _typed(original, sheet.frame.iloc[part]) if sheet.separator else original
+    typed = _after(added, typed)
     if format == ".xlsx":
         _write_workbook(typed, sheet.has_header, file)
     else:
@@ -50,6 +57,15 @@ def write_table(
         mixed = [name for name in mixed if typed[name].map(type).eq(str).any()]
         typed.astype(dict.fromkeys(mixed, "string")).to_parquet(file, index=False)
     return None
+
+
+def _after(added: dict[str, list[Any]], cells: pd.DataFrame) -> pd.DataFrame:
+    cells = cells.copy(deep=False)
+    for position, (name, values) in enumerate(added.items()):
+        while name in cells:
+            name += "_"
+        cells.insert(position, name, values)
+    return cells
 
 
 def _typed(original: pd.DataFrame, parsed: pd.DataFrame) -> pd.DataFrame:

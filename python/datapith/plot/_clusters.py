@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 
 from .._fuzzy import FuzzyClusters
 from .._input import Table, as_new_rows
@@ -16,6 +17,8 @@ from ._style import MAIN, MUTED, title, whole_ticks
 
 _MOST_POINTS, _MOST_ROWS_FOR_AXES, _MOST_LABELS = 5000, 500, 20
 _ROW = {"s": 9, "alpha": 0.35, "linewidths": 0, "rasterized": True}
+_MOST_LINKS = 1500
+_LINK: Any = {"color": MUTED, "linewidth": 0.3, "zorder": 0, "rasterized": True}
 _SOLID = {"s": 12, "rasterized": True}
 _RINGED = {"s": 70, "edgecolors": "black", "linewidths": 1.2}
 _CROSS = _RINGED | {"s": 110, "marker": "X"}
@@ -36,6 +39,11 @@ def representatives(result: Representatives, ax: Axes, X: Any) -> None:
     place = _plane(table, result.labels, rescale, ax)
     rows, chosen = _spread(np.flatnonzero(result.labels >= 0)), _spread(result.indices)
     _scatter(place(table.values[rows]), groups[rows], ax, _ROW)
+    if groups is not result.labels and len(chosen) > _MOST_LABELS:
+        # There are more groups than colours.
+        linked = rows[:_MOST_LINKS]
+        ends = [place(table.values[each]) for each in (linked, result.indices[groups[linked]])]
+        ax.add_collection(LineCollection(list(np.stack(ends, axis=1)), **_LINK))
     points, few = place(table.values[chosen]), len(chosen) <= _MOST_LABELS
     _scatter(points, groups[chosen], ax, _RINGED if few else _SOLID, label="representatives")
     if few:

@@ -94,10 +94,12 @@ def _against_distance(curve: Curve, ax: Axes, result: Dimension) -> None:
     if np.isfinite(result.dimension):
         ax.axhline(result.dimension, color=ACCENT, linewidth=1.2, label="estimate")
     if np.isfinite(result.interval).all():
-        ax.axhspan(*result.interval, color=ACCENT, alpha=0.12, linewidth=0)
+        ax.axhspan(*result.interval, color=ACCENT, alpha=0.12, linewidth=0, label="interval")
     ax.set(xlabel="distance", ylabel="dimension at that distance")
     ax.set_ylim(0, 1.1 * ax.get_ylim()[1])
-    ax.legend(frameon=False)
+    is_above = curve.used.any() and result.interval[0] > curve.values[curve.used].max()
+    why = "edges make the curve read low;\nthe estimate allows for them" if is_above else None
+    ax.legend(frameon=False, title=why, title_fontsize="small")
 
 
 def _variances(curve: Curve, ax: Axes) -> None:

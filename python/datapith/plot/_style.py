@@ -30,8 +30,8 @@ def name_ticks(axis: Axis, names: Sequence[object]) -> None:
 def plain_log_ticks(axis: Axis) -> None:
     """Labels such as 2, 5 and 10 on a logarithmic axis, however short it is."""
     low, high = sorted(axis.get_view_interval())
-    steps = (1,) if high > 300 * low else (1, 2, 5) if high > 8 * low else range(1, 10)
-    axis.set_major_locator(LogLocator(subs=tuple(steps)))
+    steps = (1,) if high > 300 * low else (1, 2, 5)
+    axis.set_major_locator(LogLocator(subs=steps) if high > 8 * low else MaxNLocator(6))
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axis.set_minor_formatter(NullFormatter())
 

@@ -36,15 +36,14 @@ class Estimator(BaseEstimator):
         return options
 
     def _checked(self, X: TableLike, **checks: Any) -> Any:
-        finite = "allow-nan" if self.nan_policy == "omit" else True
+        # The functions find missing values themselves, and name the cell and the remedy.
+        checks["ensure_all_finite"] = False
         if (values := plain_numbers(X)) is None:
-            return validate_data(self, X, ensure_all_finite=finite, **checks)
+            return validate_data(self, X, **checks)
         # scikit-learn's own look at a frame's types takes longer than a small fit.
         reset = checks.pop("reset", True)
         validate_data(self, X, reset=reset, skip_check_array=True)
-        return check_array(
-            values, ensure_all_finite=finite, estimator=self, input_name="X", **checks
-        )
+        return check_array(values, estimator=self, input_name="X", **checks)
 
     def _table(self, X: TableLike, **checks: Any) -> Table:
         """The rows of a fit, with their names for the notes."""

@@ -85,7 +85,8 @@ class FuzzyCMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixi
     def score(self, X: TableLike, y: None = None) -> float:
         """The negative of the objective on `X`, so that higher is better."""
         rows = self._new_rows(X)
-        rows = rows[~np.isnan(rows).any(axis=1)]
+        if self.nan_policy == "omit":
+            rows = rows[~np.isnan(rows).any(axis=1)]
         shares = self.result_.predict_memberships(rows, **self._run_options())
         origin = self.cluster_centers_.mean(axis=0)
         squared = euclidean_distances(rows - origin, self.cluster_centers_ - origin, squared=True)
