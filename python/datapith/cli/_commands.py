@@ -1,5 +1,6 @@
 """The subcommands and their help. The work is in ``_analyses``."""
 
+import gc
 from typing import Any
 
 import click
@@ -26,8 +27,13 @@ def _examples(*lines: str) -> str:
 
 
 def _analyse(name: str, flags: dict[str, Any]) -> None:
-    from . import _analyses
-
+    # Imports make many objects and no garbage, so the collector is spared them, at exit too.
+    gc.disable()
+    try:
+        from . import _analyses
+    finally:
+        gc.freeze()
+        gc.enable()
     getattr(_analyses, name)(flags)
 
 
