@@ -33,6 +33,8 @@ check: build-all $(VENV)/ready-check
 	cargo fmt --all --check
 	cargo fmt --manifest-path rust/fuzz/Cargo.toml --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
+	cp Cargo.lock rust/fuzz
+	cargo clippy --manifest-path rust/fuzz/Cargo.toml --target-dir target -- -D warnings
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
