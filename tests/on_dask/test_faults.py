@@ -37,6 +37,7 @@ def test_a_worker_dies_during_a_shuffle(client, tmp_path):
 
 def test_a_worker_dies_with_its_weights(client, tmp_path):
     x = np.abs(cube(600, 5))
+    x = np.tile(x, 1 + 2**22 // x.size)
     found = dpd.nmf(fatal(x, tmp_path, 7), 2, max_iter=6)
     assert (tmp_path / "reads").stat().st_size > 7
     np.testing.assert_allclose(found.weights, dp.nmf(x, 2, max_iter=6).weights, atol=1e-9)

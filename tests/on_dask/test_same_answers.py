@@ -169,17 +169,19 @@ def test_fuzzy_cmeans_of_many_rows():
     "options",
     [{}, {"loss": "kullback-leibler", "l1": 0.1}, {"nan_policy": "omit", "init": "random"}],
 )
-def test_nmf(options):
-    x = blobs(3000) * 1e-30
+@pytest.mark.parametrize("copies", [1, 470], ids=["fetched", "in_chunks"])
+def test_nmf(options, copies):
+    x = np.tile(blobs(3000), copies) * 1e-30
     if "nan_policy" in options:
         x[::7, 1] = np.nan
-    found = check("nmf", x, 2, rtol=1e-6, max_iter=5, **options)
+    found = check("nmf", x, 2, rtol=1e-6, max_iter=3, **options)
     assert isinstance(found.weights, da.Array)
 
 
 def test_nmf_of_many_rows_starts_from_a_sample():
-    x = blobs(140_000)
+    x = np.tile(blobs(140_000), 10)
     found, expected = dpd.nmf(cut(x), 2, max_iter=5), dp.nmf(x, 2, max_iter=5)
+    assert "sampled" in codes(found)
     residual = np.linalg.norm(x - found.weights.compute() @ found.components) / np.linalg.norm(x)
     assert found.relative_error == pytest.approx(residual)
     assert residual < 1.01 * expected.relative_error

@@ -80,6 +80,8 @@ def _memberships(table: Table, centers: Array, **options: Any) -> Fields:
 
 
 def _with_weights(fit: dp.Factorization, chunks: Chunks, _: Fields) -> dp.Factorization:
+    if len(fit.weights):
+        return dataclasses.replace(fit, weights=da.from_array(fit.weights, name=False))
     return dataclasses.replace(fit, weights=chunks.states(len(fit.components)))
 
 

@@ -6,7 +6,7 @@ use super::pass::{Ending, FactorPass, FactorSums};
 use super::source::{Source, Totals};
 use super::steps::{Factors, Outcome, Setup, Step};
 use super::units::{Units, frame_up_to};
-use super::{Factorization, NmfLoss, NmfOptions};
+use super::{Factorization, NmfLoss, NmfOptions, nmf};
 use crate::base::chunks::{Chunk, Merging, Pass, garbled, merge_all, wire};
 use crate::base::points::Points;
 use crate::base::validate::check_shape;
@@ -16,6 +16,8 @@ use crate::{Context, Float, FloatMatrix, NanPolicy, Note, Result, Table};
 
 /// The rows that the first components are found on.
 const MOST_SAMPLED: usize = 1 << 17;
+/// With no more values, an iteration takes less time here than scheduling it would.
+const MOST_FITTED_HERE: usize = 1 << 22;
 
 pub(super) fn fit<F: Float>(
     table: Table,
@@ -27,6 +29,9 @@ pub(super) fn fit<F: Float>(
     check_shape((n_rows.min(1), width))?;
     let (totals, exponent, empty) = add_up::<F>(&points, options.nan_policy, context)?;
     check_rank(rank, table.shape())?;
+    if n_rows.saturating_mul(width) <= MOST_FITTED_HERE {
+        return nmf(points.take_all(context)?.table(), rank, options, context);
+    }
     if totals.missing > 0 {
         notes.push(note_missing(table, totals.missing, &empty)?);
     }
