@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 from . import _native
-from ._input import Table, as_table
+from ._input import as_new_rows, as_table
 from ._layout import by_rows
 from ._result import Note, Plottable, Result, describe, with_notes
 from ._types import Array, NanPolicy, Progress, TableLike
@@ -134,6 +134,7 @@ def nearest_neighbors(
     n_neighbors : int
     queries : table of shape (n_queries, n_columns), optional
         By default every row is a query, and is not its own neighbour; its copies are.
+        If both are data frames, the columns of `X` are picked from it by name.
         With ``metric="precomputed"``, each query's distances to the rows.
     metric : {"euclidean", "chebyshev", "manhattan", "cosine", "precomputed"}
         The cosine distance is 1 - cos.
@@ -163,7 +164,7 @@ def nearest_neighbors(
     table = by_rows(as_table(X))
     fields = _native.nearest_neighbors(
         table,
-        None if queries is None else _matching(by_rows(as_table(queries, "queries")), table),
+        None if queries is None else by_rows(as_new_rows(queries, table.names, "queries")),
         n_neighbors=n_neighbors,
         metric=metric,
         theiler=theiler,
@@ -177,15 +178,3 @@ def nearest_neighbors(
 def as_radii(radii: Any) -> Any:
     """One radius as a list of one. The extension checks the rest."""
     return [radii] if isinstance(radii, numbers.Number) else radii
-
-
-def _matching(queries: Table, table: Table) -> Table:
-    for position, (theirs, ours) in enumerate(
-        zip(queries.names or (), table.names or (), strict=False)
-    ):
-        if theirs != ours:
-            raise ValueError(
-                f"queries has the column {theirs!r} at position {position}, where X has {ours!r}; "
-                "pass the same columns in the same order"
-            )
-    return queries

@@ -51,10 +51,13 @@ def test_bad_neighbour_options(k, options, message):
         dp.nearest_neighbors(X, k, **options)
 
 
-def test_queries_with_other_column_names():
+def test_the_columns_of_queries_are_matched_by_name():
     frame = pd.DataFrame(X, columns=list("abcd"))
-    with pytest.raises(ValueError, match="'b' at position 0"):
-        dp.nearest_neighbors(frame, 1, queries=frame[list("bacd")])
+    expected = dp.nearest_neighbors(X, 2, queries=X).indices
+    found = dp.nearest_neighbors(frame, 2, queries=frame[list("bacd")].assign(e=0.0)).indices
+    np.testing.assert_array_equal(found, expected)
+    with pytest.raises(ValueError, match=r"queries lacks column .b."):
+        dp.nearest_neighbors(frame, 1, queries=frame[list("acd")])
 
 
 @pytest.mark.parametrize(

@@ -2,14 +2,18 @@
 
 mod check;
 mod near_copies;
+mod patch;
 mod prepare;
+mod reading;
 mod scaling;
 mod space;
 mod units;
 
 pub(crate) use check::{refuse_zero_rows, validate_for, validate_queries};
-pub(crate) use prepare::{Preparation, Prepared, prepare};
+pub(crate) use patch::{Patch, patch_spectra};
+pub(crate) use prepare::{Preparation, Prepared, prepare, prepare_roughly};
+pub(crate) use reading::dot;
 pub(crate) use scaling::ColumnScaling;
 pub use space::Metric;
-pub(crate) use space::{Space, dot};
+pub(crate) use space::Space;
 pub use units::Standardize;

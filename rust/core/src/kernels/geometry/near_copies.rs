@@ -4,7 +4,8 @@
 //! columns falls on a rounding boundary. So rows are sorted along a projection, and each is compared
 //! with the few before it.
 
-use super::space::{Metric, Space, dot};
+use super::reading::dot;
+use super::space::{Metric, Space};
 use crate::base::buffer;
 use crate::base::parallel::rows_per_block;
 use crate::base::random::mix;

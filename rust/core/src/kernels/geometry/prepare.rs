@@ -6,7 +6,7 @@ use super::check::validate_for;
 use super::near_copies::near_copies;
 use super::scaling::{ColumnScaling, reciprocal_power_of_two};
 use super::space::{Metric, Space};
-use super::units::{Standardize, divisors};
+use super::units::{Standardize, divisors, keeps_units};
 use crate::base::buffer;
 use crate::base::error::ensure_option;
 use crate::base::note::counted;
@@ -53,6 +53,31 @@ pub(crate) fn prepare<'a>(
     notes: &mut Vec<Note>,
     context: &Context,
 ) -> Result<Prepared<'a>> {
+    Ok(prepare_on(table, options, usize::MAX, notes, context)?.0)
+}
+
+/// The same for work that the origin and a common factor do not change, with the sample of
+/// distinct rows that was surveyed. If `size` rows show the units to be alike, no more are drawn.
+pub(crate) fn prepare_roughly<'a>(
+    table: Table<'a>,
+    options: &Preparation,
+    size: usize,
+    notes: &mut Vec<Note>,
+    context: &Context,
+) -> Result<(Prepared<'a>, Sample)> {
+    let (prepared, sample) = prepare_on(table, options, size, notes, context)?;
+    let sample =
+        sample.map_or_else(|| Sample::draw(prepared.space.points(), size, 0, context), Ok)?;
+    Ok((prepared, sample))
+}
+
+fn prepare_on<'a>(
+    table: Table<'a>,
+    options: &Preparation,
+    first_size: usize,
+    notes: &mut Vec<Note>,
+    context: &Context,
+) -> Result<(Prepared<'a>, Option<Sample>)> {
     let metric = options.metric;
     let has_units = !matches!(metric, Metric::Cosine | Metric::Precomputed);
     ensure_option!(
@@ -64,15 +89,17 @@ pub(crate) fn prepare<'a>(
     let data = validate_for(table, metric, options.nan_policy, notes, context)?;
     if !has_units || data.bounds.low == data.bounds.high {
         let space = Space::exact(&data, metric);
-        return Ok(Prepared {
-            steps: vec![0.0; space.n_columns()],
-            spreads: Vec::new(),
-            merged: Vec::new(),
-            space,
-        });
+        let steps = vec![0.0; space.n_columns()];
+        return Ok((Prepared { steps, spreads: Vec::new(), merged: Vec::new(), space }, None));
     }
     let data = without_round_off_columns(data).without_constant_columns(notes);
-    let columns = survey(&data, notes, context)?;
+    let size = (SURVEY_VALUES / data.points.n_columns()).clamp(SURVEY_ROWS.0, SURVEY_ROWS.1);
+    let (mut columns, mut sample) = survey(&data, size.min(first_size), context)?;
+    let has_more = sample.picks.len() == first_size && sample.rows_covered() < data.points.n_rows();
+    if first_size < size && has_more && !keeps_units(&columns, options.standardize) {
+        (columns, sample) = survey(&data, size, context)?;
+    }
+    notes.extend(outliers_note(&data, &columns));
     let divisors = divisors(&data, &columns, options.standardize, notes);
     // Columns that keep their units are multiplied by a power of two, which keeps ties tied.
     let common_factor = divisors.common.map_or(1.0, reciprocal_power_of_two);
@@ -93,12 +120,8 @@ pub(crate) fn prepare<'a>(
         limit: FARTHEST,
         unit: 1.0 / common_factor,
     };
-    Ok(Prepared {
-        space: Space::new(data.points, Arc::new(scaling), metric),
-        steps,
-        spreads,
-        merged: Vec::new(),
-    })
+    let space = Space::new(data.points, Arc::new(scaling), metric);
+    Ok((Prepared { space, steps, spreads, merged: Vec::new() }, Some(sample)))
 }
 
 /// Takes a column that varies by round-off alone, such as a sum of shares, for a constant one.
@@ -114,31 +137,36 @@ fn without_round_off_columns(mut data: Validated) -> Validated {
 }
 
 /// Every spread is positive.
-fn survey(data: &Validated, notes: &mut Vec<Note>, context: &Context) -> Result<Vec<ColumnSurvey>> {
+fn survey(data: &Validated, size: usize, context: &Context) -> Result<(Vec<ColumnSurvey>, Sample)> {
+    let (rows, sample) = Sample::take(&data.points, size, 0, context)?;
+    // A narrow table's columns are as quick to read where they are.
+    let mut columns = if rows.n_columns() < 16 || rows.is_column_major() {
+        survey_columns(&rows, context)?
+    } else {
+        survey_columns(&Points::new(&rows.to_array::<f64>(context)?), context)?
+    };
+    for (j, column) in columns.iter_mut().enumerate().filter(|(_, column)| column.spread == 0.0) {
+        column.spread = (data.bounds.high[j] - data.bounds.low[j]).min(f64::MAX);
+    }
+    Ok((columns, sample))
+}
+
+fn outliers_note(data: &Validated, columns: &[ColumnSurvey]) -> Option<Note> {
     /// A value this many spreads from its column's median is more than a heavy tail.
     const FAR_OUT: f64 = 100.0;
-    let size = (SURVEY_VALUES / data.points.n_columns()).clamp(SURVEY_ROWS.0, SURVEY_ROWS.1);
-    let copy = Sample::take(&data.points, size, 0, context)?.0.to_array::<f64>(context)?;
-    let mut columns = survey_columns(&Points::new(&copy), context)?;
-    let mut with_outliers = Vec::new();
-    for (j, column) in columns.iter_mut().enumerate() {
-        let (low, high) = (data.bounds.low[j], data.bounds.high[j]);
-        if column.spread == 0.0 {
-            column.spread = (high - low).min(f64::MAX);
-        }
-        if (high - column.median).max(column.median - low) > FAR_OUT * column.spread {
-            with_outliers.push(j);
-        }
-    }
-    if !with_outliers.is_empty() {
+    let has_outliers = |&j: &usize| {
+        let ColumnSurvey { median, spread, .. } = columns[j];
+        (data.bounds.high[j] - median).max(median - data.bounds.low[j]) > FAR_OUT * spread
+    };
+    let with_outliers: Vec<usize> = (0..columns.len()).filter(has_outliers).collect();
+    (!with_outliers.is_empty()).then(|| {
         let message = format!(
             "Found values over {FAR_OUT} spreads from the rest in {}; they were kept, and do not \
              set the scale, but check that they are real.",
             data.points.label(&with_outliers)
         );
-        notes.push(Note::new("outliers", message));
-    }
-    Ok(columns)
+        Note::new("outliers", message)
+    })
 }
 
 impl Prepared<'_> {
@@ -152,6 +180,7 @@ impl Prepared<'_> {
             notes.push(duplicates_note(repeats.len()));
             self.leave_out(&repeats)?;
         }
+        self.space = self.space.held(context)?;
         let near = near_copies(&self.space, &self.spreads, context)?;
         if !near.is_empty() {
             let message = format!(

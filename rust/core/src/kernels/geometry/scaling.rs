@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::space::{Metric, Space};
 use crate::base::bounds::Bounds;
 use crate::base::points::Points;
+use crate::base::table::Number;
 
 /// The squares of differences between such values still add up over the widest table.
 const LARGEST_EXACT: f64 = 1e149;
@@ -60,15 +61,52 @@ impl ColumnScaling {
         Space::new(points, Arc::new(self.clone()), metric)
     }
 
-    /// Turns a row's values, one for each of `columns`, into coordinates.
+    /// Turns whole rows of values, one for each of `columns`, into coordinates.
     #[inline(always)]
-    pub fn transform(&self, row: &mut [f64]) {
-        for ((x, offset), factor) in row.iter_mut().zip(&self.offsets).zip(&self.factors) {
-            let scaled = (*x - offset) * factor;
-            let scaled = if scaled > self.limit { self.limit } else { scaled };
-            *x = if scaled < -self.limit { -self.limit } else { scaled };
+    pub fn transform(&self, rows: &mut [f64]) {
+        const NARROW: usize = 16;
+        const TOGETHER: usize = 16;
+        let (width, limit) = (self.offsets.len(), self.limit);
+        let (mut offsets, mut factors) = (&self.offsets[..], &self.factors[..]);
+        let mut repeated;
+        if width < NARROW && rows.len() >= 4 * TOGETHER * width {
+            // Several narrow rows side by side fill whole vectors.
+            repeated = [[0.0; NARROW * TOGETHER]; 2];
+            for (i, j) in (0..TOGETHER * width).zip((0..width).cycle()) {
+                (repeated[0][i], repeated[1][i]) = (offsets[j], factors[j]);
+            }
+            (offsets, factors) = (&repeated[0][..TOGETHER * width], &repeated[1][..]);
+        }
+        for values in rows.chunks_mut(offsets.len()) {
+            for ((x, offset), factor) in values.iter_mut().zip(offsets).zip(factors) {
+                *x = within((*x - offset) * factor, limit);
+            }
         }
     }
+
+    /// Writes the coordinates of one row of values.
+    #[inline(always)]
+    pub fn transform_into<T: Number>(&self, row: &[T], out: &mut [f64]) {
+        let (limit, maps) = (self.limit, self.offsets.iter().zip(&self.factors));
+        for ((to, x), (offset, factor)) in out.iter_mut().zip(row).zip(maps) {
+            *to = within((x.as_f64() - offset) * factor, limit);
+        }
+    }
+
+    /// Turns values of one column into coordinates.
+    #[inline(always)]
+    pub fn transform_column(&self, column: usize, values: &mut [f64]) {
+        let (offset, factor, limit) = (self.offsets[column], self.factors[column], self.limit);
+        for x in values {
+            *x = within((*x - offset) * factor, limit);
+        }
+    }
+}
+
+#[inline(always)]
+fn within(x: f64, limit: f64) -> f64 {
+    let x = if x > limit { limit } else { x };
+    if x < -limit { -limit } else { x }
 }
 
 /// The power of two that takes `size` into [1, 2), as far as a normal number can. 1 for zero.

@@ -1,11 +1,17 @@
-//! Dense products and eigenproblems. faer does the work, on one thread, and its types stay in here.
+//! Dense products and eigenproblems, on one thread. faer does the large ones, and its types stay in here.
 
+mod batch;
 mod eigen;
+mod gram;
+mod lanes;
 mod leading;
 mod product;
 mod values;
 
+pub(crate) use batch::{batch_eigenvalues, triangle};
 pub(crate) use eigen::{Eigen, symmetric_eigen};
+pub(crate) use gram::{add_column_products, add_row_products};
+pub(crate) use lanes::{Eight, LANES, transposed, write_columns};
 pub(crate) use leading::{Effort, Operator, leading_eigenpairs};
 pub(crate) use product::{add_product, set_product};
 pub(crate) use values::symmetric_eigenvalues;

@@ -1,12 +1,14 @@
 //! Eigenvalues without vectors. faer reduces the matrix to a tridiagonal one, but its sweeps take a
-//! square root at every step, so those are done here.
+//! square root at every step, so ours are used.
 
 use faer::Par;
 use faer::dyn_stack::MemStack;
 use faer::linalg::evd::tridiag::{tridiag_in_place, tridiag_in_place_scratch};
 use ndarray::ArrayView2;
 
-use super::eigen::{not_converged, scratch};
+use super::batch::diagonalize;
+use super::eigen::scratch;
+use super::lanes::{Eight, LANES};
 use super::product::{as_faer_mut, claim_packing_buffer};
 use crate::Result;
 use crate::base::buffer;
@@ -30,55 +32,15 @@ pub(crate) fn symmetric_eigenvalues(matrix: ArrayView2<f64>) -> Result<Vec<f64>>
         MemStack::new(&mut scratch),
         Default::default(),
     );
-    let mut values = buffer::collect(reduced.diag().iter().copied())?;
-    let mut squares =
-        buffer::collect((0..size).map(|i| reduced.get((i, i + 1)).map_or(0.0, |x| x * x)))?;
-    if !diagonalize(&mut values, &mut squares) {
-        return Err(not_converged());
-    }
-    values.iter_mut().for_each(|value| *value *= unit);
+    let beside = |i: usize| reduced.get((i, i + 1)).map_or(0.0, |x| x * x);
+    let mut diagonal = buffer::collect(reduced.diag().iter().map(|&x| Eight([x; LANES])))?;
+    diagonalize(
+        &mut diagonal,
+        &mut buffer::collect((0..size).map(|i| Eight([beside(i); LANES])))?,
+    )?;
+    let mut values = buffer::collect(diagonal.iter().map(|value| value.0[0] * unit))?;
     values.sort_unstable_by(|a, b| b.total_cmp(a));
     Ok(values)
-}
-
-/// `squares` are those of the entries beside the diagonal, and a last zero. False if it fails.
-fn diagonalize(diagonal: &mut [f64], squares: &mut [f64]) -> bool {
-    const SWEEPS_EACH: usize = 30;
-    const NEGLIGIBLE: f64 = f64::EPSILON * f64::EPSILON;
-    let mut first = 0;
-    for _ in 0..=SWEEPS_EACH * diagonal.len() {
-        match squares[first..].iter().position(|&square| square <= NEGLIGIBLE) {
-            None => break,
-            Some(0) => first += 1,
-            Some(len) => {
-                sweep(&mut diagonal[first..=first + len], &mut squares[first..=first + len])
-            }
-        }
-    }
-    first == diagonal.len() && diagonal.iter().all(|value| value.is_finite())
-}
-
-/// One QL step with Wilkinson's shift, in the rational form of Pal, Walker and Kahan.
-fn sweep(diagonal: &mut [f64], squares: &mut [f64]) {
-    let (last, beside) = (diagonal.len() - 1, squares[0].sqrt());
-    let tilt = (diagonal[1] - diagonal[0]) / (2.0 * beside);
-    let shift = diagonal[0] - beside / (tilt + (tilt * tilt + 1.0).sqrt().copysign(tilt));
-    // The rotation's cosine and sine are kept squared, and so is the pivot.
-    let (mut cosine, mut sine, mut carried) = (1.0, 0.0, diagonal[last] - shift);
-    let mut pivot = carried * carried;
-    for i in (0..last).rev() {
-        let (length, cosine_before, before) = (pivot + squares[i], cosine, carried);
-        squares[i + 1] = sine * length;
-        (cosine, sine) = (pivot / length, squares[i] / length);
-        carried = cosine * (diagonal[i] - shift) - sine * before;
-        diagonal[i + 1] = before + (diagonal[i] - carried);
-        pivot = if pivot > 1e-280 {
-            carried * carried * (length / pivot)
-        } else {
-            cosine_before * squares[i]
-        };
-    }
-    (squares[0], diagonal[0]) = (sine * pivot, shift + carried);
 }
 
 #[cfg(test)]
@@ -88,7 +50,7 @@ mod tests {
 
     use super::*;
     use crate::base::random::seeded;
-    use crate::kernels::linalg::symmetric_eigen;
+    use crate::kernels::linalg::{batch_eigenvalues, symmetric_eigen};
 
     #[test]
     fn values_are_those_of_the_full_problem() {
@@ -108,6 +70,31 @@ mod tests {
                         |(a, b): (&f64, &f64)| (a / unit - b).abs() <= 1e-13 * expected[0];
                     assert!(found.iter().zip(&expected).all(is_close), "{size} {found:?}");
                 }
+            }
+        }
+    }
+
+    #[test]
+    fn a_batch_gives_the_values_of_each_matrix() {
+        let mut random = seeded(1, 0);
+        for size in [1, 2, 3, 8, 17, 70] {
+            let of_lane = |lane: usize| {
+                let rank = [0, 1, 2, size / 2, size, size, 3 * size, size][lane];
+                let factor = Array2::from_shape_fn((size, rank), |(i, j)| match lane {
+                    5 => (random.random::<f64>() - 0.5) * 0.5f64.powi(j as i32),
+                    7 => f64::from(i == j),
+                    _ => random.random::<f64>() - 0.5,
+                });
+                factor.dot(&factor.t()) / size as f64
+            };
+            let matrices: [_; LANES] = std::array::from_fn(of_lane);
+            let places = (0..size).flat_map(|i| (0..=i).map(move |j| (i, j)));
+            let mut lower =
+                Vec::from_iter(places.map(|at| Eight(matrices.each_ref().map(|m| m[at]))));
+            let found = batch_eigenvalues(&mut lower, size, &crate::Context::new()).unwrap();
+            for (lane, matrix) in matrices.iter().enumerate() {
+                let expected = symmetric_eigen(matrix.view()).unwrap().values;
+                assert!(found.iter().zip(expected).all(|(a, b)| (a.0[lane] - b).abs() < 1e-13));
             }
         }
     }

@@ -2,7 +2,9 @@
 
 use fearless_simd::prelude::*;
 
+use crate::base::simd::vectorized;
 use crate::kernels::geometry::Metric;
+use crate::kernels::linalg::{LANES, transposed, write_columns};
 
 /// Rows in a leaf. A set of them is a `u32` mask.
 pub(super) const LEAF: usize = 32;
@@ -15,6 +17,9 @@ pub(super) struct Lanes(pub [f64; LEAF]);
 
 // SAFETY: all-zero bits are an array of zeros.
 unsafe impl bytemuck::Zeroable for Lanes {}
+
+// SAFETY: any bits are an array of floats, and its size is a multiple of the alignment.
+unsafe impl bytemuck::Pod for Lanes {}
 
 impl Lanes {
     /// The vector that starts at lane `at`.
@@ -147,10 +152,15 @@ pub(super) fn measure_each<S: Simd, const N: usize>(
 }
 
 /// Stores up to [`LEAF`] rows by column.
-pub(super) fn fill<'r>(leaf: &mut [Lanes], rows: impl ExactSizeIterator<Item = &'r [f64]>) {
-    if rows.len() < LEAF {
-        leaf.fill(Lanes([f64::NAN; LEAF]));
+pub(super) fn fill<'r>(leaf: &mut [Lanes], mut rows: impl ExactSizeIterator<Item = &'r [f64]>) {
+    if rows.len() == LEAF {
+        let out: &mut [f64] = bytemuck::cast_slice_mut(leaf);
+        return vectorized!(simd => for first in (0..LEAF).step_by(LANES) {
+            let group = std::array::from_fn(|_| rows.next().unwrap_or_default());
+            write_columns(simd, group, LEAF, &mut out[first..]);
+        });
     }
+    leaf.fill(Lanes([f64::NAN; LEAF]));
     for (lane, row) in (0..LEAF).zip(rows) {
         leaf.iter_mut().zip(row).for_each(|(column, &x)| column.0[lane] = x);
     }
@@ -167,28 +177,55 @@ pub(super) fn set_bits(mut mask: u32) -> impl Iterator<Item = usize> {
 }
 
 /// Pairs whose sums are taken side by side, since each sum is one long chain of additions.
-pub(super) const SIDE_BY_SIDE: usize = 4;
+pub(super) const SIDE_BY_SIDE: usize = LANES;
 
 /// The sums of squares between pairs of rows of one width.
 #[inline(always)]
-pub(super) fn squares_between(pairs: [(&[f64], &[f64]); SIDE_BY_SIDE]) -> [f64; SIDE_BY_SIDE] {
-    const STRIP: usize = 64;
-    let (mut sums, mut squares) = ([0.0; SIDE_BY_SIDE], [[0.0; STRIP]; SIDE_BY_SIDE]);
-    let width = pairs[0].0.len();
-    for start in (0..width).step_by(STRIP) {
-        let len = STRIP.min(width - start);
-        for (squares, (a, b)) in squares.iter_mut().zip(pairs) {
-            for (square, (a, b)) in
-                squares.iter_mut().zip(a[start..][..len].iter().zip(&b[start..][..len]))
-            {
-                *square = (a - b) * (a - b);
-            }
-        }
-        for column in 0..len {
-            for (sum, squares) in sums.iter_mut().zip(&squares) {
-                *sum += squares[column];
-            }
-        }
+pub(super) fn squares_between<S: Simd>(
+    simd: S,
+    mut pairs: [(&[f64], &[f64]); SIDE_BY_SIDE],
+) -> [f64; SIDE_BY_SIDE] {
+    let (width, side, mut out) = (pairs[0].0.len(), S::f64s::LEN, [0.0; SIDE_BY_SIDE]);
+    for pair in &mut pairs {
+        *pair = (&pair.0[..width], &pair.1[..width]);
     }
-    sums
+    if width < side {
+        for (sum, (a, b)) in out.iter_mut().zip(pairs) {
+            *sum = a.iter().zip(b).fold(0.0, |sum, (a, b)| sum + (a - b) * (a - b));
+        }
+        return out;
+    }
+    for first in (0..SIDE_BY_SIDE).step_by(side) {
+        let (mut sum, mut at) = (S::f64s::splat(simd, 0.0), 0);
+        while at <= width - side {
+            for &square in &squares_at(simd, &pairs[first..], at)[..side] {
+                sum += square;
+            }
+            at += side;
+        }
+        if at < width {
+            // The last columns overlap those before them.
+            for (j, &square) in
+                squares_at(simd, &pairs[first..], width - side)[..side].iter().enumerate()
+            {
+                if width - side + j >= at {
+                    sum += square;
+                }
+            }
+        }
+        sum.store_slice(&mut out[first..][..side]);
+    }
+    out
+}
+
+/// The squared differences in a vector's worth of columns from `at` on, with a pair in each lane.
+#[inline(always)]
+fn squares_at<S: Simd>(simd: S, pairs: &[(&[f64], &[f64])], at: usize) -> [S::f64s; LANES] {
+    let (side, mut square) = (S::f64s::LEN, [S::f64s::splat(simd, 0.0); LANES]);
+    for i in 0..side {
+        let (a, b) = (&pairs[i].0[at..at + side], &pairs[i].1[at..at + side]);
+        let gap = S::f64s::from_slice(simd, a) - S::f64s::from_slice(simd, b);
+        square[i] = gap * gap;
+    }
+    transposed::<S>(square)
 }

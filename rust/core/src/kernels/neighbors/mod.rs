@@ -5,6 +5,7 @@
 //! them give the same bits, and [`plan`] is free to choose by speed.
 
 mod crowd;
+mod growth;
 mod leaf;
 mod lists;
 mod pairs;
@@ -12,6 +13,7 @@ mod plan;
 mod scan;
 mod search;
 mod shortlist;
+mod sieve;
 #[cfg(test)]
 mod tests;
 mod tiles;
@@ -19,6 +21,7 @@ mod tree;
 mod window;
 
 pub(crate) use crowd::{Crowd, Wanted};
+pub(crate) use growth::{expected_growth, log_spread};
 pub(crate) use lists::Lists;
 pub(crate) use pairs::{MAX_RADII, PairCounts, count_pairs, count_pairs_of_rows, largest_where};
 pub(crate) use search::{

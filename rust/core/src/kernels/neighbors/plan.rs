@@ -3,6 +3,7 @@
 
 use super::leaf::LEAF;
 use super::pairs::Radii;
+use super::scan::{QUERIES_PER_PASS, span_rows};
 use super::tiles::{self, Demand};
 use super::tree::Tree;
 use crate::base::buffer;
@@ -16,7 +17,7 @@ pub(super) enum Method {
     Tiles,
 }
 
-/// Up to this width a tree beats all pairs on any data.
+/// Up to this width a tree visits few leaves on any data.
 const ALWAYS_TREE_WIDTH: usize = 4;
 /// From this width a search of a small tree may visit every leaf.
 const WIDTH_OF_FULL_VISITS: f64 = 12.0;
@@ -52,41 +53,52 @@ fn trial_rows<'a>(space: &Space<'a>, fewest: usize) -> Result<Space<'a>> {
     strided(space, (space.n_rows() / 16).min(LARGE_TABLE / 4 / space.n_columns()).max(fewest))
 }
 
-pub(super) fn for_search(
-    space: &Space,
-    Demand { n_queries, k }: Demand,
-    context: &Context,
-) -> Result<Method> {
+fn scan_cost(space: &Space, queries: f64, k: f64) -> f64 {
+    let (n_rows, width) = (space.n_rows() as f64, space.n_columns() as f64);
+    let spans = (n_rows / span_rows(space.n_columns()) as f64).ceil();
+    let passes = if spans > 1.0 { (queries / QUERIES_PER_PASS as f64).ceil() } else { 1.0 };
+    // Rows come in no order, so each list is overtaken about k ln(spans) times.
+    let listing = 60.0 * spans + k * (7.0 + 20.0 * spans.ln());
+    n_rows * (0.5 * width * passes + queries * (0.03 + exact_pair_cost(width))) + queries * listing
+}
+
+fn tiles_cost(space: &Space, demand: Demand) -> f64 {
+    let (n_rows, width, k) = (space.n_rows() as f64, space.n_columns() as f64, demand.k as f64);
+    let queries = demand.n_queries.map_or(n_rows, |count| count as f64);
+    let (share, listing) = match tiles::is_short(space, demand) {
+        true => (1.0, 30.0),
+        false => (demand.n_queries.map_or(0.5, |_| 1.0), 15.0 + 12.0 * (n_rows / k).ln()),
+    };
+    // The slack grows with the width, and with it the candidates that must be measured in full.
+    let rechecked = (k * (width / 6000.0).exp()).min(n_rows);
+    300.0 * width
+        + (10.0 + width) * (n_rows + queries)
+        + n_rows * queries * share * tile_pair_cost(width)
+        + queries * rechecked * (listing + 0.25 * width)
+}
+
+pub(super) fn for_search(space: &Space, demand: Demand, context: &Context) -> Result<Method> {
     if space.metric() == Metric::Precomputed {
         return Ok(Method::Scan);
     }
+    let Demand { n_queries, k, .. } = demand;
     let (n_rows, width) = (space.n_rows() as f64, space.n_columns() as f64);
     let queries = n_queries.map_or(n_rows, |count| count as f64);
-    // Rows come in no order, so each list is overtaken about k ln(n / k) times.
-    let listing = k as f64 * 20.0 * (1.0 + (n_rows / k as f64).ln());
-    let scan = n_rows * (width + queries * exact_pair_cost(width)) + queries * listing;
-    let pairs = n_rows * n_queries.map_or(n_rows / 2.0, |count| count as f64);
-    // The slack grows with the width, and with it the candidates that must be measured in full.
-    let rechecked = (k as f64 * (width / 6000.0).exp()).min(n_rows);
-    let mut tiles = 1e3 * width
-        + 2.0 * width * (n_rows + queries)
-        + pairs * tile_pair_cost(width)
-        + queries * rechecked * (80.0 + recheck_cost(width));
-    if !has_products(space) {
-        tiles = f64::INFINITY;
-    }
+    let scan = scan_cost(space, queries, k as f64);
+    let mut tiles = if has_products(space) { tiles_cost(space, demand) } else { f64::INFINITY };
     let all_pairs = |tiles: f64| if tiles < scan { Method::Tiles } else { Method::Scan };
 
-    let build = (n_rows + n_queries.map_or(0.0, |_| queries)) * (70.0 + 6.0 * width);
+    let build = (n_rows + n_queries.map_or(0.0, |_| queries)) * (3.5 * n_rows.log2() + 4.0 * width);
+    let leaf = 20.0 + width * if width > 32.0 { 4.0 } else { 2.0 };
+    let tree_cost = |visited: f64| build + queries * (visited * leaf + k as f64 * 9.0);
     let must_stream = n_rows * width > LARGE_TABLE as f64 && 16.0 * queries < n_rows;
-    if scan.min(tiles) < 1.5 * build || must_stream && space.n_columns() > ALWAYS_TREE_WIDTH {
+    let is_narrow = space.n_columns() <= ALWAYS_TREE_WIDTH;
+    if scan.min(tiles) < tree_cost(1.3 * width.min(4.0)) || must_stream && !is_narrow {
         return Ok(all_pairs(tiles));
     }
-    if space.n_columns() <= ALWAYS_TREE_WIDTH {
+    if is_narrow {
         return Ok(Method::Tree);
     }
-    let leaf = 20.0 + width * if width > 32.0 { 4.0 } else { 2.0 };
-    let tree_cost = |visited: f64| build + queries * (visited * leaf + k as f64 * 20.0);
     if space.n_rows() < 2 * FEWEST_TRIED {
         // Too small for a trial, so the rows are taken to fill their columns.
         let visited = n_rows / LEAF as f64 * (width / WIDTH_OF_FULL_VISITS).min(1.0);

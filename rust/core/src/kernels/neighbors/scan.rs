@@ -1,19 +1,39 @@
 //! Every query against every row in full precision: for small jobs, for distance matrices, and for
 //! the metrics that have no faster way through wide data.
 
+use fearless_simd::prelude::*;
+
 use super::leaf::{self, LEAF, Lanes, Norm, measure_each, with_norm};
 use super::search::{Nearest, Queries};
 use super::shortlist::Shortlist;
+use super::sieve::Sieve;
 use crate::base::buffer;
 use crate::base::parallel::{blocks, rows_per_block};
 use crate::base::simd::vectorized;
 use crate::kernels::geometry::Space;
 use crate::{Context, Result};
 
-/// Enough queries to pay for staging each leaf.
-const QUERIES_PER_PASS: usize = 256;
+/// Enough queries to pay for staging each span of rows.
+pub(super) const QUERIES_PER_PASS: usize = 256;
 /// Queries that are measured against a leaf together.
 const TOGETHER: usize = 4;
+
+/// The rows that are staged at a time, in the second-level cache.
+pub(super) fn span_rows(width: usize) -> usize {
+    ((1 << 16) / width / LEAF).clamp(1, 128) * LEAF
+}
+
+/// A worker's scratch.
+struct Scanner {
+    lists: Vec<Shortlist>,
+    sieve: Sieve<TOGETHER>,
+    lines: Vec<[Lanes; TOGETHER]>,
+    leaves: Vec<Lanes>,
+    /// The first row in `leaves`.
+    staged: Option<usize>,
+    points: Vec<f64>,
+    rows: Vec<f64>,
+}
 
 pub(super) fn search(
     rows: &Space,
@@ -21,48 +41,97 @@ pub(super) fn search(
     found: &mut Nearest,
     context: &Context,
 ) -> Result<()> {
-    let (k, width, norm) = (found.k(), rows.n_columns(), Norm::of(rows.metric()));
-    let share = queries.len().div_ceil(context.threads());
+    let (k, n_rows, width, norm) =
+        (found.k(), rows.n_rows(), rows.n_columns(), Norm::of(rows.metric()));
+    let context =
+        context.for_work(queries.len().saturating_mul(n_rows * (width + 4) / 40 + 10 * k));
+    let (span, share) = (span_rows(width).min(n_rows), queries.len().div_ceil(context.threads()));
     let step = QUERIES_PER_PASS.min(share).min(32 * rows_per_block(width.max(k)));
+    // With one span a query is done at once, and leaves its list to the next.
+    let n_lists = if span == n_rows { TOGETHER } else { step.next_multiple_of(TOGETHER) };
+    let new_state = || {
+        Ok(Scanner {
+            lists: (0..n_lists).map(|_| Shortlist::new(k, norm)).collect::<Result<_>>()?,
+            sieve: Sieve::new(queries.demand(k).with_passed_over, span.div_ceil(LEAF))?,
+            lines: buffer::zeros(span.div_ceil(LEAF))?,
+            leaves: buffer::zeros(span.div_ceil(LEAF) * width)?,
+            staged: None,
+            points: Vec::new(),
+            rows: Vec::new(),
+        })
+    };
     let stage = context.stage("finding neighbours", queries.len());
     let passes = blocks(queries.len(), step).zip(found.chunks_mut(step));
-    let new_state = || {
-        let lists = (0..step).map(|_| Shortlist::new(k, norm)).collect::<Result<Vec<_>>>()?;
-        Ok((lists, Vec::new(), Vec::new(), buffer::zeros(width)?))
-    };
-    context.fold(passes, new_state, |(lists, points, staged, leaf), (range, (distances, indices))| {
-        let (points, lists) = (&*queries.space.rows(range.clone(), points)?, &mut lists[..range.len()]);
-        lists.iter_mut().for_each(|list| list.restart(f64::INFINITY));
-        let mut sums = [Lanes([0.0; LEAF]); TOGETHER];
-        for block in blocks(rows.n_rows(), LEAF) {
+    context.fold(passes, new_state, |scanner, (range, (distances, indices))| {
+        let Scanner { lists, sieve, lines, leaves, staged, points, rows: values } = scanner;
+        let points = &*queries.space.rows(range.clone(), points)?;
+        for span in blocks(n_rows, span) {
             context.check()?;
-            leaf::fill(leaf, rows.rows(block.clone(), staged)?.chunks_exact(width));
-            let groups = points.chunks(TOGETHER * width).zip(lists.chunks_mut(TOGETHER));
-            let groups = range.clone().step_by(TOGETHER).zip(groups);
-            vectorized!(simd => with_norm!(norm, norm => for (first, (points, lists)) in groups {
+            if staged.replace(span.start) != Some(span.start) {
+                for (leaf, part) in leaves.chunks_mut(width).zip(blocks(span.len(), LEAF)) {
+                    let part = span.start + part.start..span.start + part.end;
+                    leaf::fill(leaf, rows.rows(part, values)?.chunks_exact(width));
+                }
+            }
+            let lines = &mut lines[..span.len().div_ceil(LEAF)];
+            for group in blocks(range.len(), TOGETHER) {
                 // A short group repeats its last query.
-                let (mut own, mut limits) = ([points; TOGETHER], [0.0; TOGETHER]);
-                for (i, (own, limit)) in own.iter_mut().zip(&mut limits).enumerate() {
-                    let i = i.min(lists.len() - 1);
-                    (*own, *limit) = (&points[i * width..], lists[i].limit);
+                let own = std::array::from_fn(|i| &points[(group.start + i).min(group.end - 1) * width..]);
+                measure_lines(norm, own, leaves, width, lines);
+                let lists = &mut lists[group.start % n_lists..][..group.len()];
+                if span.start == 0 {
+                    lists.iter_mut().for_each(|list| list.restart(f64::MAX));
                 }
-                let within = measure_each(simd, norm, own, leaf, limits, &mut sums);
-                if within == [0; TOGETHER] {
-                    continue;
+                let first = range.start + group.start;
+                vectorized!(simd => sift(simd, sieve, lines, lists, |i, place| queries.filter(first + i, rows)(span.start + place)));
+                if span.end == n_rows {
+                    vectorized!(simd => for (list, query) in lists.iter_mut().zip(group) {
+                        list.finish(simd, &mut distances[query * k..][..k], &mut indices[query * k..][..k]);
+                    });
                 }
-                for (i, list) in lists.iter_mut().enumerate() {
-                    let allows = queries.filter(first + i, rows);
-                    list.offer(simd, &sums[i], within[i], |lane| allows(block.start + lane));
-                }
-            }));
+            }
         }
-        let each = lists.iter_mut().zip(distances.chunks_mut(k).zip(indices.chunks_mut(k)));
-        vectorized!(simd => for (list, (distances, indices)) in each {
-            list.finish(simd, distances, indices);
-        });
         stage.advance(range.len())
     })?;
     Ok(())
+}
+
+fn measure_lines(
+    norm: Norm,
+    points: [&[f64]; TOGETHER],
+    leaves: &[Lanes],
+    width: usize,
+    lines: &mut [[Lanes; TOGETHER]],
+) {
+    let each = leaves.chunks_exact(width).zip(lines);
+    vectorized!(simd => with_norm!(norm, norm => for (leaf, sums) in each {
+        measure_each(simd, norm, points, leaf, [0.0; TOGETHER], sums);
+    }));
+}
+
+/// Offers each list the least of its line. `row_of` a list and a place is as in [`Shortlist::offer`].
+#[inline(always)]
+fn sift<S: Simd, const N: usize>(
+    simd: S,
+    sieve: &mut Sieve<N>,
+    lines: &[[Lanes; N]],
+    lists: &mut [Shortlist],
+    row_of: impl Fn(usize, usize) -> (u32, bool),
+) {
+    let bounds = sieve.bounds(simd, lines);
+    for (i, (list, bound)) in lists.iter_mut().zip(bounds).enumerate() {
+        list.narrow(bound);
+        for places in sieve.within(simd, lines, i, list.limit).chunks(LEAF) {
+            let places = places.iter().map(|&place| place as usize);
+            list.extend(
+                simd,
+                places.map(
+                    #[inline(always)]
+                    |at| (lines[at / LEAF][i].0[at % LEAF], row_of(i, at)),
+                ),
+            );
+        }
+    }
 }
 
 /// The same for queries that hold their distances to the rows.
@@ -75,24 +144,20 @@ pub(super) fn search_matrix(
     let (k, n_rows) = (found.k(), rows.n_rows());
     let stage = context.stage("finding neighbours", queries.len());
     let new_state = || {
-        let line = buffer::filled(Lanes([f64::NAN; LEAF]), 1)?;
-        Ok((Shortlist::new(k, Norm::Absolute)?, line, buffer::zeros::<f64>(n_rows)?))
+        let line = buffer::filled([Lanes([f64::NAN; LEAF])], n_rows.div_ceil(LEAF))?;
+        let sieve = Sieve::new(queries.demand(k).with_passed_over, line.len())?;
+        Ok(([Shortlist::new(k, Norm::Absolute)?], sieve, line))
     };
     let each = found.chunks_mut(1).enumerate();
-    context.fold(each, new_state, |(list, sums, line), (query, (distances, indices))| {
-        queries.space.read_row(query, line);
-        list.restart(f64::INFINITY);
+    context.fold(each, new_state, |(list, sieve, line), (query, (distances, indices))| {
+        let values: &mut [f64] = &mut bytemuck::cast_slice_mut(line)[..n_rows];
+        queries.space.read_row(query, values);
+        values.iter_mut().for_each(|value| *value = value.abs());
+        list[0].restart(f64::MAX);
         let allows = queries.filter(query, rows);
         vectorized!(simd => {
-            for (block, values) in line.chunks(LEAF).enumerate() {
-                let mut within = 0;
-                for (lane, (sum, value)) in sums[0].0.iter_mut().zip(values).enumerate() {
-                    *sum = value.abs();
-                    within |= u32::from(*sum <= list.limit) << lane;
-                }
-                list.offer(simd, &sums[0], within, |lane| allows(block * LEAF + lane));
-            }
-            list.finish(simd, distances, indices);
+            sift(simd, sieve, line, list, |_, place| allows(place));
+            list[0].finish(simd, distances, indices);
         });
         stage.advance(1)
     })?;

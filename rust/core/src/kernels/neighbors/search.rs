@@ -33,6 +33,13 @@ impl Nearest {
         self.distances.ncols()
     }
 
+    /// One query's distances and neighbours.
+    pub fn list(&self, query: usize) -> (&[f64], &[usize]) {
+        let places = query * self.k()..(query + 1) * self.k();
+        let distances = &self.distances.as_slice().unwrap_or_default()[places.clone()];
+        (distances, &self.indices.as_slice().unwrap_or_default()[places])
+    }
+
     /// The lists of `step` queries at a time.
     pub(super) fn chunks_mut(
         &mut self,
@@ -63,8 +70,10 @@ impl Queries<'_, '_> {
         self.space.n_rows()
     }
 
-    fn demand(&self, k: usize) -> Demand {
-        Demand { n_queries: (!matches!(self.origin, Origin::AllRows)).then(|| self.len()), k }
+    pub fn demand(&self, k: usize) -> Demand {
+        let n_queries = (!matches!(self.origin, Origin::AllRows)).then(|| self.len());
+        let own = usize::from(!matches!(self.origin, Origin::Elsewhere));
+        Demand { n_queries, k, with_passed_over: k + own + 2 * self.theiler }
     }
 
     /// For one query: a row's position, with whether it may be a neighbour.
@@ -137,7 +146,8 @@ enum Built {
 
 impl<'a> Index<'a> {
     pub fn new(space: &Space<'a>, context: &Context) -> Result<Self> {
-        const TYPICAL: Demand = Demand { n_queries: Some(u32::MAX as usize), k: 8 };
+        const TYPICAL: Demand =
+            Demand { n_queries: Some(u32::MAX as usize), k: 8, with_passed_over: 8 };
         Self::with_method(space, plan::for_search(space, TYPICAL, context)?, TYPICAL, context)
     }
 
@@ -197,7 +207,6 @@ fn check_count(space: &Space, queries: &Queries, k: usize) -> Result<()> {
 
 fn search(space: &Space, queries: &Queries, k: usize, context: &Context) -> Result<Nearest> {
     check_count(space, queries, k)?;
-
     search_by(plan::for_search(space, queries.demand(k), context)?, space, queries, k, context)
 }
 
@@ -208,7 +217,18 @@ pub(super) fn search_by(
     k: usize,
     context: &Context,
 ) -> Result<Nearest> {
-    if method == Method::Tiles && (1..space.n_rows()).contains(&queries.len()) {
+    // Tiles read a row again each time that it is a candidate.
+    if method == Method::Tiles && !space.is_held() && queries.len() * k > 4 * space.n_rows() {
+        let held = space.held(context)?;
+        if held.is_held() {
+            let is_join = matches!(queries.origin, Origin::AllRows);
+            let queries =
+                Queries { space: if is_join { &held } else { queries.space }, ..*queries };
+            return search_by(method, &held, &queries, k, context);
+        }
+    }
+    let is_few = (1..space.n_rows()).contains(&queries.len());
+    if method == Method::Tiles && is_few && !tiles::is_short(space, queries.demand(k)) {
         let mut found = Nearest::new(queries.len(), k)?;
         tiles::stream(space, queries, &mut found, context)?;
         return Ok(found);

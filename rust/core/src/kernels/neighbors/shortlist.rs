@@ -6,9 +6,11 @@ use fearless_simd::prelude::*;
 use super::leaf::{LEAF, Lanes, Norm, set_bits};
 use crate::Result;
 use crate::base::buffer;
+use crate::kernels::linalg::Eight;
+use crate::kernels::rows::{sort_floats, sorting_room};
 
 /// Up to this many candidates are ranked by comparing each with all, which has no branches.
-const MOST_RANKED: usize = 512;
+const MOST_RANKED: usize = 128;
 /// The low bits of a key name its candidate, so no two keys are equal.
 const PLACE_BITS: u32 = MOST_RANKED as u32 - 1;
 /// Keys that are ranked side by side: two of the widest vectors.
@@ -25,6 +27,9 @@ pub(super) struct Shortlist {
     sorted: Vec<(u64, u32)>,
     /// Room for the candidates' keys and their ranks.
     ranking: Vec<i32>,
+    /// The same for more candidates than can be ranked.
+    keys: Vec<f64>,
+    room: Vec<Eight>,
     /// No candidate with a larger sum is needed.
     pub limit: f64,
     /// The distance and row of the `k`-th candidate at the last thinning.
@@ -43,6 +48,8 @@ impl Shortlist {
             len: 0,
             sorted: buffer::filled((0, 0), capacity)?,
             ranking: buffer::zeros(2 * capacity.min(MOST_RANKED).next_multiple_of(KEY_BLOCK))?,
+            keys: buffer::zeros(capacity)?,
+            room: buffer::zeros(sorting_room(capacity))?,
             limit: f64::INFINITY,
             last: (f64::INFINITY, u32::MAX),
         })
@@ -51,6 +58,19 @@ impl Shortlist {
     #[inline(always)]
     pub fn restart(&mut self, limit: f64) {
         (self.settled, self.len, self.limit, self.last) = (0, 0, limit, (f64::INFINITY, u32::MAX));
+    }
+
+    /// There are known to be `k` candidates within this sum.
+    #[inline(always)]
+    pub fn narrow(&mut self, sum: f64) {
+        self.limit = self.limit.min(self.norm.sum_above(self.norm.distance(sum)).max(sum));
+    }
+
+    /// Takes back what [`Self::finish`] wrote, into an empty list.
+    pub fn resume(&mut self, distances: &[f64], rows: &[usize]) {
+        self.values[..self.k].copy_from_slice(distances);
+        self.rows.iter_mut().zip(rows).for_each(|(to, &row)| *to = row as u32);
+        (self.settled, self.len) = (self.k, self.k);
     }
 
     #[inline(always)]
@@ -67,12 +87,23 @@ impl Shortlist {
         mask: u32,
         row_of: impl Fn(usize) -> (u32, bool),
     ) {
+        self.extend(
+            simd,
+            set_bits(mask).map(
+                #[inline(always)]
+                |lane| (sums.0[lane], row_of(lane)),
+            ),
+        );
+    }
+
+    /// Adds up to [`LEAF`] sums, each with its row and whether that may be a neighbour.
+    #[inline(always)]
+    pub fn extend<S: Simd>(&mut self, simd: S, found: impl Iterator<Item = (f64, (u32, bool))>) {
         let (values, rows) =
             (&mut self.values[self.len..][..LEAF], &mut self.rows[self.len..][..LEAF]);
         let mut added = 0;
-        for lane in set_bits(mask) {
-            let (row, allowed) = row_of(lane);
-            (values[added % LEAF], rows[added % LEAF]) = (sums.0[lane], row);
+        for (sum, (row, allowed)) in found {
+            (values[added % LEAF], rows[added % LEAF]) = (sum, row);
             added += usize::from(allowed);
         }
         self.len += added;
@@ -88,9 +119,7 @@ impl Shortlist {
     /// Writes the `k` nearest in order. There must be that many.
     #[inline(always)]
     pub fn finish<S: Simd>(&mut self, simd: S, distances: &mut [f64], rows: &mut [usize]) {
-        if !self.choose(simd) {
-            self.sorted[..self.k].sort_unstable();
-        }
+        self.choose(simd);
         for ((distance, row), found) in distances.iter_mut().zip(rows).zip(&self.sorted) {
             (*distance, *row) = (f64::from_bits(found.0), found.1 as usize);
         }
@@ -109,23 +138,33 @@ impl Shortlist {
         self.limit = self.limit.min(self.norm.sum_above(self.last.0));
     }
 
-    /// Puts the `k` nearest first in `sorted`, the farthest of them last. True if all are in order.
+    /// Puts the candidates in order in `sorted`.
     #[inline(always)]
-    fn choose<S: Simd>(&mut self, simd: S) -> bool {
+    fn choose<S: Simd>(&mut self, simd: S) {
         let (len, norm) = (self.len, self.norm);
         for value in &mut self.values[self.settled..len] {
             *value = norm.distance(*value);
         }
         // The work grows with the square of the number, so narrower vectors give up sooner.
-        if len <= MOST_RANKED.min(32 * S::i32s::LEN) {
-            self.rank(simd);
-            return true;
+        if len <= MOST_RANKED.min(8 * S::i32s::LEN).max(64) {
+            self.rank(simd)
+        } else {
+            self.sort()
         }
-        for ((to, value), &row) in self.sorted[..len].iter_mut().zip(&self.values).zip(&self.rows) {
-            *to = (value.to_bits(), row);
+        settle_ties(&mut self.sorted[..len]);
+    }
+
+    /// Sorts by a distance's leading bits, with the candidate's place below them.
+    fn sort(&mut self) {
+        let (keys, places) = (&mut self.keys[..self.len], self.len.next_power_of_two() as u64 - 1);
+        for (place, (key, value)) in (0..).zip(keys.iter_mut().zip(&self.values)) {
+            *key = f64::from_bits(value.to_bits() & !places | place);
         }
-        self.sorted[..len].select_nth_unstable(self.k - 1);
-        false
+        sort_floats(keys, &mut self.room);
+        for (to, key) in self.sorted.iter_mut().zip(keys) {
+            let place = (key.to_bits() & places) as usize;
+            *to = (self.values[place].to_bits(), self.rows[place]);
+        }
     }
 
     /// Sorts by counting the candidates with a lower key, which is a distance's leading bits.
@@ -154,7 +193,6 @@ impl Shortlist {
         for ((&rank, value), &row) in ranks[..len].iter().zip(&self.values).zip(&self.rows) {
             sorted[rank as usize] = (value.to_bits(), row);
         }
-        settle_ties(sorted);
     }
 }
 

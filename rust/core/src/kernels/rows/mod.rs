@@ -3,11 +3,14 @@
 mod distinct;
 mod draw;
 mod hash;
+mod picks;
 mod sample;
+mod sort;
 mod survey;
 
 pub(crate) use distinct::{Copies, duplicates_note};
 pub(crate) use draw::Draw;
 pub(crate) use hash::row_hashes;
 pub(crate) use sample::{Sample, sample_key};
-pub(crate) use survey::{ColumnSurvey, sort_key, survey_columns};
+pub(crate) use sort::{sort_floats, sort_key, sorting_room};
+pub(crate) use survey::{ColumnSurvey, survey_columns};

@@ -2,35 +2,31 @@
 //! threads and chunking do not change it.
 
 use super::hash::{RowHasher, Staging, term};
+use super::picks::{Pick, Picks};
 use crate::base::buffer;
 use crate::base::parallel::blocks;
 use crate::base::points::Points;
 use crate::base::random::mix;
+use crate::base::simd::vectorized;
 use crate::{Context, Result};
 
 /// The distinct rows with the least keys, in key order: every prefix is itself a sample.
-/// Samples of row chunks merge.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Sample {
     pub picks: Vec<Pick>,
-    size: usize,
-    /// No row with a greater key can enter.
-    threshold: u64,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Pick {
-    pub key: u64,
-    /// The first row with these contents.
-    pub row: u32,
-    /// How many rows have them.
-    pub copies: u32,
 }
 
 /// A row's place in the random order.
-#[inline]
+#[inline(always)]
 pub(crate) fn sample_key(hash: u64, random_state: u64) -> u64 {
     mix(hash ^ mix(random_state.wrapping_add(1)))
+}
+
+#[inline(always)]
+fn into_keys(hashes: &mut [u64], random_state: u64) {
+    for hash in hashes {
+        *hash = sample_key(*hash, random_state);
+    }
 }
 
 impl Sample {
@@ -86,11 +82,10 @@ impl Sample {
         context: &Context,
     ) -> Result<Self> {
         let hasher = RowHasher::new(points)?;
-        let empty = Self { picks: Vec::new(), size, threshold };
         let parts = hasher.context(context).fold(
             blocks(points.n_rows(), hasher.step),
-            || Ok((empty.clone(), Staging::default(), Vec::new())),
-            |(sample, staging, hashes), rows| {
+            || Ok((Picks::new(size, threshold, points.n_rows())?, Staging::default(), Vec::new())),
+            |(picks, staging, hashes), rows| {
                 let hashes = buffer::scratch(hashes, rows.len())?;
                 hasher.hash(rows.start, hashes, staging)?;
                 for (hash, &value) in
@@ -98,49 +93,21 @@ impl Sample {
                 {
                     *hash = hash.wrapping_add(term(value, 0));
                 }
-                buffer::reserve(&mut sample.picks, rows.len())?;
-                let keys = hashes.iter().map(|&hash| sample_key(hash, random_state));
-                let picks =
-                    rows.zip(keys).map(|(row, key)| Pick { key, row: row as u32, copies: 1 });
-                sample.picks.extend(picks.filter(|pick| pick.key <= sample.threshold));
-                if sample.picks.len() > size.saturating_mul(2).max(1 << 12) {
-                    sample.settle();
-                }
+                vectorized!(_ => into_keys(hashes, random_state));
+                picks.offer(rows.start, hashes);
                 Ok(())
             },
         )?;
-        let mut sample = empty;
-        for (part, ..) in parts {
-            buffer::reserve(&mut sample.picks, part.picks.len())?;
-            sample.picks.extend(part.picks);
-        }
-        sample.settle();
+        let mut parts = parts.into_iter().map(|part| part.0);
+        let mut all = parts.next().expect("a state for each worker");
+        parts.for_each(|part| all.merge(part));
+        let mut sample = Self { picks: all.in_key_order()? };
         if points.population() > points.n_rows() {
             let copies =
                 |pick: &Pick| points.copies(pick.row as usize).try_into().unwrap_or(u32::MAX);
             sample.picks.iter_mut().for_each(|pick| pick.copies = copies(pick));
         }
         Ok(sample)
-    }
-
-    /// Sorts, merges copies, and drops what no longer fits.
-    fn settle(&mut self) {
-        self.picks.sort_unstable_by_key(|pick| pick.key);
-        self.picks.dedup_by(|copy, kept| {
-            let same = copy.key == kept.key;
-            if same {
-                *kept = Pick {
-                    key: kept.key,
-                    row: kept.row.min(copy.row),
-                    copies: kept.copies + copy.copies,
-                };
-            }
-            same
-        });
-        if self.picks.len() >= self.size {
-            self.picks.truncate(self.size);
-            self.threshold = self.picks.last().map_or(0, |pick| pick.key);
-        }
     }
 
     /// The sampled rows' positions, in key order.

@@ -1,7 +1,11 @@
 //! Each column's centre, spread, outliers and rounding.
 
+use super::sort::{sort_floats, sorting_room};
 use crate::base::buffer;
+use crate::base::parallel::{blocks, rows_per_block};
 use crate::base::points::Points;
+use crate::base::simd::vectorized;
+use crate::kernels::linalg::Eight;
 use crate::{Context, Result};
 
 /// A column with fewer values than this is a set of categories, not a rounded measurement.
@@ -25,30 +29,19 @@ pub(crate) struct ColumnSurvey {
 /// Sorts every column, so give it distinct rows, and a sample of some thousands if there are many.
 pub(crate) fn survey_columns(points: &Points, context: &Context) -> Result<Vec<ColumnSurvey>> {
     let work = points.n_rows().saturating_mul(points.n_columns()).saturating_mul(10);
-    context.for_work(work).map(0..points.n_columns(), |(values, order), column| {
-        let values = buffer::scratch::<f64>(values, points.n_rows())?;
-        points.read_column(column, 0, values);
-        sort(values, buffer::scratch(order, points.n_rows())?);
-        Ok(ColumnSurvey::of_sorted(values))
-    })
-}
-
-/// An integer in the value's order. Integers sort about twice as fast as floats do with `total_cmp`.
-pub(crate) fn sort_key(value: f64) -> i64 {
-    flip_negative(value.to_bits() as i64)
-}
-
-fn flip_negative(bits: i64) -> i64 {
-    bits ^ ((bits >> 63) & i64::MAX)
-}
-
-fn sort(values: &mut [f64], order: &mut [i64]) {
-    order.iter_mut().zip(&*values).for_each(|(key, &value)| *key = sort_key(value));
-    order.sort_unstable();
-    values
-        .iter_mut()
-        .zip(&*order)
-        .for_each(|(value, &key)| *value = f64::from_bits(flip_negative(key) as u64));
+    let (n_rows, mut surveys) = (points.n_rows(), buffer::with_capacity(points.n_columns())?);
+    let strips = blocks(points.n_columns(), rows_per_block(8 * n_rows));
+    let strips = context.for_work(work).map(strips, |(values, room), columns| {
+        let values = buffer::scratch::<f64>(values, n_rows)?;
+        let room = buffer::scratch(room, sorting_room(n_rows))?;
+        buffer::collect(columns.map(|column| {
+            points.read_column(column, 0, values);
+            sort_floats(values, room);
+            ColumnSurvey::of_sorted(values, room)
+        }))
+    })?;
+    surveys.extend(strips.into_iter().flatten());
+    Ok(surveys)
 }
 
 impl ColumnSurvey {
@@ -57,7 +50,7 @@ impl ColumnSurvey {
         self.levels < FEWEST_MEASURED_LEVELS
     }
 
-    fn of_sorted(values: &mut [f64]) -> Self {
+    fn of_sorted(values: &mut [f64], room: &mut [Eight]) -> Self {
         let (count, last) = (values.len(), values.len() - 1);
         let width = |low: f64, high: f64| (high - low).min(f64::MAX);
         // With few rows the 5% point still steps past the most extreme one.
@@ -72,22 +65,36 @@ impl ColumnSurvey {
             values[values.partition_point(|&x| x < fences.0)],
             values[values.partition_point(|&x| x <= fences.1) - 1],
         );
-        let mut gaps = 0;
-        for i in 0..last {
-            values[gaps] = width(values[i], values[i + 1]);
-            gaps += usize::from(values[gaps] > 0.0);
-        }
-        let mut survey = Self { median, spread, fences, range, levels: gaps + 1, step: 0.0 };
-        if !survey.is_discrete() {
-            let (below, &mut typical, _) =
-                values[..gaps].select_nth_unstable_by(gaps / 2, f64::total_cmp);
-            let evenly_spaced = below.iter().all(|&gap| typical < 1.001 * gap);
-            if evenly_spaced || 2 * survey.levels <= count {
-                survey.step = typical;
+        let (n_gaps, n_least) = vectorized!(_ => into_gaps(values));
+        let mut survey = Self { median, spread, fences, range, levels: n_gaps + 1, step: 0.0 };
+        let evenly_spaced = n_least > n_gaps / 2;
+        if !survey.is_discrete() && (evenly_spaced || 2 * survey.levels <= count) {
+            let mut kept = 0;
+            for next in 0..last {
+                values[kept] = values[next];
+                kept += usize::from(values[kept] > 0.0);
             }
+            sort_floats(&mut values[..n_gaps], room);
+            survey.step = values[n_gaps / 2];
         }
         survey
     }
+}
+
+/// Overwrites sorted values with the gaps between them. Returns how many are not zero, and how many
+/// of those are about the least.
+#[inline(always)]
+fn into_gaps(values: &mut [f64]) -> (usize, usize) {
+    let (last, mut least, mut n_gaps) = (values.len() - 1, u64::MAX, 0);
+    for i in 0..last {
+        let gap = (values[i + 1] - values[i]).abs();
+        values[i] = if gap < f64::MAX { gap } else { f64::MAX };
+        // Zero wraps round to the greatest.
+        least = least.min(values[i].to_bits().wrapping_sub(1));
+        n_gaps += usize::from(gap > 0.0);
+    }
+    let limit = 1.001 * f64::from_bits(least.wrapping_add(1));
+    (n_gaps, values[..last].iter().map(|&gap| usize::from((gap > 0.0) & (gap < limit))).sum())
 }
 
 #[cfg(test)]

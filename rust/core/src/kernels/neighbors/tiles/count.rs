@@ -126,7 +126,7 @@ impl Counter {
                         self.bin(simd, job, &squares[row], (Panel { far, ..across }, places), weight);
                     }
                 }
-                self.measure_unsure(job, starts, weight);
+                self.measure_unsure(simd, job, starts, weight);
             }
         });
     }
@@ -170,7 +170,7 @@ impl Counter {
     }
 
     #[inline(always)]
-    fn measure_unsure(&mut self, job: &Job, starts: [usize; 2], weight: u64) {
+    fn measure_unsure<S: Simd>(&mut self, simd: S, job: &Job, starts: [usize; 2], weight: u64) {
         let width = job.spaces[0].n_columns();
         for pair in &self.unsure {
             for (side, place) in pair.map(usize::from).into_iter().enumerate() {
@@ -189,7 +189,7 @@ impl Counter {
                 let [own, other] = batch[i.min(batch.len() - 1)];
                 (row(0, own), row(1, other))
             });
-            for &sum in &squares_between(pairs)[..batch.len()] {
+            for &sum in &squares_between(simd, pairs)[..batch.len()] {
                 self.bins.0[job.radii.bin_of(sum)] += weight;
             }
         }

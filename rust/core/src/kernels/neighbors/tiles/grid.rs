@@ -4,6 +4,7 @@ use ndarray::Array2;
 
 use super::sketch::{self, Demand};
 use crate::base::buffer;
+use crate::base::simd::vectorized;
 use crate::kernels::geometry::{Space, dot};
 use crate::kernels::neighbors::plan::strided;
 use crate::{Context, Result};
@@ -48,21 +49,13 @@ impl Slack {
 impl Grid {
     /// Fits the bulk of the rows, so that a few outliers do not coarsen it for all.
     pub fn fit(space: &Space, context: &Context) -> Result<Self> {
-        const CENTER_ROWS: usize = 31;
-        let width = space.n_columns();
-        let few = strided(space, CENTER_ROWS)?.to_array::<f64>(&context.for_work(0))?;
-        let center = buffer::collect(few.columns().into_iter().map(|column| {
-            let mut values = [0.0; CENTER_ROWS];
-            values.iter_mut().zip(column).for_each(|(value, &x)| *value = x);
-            *values[..column.len()].select_nth_unstable_by(column.len() / 2, f64::total_cmp).1
-        }))?;
+        let (width, center) = (space.n_columns(), center(space, context)?);
         let (sample, mut row) = (strided(space, 512)?, buffer::zeros(width)?);
         let mut lengths = Vec::new();
         for i in 0..sample.n_rows() {
             context.check()?;
             sample.read_row(i, &mut row);
-            row.iter_mut().zip(&center).for_each(|(x, center)| *x -= center);
-            lengths.push(dot(&row, &row).sqrt());
+            lengths.push(vectorized!(_ => length_from(&center, &mut row)));
         }
         lengths.sort_unstable_by(f64::total_cmp);
         let (bulk, longest) = (lengths[lengths.len() * 98 / 100], lengths[lengths.len() - 1]);
@@ -85,10 +78,7 @@ impl Grid {
     /// Turns coordinates into cells from the centre. True if the row is far.
     #[inline(always)]
     pub fn place(&self, row: &mut [f64]) -> bool {
-        for (x, center) in row.iter_mut().zip(&self.center) {
-            *x -= center;
-        }
-        let length = dot(row, row).sqrt();
+        let length = length_from(&self.center, row);
         let is_far = length * self.scale > self.reach;
         let scale = if is_far { self.reach / length } else { self.scale };
         for x in row {
@@ -96,6 +86,33 @@ impl Grid {
         }
         is_far
     }
+}
+
+/// Takes the centre from a row, and returns the length that is left.
+#[inline(always)]
+fn length_from(center: &[f64], row: &mut [f64]) -> f64 {
+    for (x, center) in row.iter_mut().zip(center) {
+        *x -= center;
+    }
+    dot(row, row).sqrt()
+}
+
+/// Each column's median over a few rows.
+fn center(space: &Space, context: &Context) -> Result<Vec<f64>> {
+    const CENTER_ROWS: usize = 31;
+    let mut few = strided(space, CENTER_ROWS)?.to_array::<f64>(&context.for_work(0))?;
+    let ((n_rows, width), values) = (few.dim(), few.as_slice_mut().unwrap_or_default());
+    // Each round carries the greatest that is left of every column to its place.
+    for last in (n_rows / 2..n_rows).rev() {
+        context.check()?;
+        let (rest, greatest) = values.split_at_mut(last * width);
+        vectorized!(_ => for row in rest.chunks_exact_mut(width) {
+            for (a, b) in row.iter_mut().zip(&mut *greatest) {
+                (*a, *b) = (if *a < *b { *a } else { *b }, if *a < *b { *b } else { *a });
+            }
+        });
+    }
+    buffer::collect(few.row(n_rows / 2).iter().copied())
 }
 
 /// Writes a placed row's code and overwrites the row. Returns the squares of the code's length and

@@ -16,6 +16,7 @@ mod sketch;
 
 pub(super) use count::count;
 pub(super) use nearest::{Tiles, stream};
+pub(super) use short::is_short;
 pub(super) use sketch::Demand;
 
 use std::ops::Range;

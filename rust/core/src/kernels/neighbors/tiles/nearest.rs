@@ -80,7 +80,12 @@ impl Tiles {
         let error = self.codes.error;
         let slack = Slack::of(error, if is_join { error } else { self.grid.worst_error });
         let job = Job { rows: space, queries, scale: self.grid.scale, slack, k: found.k() };
-        if is_join { self.join(&job, found, context) } else { self.answer(&job, found, context) }
+        let is_short = self.grid.axes.is_none() && short::is_short(space, queries.demand(job.k));
+        if is_join && !is_short {
+            self.join(&job, found, context)
+        } else {
+            self.answer(&job, is_short, found, context)
+        }
     }
 
     /// Every row is a query, so each product serves both of its panels.
@@ -117,12 +122,17 @@ impl Tiles {
     }
 
     /// Each worker takes a block of queries through all the rows.
-    fn answer(&self, job: &Job, found: &mut Nearest, context: &Context) -> Result<()> {
+    fn answer(
+        &self,
+        job: &Job,
+        is_short: bool,
+        found: &mut Nearest,
+        context: &Context,
+    ) -> Result<()> {
         let (n_queries, step, alone) =
             (job.queries.len(), block_rows(&self.grid), context.for_work(0));
         let stage = context.stage(STAGE, n_queries);
         let tasks = blocks(n_queries, step).zip(found.chunks_mut(step));
-        let is_short = short::suits(job, &self.grid);
         let n_tiles = if is_short { job.rows.n_rows().div_ceil(LEAF) } else { 0 };
         let new_state = || Ok((job.bench()?, Codes::default(), buffer::zeros(n_tiles)?));
         context.fold(
@@ -167,7 +177,7 @@ pub(in crate::kernels::neighbors) fn stream(
     found: &mut Nearest,
     context: &Context,
 ) -> Result<()> {
-    let demand = Demand { n_queries: Some(queries.len()), k: found.k() };
+    let demand = queries.demand(found.k());
     let (grid, alone) = (Grid::for_search(space, demand, context)?, context.for_work(0));
     let asking = Codes::of_all(&grid, queries.space, context)?;
     let slack = Slack::of(asking.error, grid.worst_error);

@@ -13,8 +13,9 @@ use crate::Result;
 use crate::base::buffer;
 use crate::base::simd::vectorized;
 use crate::kernels::geometry::Space;
-use crate::kernels::neighbors::leaf::{LEAF, SIDE_BY_SIDE, set_bits, squares_between};
+use crate::kernels::neighbors::leaf::{LEAF, Norm, SIDE_BY_SIDE, set_bits, squares_between};
 use crate::kernels::neighbors::search::Queries;
+use crate::kernels::neighbors::shortlist::Shortlist;
 
 /// Marks a candidate whose code distance is only a lower bound. It is beyond every cut.
 const FAR: u64 = 1 << 63;
@@ -32,7 +33,7 @@ pub(super) struct Job<'j> {
 /// A worker's room to measure in.
 pub(super) struct Bench {
     staged: Vec<f64>,
-    measured: Vec<(u64, u32)>,
+    measured: Shortlist,
 }
 
 pub(super) struct Pool<'f> {
@@ -45,8 +46,8 @@ pub(super) struct Pool<'f> {
     first_query: usize,
     filled: u32,
     far: u32,
-    /// How many of each query's neighbours have been measured and written out, in order.
-    written: [u32; LEAF],
+    /// The mask of the queries whose `k` nearest so far have been measured and written out, in order.
+    written: u32,
     distances: &'f mut [f64],
     indices: &'f mut [usize],
 }
@@ -64,7 +65,7 @@ impl Job<'_> {
 
     pub fn bench(&self) -> Result<Bench> {
         let staged = buffer::zeros((SIDE_BY_SIDE + 1) * self.rows.n_columns())?;
-        Ok(Bench { staged, measured: buffer::with_capacity(self.capacity() + self.k)? })
+        Ok(Bench { staged, measured: Shortlist::new(self.k, Norm::Squares)? })
     }
 }
 
@@ -84,7 +85,7 @@ impl<'f> Pool<'f> {
             first_query: panel.first_row,
             filled: panel.filled,
             far: panel.far,
-            written: [0; LEAF],
+            written: 0,
             distances,
             indices,
         })
@@ -155,44 +156,43 @@ impl<'f> Pool<'f> {
         (self.bounds.0[lane], self.lens[lane]) = (bound, kept as u32);
     }
 
-    /// Measures a query's candidates in full, and merges them into what is written out.
+    /// Measures a query's candidates in full, and merges them into what is written out. Together
+    /// they are at least `k`.
     fn measure(&mut self, job: &Job, bench: &mut Bench, lane: usize) {
         let (k, width, Bench { staged, measured }) = (job.k, job.rows.n_columns(), bench);
         let (distances, indices) =
             (&mut self.distances[lane * k..][..k], &mut self.indices[lane * k..][..k]);
-        let written = distances.iter().zip(&*indices).take(self.written[lane] as usize);
-        measured.clear();
-        measured.extend(written.map(|(distance, &row)| (distance.to_bits(), row as u32)));
-        let list = &self.candidates[lane * self.capacity..][..self.lens[lane] as usize];
+        let (is_written, list) = (
+            self.written >> lane & 1 == 1,
+            &self.candidates[lane * self.capacity..][..self.lens[lane] as usize],
+        );
+        measured.restart(f64::MAX);
+        if is_written {
+            measured.resume(distances, indices);
+        }
         // Among many copies of the query, a later row cannot win, whatever its distance.
         let last_needed =
-            measured.get(k - 1).filter(|last| last.0 == 0).map_or(u32::MAX, |last| last.1);
+            if is_written && distances[k - 1] == 0.0 { indices[k - 1] as u32 } else { u32::MAX };
         let (point, others) = staged.split_at_mut(width);
-        job.queries.space.read_row(self.first_query + lane, point);
-        for (batch, rows) in list.chunks(SIDE_BY_SIDE).enumerate() {
-            if rows.iter().all(|&row| row as u32 > last_needed) {
-                continue;
+        let point = job.queries.space.row(self.first_query + lane, point);
+        vectorized!(simd => {
+            for (batch, rows) in list.chunks(SIDE_BY_SIDE).enumerate() {
+                if rows.iter().all(|&row| row as u32 > last_needed) {
+                    continue;
+                }
+                let (mut upcoming, mut pairs) = (list.iter().skip(batch * SIDE_BY_SIDE + 2), [(point, point); SIDE_BY_SIDE]);
+                for ((&row, room), pair) in rows.iter().zip(others.chunks_exact_mut(width)).zip(&mut pairs) {
+                    upcoming.next().inspect(|&&row| job.rows.prefetch_row(row as u32 as usize));
+                    pair.1 = job.rows.row(row as u32 as usize, room);
+                }
+                let sums = squares_between(simd, pairs);
+                measured.extend(simd, sums.iter().zip(rows).map(|(&sum, &row)| (sum, (row as u32, true))));
             }
-            let mut upcoming = list.iter().skip((batch + 1) * SIDE_BY_SIDE);
-            for (&row, out) in rows.iter().zip(others.chunks_exact_mut(width)) {
-                upcoming.next().inspect(|&&row| job.rows.prefetch_row(row as u32 as usize));
-                job.rows.read_row(row as u32 as usize, out);
-            }
-            let pairs = std::array::from_fn(|i| (&*point, &others[i * width..][..width]));
-            let sums = vectorized!(_ => squares_between(pairs));
-            measured.extend(
-                sums.iter().zip(rows).map(|(sum, &row)| (sum.sqrt().to_bits(), row as u32)),
-            );
-        }
-        measured.sort_unstable();
-        for ((distance, index), found) in distances.iter_mut().zip(indices).zip(&*measured) {
-            (*distance, *index) = (f64::from_bits(found.0), found.1 as usize);
-        }
-        (self.lens[lane], self.written[lane]) = (0, measured.len().min(k) as u32);
-        if measured.len() >= k {
-            self.bounds.0[lane] =
-                self.bounds.0[lane].min(job.slack.bound(distances[k - 1] * job.scale));
-        }
+            measured.finish(simd, distances, indices);
+        });
+        (self.lens[lane], self.written) = (0, self.written | 1 << lane);
+        self.bounds.0[lane] =
+            self.bounds.0[lane].min(job.slack.bound(distances[k - 1] * job.scale));
     }
 }
 

@@ -4,24 +4,25 @@
 use fearless_simd::prelude::*;
 
 use super::codes::{Codes, Panel};
-use super::grid::Grid;
 use super::pool::{Bench, Job, Pool};
 use super::product::{Words, product};
+use super::sketch::Demand;
 use crate::base::simd::vectorized;
+use crate::kernels::geometry::Space;
 use crate::kernels::neighbors::leaf::{LEAF, set_bits};
-use crate::kernels::neighbors::search::Origin;
 
 const MOST_ROWS: usize = 6144;
+const MOST_JOINED_VALUES: usize = 1 << 18;
 
 /// The squared code distances between two panels.
 pub(super) type Tile = [Words; LEAF];
 
-/// Whether [`sweep`] can do the job: every row may be a neighbour, and codes are not sketches.
-pub(super) fn suits(job: &Job, grid: &Grid) -> bool {
-    matches!(job.queries.origin, Origin::Elsewhere)
-        && grid.axes.is_none()
-        && job.rows.n_rows() <= MOST_ROWS
-        && job.k <= LEAF * 3 / 4
+/// Whether [`sweep`] suits a search, unless its codes are sketches.
+pub(in crate::kernels::neighbors) fn is_short(rows: &Space, demand: Demand) -> bool {
+    // Where every row is a query, it forgoes using each product twice.
+    let is_join = demand.n_queries.is_none();
+    let is_small = !is_join || rows.n_rows() * (rows.n_columns() + 16) <= MOST_JOINED_VALUES;
+    is_small && rows.n_rows() <= MOST_ROWS && demand.with_passed_over <= LEAF * 3 / 4
 }
 
 /// Shows all rows to a panel of queries. `tiles` has one for each panel of the rows.
@@ -43,7 +44,7 @@ pub(super) fn sweep(
                 }
             }
         }
-        pool.narrow(job, &kth_least(simd, &nearest, job.k));
+        pool.narrow(job, &kth_least(simd, &nearest, job.queries.demand(job.k).with_passed_over));
         for (down, tile) in codes.panels(codes.rows()).zip(&*tiles) {
             let (mut masks, mut reached) = ([0; LEAF], 0);
             for (row, (mask, squares)) in masks.iter_mut().zip(tile).enumerate() {

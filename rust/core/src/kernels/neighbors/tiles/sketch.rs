@@ -25,6 +25,8 @@ pub(in crate::kernels::neighbors) struct Demand {
     /// `None` when every row is a query.
     pub n_queries: Option<usize>,
     pub k: usize,
+    /// So many rows are sure to hold `k` that a query need not pass over.
+    pub with_passed_over: usize,
 }
 
 /// The axes that make the search cheapest, judged on a sample, or `None` if no sketch clearly pays.
@@ -136,7 +138,11 @@ mod tests {
         let flat = noise.slice(s![.., ..5]).dot(&noise.slice(s![..5, ..]));
         let n_axes = |x: &Array2<f64>| {
             let space = Space::of_coordinates(Points::new(x), Metric::Euclidean);
-            let grid = Grid::for_search(&space, Demand { n_queries: None, k: 6 }, &Context::new());
+            let grid = Grid::for_search(
+                &space,
+                Demand { n_queries: None, k: 6, with_passed_over: 7 },
+                &Context::new(),
+            );
             grid.unwrap().axes.map(|axes| axes.nrows())
         };
         assert_eq!((n_axes(&noise), n_axes(&flat)), (None, Some(AXES_STEP)));

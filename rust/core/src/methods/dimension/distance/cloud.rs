@@ -1,77 +1,22 @@
 //! A table made ready for an estimator: scaled, without repeats, and with its rounding undone.
 
 use super::neighborhoods::Neighborhoods;
+use super::options::DistanceOptions;
 use crate::base::buffer;
 use crate::base::note::counted;
 use crate::base::random::seeded;
-use crate::kernels::geometry::{Metric, Preparation, Prepared, Space, Standardize, prepare};
+use crate::kernels::geometry::{Metric, Prepared, Space, prepare};
 use crate::kernels::neighbors::{Crowd, Wanted, most_neighbors};
-use crate::kernels::rows::{Sample, duplicates_note};
-use crate::methods::chunked::is_large;
-use crate::{Context, NanPolicy, Note, Result, Table};
+use crate::kernels::rows::Sample;
+use crate::{Context, Note, Result, Table};
 
 /// Products of coordinates that one search may cost, and the limits on its queries.
 const SEARCH_BUDGET: usize = 200_000_000_000;
 const QUERIES: (usize, usize) = (2048, 100_000);
 /// Rounding shows in distances of fewer steps than this.
 const FELT_STEPS: f64 = 5.0;
-
-/// The options that all distance-based estimators share.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct DistanceOptions {
-    /// How distance is measured.
-    pub metric: Metric,
-    /// Rows at most this many places apart are not neighbours, which suits rows in time order.
-    pub theiler: usize,
-    /// Whether to bring the columns to one spread.
-    pub standardize: Standardize,
-    /// What to do about rows that hold NaN.
-    pub nan_policy: NanPolicy,
-    /// Chooses the sample of a large table, and the noise that undoes coarse rounding.
-    pub random_state: u64,
-}
-
-impl DistanceOptions {
-    /// Whether the neighbours of a large table are sought among all of its rows. A Theiler window
-    /// ties rows to their order, so then they are sought in a sample.
-    pub(crate) fn searches_all(&self) -> bool {
-        self.theiler == 0
-    }
-
-    /// The prepared rows. A large table comes with its crowd if that is `wanted`, or else is sampled.
-    pub(crate) fn bounded_rows<'a>(
-        &self,
-        table: Table<'a>,
-        wanted: bool,
-        notes: &mut Vec<Note>,
-        context: &Context,
-    ) -> Result<(Prepared<'a>, Option<Crowd<'a>>)> {
-        let all = prepare(table, &self.preparation(), notes, context)?;
-        if !is_large(table, self) {
-            return Ok((all, None));
-        }
-        if wanted {
-            return Ok((all.clone(), Some(Crowd::new(all, self.random_state, notes, context)?)));
-        }
-        let (sampled, sample) = all.sampled(table.most_fetched(), self.random_state, context)?;
-        let (size, covered, n_rows) =
-            (sample.picks.len(), sample.rows_covered(), all.space.n_rows());
-        notes.extend((covered > size).then(|| duplicates_note(covered - size)));
-        let message = format!(
-            "Measured a random sample of {size} of the {n_rows} rows, which bounds the work; another random_state draws another sample."
-        );
-        notes.extend((covered < n_rows).then(|| Note::new("sampled", message)));
-        Ok((sampled, None))
-    }
-
-    pub(super) fn preparation(&self) -> Preparation {
-        Preparation {
-            metric: self.metric,
-            standardize: self.standardize,
-            nan_policy: self.nan_policy,
-        }
-    }
-}
+/// The queries of a first look at whether it does.
+const GLANCE: usize = 64;
 
 pub(super) struct Cloud<'a> {
     /// Its rows are in the table's order.
@@ -120,7 +65,7 @@ impl<'a> Cloud<'a> {
         Self::of(rows, options, notes, context)
     }
 
-    fn of(
+    pub fn of(
         (prepared, crowd): (Prepared<'a>, Option<Crowd<'a>>),
         options: &DistanceOptions,
         mut notes: Vec<Note>,
@@ -215,24 +160,41 @@ impl<'a> Cloud<'a> {
         n_queries: usize,
         context: &Context,
     ) -> Result<Neighborhoods> {
-        let search = |cloud: &mut Self| {
+        let search = |cloud: &mut Self, n_queries: usize| {
             let queries = cloud.queries(k, n_queries, context)?;
             Neighborhoods::find(&cloud.space, queries, k, cloud.theiler, context)
         };
-        let found = search(self)?;
-        if found.median_distance(k.min(16)) >= FELT_STEPS * self.resolution {
-            return Ok(found);
-        }
+        // The shares of rows that feel the rounding, and whose nearest neighbour is in the next cell.
+        let (resolution, is_all_rounded) =
+            (self.resolution, self.steps.iter().all(|&step| step > 0.0));
+        let shares = |found: &Neighborhoods| {
+            let in_cells =
+                if is_all_rounded { found.share_within(1, 1.5 * resolution) } else { 0.0 };
+            (found.share_within(k.min(16), FELT_STEPS * resolution), in_cells)
+        };
+        // Where a few queries leave no doubt, the full search is made once only.
+        let glances =
+            resolution > 0.0 && self.crowd.is_none() && self.n_rows().min(n_queries) >= 8 * GLANCE;
+        let glance = glances.then(|| search(self, GLANCE)).transpose()?.map(|found| shares(&found));
+        let in_cells = match glance {
+            Some((felt, in_cells)) if felt > 0.75 && (in_cells - 0.5).abs() > 0.25 => in_cells,
+            _ => {
+                let found = search(self, n_queries)?;
+                match shares(&found) {
+                    (felt, in_cells) if felt > 0.5 => in_cells,
+                    _ => return Ok(found),
+                }
+            }
+        };
         // When every column is rounded, most repeats are different points in one cell.
-        self.keeps_repeats = self.steps.iter().all(|&step| step > 0.0)
-            && found.median_distance(1) <= 1.5 * self.resolution;
+        self.keeps_repeats = in_cells > 0.5;
         if self.keeps_repeats {
             self.space = self.with_repeats.clone();
             self.merged.clear();
             self.notes.retain(|note| !note.code.ends_with("duplicates"));
         }
         (self.space, self.is_dithered) =
-            (self.space.dithered(&self.steps, self.random_state), true);
+            (self.space.dithered(&self.steps, self.random_state).held(context)?, true);
         self.crowd.iter_mut().try_for_each(|crowd| crowd.dither(self.keeps_repeats, context))?;
         let rounded: Vec<usize> = (0..self.steps.len()).filter(|&j| self.steps[j] > 0.0).collect();
         let message = format!(
@@ -241,7 +203,7 @@ impl<'a> Cloud<'a> {
             self.space.points().label(&rounded)
         );
         self.notes.push(Note::new("quantised", message));
-        search(self)
+        search(self, n_queries)
     }
 
     /// As [`Self::search`], for an estimate of the whole cloud.

@@ -1,8 +1,9 @@
 //! Grassberger and Procaccia (1983), "Measuring the strangeness of strange attractors".
 
-use super::cloud::{Cloud, DistanceOptions};
+use super::cloud::Cloud;
 use super::ladder::Ladder;
 use super::neighborhoods::Neighborhoods;
+use super::options::DistanceOptions;
 use super::verdict::{CHECKED_NEIGHBORS, lattice_note, time_order};
 use crate::base::error::ensure_option;
 use crate::base::note::counted;

@@ -1,12 +1,15 @@
 //! Levina and Bickel (2004), "Maximum likelihood estimation of intrinsic dimension".
 
-use super::cloud::{Cloud, DistanceOptions, affordable_queries};
-use super::neighborhoods::{Neighborhoods, TIED, row_estimates};
+use super::cloud::{Cloud, affordable_queries};
+use super::neighborhoods::Neighborhoods;
+use super::options::DistanceOptions;
 use super::verdict::{CHECKED_NEIGHBORS, Estimate, judge};
 use crate::base::buffer;
 use crate::base::choice::choice;
 use crate::base::error::ensure_option;
 use crate::base::note::counted;
+use crate::base::parallel::rows_per_block;
+use crate::kernels::neighbors::log_spread;
 use crate::methods::chunked::by_size;
 use crate::{Context, Curve, Dimension, Result, Table};
 
@@ -97,10 +100,7 @@ fn estimate(table: Table, options: &LevinaBickelOptions, context: &Context) -> R
     }
     let k = last.max(CHECKED_NEIGHBORS).min(cloud.most_neighbors());
     let found = cloud.search_apart(k, affordable_queries(&cloud.space), context)?;
-    let values = match options.averaging {
-        Averaging::Mean => mean_estimates(&found, first, last, context)?,
-        Averaging::Inverse => (first..=last).map(|k| found.pooled(k)).collect(),
-    };
+    let values = averages(&found, first, last, options.averaging, context)?;
     let dimension = values.iter().sum::<f64>() / values.len() as f64;
     let scales = (first..=last).map(|k| found.mean_distance(k) * cloud.space.unit()).collect();
     let curve = Some(Curve { scales, used: vec![true; values.len()], values });
@@ -110,23 +110,39 @@ fn estimate(table: Table, options: &LevinaBickelOptions, context: &Context) -> R
     Ok(judge(Estimate { method: METHOD, dimension, error, rank: last, curve }, cloud, &found))
 }
 
-/// For each `k`, the mean over the rows whose first `k` distances are not all equal.
-fn mean_estimates(
+/// The estimate at one row from the `log_spread` of its `k` distances, unless those are all equal.
+pub(super) fn row_estimate(spread: f64, k: usize) -> Option<f64> {
+    /// Beyond this an estimate comes from distances that differ by round-off alone.
+    const TIED: f64 = 1e5;
+    Some((k - 2) as f64 / spread).filter(|&estimate| estimate < TIED)
+}
+
+/// The estimate for each `k` from `first` to `last`.
+fn averages(
     found: &Neighborhoods,
     first: usize,
     last: usize,
+    averaging: Averaging,
     context: &Context,
 ) -> Result<Vec<f64>> {
-    let mut totals = buffer::filled((0.0, 0.0), last - first + 1)?;
-    for (query, logs) in found.logs().enumerate() {
-        if query % 1024 == 0 {
-            context.check()?;
-        }
-        for ((sum, count), estimate) in totals.iter_mut().zip(row_estimates(logs).skip(first - 3)) {
-            if estimate < TIED {
-                (*sum, *count) = (*sum + estimate, *count + 1.0);
+    let (length, lists) = (found.k(), found.nearest.distances.as_slice().unwrap_or_default());
+    let parts = context.map(lists.chunks(length * rows_per_block(length)), |(), lists| {
+        let mut fractions = buffer::filled((0.0, 0.0), last - first + 1)?;
+        for list in lists.chunks(length) {
+            let mut spread = log_spread(&list[..first - 1]);
+            for (k, (above, below)) in (first..).zip(&mut fractions) {
+                spread += (k - 1) as f64 * log_spread(&list[k - 2..k]);
+                let terms = match averaging {
+                    Averaging::Mean => row_estimate(spread, k).map_or((0.0, 0.0), |own| (own, 1.0)),
+                    Averaging::Inverse => ((k - 1) as f64, spread),
+                };
+                (*above, *below) = (*above + terms.0, *below + terms.1);
             }
         }
-    }
-    Ok(totals.into_iter().map(|(sum, count)| sum / count).collect())
+        Ok(fractions)
+    })?;
+    let total = |i: usize| {
+        parts.iter().fold((0.0, 0.0), |sum, part| (sum.0 + part[i].0, sum.1 + part[i].1))
+    };
+    Ok((0..=last - first).map(total).map(|(above, below)| above / below).collect())
 }

@@ -1,16 +1,22 @@
 //! A dimension for each row, from its neighbourhood.
 
-use super::cloud::{Cloud, DistanceOptions};
-use super::levina_bickel::check_neighbors;
-use super::neighborhoods::{Neighborhoods, TIED, row_estimates};
+use ndarray::ArrayView1;
+
+use super::cloud::Cloud;
+use super::levina_bickel::{check_neighbors, row_estimate};
+use super::neighborhoods::Neighborhoods;
+use super::options::DistanceOptions;
 use super::pca::DEFAULT_THRESHOLD;
 use super::spectrum::{self, check_coordinates, check_patch, count_axes};
 use super::verdict::{lattice_note, time_order};
 use crate::base::buffer;
 use crate::base::choice::choice;
+use crate::base::parallel::blocks;
+use crate::kernels::neighbors::log_spread;
 use crate::{Context, Note, Result, Table};
 
 const DEFAULT_NEIGHBORS: usize = 20;
+const PATCHES_AT_ONCE: usize = 1024;
 
 choice! {
     /// How a neighbourhood's dimension is estimated.
@@ -89,8 +95,8 @@ fn estimate(table: Table, options: &LocalOptions, context: &Context) -> Result<L
     let estimates = match options.method {
         LocalMethod::Pca => axes_of_each(&cloud, &found, context)?,
         LocalMethod::LevinaBickel => {
-            let last = |logs| row_estimates(logs).last().filter(|&estimate| estimate < TIED);
-            buffer::collect(found.logs().map(|logs| last(logs).unwrap_or(f64::NAN)))?
+            let estimate = |list| row_estimate(log_spread(list), k).unwrap_or(f64::NAN);
+            buffer::collect(found.nearest.lists().map(estimate))?
         }
     };
     let tied = options.method == LocalMethod::LevinaBickel
@@ -116,10 +122,12 @@ fn estimate(table: Table, options: &LocalOptions, context: &Context) -> Result<L
 
 fn axes_of_each(cloud: &Cloud, found: &Neighborhoods, context: &Context) -> Result<Vec<f64>> {
     let stage = context.stage("finding principal axes", cloud.n_rows());
-    context.map(0..cloud.n_rows(), |(), row| {
-        let rows = found.nearest.indices.row(row).into_iter().copied().chain([row]);
-        let spectrum = spectrum::of_patch(&cloud.space, buffer::collect(rows)?, context)?;
-        stage.advance(1)?;
-        Ok(count_axes(&spectrum, DEFAULT_THRESHOLD) as f64)
-    })
+    let mut axes = buffer::with_capacity(cloud.n_rows())?;
+    for queries in blocks(cloud.n_rows(), PATCHES_AT_ONCE) {
+        let spectra = spectrum::of_neighborhoods(&cloud.space, found, queries.clone(), context)?;
+        let count = |shares: ArrayView1<f64>| count_axes(shares, DEFAULT_THRESHOLD) as f64;
+        axes.extend(spectra.outer_iter().map(count));
+        stage.advance(queries.len())?;
+    }
+    Ok(axes)
 }

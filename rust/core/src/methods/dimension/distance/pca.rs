@@ -1,22 +1,20 @@
 //! Counting principal axes, after Fukunaga and Olsen (1971), "An algorithm for finding intrinsic
 //! dimensionality of data".
 
-use super::cloud::{Cloud, DistanceOptions};
+use ndarray::ArrayView1;
+
+use super::axes::{self, Axes};
+use super::cloud::Cloud;
 use super::levina_bickel::check_neighbors;
-use super::spectrum::{self, MAX_AXES, check_coordinates, check_patch, count_axes};
-use crate::base::buffer;
+use super::neighborhoods::Neighborhoods;
+use super::options::DistanceOptions;
+use super::spectrum::{self, check_coordinates, check_patch, count_axes};
 use crate::base::error::ensure_option;
-use crate::base::note::counted;
-use crate::kernels::neighbors::nearest_of_rows;
 use crate::kernels::scaling::too_few_points;
 use crate::{Context, Curve, Dimension, Note, Result, Table};
 
 pub(super) const DEFAULT_THRESHOLD: f64 = 0.05;
 const PATCHES: usize = 256;
-/// Products that the covariance may cost.
-const COVARIANCE_BUDGET: usize = 20_000_000_000;
-/// A row this many times further out than 95% of them would claim an axis for itself.
-const FAR_OUT: f64 = 5.0;
 
 /// Options of [`pca_dimension`].
 #[derive(Debug, Clone)]
@@ -66,34 +64,26 @@ fn estimate(table: Table, options: &PcaOptions, context: &Context) -> Result<Dim
         "must be between 0 and 1, not {threshold:?}"
     );
     check_coordinates(options.distance.metric)?;
-    options.n_neighbors.map_or(Ok(()), |k| check_neighbors(k, 0, table))?;
-    let mut cloud = Cloud::new(table, &options.distance, context)?;
-    let (method, n_samples) =
-        (if options.n_neighbors.is_some() { "local_pca" } else { "pca" }, cloud.n_rows());
-    let needed = options.n_neighbors.unwrap_or(2);
-    if options.n_neighbors.map_or(n_samples - 1, |_| cloud.most_neighbors()) < needed {
-        let reason = cloud.too_few_for(needed);
-        return Ok(Dimension::unknown(method, n_samples, cloud.notes, reason));
-    }
-    let (values, rows) = match options.n_neighbors {
-        Some(k) => (median_spectrum(&cloud, k, context)?, k + 1),
-        None => whole_spectrum(&mut cloud, context)?,
+    let counts =
+        |values: &[f64]| [1.0, 2.0, 0.5].map(|times| count_axes(values, times * threshold).max(1));
+    let (method, found) = match options.n_neighbors {
+        Some(k) => ("local_pca", of_median_patch(table, k, &options.distance, context)?),
+        None => (
+            "pca",
+            axes::of_table(table, &options.distance, &|a, b| counts(a) == counts(b), context)?,
+        ),
     };
-    let count = |threshold: f64| count_axes(&values, threshold).max(1);
-    let (axes, fewest, most) = (count(threshold), count(2.0 * threshold), count(0.5 * threshold));
+    let Axes { spectrum: values, n_used: rows, n_samples, mut notes } = found;
+    if let Some(reason) = notes.pop_if(|_| values.is_empty()) {
+        return Ok(Dimension::unknown(method, n_samples, notes, reason));
+    }
+    let [axes, fewest, most] = counts(&values);
     let scales = (1..=values.len()).map(|axis| axis as f64).collect();
     let curve =
         Some(Curve { scales, used: (0..values.len()).map(|axis| axis < axes).collect(), values });
     let (dimension, interval) = (axes as f64, (fewest as f64, most as f64));
-    let mut result = Dimension {
-        dimension,
-        interval,
-        reliable: true,
-        notes: cloud.notes,
-        method,
-        n_samples,
-        curve,
-    };
+    let mut result =
+        Dimension { dimension, interval, reliable: true, notes, method, n_samples, curve };
     match options.n_neighbors {
         None if rows < 10 * axes => result.doubt(too_few_points(rows)),
         Some(k) if rows < 4 * axes => {
@@ -115,55 +105,27 @@ fn estimate(table: Table, options: &PcaOptions, context: &Context) -> Result<Dim
 }
 
 /// The median over neighbourhoods of each axis's share.
-fn median_spectrum(cloud: &Cloud, k: usize, context: &Context) -> Result<Vec<f64>> {
-    check_patch(&cloud.space, k)?;
-    let centers = cloud.sample(PATCHES, context)?;
-    let found = nearest_of_rows(&cloud.space, &centers, k, cloud.theiler, context)?;
-    let spectra = context.map(centers.iter().enumerate(), |(), (query, &center)| {
-        let rows = found.indices.row(query).into_iter().copied().chain([center]);
-        spectrum::of_patch(&cloud.space, buffer::collect(rows)?, context)
-    })?;
-    let median = |axis: usize| {
-        let mut shares: Vec<f64> = spectra.iter().map(|spectrum| spectrum[axis]).collect();
-        *shares.select_nth_unstable_by(spectra.len() / 2, f64::total_cmp).1
-    };
-    Ok((0..spectra[0].len()).map(median).collect())
-}
-
-/// The spectrum of the rows that are not far out, and their number.
-fn whole_spectrum(cloud: &mut Cloud, context: &Context) -> Result<(Vec<f64>, usize)> {
-    let width = cloud.space.n_columns();
-    let size = if width > MAX_AXES { MAX_AXES } else { COVARIANCE_BUDGET / (width * width) };
-    if size < cloud.n_rows() {
-        let message = format!(
-            "Took the axes from a random sample of {size} rows, which bounds the work; another random_state draws another sample."
-        );
-        cloud.notes.push(Note::new("sampled", message));
+fn of_median_patch(
+    table: Table,
+    k: usize,
+    options: &DistanceOptions,
+    context: &Context,
+) -> Result<Axes> {
+    check_neighbors(k, 0, table)?;
+    let mut cloud = Cloud::new(table, options, context)?;
+    let mut spectrum = Vec::new();
+    if cloud.most_neighbors() < k {
+        cloud.notes.push(cloud.too_few_for(k));
+    } else {
+        check_patch(&cloud.space, k)?;
+        let centers = cloud.sample(PATCHES, context)?;
+        let found = Neighborhoods::find(&cloud.space, centers, k, cloud.theiler, context)?;
+        let spectra =
+            spectrum::of_neighborhoods(&cloud.space, &found, 0..found.queries.len(), context)?;
+        let median = |shares: ArrayView1<f64>| {
+            *shares.to_vec().select_nth_unstable_by(shares.len() / 2, f64::total_cmp).1
+        };
+        spectrum.extend(spectra.columns().into_iter().map(median));
     }
-    let space = cloud.thinned(size, context)?;
-    // Coordinates are centred on the median, or under the cosine metric all of one length.
-    let lengths = context.map(space.points().blocks(), |staged, rows| {
-        let rows = space.rows(rows, staged)?.chunks_exact(width);
-        Ok(rows.map(|row| row.iter().map(|x| x * x).sum::<f64>().sqrt()).collect::<Vec<_>>())
-    })?;
-    let mut sorted = buffer::collect(lengths.iter().flatten().copied())?;
-    let bulk = *sorted.select_nth_unstable_by(space.n_rows() * 19 / 20, f64::total_cmp).1;
-    let is_near = |&(_, &length): &(usize, &f64)| length <= FAR_OUT * bulk;
-    let kept =
-        buffer::collect(lengths.iter().flatten().enumerate().filter(is_near).map(|(row, _)| row))?;
-    let n_kept = kept.len();
-    if n_kept < space.n_rows() {
-        let message = format!(
-            "Left out {} far from the rest, since each could claim an axis; check that they are real.",
-            counted(space.n_rows() - n_kept, "row")
-        );
-        cloud.notes.retain(|note| note.code != "outliers");
-        cloud.notes.push(Note::new("outliers", message));
-    }
-    if n_kept <= width {
-        return Ok((spectrum::of_patch(&space, kept, context)?, n_kept));
-    }
-    let (space, mut shift) = (space.select_rows(kept), buffer::zeros(width)?);
-    space.read_row(0, &mut shift);
-    Ok((spectrum::of_all(&space, &shift, context)?, n_kept))
+    Ok(Axes { spectrum, n_used: k + 1, n_samples: cloud.n_rows(), notes: cloud.notes })
 }

@@ -1,8 +1,9 @@
 //! The dimension against distance, after Denti, Doimo, Laio and Mira (2022), "The generalized ratios
 //! intrinsic dimension estimator".
 
-use super::cloud::{Cloud, DistanceOptions};
+use super::cloud::Cloud;
 use super::neighborhoods::Neighborhoods;
+use super::options::DistanceOptions;
 use super::verdict::{lattice_note, time_order};
 use crate::kernels::neighbors::most_neighbors;
 use crate::{Context, Note, Result, Table};

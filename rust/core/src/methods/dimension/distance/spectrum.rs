@@ -1,12 +1,16 @@
 //! The variance along the principal axes of a set of rows.
 
-use ndarray::{Array2, Axis};
+use std::ops::Range;
 
+use ndarray::{Array2, ArrayView2, Axis, s};
+
+use super::neighborhoods::Neighborhoods;
 use crate::base::buffer;
 use crate::base::error::{ensure_input, ensure_option};
 use crate::base::parallel::blocks;
-use crate::kernels::geometry::{Metric, Space};
-use crate::kernels::linalg::{add_product, set_product, symmetric_eigenvalues};
+use crate::base::simd::vectorized;
+use crate::kernels::geometry::{Metric, Space, patch_spectra};
+use crate::kernels::linalg::{Eight, LANES, add_row_products, symmetric_eigenvalues};
 use crate::{Context, Result};
 
 /// The largest eigenproblem, which cannot be interrupted.
@@ -31,59 +35,106 @@ pub(super) fn check_patch(space: &Space, k: usize) -> Result<()> {
     Ok(())
 }
 
-/// Eigenvalues as shares of the largest, from 1 down. Zeros if there is no variance.
-fn relative_eigenvalues(products: &Array2<f64>) -> Result<Vec<f64>> {
-    let mut values = symmetric_eigenvalues(products.view())?;
+/// Turns variances, from the largest down, into shares of the first. Zeros stay zeros.
+fn make_relative(values: &mut [f64]) {
     let largest = values[0].max(f64::MIN_POSITIVE);
     values.iter_mut().for_each(|value| *value = (*value / largest).max(0.0));
+}
+
+fn relative_eigenvalues(products: ArrayView2<f64>) -> Result<Vec<f64>> {
+    let mut values = symmetric_eigenvalues(products)?;
+    make_relative(&mut values);
     Ok(values)
 }
 
 /// How many axes hold more than `threshold` times the variance of the first.
-pub(super) fn count_axes(spectrum: &[f64], threshold: f64) -> usize {
-    spectrum.partition_point(|&share| share > threshold)
+pub(super) fn count_axes<'s>(spectrum: impl IntoIterator<Item = &'s f64>, threshold: f64) -> usize {
+    spectrum.into_iter().take_while(|&&share| share > threshold).count()
 }
 
-/// The spectrum of a few rows.
-pub(super) fn of_patch(space: &Space, rows: Vec<usize>, context: &Context) -> Result<Vec<f64>> {
+/// The spectrum of each of some queries together with its neighbours.
+pub(super) fn of_neighborhoods(
+    space: &Space,
+    found: &Neighborhoods,
+    queries: Range<usize>,
+    context: &Context,
+) -> Result<Array2<f64>> {
+    let rows_of = |patch: usize, rows: &mut [usize]| {
+        rows[0] = found.queries[queries.start + patch];
+        rows[1..].copy_from_slice(found.nearest.list(queries.start + patch).1);
+    };
+    let shape = (queries.len(), found.k() + 1);
+    let mut spectra = patch_spectra(space, shape, &rows_of, usize::MAX, context)?;
+    let side = spectra.ncols();
+    spectra.as_slice_mut().unwrap_or_default().chunks_mut(side).for_each(make_relative);
+    Ok(spectra)
+}
+
+/// The spectrum of no more rows than columns, from the products of the rows.
+pub(super) fn of_few(space: &Space, context: &Context) -> Result<Vec<f64>> {
     const STRIP: usize = 256;
-    let mut patch = space.select_rows(rows).to_array::<f64>(&context.for_work(0))?;
-    patch -= &(patch.sum_axis(Axis(0)) / patch.nrows() as f64);
-    patch /= patch.fold(f64::MIN_POSITIVE, |most, x| x.abs().max(most));
-    // The products of the rows and of the columns have the same spectrum, so the smaller is used.
-    let tall = if patch.nrows() < patch.ncols() { patch.t() } else { patch.view() };
-    let mut products = buffer::matrix(tall.ncols(), tall.ncols())?;
-    for strip in tall.axis_chunks_iter(Axis(0), STRIP) {
+    let mut rows = space.to_array::<f64>(&context.for_work(0))?;
+    rows -= &(rows.sum_axis(Axis(0)) / rows.nrows() as f64);
+    let mut products = buffer::matrix(rows.nrows(), rows.nrows())?;
+    for strip in rows.axis_chunks_iter(Axis(1), STRIP) {
         context.check()?;
-        add_product(products.view_mut(), strip.t(), strip)?;
+        add_row_products(products.view_mut(), strip)?;
     }
-    relative_eigenvalues(&products)
+    relative_eigenvalues(products.view())
 }
 
-/// The spectrum of many rows, read a block at a time. `shift` is near their mean.
-pub(super) fn of_all(space: &Space, shift: &[f64], context: &Context) -> Result<Vec<f64>> {
+/// The spectrum of the rows whose squared length is within `reach`, and their number.
+pub(super) fn of_many(space: &Space, reach: f64, context: &Context) -> Result<(Vec<f64>, usize)> {
     const PARTS: usize = 8;
-    const BLOCK_ROWS: usize = 256;
     let (n_rows, width) = (space.n_rows(), space.n_columns());
+    // An odd number of cache lines, so that a row spreads over the cache's sets.
+    let step = ((512 / width).clamp(32, 128) | 1) * LANES;
+    // Coordinates are centred on the median, except under the cosine metric.
+    let mut shift = buffer::zeros(width)?;
+    if space.metric() == Metric::Cosine {
+        space.read_row(0, &mut shift);
+    }
     let stage = context.stage("finding principal axes", n_rows);
-    let parts =
-        context.map(blocks(n_rows, n_rows.div_ceil(PARTS).max(BLOCK_ROWS)), |(), part| {
-            let (mut products, mut sums) =
-                (buffer::matrix::<f64>(width, width)?, buffer::matrix::<f64>(1, width)?);
-            let mut staged = buffer::matrix::<f64>(BLOCK_ROWS, width)?;
-            for rows in blocks(part.len(), BLOCK_ROWS) {
-                let mut block = staged.slice_axis_mut(Axis(0), (0..rows.len()).into());
-                space.read_rows(part.start + rows.start, block.as_slice_mut().unwrap_or_default());
-                block -= &ndarray::aview1(shift);
-                sums += &block.sum_axis(Axis(0));
-                add_product(products.view_mut(), block.t(), block.view())?;
-                stage.advance(rows.len())?;
-            }
-            Ok((products, sums))
-        })?;
-    let (mut products, mut sums) = (buffer::matrix(width, width)?, buffer::matrix(1, width)?);
-    parts.iter().for_each(|part| sums += &part.1);
-    set_product(products.view_mut(), sums.t(), (&sums / -(n_rows as f64)).view())?;
-    parts.iter().for_each(|part| products += &part.0);
-    relative_eigenvalues(&products)
+    let parts = blocks(n_rows, n_rows.div_ceil(PARTS).max(4 * step));
+    let parts = context.for_work(n_rows.saturating_mul(width)).map(parts, |staged, part| {
+        let mut products = buffer::matrix::<f64>(width + 1, width + 1)?;
+        let staged = buffer::scratch::<Eight>(staged, (width + 1) * step / LANES)?;
+        let staged: &mut [f64] = bytemuck::cast_slice_mut(staged);
+        for rows in blocks(part.len(), step) {
+            space.read_columns(part.start + rows.start..part.start + rows.end, step, staged)?;
+            vectorized!(_ => keep_near(staged, step, &shift, reach));
+            let columns =
+                ArrayView2::from_shape((width + 1, step), &*staged).expect("whole columns");
+            add_row_products(products.view_mut(), columns.slice(s![.., ..rows.len()]))?;
+            stage.advance(rows.len())?;
+        }
+        Ok(products)
+    })?;
+    let mut products = parts.into_iter().reduce(|total, part| total + part).unwrap_or_default();
+    let kept = products[(width, width)];
+    for (i, j) in (0..width).flat_map(|i| (0..=i).map(move |j| (i, j))) {
+        products[(i, j)] -= products[(width, i)] * products[(width, j)] / kept;
+    }
+    Ok((relative_eigenvalues(products.slice(s![..width, ..width]))?, kept as usize))
+}
+
+/// Shifts columns of `step` values, and sets rows beyond `reach` to zero. A further column gets 1 for
+/// each other row, so that its products are the sums and the count.
+#[inline(always)]
+fn keep_near(staged: &mut [f64], step: usize, shift: &[f64], reach: f64) {
+    let (columns, kept) = staged.split_at_mut(shift.len() * step);
+    kept.fill(0.0);
+    for column in columns.chunks_exact(step) {
+        for (square, x) in kept.iter_mut().zip(column) {
+            *square += x * x;
+        }
+    }
+    for square in &mut *kept {
+        *square = if *square <= reach { 1.0 } else { 0.0 };
+    }
+    for (column, &shift) in columns.chunks_exact_mut(step).zip(shift) {
+        for (x, kept) in column.iter_mut().zip(&*kept) {
+            *x = (*x - shift) * kept;
+        }
+    }
 }

@@ -1,10 +1,13 @@
 //! Facco, d'Errico, Rodriguez and Laio (2017), "Estimating the intrinsic dimension of datasets by a
 //! minimal neighborhood information".
 
-use super::cloud::{Cloud, DistanceOptions, affordable_queries};
+use super::cloud::{Cloud, affordable_queries};
+use super::options::DistanceOptions;
 use super::verdict::{CHECKED_NEIGHBORS, Estimate, judge};
 use crate::base::buffer;
 use crate::base::error::ensure_option;
+use crate::kernels::neighbors::log_spread;
+use crate::kernels::rows::{sort_floats, sorting_room};
 use crate::methods::chunked::by_size;
 use crate::{Context, Dimension, Result, Table};
 
@@ -62,8 +65,9 @@ fn estimate(table: Table, options: &TwoNnOptions, context: &Context) -> Result<D
     }
     let k = CHECKED_NEIGHBORS.min(cloud.most_neighbors());
     let found = cloud.search_apart(k, affordable_queries(&cloud.space), context)?;
-    let mut ratios = buffer::collect(found.logs().map(|logs| logs[1] - logs[0]))?;
-    ratios.sort_unstable_by(f64::total_cmp);
+    let mut ratios = buffer::collect(found.nearest.lists().map(|list| log_spread(&list[..2])))?;
+    let mut room = buffer::zeros(sorting_room(ratios.len()))?;
+    sort_floats(&mut ratios, &mut room);
     let kept = ((ratios.len() as f64 * (1.0 - discarded)) as usize).max(1);
     let exposure: f64 = ratios.iter().map(|ratio| ratio.min(ratios[kept - 1])).sum();
     // On a lattice the ratio is mostly 1, and the fit would give any large number.

@@ -90,20 +90,11 @@ pub(super) fn time_order(cloud: &Cloud, found: &Neighborhoods) -> Option<Note> {
     if cloud.n_rows() < 20 * k || cloud.keeps_repeats || found.lattice_spacing().is_some() {
         return None;
     }
-    let place = |row: usize| cloud.space.points().original_row(row);
-    let (mut adjacent, mut close) = (0, 0);
-    for (row, _, neighbors) in found.some() {
-        for &other in neighbors.iter().take(k) {
-            let apart = place(row).abs_diff(place(other)) - theiler;
-            adjacent += usize::from(apart == 1);
-            close += usize::from(apart <= 2 * k);
-        }
-    }
+    let beside = |places: usize| found.beside(cloud.space.points(), k, theiler + places);
     // A curve that is listed from end to end has no other neighbours, and is measured rightly.
-    let is_one_curve = 100 * close > 99 * k * found.some().len();
+    let is_one_curve = || beside(2 * k) > 0.99 * k as f64;
     let message = "Most rows have the rows beside them in the table among their nearest neighbours, as \
                    in a finely sampled trajectory, which distorts the dimension; set theiler to the \
                    number of rows over which they stay alike.";
-    (adjacent > found.some().len() * 5 / 4 && !is_one_curve)
-        .then(|| Note::new("time_correlated", message))
+    (beside(1) > 1.25 && !is_one_curve()).then(|| Note::new("time_correlated", message))
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::IntrinsicOptions;
 use super::profile::{PATCH_OCTAVES, Profile};
 use super::reading::{Reading, TANGENT_SPACE};
-use super::search::{Neighborhoods, from_centre_out};
+use super::search::{Layer, from_centre_out};
 use crate::base::buffer;
 use crate::kernels::geometry::Space;
 use crate::{Context, Result};
@@ -59,8 +59,8 @@ pub(super) fn one_row_each<'a>(
     let size = SAMPLE.max(options.theiler.saturating_mul(4));
     let sample = space.select_rows(from_centre_out(space, size, options.random_state, context)?);
     let all = buffer::collect(0..sample.n_rows())?;
-    let Neighborhoods { nearest, .. } =
-        Neighborhoods::find(&sample, all, OUTER_RANK, options.theiler, context)?;
+    let found = Layer::find(&sample, all, OUTER_RANK, options.theiler, context)?.found;
+    let nearest = &found.nearest;
     let share_of_radius = (CHANCE / nearest.k() as f64).powf(1.0 / dimension);
     let leads = |&row: &usize| {
         let distances = nearest.distances.row(row);

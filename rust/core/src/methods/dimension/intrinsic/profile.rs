@@ -1,15 +1,13 @@
 //! The dimension against distance, from how fast neighbours recede.
-//!
-//! In `d` dimensions the mean log distance to the `k`-th neighbour is `ψ(k) / d` plus a constant,
-//! whatever the density. Octave `i` reads `d` between the ranks `2^i` and `2^(i + 1)`.
+//! Octave `i` reads it between the ranks `2^i` and `2^(i + 1)`.
 
 use std::ops::Range;
 
-use ndarray::ArrayView1;
-
 use super::PATCH_RANK;
-use super::search::{Neighborhoods, Search, THINNING};
+use super::search::{Layer, Search, THINNING};
 use crate::base::buffer;
+use crate::kernels::neighbors::{expected_growth, log_spread};
+use crate::kernels::rows::{sort_floats, sorting_room};
 use crate::{Curve, Result};
 
 /// The octaves up to the rank of the smallest patch.
@@ -47,52 +45,37 @@ pub(super) struct Profile {
     pub follows_time: bool,
 }
 
-/// A log that stays finite for rows that coincide.
-fn log_of(distances: ArrayView1<f64>, rank: usize) -> f64 {
-    let least = (1e-12 * distances[distances.len() - 1]).max(f64::MIN_POSITIVE);
-    libm::log(distances[rank - 1].max(least))
-}
-
 /// The octaves of one search, from the `first` on.
-fn octaves_of(found: &Neighborhoods, first: usize) -> Vec<Octave> {
-    let lists = &found.nearest.distances;
-    let mean_log = |octave: usize| {
-        let total: f64 = lists.outer_iter().map(|list| log_of(list, 1usize << octave)).sum();
-        total / lists.nrows() as f64
-    };
-    let logs: Vec<f64> = (first..=found.nearest.k().ilog2() as usize).map(mean_log).collect();
+fn octaves_of(Layer { space, found }: &Layer, first: usize) -> Vec<Octave> {
+    let mean_log = |octave: usize| found.nearest.mean_log(1 << octave);
+    let logs: Vec<f64> = (first..=found.k().ilog2() as usize).map(mean_log).collect();
     let octave = |(i, pair): (usize, &[f64])| Octave {
-        start: pair[0] + libm::log(found.space.unit()),
+        start: pair[0] + libm::log(space.unit()),
         growth: (pair[1] - pair[0]).max(TIE),
-        expected: ((1u32 << i)..(2u32 << i)).map(|rank| 1.0 / f64::from(rank)).sum(),
+        expected: expected_growth(1 << i, 2 << i),
     };
     (first..).zip(logs.windows(2)).map(octave).collect()
 }
 
 impl Profile {
     pub fn of(search: &Search) -> Result<Self> {
-        let Neighborhoods { space, rows, nearest } = &search.near;
+        let Layer { space, found } = &search.near;
         let mut octaves = octaves_of(&search.near, 0);
-        octaves.extend(octaves_of(&search.middle, PATCH_OCTAVES));
+        octaves.extend(octaves_of(&search.middle, octaves.len()));
         let precise = octaves.len();
         for (layer, found) in search.far.iter().enumerate() {
             let skipped = layer * THINNING.ilog2() as usize;
             octaves.extend(octaves_of(found, octaves.len().saturating_sub(skipped)));
         }
 
-        let inverse_count = |list: ArrayView1<f64>| {
-            let logs: f64 = (1..PATCH_RANK).map(|rank| log_of(list, rank)).sum();
-            (log_of(list, PATCH_RANK) - logs / (PATCH_RANK - 1) as f64).max(TIE)
-        };
-        let mut inverses = buffer::collect(nearest.distances.outer_iter().map(inverse_count))?;
-        inverses.sort_unstable_by(f64::total_cmp);
+        let inverse_count =
+            |list: &[f64]| (log_spread(&list[..PATCH_RANK]) / (PATCH_RANK - 1) as f64).max(TIE);
+        let mut inverses = buffer::collect(found.nearest.lists().map(inverse_count))?;
+        sort_floats(&mut inverses, &mut buffer::zeros(sorting_room(found.queries.len()))?);
         let n_queries = inverses.len();
         let count_at = |percent: usize| 1.0 / inverses[n_queries * percent / 100];
 
-        let tied = nearest.distances.outer_iter().filter(|list| list[1] <= list[0] * (1.0 + TIE));
-        let place = |&row: &usize| space.points().original_row(row);
-        let pairs = rows.iter().zip(nearest.indices.column(0));
-        let adjacent = pairs.filter(|(row, other)| place(row).abs_diff(place(other)) == 1);
+        let tied = found.nearest.lists().filter(|list| list[1] <= list[0] * (1.0 + TIE));
         Ok(Self {
             octaves,
             precise,
@@ -101,7 +84,7 @@ impl Profile {
             count: n_queries as f64 / inverses.iter().sum::<f64>(),
             row_counts: [count_at(85), count_at(15)],
             tied: tied.count() as f64 / n_queries as f64,
-            follows_time: 2 * adjacent.count() > n_queries,
+            follows_time: found.beside(space.points(), 1, 1) > 0.5,
         })
     }
 

@@ -1,11 +1,14 @@
 //! Which rows to ask about, and their neighbours among all rows.
 
+use std::sync::Arc;
+
 use super::{IntrinsicOptions, MIN_ROWS, PATCH_RANK};
 use crate::base::buffer;
 use crate::base::random::mix;
-use crate::kernels::geometry::{Metric, Space};
-use crate::kernels::neighbors::{Crowd, Nearest, Wanted, most_neighbors, nearest_of_rows};
+use crate::kernels::geometry::{Metric, Space, dot};
+use crate::kernels::neighbors::{Crowd, Wanted, most_neighbors};
 use crate::kernels::rows::Sample;
+use crate::methods::dimension::distance::Neighborhoods;
 use crate::{Context, Note, Result};
 
 /// Many queries look a short way, for precise counts. A large table gets the lesser number.
@@ -21,14 +24,14 @@ pub(super) const THINNING: usize = 32;
 /// Rows are chosen from a random sample of at least this many.
 const POOL: usize = 1 << 14;
 
-/// The neighbours of some rows of a space.
-pub(super) struct Neighborhoods<'a> {
+/// The neighbours of some rows, with the space that they were found in.
+#[derive(Clone)]
+pub(super) struct Layer<'a> {
     pub space: Space<'a>,
-    pub rows: Vec<usize>,
-    pub nearest: Nearest,
+    pub found: Arc<Neighborhoods>,
 }
 
-impl<'a> Neighborhoods<'a> {
+impl<'a> Layer<'a> {
     /// As many as a power of two up to `most` allows, within half of the rows.
     pub fn find(
         space: &Space<'a>,
@@ -37,9 +40,14 @@ impl<'a> Neighborhoods<'a> {
         theiler: usize,
         context: &Context,
     ) -> Result<Self> {
-        let nearest =
-            nearest_of_rows(space, &rows, rank(most, space.n_rows(), theiler), theiler, context)?;
-        Ok(Self { space: space.clone(), rows, nearest })
+        let found = Neighborhoods::find(
+            space,
+            rows,
+            rank(most, space.n_rows(), theiler),
+            theiler,
+            context,
+        )?;
+        Ok(Self { space: space.clone(), found: Arc::new(found) })
     }
 }
 
@@ -65,10 +73,11 @@ fn half_of_neighbors(n_rows: usize, theiler: usize) -> usize {
 }
 
 pub(super) struct Search<'a> {
-    pub near: Neighborhoods<'a>,
-    pub middle: Neighborhoods<'a>,
+    /// It may go on past `PATCH_RANK`.
+    pub near: Layer<'a>,
+    pub middle: Layer<'a>,
     /// Among all rows, then among one in `THINNING`, and so on.
-    pub far: Vec<Neighborhoods<'a>>,
+    pub far: Vec<Layer<'a>>,
     /// How many rows were searched.
     pub n_rows: usize,
 }
@@ -79,17 +88,24 @@ impl<'a> Search<'a> {
         let pool = from_centre_out(space, POOL.max(n_rows / THINNING), seed, context)?;
         let width = if space.metric() == Metric::Precomputed { 1 } else { space.n_columns() };
         let n_queries = query_count(n_rows, width);
-        let queries = evenly(&pool, n_queries, seed)?;
-        let near = Neighborhoods::find(space, queries, PATCH_RANK, theiler, context)?;
-        let fewer = evenly(&pool, n_queries / 4, seed)?;
-        let middle = Neighborhoods::find(space, fewer, MIDDLE_RANK, theiler, context)?;
+        let search = |count: usize, most: usize| {
+            let rows = if count < n_rows {
+                evenly(&pool, count, seed)?
+            } else {
+                buffer::collect(0..n_rows)?
+            };
+            Layer::find(space, rows, most, theiler, context)
+        };
+        let middle = search(n_queries / 4, MIDDLE_RANK)?;
+        let near =
+            if n_queries / 4 < n_rows { search(n_queries, PATCH_RANK)? } else { middle.clone() };
 
         let anchors = evenly(&pool, ANCHORS, seed)?;
-        let mut far = vec![Neighborhoods::find(space, anchors, FAR_RANK, theiler, context)?];
+        let mut far = vec![Layer::find(space, anchors, FAR_RANK, theiler, context)?];
         for size in layer_sizes(n_rows, theiler) {
             let thinned = space.select_rows(evenly(&pool, size, seed)?);
             let anchors = evenly(&buffer::collect(0..size)?, ANCHORS, seed)?;
-            far.push(Neighborhoods::find(&thinned, anchors, FAR_RANK, theiler, context)?);
+            far.push(Layer::find(&thinned, anchors, FAR_RANK, theiler, context)?);
         }
         Ok(Self { near, middle, far, n_rows })
     }
@@ -116,11 +132,8 @@ impl<'a> Search<'a> {
         }
         let found = crowd.surroundings(&wanted, notes, context)?.into_iter().zip(&wanted);
         let found = found.map(|((space, rows), wanted)| {
-            Ok(Neighborhoods {
-                nearest: nearest_of_rows(&space, &rows, wanted.k, 0, context)?,
-                space,
-                rows,
-            })
+            let found = Arc::new(Neighborhoods::find(&space, rows, wanted.k, 0, context)?);
+            Ok(Layer { space, found })
         });
         let mut far = found.collect::<Result<Vec<_>>>()?;
         let message = format!(
@@ -165,9 +178,9 @@ pub(super) fn from_centre_out(
     for block in pool.points().blocks() {
         context.check()?;
         let values = pool.rows(block.clone(), &mut staged)?;
-        for (row, &position) in values.chunks_exact(width).zip(&rows[block]) {
-            let squares: f64 = row.iter().zip(&centre).map(|(x, mean)| (x - mean).powi(2)).sum();
-            keyed.push((squares.to_bits(), position));
+        for (row, &position) in values.chunks_exact_mut(width).zip(&rows[block]) {
+            row.iter_mut().zip(&centre).for_each(|(x, mean)| *x -= mean);
+            keyed.push((dot(row, row).to_bits(), position));
         }
     }
     keyed.sort_unstable();

@@ -1,0 +1,154 @@
+//! The eigenvalues of eight symmetric matrices at once, one in each lane.
+//!
+//! A small eigenproblem is a chain of divisions, each waiting for the last, so eight cost little
+//! more than one.
+
+use fearless_simd::f64x8;
+use fearless_simd::prelude::*;
+
+use super::eigen::not_converged;
+use super::lanes::Eight;
+use crate::base::buffer;
+use crate::base::simd::vectorized;
+use crate::{Context, Result};
+
+/// Squares are held above this, so that no rotation divides by zero.
+const TINY: f64 = 1e-100;
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, values: &Eight) -> f64x8<S> {
+    f64x8::load_array_ref(simd, &values.0)
+}
+
+/// Where a row of a packed lower triangle starts.
+pub(crate) fn triangle(row: usize) -> usize {
+    row * (row + 1) / 2
+}
+
+/// The eigenvalues from the largest down. `lower` holds the lower triangles row by row, with entries
+/// of at most about 1, and is overwritten.
+pub(crate) fn batch_eigenvalues(
+    lower: &mut [Eight],
+    size: usize,
+    context: &Context,
+) -> Result<Vec<Eight>> {
+    let (mut values, mut squares) = (buffer::zeros::<Eight>(size)?, buffer::zeros::<Eight>(size)?);
+    for last in (1..size).rev() {
+        if last % 8 == 0 {
+            context.check()?;
+        }
+        let (rest, row) = lower.split_at_mut(triangle(last));
+        values[last] = row[last];
+        let (row, room) = (&mut row[..last], &mut values[..last]);
+        squares[last - 1].0 = vectorized!(simd => reflect(simd, rest, row, room).to_array());
+    }
+    values[0] = lower[0];
+    diagonalize(&mut values, &mut squares)?;
+    vectorized!(simd => for next in 1..size {
+        let mut least = load(simd, &values[next]);
+        for value in &mut values[..next] {
+            let own = load(simd, value);
+            (value.0, least) = (own.max(least).to_array(), own.min(least));
+        }
+        values[next].0 = least.to_array();
+    });
+    Ok(values)
+}
+
+/// Applies to `rest` the Householder reflection that leaves `row` only its last entry, and returns
+/// that entry's square.
+#[inline(always)]
+fn reflect<S: Simd>(
+    simd: S,
+    rest: &mut [Eight],
+    row: &mut [Eight],
+    image: &mut [Eight],
+) -> f64x8<S> {
+    let (size, zero) = (row.len(), f64x8::splat(simd, 0.0));
+    let mut square = zero;
+    for x in &*row {
+        square = load(simd, x).mul_add(load(simd, x), square);
+    }
+    if size == 1 {
+        return square;
+    }
+    let end = load(simd, &row[size - 1]);
+    let length = square.sqrt().copysign(end);
+    row[size - 1].0 = (end + length).to_array();
+    let weight = square.simd_gt(TINY).select(end.mul_add(length, square).recip(), zero);
+    for i in 0..size {
+        let (line, own) = (&rest[triangle(i)..][..=i], load(simd, &row[i]));
+        let mut sums = [load(simd, &line[i]) * own, zero];
+        for ((entry, other), image) in line[..i].iter().zip(&*row).zip(&mut *image) {
+            let entry = load(simd, entry);
+            sums = [sums[1], entry.mul_add(load(simd, other), sums[0])];
+            image.0 = entry.mul_add(own, load(simd, image)).to_array();
+        }
+        image[i].0 = (sums[0] + sums[1]).to_array();
+    }
+    let mut along = zero;
+    for (x, image) in row.iter().zip(&*image) {
+        along = load(simd, x).mul_add(load(simd, image), along);
+    }
+    let along = along * weight * 0.5;
+    for i in 0..size {
+        let own = load(simd, &row[i]);
+        let change = (along * own - load(simd, &image[i])) * weight;
+        image[i].0 = change.to_array();
+        for ((entry, other), image) in rest[triangle(i)..][..=i].iter_mut().zip(&*row).zip(&*image)
+        {
+            let moved = own.mul_add(load(simd, image), load(simd, entry));
+            entry.0 = change.mul_add(load(simd, other), moved).to_array();
+        }
+    }
+    square
+}
+
+/// Leaves the eigenvalues of tridiagonal matrices on their `diagonal`, in no order. `squares` are
+/// those of the entries beside it, and a last zero.
+pub(super) fn diagonalize(diagonal: &mut [Eight], squares: &mut [Eight]) -> Result<()> {
+    const SWEEPS_EACH: usize = 30;
+    const NEGLIGIBLE: f64 = 1e-30;
+    let size = diagonal.len();
+    let converged = vectorized!(simd => {
+        let (mut first, mut done, mut sweeps) = (0, 0, 0);
+        while first + 1 < size && sweeps < SWEEPS_EACH * size {
+            done |= load(simd, &squares[first]).simd_le(NEGLIGIBLE).to_bitmask() as u8;
+            if done == u8::MAX {
+                (first, done) = (first + 1, 0);
+            } else {
+                sweep(simd, &mut diagonal[first..], &mut squares[first..]);
+                sweeps += 1;
+            }
+        }
+        first + 1 >= size
+    });
+    let is_finite = diagonal.iter().all(|values| values.0.iter().all(|value| value.is_finite()));
+    if converged && is_finite { Ok(()) } else { Err(not_converged()) }
+}
+
+/// One QL step with Wilkinson's shift, in the rational form of Pal, Walker and Kahan.
+#[inline(always)]
+fn sweep<S: Simd>(simd: S, diagonal: &mut [Eight], squares: &mut [Eight]) {
+    let (last, top) = (diagonal.len() - 1, load(simd, &diagonal[0]));
+    let beside = (load(simd, &squares[0]) + TINY).sqrt();
+    let tilt = (load(simd, &diagonal[1]) - top) / (beside * 2.0);
+    let shift = top - beside / (tilt + (tilt * tilt + 1.0).sqrt().copysign(tilt));
+    // The rotation's cosine and sine are kept squared, and so is the pivot.
+    let (mut cosine, mut sine) = (f64x8::splat(simd, 1.0), f64x8::splat(simd, 0.0));
+    let mut carried = load(simd, &diagonal[last]) - shift;
+    let mut pivot = carried * carried;
+    for i in (0..last).rev() {
+        let (own, square) = (load(simd, &diagonal[i]), load(simd, &squares[i]) + TINY);
+        let (length, cosine_before, before) = (pivot + square, cosine, carried);
+        squares[i + 1].0 = (sine * length).to_array();
+        let inverse = length.recip();
+        (cosine, sine) = (pivot * inverse, square * inverse);
+        carried = (pivot * (own - shift) - square * before) * inverse;
+        diagonal[i + 1].0 = (before + (own - carried)).to_array();
+        pivot = pivot
+            .simd_gt(1e-200)
+            .select(carried * (length / pivot) * carried, cosine_before * square);
+    }
+    (squares[0].0, diagonal[0].0) = ((sine * pivot).to_array(), (shift + carried).to_array());
+}
