@@ -29,7 +29,7 @@ class Factorization(Plottable):
     relative_error : float
         The norm of ``X - weights @ components`` over that of ``X``, on the cells that are there.
     losses : ndarray of shape (n_iter,)
-        The loss after each iteration, with penalties.
+        The loss after each iteration on all the rows, with penalties.
     n_iter : int
     converged : bool
     notes : tuple of Note
@@ -108,9 +108,9 @@ def nmf(
         A pair is for the weights and the components.
     max_iter : int
     tol : float
-        Stop when ten iterations have lowered the loss by less than this share each, and then
-        settle the weights as `Factorization.transform` does. At 0, return the factors of exactly
-        `max_iter` iterations.
+        Stop when ten iterations have lowered the loss by less than this share each, or four by
+        less than it in all, and then settle the weights as `Factorization.transform` does. At 0,
+        return the factors of exactly `max_iter` iterations.
     nan_policy : {"raise", "omit"}
         "omit" fits the cells that are there, and keeps every row.
     random_state : int

@@ -152,11 +152,29 @@ def test_missing_cells_are_predicted(method):
         assert gap((weights @ found.components)[hidden], truth[hidden]) < 0.02
 
 
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_a_tall_table_needs_few_passes_and_keeps_its_rare_rows(dtype):
+    weights, components = factors((20_000, 12), 4)
+    X = weights @ components + 4 * np.random.default_rng(1).random((20_000, 12))
+    X[7777] = 0
+    X[7777, 3] = 1000
+    X = X.astype(dtype)
+    found = dp.nmf(X, 5, n_jobs=1)
+    start = dp.nmf(X, 5, max_iter=1, tol=0)
+    plain = dp.nmf(X, 5, init=(start.weights, start.components))
+    assert found.relative_error <= 1.001 * plain.relative_error
+    assert found.n_iter < plain.n_iter / 2
+    assert gap(found.weights[7777] @ found.components, X[7777]) < 0.01
+    assert_array_equal(dp.nmf(np.asfortranarray(X), 5, n_jobs=3).weights, found.weights)
+
+
+@pytest.mark.parametrize("width", [13, 70])
 @pytest.mark.parametrize("method", METHODS)
-def test_layout_type_and_threads_leave_the_bits_alone(method):
-    X = np.random.default_rng(0).poisson(0.5, (3000, 70)).astype(float)
+def test_layout_type_and_threads_leave_the_bits_alone(method, width):
+    X = np.random.default_rng(0).poisson(0.5, (3000, width)).astype(float)
     rows = sparse.csr_array(X)
-    dense = [X, np.asfortranarray(X), X.astype(np.uint8)]
+    dense = [X, np.asfortranarray(X), X.astype(np.uint8), np.asfortranarray(X, np.int32)]
+    dense.append(np.repeat(X, 2, axis=1)[:, ::2])
     stored = [rows, rows.tocoo(), sparse.csc_matrix(X), rows.astype(np.int32)]
     first = [dp.nmf(forms[0], 9, max_iter=4, n_jobs=1, **method) for forms in (dense, stored)]
     for expected, forms in zip(first, (dense, stored), strict=True):

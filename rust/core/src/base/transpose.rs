@@ -61,12 +61,7 @@ fn transpose<S: Simd, F: Float>(
                     .for_each(|(wide, value)| *wide = value.wide());
                 *line = f64x8::load_array(simd, wide);
             }
-            for _ in 0..TILE.ilog2() {
-                let lines = tile;
-                for i in 0..TILE / 2 {
-                    (tile[2 * i], tile[2 * i + 1]) = lines[i].interleave(lines[i + TILE / 2]);
-                }
-            }
+            let tile = transposed(tile);
             for (i, line) in tile.into_iter().enumerate() {
                 if first + i < width {
                     line.store_slice(&mut out[(first + i) * stride + row..][..TILE]);
@@ -75,4 +70,18 @@ fn transpose<S: Simd, F: Float>(
         }
     }
     rows
+}
+
+/// The columns of a square of vectors, as vectors.
+#[inline(always)]
+pub(crate) fn transposed<S: Simd, V: SimdBase<S>, const SIDE: usize>(
+    mut square: [V; SIDE],
+) -> [V; SIDE] {
+    for _ in 0..SIDE.ilog2() {
+        let before = square;
+        for i in 0..SIDE / 2 {
+            (square[2 * i], square[2 * i + 1]) = before[i].interleave(before[i + SIDE / 2]);
+        }
+    }
+    square
 }

@@ -7,6 +7,7 @@ mod memberships;
 mod nearest;
 mod rows;
 mod seeding;
+mod shares;
 mod sums;
 
 pub(crate) use chunked::{ChunkedRows, Pulls};

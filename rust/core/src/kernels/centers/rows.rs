@@ -10,13 +10,15 @@ use crate::base::parallel::blocks;
 use crate::base::points::Points;
 use crate::kernels::panels::vector::by_precision;
 use crate::kernels::panels::{
-    Frame, Panel, Reader, Strided, TILE, Write, is_slow_tile, squared_distances, stripe_rows,
-    transpose,
+    Frame, Panel, Reader, Strided, TILE, Write, is_slow_tile, row_distances, squared_distances,
+    stripe_rows, transpose,
 };
 use crate::{Context, Float, Result};
 
-/// Columns that are transposed at a time, so that they stay in the first-level cache.
-const STRIP_COLUMNS: usize = 64;
+/// Rows up to this wide are transposed, so that vectors run across rows and not along them.
+const MOST_TRANSPOSED: usize = 64;
+/// Columns of wider rows that are measured between checks for cancellation.
+const STRIP_COLUMNS: usize = 1024;
 
 /// The frame in which squared distances within `bounds` are safe in `F`. Ordinary data keeps its
 /// own units.
@@ -48,6 +50,8 @@ pub(super) struct Tile<F> {
     pub distances: Panel<F>,
     /// Zero in the lanes past the last row.
     pub weights: [F; TILE],
+    /// Room for as many values as there are distances.
+    pub spare: Panel<F>,
     strip: Panel<F>,
 }
 
@@ -79,9 +83,9 @@ impl<'a, F: Float> Rows<'a, F> {
     }
 
     pub(super) fn scratch(&self, n_centers: usize) -> Result<Scratch<F>> {
-        let strip = Panel::zeros(self.shape().1.min(STRIP_COLUMNS), TILE)?;
-        let distances = Panel::zeros(n_centers, TILE)?;
-        Ok((Tile { distances, weights: [F::of(0.0); TILE], strip }, Vec::new()))
+        let strip = Panel::zeros(self.shape().1.min(MOST_TRANSPOSED), TILE)?;
+        let (distances, spare) = (Panel::zeros(n_centers, TILE)?, Panel::zeros(n_centers, TILE)?);
+        Ok((Tile { distances, weights: [F::of(0.0); TILE], spare, strip }, Vec::new()))
     }
 
     /// The rows in a stripe, and the context that a pass against so many centres runs in.
@@ -109,21 +113,29 @@ impl<'a, F: Float> Rows<'a, F> {
             }
             tile.weights[rows.len()..].fill(F::of(0.0));
             let values = self.reader.read(rows, staged)?;
-            let next = values.following(0);
-            for columns in blocks(values.n_columns(), STRIP_COLUMNS) {
-                if columns.start % (16 * STRIP_COLUMNS) == 0 && is_slow_tile(centers.values().len())
-                {
+            let (next, width) = (values.following_half(0), values.n_columns());
+            for columns in blocks(width, STRIP_COLUMNS) {
+                if is_slow_tile(centers.values().len()) {
                     context.check()?;
                 }
-                transpose(tile.strip.values_mut(), TILE, values.columns(columns.clone()));
-                let write = if columns.start == 0 { Write::Replace } else { Write::Add };
-                let share = |column: usize| column * next.len() / values.n_columns();
-                let ahead = &next[share(columns.start)..share(columns.end)];
-                let strip = tile.strip.view().rows(0..columns.len()).fetching(ahead);
                 let out = (tile.distances.values_mut(), TILE);
-                squared_distances(out, write, centers.view().columns(columns), strip);
+                if width <= MOST_TRANSPOSED {
+                    transpose(tile.strip.values_mut(), TILE, values);
+                    squared_distances(
+                        out,
+                        Write::Replace,
+                        centers.view(),
+                        tile.strip.view().fetching(next),
+                    );
+                } else {
+                    let write = if columns.start == 0 { Write::Replace } else { Write::Add };
+                    let share = |column: usize| column * next.len() / width;
+                    let ahead = &next[share(columns.start)..share(columns.end)];
+                    let strip = values.columns(columns.clone()).fetching(ahead);
+                    row_distances(out, write, centers.view().columns(columns), strip);
+                }
             }
-            visit(place, tile, values.fetching(values.following(1)));
+            visit(place, tile, values.fetching(values.following_half(1)));
         }
         Ok(())
     }

@@ -2,9 +2,9 @@
 
 use ndarray::ArrayView2;
 
-use super::memberships::{Tally, share_out};
 use super::nearest::nearest_in_tile;
 use super::rows::Tile;
+use super::shares::{Tally, share_out};
 use super::{CRISP, Rows};
 use crate::base::buffer;
 use crate::base::parallel::blocks;

@@ -3,6 +3,7 @@
 //! A pass takes [`TILE`] rows at a time and does all of its work on them while they are in the
 //! cache. The products involved are too small for a library that packs its operands first.
 
+mod dots;
 mod elementary;
 mod float_matrix;
 mod ordered;
@@ -14,6 +15,7 @@ mod tall;
 mod transpose;
 pub(crate) mod vector;
 
+pub(crate) use dots::{row_distances, row_products};
 pub(crate) use elementary::{exp2, log2};
 pub use float_matrix::FloatMatrix;
 pub(crate) use panel::{Panel, padded};

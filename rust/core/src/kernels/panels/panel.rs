@@ -5,8 +5,9 @@ use ndarray::{Array2, ArrayView2};
 use super::vector::sum_pairs;
 use super::{Strided, transpose};
 use crate::base::buffer;
+use crate::base::parallel::{BLOCK_VALUES, blocks};
 use crate::base::simd::vectorized;
-use crate::{Float, Result};
+use crate::{Context, Float, Result};
 
 const LINE_BYTES: usize = 64;
 
@@ -55,6 +56,16 @@ impl<F: Float> Panel<F> {
             row.assign(&ndarray::aview1(self.row(i)));
         }
         Ok(array)
+    }
+
+    /// The first `len` values, padding included, in the same memory.
+    pub fn into_values(mut self, len: usize, context: &Context) -> Result<Vec<F>> {
+        for block in blocks(len, 32 * BLOCK_VALUES) {
+            context.check()?;
+            self.storage.copy_within(self.start + block.start..self.start + block.end, block.start);
+        }
+        self.storage.truncate(len);
+        Ok(self.storage)
     }
 
     /// A copy in either precision.

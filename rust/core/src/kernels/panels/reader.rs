@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use ndarray::Array2;
 
-use super::{Strided, padded, transpose};
+use super::{Strided, TILE, padded, runs, transpose};
 use crate::base::buffer;
+use crate::base::parallel::blocks;
 use crate::base::points::Points;
 use crate::base::simd::vectorized;
 use crate::{Float, Result};
@@ -43,6 +44,10 @@ impl Frame {
         rows.indexed_iter_mut().for_each(|((_, j), x)| *x = *x / scale + self.shift_of(j));
     }
 
+    fn is_plain(&self) -> bool {
+        self.shift.is_empty() && self.exponent == 0
+    }
+
     fn shift_of(&self, column: usize) -> f64 {
         self.shift.get(column).copied().unwrap_or(0.0)
     }
@@ -56,7 +61,7 @@ impl Frame {
                     *x = F::of((x.wide() - shift) * scale);
                 }
             }
-        } else if self.exponent != 0 {
+        } else {
             values.iter_mut().for_each(|x| *x = F::of(x.wide() * scale));
         }
     }
@@ -74,7 +79,7 @@ pub(crate) struct Reader<'a, F> {
 impl<'a, F: Float> Reader<'a, F> {
     pub fn new(points: Points<'a>, frame: Frame) -> Self {
         let own = points.view().and_then(|view| view.to_slice());
-        let in_place = own.filter(|_| frame == Frame::default()).unwrap_or_default();
+        let in_place = own.filter(|_| frame.is_plain()).unwrap_or_default();
         Self { points, frame, in_place }
     }
 
@@ -88,29 +93,87 @@ impl<'a, F: Float> Reader<'a, F> {
         rows: Range<usize>,
         staged: &'s mut Vec<F>,
     ) -> Result<Strided<'s, F>> {
+        let len = rows.len() * self.shape().1;
+        match self.in_place(rows.clone()) {
+            Some(block) => Ok(block),
+            None => Ok(self.stage(rows, aligned(staged, len + padded::<F>(1))?)),
+        }
+    }
+
+    /// Up to a tile of rows, as a row of lanes per column with zeros past the last row. Comes with the
+    /// halves of the caller's memory that are worth fetching meanwhile.
+    pub fn read_columns<'s>(
+        &'s self,
+        rows: Range<usize>,
+        staged: &'s mut Vec<F>,
+    ) -> Result<(&'s [F], [&'s [F]; 2])> {
+        let len = TILE * self.shape().1;
+        let (out, spare) = aligned(staged, 2 * len + padded::<F>(1))?.split_at_mut(len);
+        if rows.len() < TILE {
+            out.fill(F::of(0.0));
+        }
+        if let Some(block) = self.in_place(rows.clone()) {
+            transpose(out, TILE, block);
+            return Ok((out, [block.following_half(0), block.following_half(1)]));
+        }
+        let lines = out.as_chunks_mut::<TILE>().0;
+        if !(self.frame.is_plain() && self.points.convert_columns(rows.clone(), 0, lines)) {
+            transpose(out, TILE, self.stage(rows, spare));
+        }
+        Ok((out, [&[], &[]]))
+    }
+
+    fn in_place(&self, rows: Range<usize>) -> Option<Strided<'a, F>> {
+        let width = self.shape().1;
+        (rows.end * width + padded::<F>(width) - width <= self.in_place.len())
+            .then(|| Strided::new(&self.in_place[rows.start * width..], (rows.len(), width), width))
+    }
+
+    fn stage<'s>(&self, rows: Range<usize>, staged: &'s mut [F]) -> Strided<'s, F> {
         let (n_rows, width) = self.shape();
-        let (shape, len) = ((rows.len(), width), rows.len() * width);
-        let with_slack = len + padded::<F>(width) - width;
-        if rows.start * width + with_slack <= self.in_place.len() {
-            return Ok(Strided::new(&self.in_place[rows.start * width..], shape, width));
-        }
-        let staged = buffer::scratch(staged, with_slack)?;
-        match self.points.view().and_then(|view| view.reversed_axes().to_slice()) {
-            Some(columns) if width > 1 && len > 0 => {
-                transpose(
-                    staged,
-                    width,
-                    Strided::new(columns, (width, n_rows), n_rows).columns(rows),
-                );
+        let out = &mut staged[..rows.len() * width];
+        if !self.points.convert_rows(rows.start, out) {
+            match self.points.view().and_then(|view| view.reversed_axes().to_slice()) {
+                Some(columns) if !rows.is_empty() => {
+                    let columns = Strided::new(columns, (width, n_rows), n_rows);
+                    transpose(out, width, columns.columns(rows.clone()));
+                }
+                _ if self.convert_by_strips(rows.clone(), out) => {}
+                _ => self.points.read_rows(rows.start, out),
             }
-            _ => self.points.read_rows(rows.start, &mut staged[..len]),
         }
-        vectorized!(_ => self.frame.apply(&mut staged[..len]));
-        Ok(Strided::new(staged, shape, width))
+        if !self.frame.is_plain() {
+            vectorized!(_ => self.frame.apply(out));
+        }
+        Strided::new(staged, (rows.len(), width), width)
+    }
+
+    /// Fills `out` with the rows of a table that lies by columns. Says whether it did.
+    fn convert_by_strips(&self, rows: Range<usize>, out: &mut [F]) -> bool {
+        const STRIP_COLUMNS: usize = 32;
+        let (width, mut strip) = (self.shape().1, [[F::of(0.0); TILE]; STRIP_COLUMNS]);
+        blocks(rows.len(), TILE).all(|place| {
+            runs(width, STRIP_COLUMNS).all(|(first, count)| {
+                let rows = rows.start + place.start..rows.start + place.end;
+                self.points.convert_columns(rows, first, &mut strip[..count]) && {
+                    let lines = Strided::new(strip.as_flattened(), (count, place.len()), TILE);
+                    transpose(&mut out[place.start * width + first..], width, lines);
+                    true
+                }
+            })
+        })
     }
 
     /// The same rows as one slice.
     pub fn read_flat<'s>(&'s self, rows: Range<usize>, staged: &'s mut Vec<F>) -> Result<&'s [F]> {
         self.read(rows, staged).map(|block| &block.values[..block.rows * block.columns])
     }
+}
+
+/// Scratch that starts a cache line.
+fn aligned<F: Float>(buffer: &mut Vec<F>, len: usize) -> Result<&mut [F]> {
+    let line = padded::<F>(1);
+    let buffer = buffer::scratch(buffer, len + line)?;
+    let start = buffer.as_ptr().align_offset(line * size_of::<F>()).min(line);
+    Ok(&mut buffer[start..][..len])
 }

@@ -16,6 +16,7 @@ pub(crate) struct Strided<'a, F> {
 
 impl<'a, F> Strided<'a, F> {
     /// Row-major values whose rows start `stride` apart.
+    #[inline(always)]
     pub fn new(values: &'a [F], (rows, columns): (usize, usize), stride: usize) -> Self {
         Self { values, rows, columns, row_step: stride, column_step: 1, ahead: &[] }
     }
@@ -29,24 +30,33 @@ impl<'a, F> Strided<'a, F> {
     }
 
     /// The transpose, which can be the left side of a product only.
+    #[inline(always)]
     pub fn t(self) -> Self {
         let Self { rows, columns, row_step, column_step, .. } = self;
         Self { rows: columns, columns: rows, row_step: column_step, column_step: row_step, ..self }
     }
 
+    #[inline(always)]
     pub fn rows(self, range: Range<usize>) -> Self {
         Self { values: &self.values[range.start * self.row_step..], rows: range.len(), ..self }
     }
 
+    #[inline(always)]
     pub fn columns(self, range: Range<usize>) -> Self {
         self.t().rows(range).t()
     }
 
-    /// One `half` (0 or 1) of as many rows again after these, so far as they are there.
-    pub fn following(&self, half: usize) -> &'a [F] {
+    /// As many rows again after these, so far as they are there.
+    pub fn following(&self) -> &'a [F] {
         let len = self.rows * self.row_step;
-        let rest = self.values.get(len + half * (len / 2)..).unwrap_or_default();
-        &rest[..rest.len().min(len.div_ceil(2))]
+        let rest = self.values.get(len..).unwrap_or_default();
+        &rest[..rest.len().min(len)]
+    }
+
+    /// One `half` (0 or 1) of those, for each of two products to fetch.
+    pub fn following_half(&self, half: usize) -> &'a [F] {
+        let all = self.following();
+        <[_; 2]>::from(all.split_at(all.len() / 2))[half]
     }
 
     /// Makes a product fetch `ahead`, so that memory is busy while it computes.

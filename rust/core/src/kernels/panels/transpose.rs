@@ -4,6 +4,7 @@ use super::Strided;
 use super::vector::{Simd, SimdBase, Vector, constant, lanes};
 use crate::Float;
 use crate::base::simd::vectorized;
+use crate::base::transpose::transposed;
 
 /// Writes the columns of a row-major `source` as rows that start `stride` apart.
 pub(crate) fn transpose<F: Float>(out: &mut [F], stride: usize, source: Strided<F>) {
@@ -52,13 +53,7 @@ fn by_squares<S: Simd, F: Float, const SIDE: usize>(
                 let values = unsafe { values.get_unchecked(at..at + SIDE) };
                 *vector = Vector::<S, F>::from_slice(simd, values);
             }
-            for _ in 0..SIDE.ilog2() {
-                let before = square;
-                for i in 0..SIDE / 2 {
-                    (square[2 * i], square[2 * i + 1]) = before[i].interleave(before[i + SIDE / 2]);
-                }
-            }
-            for (j, vector) in square.iter().enumerate() {
+            for (j, vector) in transposed(square).iter().enumerate() {
                 if j < columns {
                     let at = (column + j) * stride + row;
                     // SAFETY: these are entries of the result, whose last `transpose` checked.

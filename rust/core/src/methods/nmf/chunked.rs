@@ -58,7 +58,10 @@ pub(super) fn fit<F: Float>(
     let (units, (weights, components)) = first_factors(&source, rank, options, context)?;
     let NmfOptions { loss, solver, l1, l2, .. } = *options;
     let setup = Setup { loss, solver, l1, l2, totals, units };
-    let weights = (!is_sampled).then(|| FloatMatrix::new(weights, rank).to_f64());
+    let weights = match is_sampled {
+        true => None,
+        false => Some(FloatMatrix::new(weights.into_rows(context)?, rank).to_f64()),
+    };
     let mut rows = ChunkedWeights { points, setup };
     rows.run(&components, Step::Start(weights), context)?;
     let model = setup.model::<F>(rank);

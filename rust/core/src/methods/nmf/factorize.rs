@@ -6,6 +6,7 @@ use super::input::{empty_columns, note_missing};
 use super::iterate::{Descent, descend};
 use super::model::Model;
 use super::pass::{Ending, FactorPass, Weighted};
+use super::rehearsal::rehearse;
 use super::settle::settling;
 use super::source::Source;
 use super::units::{Units, above, check_factor, finished};
@@ -145,7 +146,13 @@ pub(super) fn conclude<F: Float>(
     notes.extend(note_unused(&largest, model.floor));
     let entries = (0..rank * width).map(|at| F::of(components.row(at % width)[at / width]));
     Ok(Factorization {
-        components: finished(buffer::collect(entries)?, width, units.components, model.floor)?,
+        components: finished(
+            buffer::collect(entries)?,
+            width,
+            units.components,
+            model.floor,
+            context,
+        )?,
         weights,
         relative_error: (2.0 * misfit / model.totals.squares).sqrt(),
         losses,
@@ -163,12 +170,14 @@ pub(super) fn first_factors<F: Float>(
     let given = |weights: ArrayView2<f64>, components: ArrayView2<f64>| {
         check_factor(weights, (source.totals.shape.0, rank), "init", "weights")?;
         let units = Units::for_components(source, components, rank, "init")?;
-        Ok((units, start::given(weights, components, units)?))
+        Ok((units, start::given(weights, components, units, context)?))
     };
     let even = Units { cells: source.exponent, components: source.exponent / 2 };
-    match (&options.start, options.init) {
-        (Some((weights, components)), _) => given(weights.view(), components.view()),
-        (None, NmfInit::Random) => Ok((even, start::random(source, rank, options.random_state)?)),
+    let (units, factors) = match (&options.start, options.init) {
+        (Some((weights, components)), _) => return given(weights.view(), components.view()),
+        (None, NmfInit::Random) => {
+            Ok((even, start::random(source, rank, options.random_state, context)?))
+        }
         (None, NmfInit::Nndsvda) => Ok((even, start::nndsvda(source, rank, options, context)?)),
         (None, NmfInit::Fcm) => {
             ensure_option!(
@@ -197,7 +206,8 @@ pub(super) fn first_factors<F: Float>(
             let components = found.centers.mapv_into(|x| x.max(0.01 * mean) / mean.sqrt());
             given(weights.view(), components.view())
         }
-    }
+    }?;
+    Ok((units, rehearse(source, factors, (options, units), context)?))
 }
 
 fn note_unused(largest_weights: &[f64], floor: f64) -> Option<Note> {

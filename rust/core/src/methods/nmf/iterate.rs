@@ -3,15 +3,17 @@
 use super::NmfLoss;
 use super::model::Model;
 use super::pass::{FactorPass, FactorSums};
-use super::update::{Lanes, Update, extrapolate};
+use super::update::{Update, extrapolate};
 use crate::base::buffer;
 use crate::base::error::ensure_input;
-use crate::kernels::panels::{Panel, Strided, TILE, cross_product};
+use crate::kernels::panels::{Panel, Strided, TILE, cross_product, transpose};
 use crate::methods::fuzzy::Stop;
 use crate::{Context, Result};
 
 /// Iterations over which progress is judged, since extrapolation makes single ones uneven.
 const WINDOW: usize = 10;
+/// Fewer are enough if all of them together made no more progress than each may.
+const SHORT_WINDOW: usize = 4;
 /// The expanded loss is trusted above this many rounding errors of its terms.
 const TRUSTED_ROUNDINGS: f64 = 2000.0;
 
@@ -88,8 +90,10 @@ fn has_stalled(losses: &[f64], tol: f64) -> bool {
     let least = |losses: &[f64]| losses.iter().copied().fold(f64::INFINITY, f64::min);
     let loss = losses[losses.len() - 1];
     let slight = WINDOW as f64 * tol * loss;
-    let level =
-        losses.len() > WINDOW && last(WINDOW + 1).iter().all(|x| (x - loss).abs() <= slight);
+    let is_level = |count: usize, within: f64| {
+        losses.len() > count && last(count + 1).iter().all(|x| (x - loss).abs() <= within)
+    };
+    let level = is_level(WINDOW, slight) || is_level(SHORT_WINDOW, tol * loss);
     let (recent, longer) = (last(3 * WINDOW), last(6 * WINDOW));
     let best_before = least(&longer[..longer.len() - recent.len()]);
     level || (best_before - least(recent) <= slight && loss <= 1.001 * least(longer))
@@ -113,17 +117,18 @@ fn update_components(
     let (rank, stride) = (components.n_columns(), components.stride());
     let update = Update::new(model.components, model.floor, &sums.gram, sums.totals.row(0))?;
     let context = context.for_work(components.n_rows() * rank * (rank + 16) / 16);
+    let lanes = || Panel::zeros(rank, TILE);
     let tiles = components.values_mut().chunks_mut(TILE * stride);
     context
         .fold(
             tiles.zip(sums.cross.values().chunks(TILE * stride)),
-            || Lanes::new(rank),
-            |lanes, (tile, numerators)| {
+            || Ok([lanes()?, lanes()?, lanes()?]),
+            |[factor, numerators, spare], (tile, sums)| {
                 let shape = (tile.len() / stride, rank);
-                lanes.load_factor(Strided::new(tile, shape, stride));
-                lanes.load_numerators(Strided::new(numerators, shape, stride));
-                update.apply(lanes);
-                lanes.store_factor(tile, stride, shape.0);
+                transpose(factor.values_mut(), TILE, Strided::new(tile, shape, stride));
+                transpose(numerators.values_mut(), TILE, Strided::new(sums, shape, stride));
+                update.apply(factor.values_mut(), numerators.values(), spare.values_mut());
+                transpose(tile, stride, factor.view().columns(0..shape.0));
                 Ok(())
             },
         )

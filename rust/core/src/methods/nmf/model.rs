@@ -104,6 +104,11 @@ impl Model {
         }
     }
 
+    /// Whether anything reads the sums of the weights.
+    pub fn needs_totals(&self) -> bool {
+        self.loss == NmfLoss::KullbackLeibler || self.weights.penalty.l1 > 0.0
+    }
+
     /// Whether an update needs the factors' product.
     pub fn predicts(&self) -> bool {
         self.loss == NmfLoss::KullbackLeibler || self.totals.missing > 0

@@ -57,10 +57,10 @@ pub struct NmfOptions {
     pub l2: (f64, f64),
     /// The most iterations to make.
     pub max_iter: usize,
-    /// Ends when ten iterations have lowered the loss by less than this share each. At 0, the
-    /// result is that of exactly `max_iter` iterations.
+    /// Ends when ten iterations have lowered the loss by less than this share each, or four by less
+    /// than it in all. At 0, the result is that of exactly `max_iter` iterations.
     pub tol: f64,
-    /// Seeds the start.
+    /// Seeds the start, and the sample that a tall table is first fitted on.
     pub random_state: u64,
     /// [`NanPolicy::Omit`] fits the cells that are there, and keeps every row.
     pub nan_policy: NanPolicy,

@@ -4,14 +4,15 @@
 use std::sync::{Mutex, PoisonError};
 
 use super::NmfLoss;
-use super::cells::{Cells, Components};
+use super::cells::{Cells, Components, Room};
 use super::model::Model;
 use super::source::Source;
 use super::units::{Units, finished};
-use super::update::{Lanes, Update, extrapolate};
-use crate::base::buffer;
+use super::update::{Update, extrapolate};
+use super::weights::{Weights, by_component, clear_past};
 use crate::base::parallel::blocks;
-use crate::kernels::panels::{Panel, Strided, TILE, Write, multiply};
+use crate::base::simd::vectorized;
+use crate::kernels::panels::{Panel, TILE, Write, row_products};
 use crate::{Context, Float, FloatMatrix, Result};
 
 /// Sums over rows, with `W` the weights. Those of row chunks merge.
@@ -21,7 +22,7 @@ pub(crate) struct FactorSums<F = f64> {
     pub cross: Panel<F>,
     /// `WᵀW`.
     pub gram: Panel<F>,
-    /// One row: the sum of each column of `W`.
+    /// One row: the sum of each column of `W`, if the model needs it.
     pub totals: Panel<F>,
 }
 
@@ -36,6 +37,22 @@ impl<F: Float> FactorSums<F> {
             panel.values_mut().fill(F::of(0.0));
         }
         self
+    }
+
+    /// Adds the sums over a tile of weights alone, and fetches the start of those that come `next`.
+    fn add_weights(&mut self, weights: &[F], next: &[F], with_totals: bool) {
+        let (lines, stride) = (by_component(weights), self.gram.stride());
+        let fetching = lines.fetching(&next[..next.len().min(weights.len())]);
+        row_products((self.gram.values_mut(), stride), Write::Add, lines, fetching);
+        if with_totals {
+            let ones = [F::of(1.0); TILE];
+            row_products(
+                (self.totals.values_mut(), stride),
+                Write::Add,
+                by_component(&ones),
+                lines,
+            );
+        }
     }
 }
 
@@ -83,74 +100,66 @@ pub(crate) struct Ending {
 pub(super) struct Weighted<'a, F> {
     pub source: &'a Source<'a, F>,
     pub model: Model,
-    /// Row-major, without padding.
-    pub weights: Vec<F>,
-    /// The weights before extrapolation. Empty until it is needed.
-    pub last: Vec<F>,
+    pub weights: Weights<F>,
+    /// The weights before extrapolation, once there has been any.
+    pub last: Option<Weights<F>>,
     /// The sums of earlier stripes. Fresh pages would cost as much as a sparse stripe's work.
     spare_sums: Mutex<Vec<FactorSums<F>>>,
 }
 
 impl<'a, F> Weighted<'a, F> {
-    pub fn new(source: &'a Source<'a, F>, model: Model, weights: Vec<F>) -> Self {
-        Self { source, model, weights, last: Vec::new(), spare_sums: Mutex::default() }
+    pub fn new(source: &'a Source<'a, F>, model: Model, weights: Weights<F>) -> Self {
+        Self { source, model, weights, last: None, spare_sums: Mutex::default() }
     }
 }
 
 /// A worker's room for one tile.
 pub(super) struct Worker<F> {
-    pub weights: Panel<F>,
-    pub lanes: Lanes<F>,
     numerators: Panel<F>,
-    predicted: Vec<F>,
+    spare: Panel<F>,
+    room: Room<F>,
 }
 
 impl<F: Float> Worker<F> {
     /// Comes with room for rows that have to be staged.
-    pub fn new(rank: usize) -> Result<(Self, Vec<F>)> {
-        let (weights, numerators) = (Panel::zeros(TILE, rank)?, Panel::zeros(TILE, rank)?);
-        Ok((
-            Self { weights, lanes: Lanes::new(rank)?, numerators, predicted: Vec::new() },
-            Vec::new(),
-        ))
+    pub fn new(source: &Source<F>, rank: usize) -> Result<(Self, Vec<F>)> {
+        let (numerators, spare) = (Panel::zeros(rank, TILE)?, Panel::zeros(rank, TILE)?);
+        Ok((Self { numerators, spare, room: Room::new(source, rank)? }, Vec::new()))
     }
 
-    pub fn take_weights(&mut self, weights: &[F]) {
-        let rows = weights.chunks_exact(self.weights.n_columns()).enumerate();
-        rows.for_each(|(i, row)| self.weights.row_mut(i).copy_from_slice(row));
-    }
-
-    /// Sets the numerators of the lanes. If the model predicts, it uses `self.weights`.
+    /// Sets the numerators. They depend on the `weights` only if the model predicts.
     pub fn project(
         &mut self,
         cells: Cells<F>,
-        model: &Model,
-        components: &Components<F>,
+        weights: &[F],
+        (model, operand): (&Model, &Panel<F>),
     ) -> Result<()> {
-        let target = target(cells, model, &self.weights, components, &mut self.predicted)?;
-        target.project(self.numerators.values_mut(), &components.tall);
-        self.lanes.load_numerators(self.numerators.view().rows(0..cells.n_rows()));
+        let (target, by_row) = target(cells, weights, (model, operand), &mut self.room)?;
+        target.project(self.numerators.values_mut(), operand, by_row);
         Ok(())
+    }
+
+    pub fn update(&mut self, update: &Update<F>, weights: &mut [F], n_rows: usize) {
+        update.apply(weights, self.numerators.values(), self.spare.values_mut());
+        clear_past(weights, n_rows);
     }
 }
 
-/// What stands for the matrix in an update. A missing cell takes its prediction, which bounds the
-/// loss from above and meets it at the present factors.
+/// What stands for the matrix in an update, and the rest of the room. A missing cell takes its
+/// prediction, which bounds the loss from above and meets it at the present factors.
 fn target<'s, F: Float>(
     cells: Cells<'s, F>,
-    model: &Model,
-    weights: &Panel<F>,
-    components: &Components<F>,
-    buffer: &'s mut Vec<F>,
-) -> Result<Cells<'s, F>> {
+    weights: &[F],
+    (model, operand): (&Model, &Panel<F>),
+    Room { rows, cells: buffer }: &'s mut Room<F>,
+) -> Result<(Cells<'s, F>, &'s mut Panel<F>)> {
     if !model.predicts() {
-        return Ok(cells);
+        return Ok((cells, rows));
     }
-    let predicted = cells.predict(weights, components, buffer)?;
-    Ok(if model.loss == NmfLoss::Frobenius {
-        cells.filled(predicted)
-    } else {
-        cells.ratios(predicted)
+    let predicted = cells.predict(weights, operand, rows, buffer)?;
+    Ok(match model.loss {
+        NmfLoss::Frobenius => (cells.filled(predicted), rows),
+        NmfLoss::KullbackLeibler => (cells.ratios(predicted), rows),
     })
 }
 
@@ -163,19 +172,20 @@ impl<F: Float> FactorPass for Weighted<'_, F> {
     ) -> Result<FactorSums> {
         let Self { source, model, weights, last, .. } = self;
         let spare_sums = || self.spare_sums.lock().unwrap_or_else(PoisonError::into_inner);
-        let rank = components.n_columns();
-        let components =
-            Components::new(components, source.is_dense() && model.predicts(), context)?;
+        let (n_rows, rank) = (source.totals.shape.0, components.n_columns());
+        let components = Components::new(components, source, context)?;
         let update = Update::new(model.weights, model.floor, &components.gram, &components.totals)?;
-        if model.extrapolates && last.is_empty() {
-            *last = buffer::collect(weights.iter().copied())?;
+        // The first sweep has no momentum, and fills these in.
+        if model.extrapolates && last.is_none() {
+            *last = Some(Weights::zeros(n_rows, rank)?);
         }
-        let (step, context) = source.plan(rank, context);
-        let lasts = last.chunks_mut(step * rank).map(Some).chain(std::iter::repeat_with(|| None));
+        let ((step, context), fixed) = (source.plan(rank, context), (&*model, &components.operand));
+        let lasts = last.iter_mut().flat_map(|last| last.values_mut().chunks_mut(step * rank));
+        let lasts = lasts.map(Some).chain(std::iter::repeat_with(|| None));
         let mut total = FactorSums::zeros(source.sums_shape(rank), rank)?;
         context.merge_in_order(
-            blocks(source.totals.shape.0, step).zip(weights.chunks_mut(step * rank).zip(lasts)),
-            || Worker::new(rank),
+            blocks(n_rows, step).zip(weights.values_mut().chunks_mut(step * rank).zip(lasts)),
+            || Worker::new(source, rank),
             |(worker, staged), (stripe, (weights, mut last))| {
                 let spare = spare_sums().pop();
                 let mut sums = spare.map_or_else(
@@ -183,27 +193,16 @@ impl<F: Float> FactorPass for Weighted<'_, F> {
                     |sums| Ok(sums.cleared()),
                 )?;
                 source.for_tiles((stripe, rank), staged, &context, |place, cells| {
-                    let entries = place.start * rank..place.end * rank;
-                    let weights = &mut weights[entries.clone()];
-                    if model.predicts() {
-                        worker.take_weights(weights);
-                    }
-                    worker.lanes.load_factor(Strided::new(weights, (place.len(), rank), rank));
-                    worker.project(cells, model, &components)?;
-                    update.apply(&mut worker.lanes);
-                    worker.lanes.store_factor(weights, rank, place.len());
+                    let entries = place.start * rank..(place.start + TILE) * rank;
+                    let (weights, next) = weights[entries.start..].split_at_mut(entries.len());
+                    worker.project(cells, weights, fixed)?;
+                    worker.update(&update, weights, place.len());
                     if let Some(last) = &mut last {
                         extrapolate(weights, &mut last[entries], momentum, model.loss);
                     }
-                    worker.take_weights(weights);
-                    target(cells, model, &worker.weights, &components, &mut worker.predicted)?
-                        .accumulate(&mut sums.cross, &worker.weights);
-                    let (rows, stride) =
-                        (worker.weights.view().rows(0..place.len()), sums.gram.stride());
-                    multiply((sums.gram.values_mut(), stride), Write::Add, rows.t(), rows);
-                    let one = [F::of(1.0); TILE];
-                    let ones = Strided::new(&one, (1, place.len()), TILE);
-                    multiply((sums.totals.values_mut(), stride), Write::Add, ones, rows);
+                    let (target, by_row) = target(cells, weights, fixed, &mut worker.room)?;
+                    target.accumulate(&mut sums.cross, weights, by_row);
+                    sums.add_weights(weights, next, model.needs_totals());
                     Ok(())
                 })?;
                 Ok(sums)
@@ -218,16 +217,16 @@ impl<F: Float> FactorPass for Weighted<'_, F> {
 
     fn misfit(&self, components: &Panel<f64>, loss: NmfLoss, context: &Context) -> Result<f64> {
         let (source, rank) = (self.source, components.n_columns());
-        let components = Components::new(components, source.is_dense(), context)?;
+        let components = Components::new(components, source, context)?;
         let ((step, context), mut total) = (source.plan(rank, context), 0.0);
         context.merge_in_order(
-            blocks(source.totals.shape.0, step).zip(self.weights.chunks(step * rank)),
-            || Worker::new(rank),
-            |(worker, staged), (stripe, weights)| {
+            blocks(source.totals.shape.0, step).zip(self.weights.values().chunks(step * rank)),
+            || Ok((Room::new(source, rank)?, Vec::new())),
+            |(room, staged), (stripe, weights)| {
                 let mut sum = 0.0;
                 source.for_tiles((stripe, rank), staged, &context, |place, cells| {
-                    worker.take_weights(&weights[place.start * rank..place.end * rank]);
-                    sum += cells.loss(loss, &worker.weights, &components, &mut worker.predicted)?;
+                    let weights = &weights[place.start * rank..][..TILE * rank];
+                    sum += cells.loss(loss, weights, &components, room)?;
                     Ok(())
                 })?;
                 Ok(sum)
@@ -245,22 +244,21 @@ impl<F: Float> FactorPass for Weighted<'_, F> {
         units: Units,
         context: &Context,
     ) -> Result<Ending> {
-        self.last = Vec::new();
+        self.last = None;
         tol.map_or(Ok(()), |tol| self.settle(components, tol, context))?;
         let misfit = self.misfit(components, NmfLoss::Frobenius, context)?;
-        let mut largest = vec![0.0f64; components.n_columns()];
-        for row in self.weights.chunks_exact(largest.len()) {
-            largest
-                .iter_mut()
-                .zip(row)
-                .for_each(|(most, x)| *most = if x.wide() > *most { x.wide() } else { *most });
-        }
-        let weights = finished(
-            std::mem::take(&mut self.weights),
-            largest.len(),
-            units.weights(),
-            self.model.floor,
-        )?;
+        let mut weights = std::mem::replace(&mut self.weights, Weights::zeros(0, 1)?);
+        let mut largest = vec![[F::of(0.0); TILE]; components.n_columns()];
+        weights.for_tiles(context, |_, tile| {
+            let pairs = largest.as_flattened_mut().iter_mut().zip(tile.as_flattened());
+            vectorized!(_ => for (most, &x) in pairs { *most = if x > *most { x } else { *most } });
+        })?;
+        let largest: Vec<_> = largest
+            .iter()
+            .map(|lanes| lanes.iter().map(|x| x.wide()).fold(0.0, f64::max))
+            .collect();
+        let (weights, floor) = (weights.into_rows(context)?, self.model.floor);
+        let weights = finished(weights, largest.len(), units.weights(), floor, context)?;
         Ok(Ending { weights, largest, misfit })
     }
 }

@@ -14,6 +14,9 @@ use crate::kernels::panels::{Frame, Panel, Reader, TILE, is_slow_tile, stripe_ro
 use crate::kernels::sparse::SparseRows;
 use crate::{Context, Float, NanPolicy, Result};
 
+/// Dense tiles up to this wide are transposed, so that vectors run across their rows.
+const MOST_TRANSPOSED: usize = 24;
+
 /// Sums over the cells that are there, in working units. Those of row chunks add up.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Totals {
@@ -120,7 +123,11 @@ impl<'a, F: Float> Source<'a, F> {
 
     pub fn read<'s>(&'s self, rows: Range<usize>, staged: &'s mut Vec<F>) -> Result<Cells<'s, F>> {
         let NonNegative::Sparse(table) = &self.matrix else {
-            return self.reader.read(rows, staged).map(Cells::Dense);
+            if self.totals.shape.1 > MOST_TRANSPOSED {
+                return self.reader.read(rows, staged).map(Cells::Rows);
+            }
+            let (lines, ahead) = self.reader.read_columns(rows, staged)?;
+            return Ok(Cells::Columns(lines, ahead));
         };
         let entries = table.starts[rows.start]..table.starts[rows.end];
         Ok(Cells::Sparse(SparseRows {
@@ -128,6 +135,11 @@ impl<'a, F: Float> Source<'a, F> {
             columns: &table.columns[entries.clone()],
             values: self.reader.read_flat(entries, staged)?,
         }))
+    }
+
+    /// Rows of a dense matrix, row-major.
+    pub fn read_flat<'s>(&'s self, rows: Range<usize>, staged: &'s mut Vec<F>) -> Result<&'s [F]> {
+        self.reader.read_flat(rows, staged)
     }
 
     /// The rows in a stripe, and the context that a pass at this rank runs in.
@@ -167,7 +179,12 @@ impl<'a, F: Float> Source<'a, F> {
         matches!(self.matrix, NonNegative::Dense(_))
     }
 
-    /// The shape of the sums that [`Cells::accumulate`] adds to.
+    /// A factor with a row per column of the matrix, as [`Cells`] multiply by it.
+    pub(super) fn operand(&self, tall: &Panel<f64>) -> Result<Panel<F>> {
+        if self.is_dense() { tall.transposed()?.converted() } else { tall.converted() }
+    }
+
+    /// The shape of an operand, and of the sums that [`Cells::accumulate`] adds to.
     pub(super) fn sums_shape(&self, rank: usize) -> (usize, usize) {
         if self.is_dense() { (rank, self.totals.shape.1) } else { (self.totals.shape.1, rank) }
     }

@@ -1,14 +1,14 @@
 //! What a chunk does in each pass of NMF. Its state is its weights, and those before extrapolation.
 
-use ndarray::{Array2, s};
+use ndarray::Array2;
 
 use super::model::Model;
 use super::pass::{Ending, FactorPass, FactorSums, Weighted};
-
+use super::settle::ROUGH;
 use super::source::{Source, Totals};
 use super::units::Units;
+use super::weights::Weights;
 use super::{NmfLoss, NmfOptions, NmfSolver};
-use crate::base::buffer;
 use crate::base::chunks::{Chunk, Pass, Wire, garbled, merge_all, wire, wire_as};
 use crate::base::points::Points;
 use crate::kernels::panels::Panel;
@@ -117,24 +117,31 @@ impl Factors {
         let totals = Totals { shape, stored: shape.0 * shape.1, ..setup.totals };
         let source = Source::<F>::with_totals(chunk.table.into(), setup.units.cells, totals);
         let state = std::mem::take(&mut chunk.state);
-        let (weights, last) = state.split_at(state.len().min(shape.0 * rank * size_of::<F>()));
-        let mut rows = Weighted::new(&source, setup.model::<F>(rank), from_bytes(weights)?);
-        rows.last = from_bytes(last)?;
-        if rows.weights.len() != shape.0 * rank && !matches!(self.step, Step::Start(_)) {
-            return Err(garbled());
+        let mut rows =
+            Weighted::new(&source, setup.model::<F>(rank), Weights::zeros(shape.0, rank)?);
+        if !matches!(self.step, Step::Start(_)) {
+            let (weights, last) =
+                state.split_at_checked(size_of_val(rows.weights.values())).ok_or_else(garbled)?;
+            restore(&mut rows.weights, weights)?;
+            if !last.is_empty() {
+                restore(rows.last.insert(Weights::zeros(shape.0, rank)?), last)?;
+            }
         }
         match &self.step {
             Step::Start(Some(all)) => {
-                let own = all.slice(s![chunk.first_row..chunk.first_row + shape.0, ..]);
-                rows.weights = buffer::collect(own.iter().map(|&weight| F::of(weight)))?;
+                let entry = |i: usize, j: usize| all[(chunk.first_row + i, j)];
+                rows.weights = Weights::from_fn((shape.0, rank), context, entry)?;
             }
             Step::Start(None) => {
-                const ROUGH: f64 = 1e-2;
                 let typical = (setup.totals.mean() / rank as f64).sqrt();
-                rows.weights = buffer::filled(F::of(typical), shape.0 * rank)?;
+                rows.weights = Weights::from_fn((shape.0, rank), context, |_, _| typical)?;
                 rows.settle(components, ROUGH, context)?;
                 // Multiplicative updates cannot leave zero.
-                rows.weights.iter_mut().for_each(|x| *x = F::of(x.wide().max(0.05 * typical)));
+                rows.weights.for_tiles(context, |_, tile| {
+                    tile.as_flattened_mut()
+                        .iter_mut()
+                        .for_each(|x| *x = F::of(x.wide().max(0.05 * typical)));
+                })?;
             }
             Step::Sweep(momentum) => {
                 outcome.sums = Some(rows.sweep(components, *momentum, context)?)
@@ -156,15 +163,14 @@ impl Factors {
                 return Ok(Outcome { misfit, largest, ..outcome });
             }
         }
-        for values in [&rows.weights, &rows.last] {
-            u8::put_all(bytemuck::cast_slice(values), &mut chunk.state)?;
+        for weights in std::iter::once(&rows.weights).chain(&rows.last) {
+            u8::put_all(bytemuck::cast_slice(weights.values()), &mut chunk.state)?;
         }
         Ok(outcome)
     }
 }
 
-fn from_bytes<F: Float>(bytes: &[u8]) -> Result<Vec<F>> {
-    let mut values = buffer::zeros::<F>(bytes.len() / size_of::<F>())?;
-    bytemuck::cast_slice_mut(&mut values).copy_from_slice(bytes);
-    Ok(values)
+fn restore<F: Float>(weights: &mut Weights<F>, bytes: &[u8]) -> Result<()> {
+    let own: &mut [u8] = bytemuck::cast_slice_mut(weights.values_mut());
+    (own.len() == bytes.len()).then(|| own.copy_from_slice(bytes)).ok_or_else(garbled)
 }

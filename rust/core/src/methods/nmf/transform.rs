@@ -8,8 +8,8 @@ use super::pass::Weighted;
 use super::settle::settling;
 use super::source::Source;
 use super::units::{Units, finished};
+use super::weights::Weights;
 use super::{NmfLoss, NmfOptions, NonNegative, start};
-use crate::base::buffer;
 use crate::base::error::{ensure_input, ensure_option};
 use crate::base::note::counted;
 use crate::methods::fuzzy::Stop;
@@ -70,9 +70,9 @@ fn transform<F: Float>(
     let units = Units::for_components(&source, components, rank, "components")?;
     let model = Model::new(options, rank, source.totals, units, size_of::<F>() == 4);
     // The first multiplicative update undoes any scale of an even start.
-    let first = F::of(if options.loss == NmfLoss::Frobenius { 0.0 } else { 1.0 });
-    let weights = buffer::filled(first, n_rows * rank)?;
+    let first = if options.loss == NmfLoss::Frobenius { 0.0 } else { 1.0 };
+    let weights = Weights::from_fn((n_rows, rank), context, |_, _| first)?;
     let mut rows = Weighted::new(&source, model, weights);
     rows.settle(&start::components_in(units, components)?, settling(options), context)?;
-    finished(rows.weights, rank, units.weights(), model.floor)
+    finished(rows.weights.into_rows(context)?, rank, units.weights(), model.floor, context)
 }

@@ -5,8 +5,10 @@ use ndarray::ArrayView2;
 use super::NmfLoss;
 use super::source::Source;
 use crate::base::error::{ensure_input, ensure_option};
+use crate::base::parallel::BLOCK_VALUES;
+use crate::base::simd::vectorized;
 use crate::kernels::panels::Frame;
-use crate::{Float, FloatMatrix, Result};
+use crate::{Context, Float, FloatMatrix, Result};
 
 /// The binary exponents by which working values exceed the user's.
 #[derive(Debug, Clone, Copy)]
@@ -64,6 +66,7 @@ pub(super) fn check_factor(
     })
 }
 
+#[inline(always)]
 pub(super) fn above(value: f64, floor: f64) -> f64 {
     if value <= floor { 0.0 } else { value }
 }
@@ -74,14 +77,18 @@ pub(super) fn finished<F: Float>(
     columns: usize,
     exponent: i32,
     floor: f64,
+    context: &Context,
 ) -> Result<FloatMatrix> {
-    factor.iter_mut().for_each(|x| *x = F::of(above(x.wide(), floor)));
-    if exponent != 0 {
-        factor.iter_mut().for_each(|x| *x = F::of(libm::scalbn(x.wide(), -exponent)));
+    for block in factor.chunks_mut(BLOCK_VALUES) {
+        context.check()?;
+        vectorized!(_ => block.iter_mut().for_each(|x| *x = F::of(above(x.wide(), floor))));
+        if exponent != 0 {
+            block.iter_mut().for_each(|x| *x = F::of(libm::scalbn(x.wide(), -exponent)));
+        }
+        ensure_input!(
+            vectorized!(_ => block.iter().fold(true, |all, x| all & x.is_finite())),
+            "a factor is too large for its number type; bring the table and the components to like sizes"
+        );
     }
-    ensure_input!(
-        factor.iter().all(|x| x.is_finite()),
-        "a factor is too large for its number type; bring the table and the components to like sizes"
-    );
     Ok(FloatMatrix::new(factor, columns))
 }

@@ -4,15 +4,15 @@
 
 use super::NmfLoss;
 use super::model::{Rule, Side};
-use crate::base::parallel::blocks;
+use super::weights::by_component;
 use crate::base::simd::vectorized;
 use crate::kernels::panels::vector::{
-    Select, Simd, SimdBase, SimdFloat, constant, lanes, load, splat, store,
+    Select, Simd, SimdBase, SimdFloat, constant, has_many_registers, lanes, load, splat, store,
 };
-use crate::kernels::panels::{Panel, Strided, TILE, Write, multiply, transpose};
+use crate::kernels::panels::{Panel, TILE, Write, multiply, runs};
 use crate::{Float, Result};
 
-/// Components whose gradients come from one product. Later ones are corrected for earlier steps.
+/// Components whose slopes are held in registers together.
 const GROUP: usize = 6;
 
 /// What the fixed factor contributes to every row's update.
@@ -21,40 +21,10 @@ pub(super) struct Update<F> {
     l1: F,
     l2: F,
     floor: F,
+    /// With the L2 penalty on its diagonal.
     gram: Panel<F>,
     /// Per component: the step of HALS, or the denominator for Kullback-Leibler.
     scalars: Vec<F>,
-}
-
-/// A tile of the factor and of its numerators, a row of lanes per component.
-pub(super) struct Lanes<F> {
-    pub factor: Panel<F>,
-    numerators: Panel<F>,
-    work: Panel<F>,
-}
-
-impl<F: Float> Lanes<F> {
-    pub fn new(rank: usize) -> Result<Self> {
-        let panel = || Panel::zeros(rank, TILE);
-        Ok(Self { factor: panel()?, numerators: panel()?, work: panel()? })
-    }
-
-    pub fn load_factor(&mut self, rows: Strided<F>) {
-        if rows.n_rows() < TILE {
-            self.factor.values_mut().fill(F::of(0.0));
-            self.numerators.values_mut().fill(F::of(0.0));
-        }
-        transpose(self.factor.values_mut(), TILE, rows);
-    }
-
-    /// The matrix times the fixed factor, or for Kullback-Leibler the ratios times it.
-    pub fn load_numerators(&mut self, rows: Strided<F>) {
-        transpose(self.numerators.values_mut(), TILE, rows);
-    }
-
-    pub fn store_factor(&self, out: &mut [F], stride: usize, n_rows: usize) {
-        transpose(out, stride, self.factor.view().columns(0..n_rows));
-    }
 }
 
 impl<F: Float> Update<F> {
@@ -66,80 +36,128 @@ impl<F: Float> Update<F> {
             _ => F::of(1.0 / (gram.row(j)[j] + penalty.l2).max(tiny)),
         });
         let (l1, l2, floor) = (F::of(penalty.l1), F::of(penalty.l2), F::of(floor));
-        Ok(Self { rule, l1, l2, floor, gram: gram.converted()?, scalars: scalars.collect() })
+        let mut gram = gram.converted::<F>()?;
+        (0..gram.n_rows()).for_each(|j| gram.row_mut(j)[j] += l2);
+        Ok(Self { rule, l1, l2, floor, gram, scalars: scalars.collect() })
     }
 
-    pub fn apply(&self, tile: &mut Lanes<F>) {
-        let rank = self.scalars.len();
-        let set_work = |tile: &mut Lanes<F>, components| {
-            let gram = self.gram.view().rows(components);
-            multiply((tile.work.values_mut(), TILE), Write::Replace, gram, tile.factor.view());
-        };
+    /// `numerators` are the matrix times the fixed factor, or for Kullback-Leibler the ratios times
+    /// it. Each of the three has a row of lanes per component.
+    pub fn apply(&self, factor: &mut [F], numerators: &[F], spare: &mut [F]) {
         match self.rule {
             Rule::Hals { sweeps } => {
-                for group in (0..sweeps).flat_map(|_| blocks(rank, GROUP)) {
-                    set_work(tile, group.clone());
-                    vectorized!(simd => self.step_group(simd, tile, group.start, group.len()));
-                }
+                let (factor, numerators) = (factor.as_chunks_mut().0, numerators.as_chunks().0);
+                vectorized!(simd => for _ in 0..sweeps { self.sweep(simd, factor, numerators) });
             }
             Rule::Frobenius => {
-                set_work(tile, 0..rank);
-                vectorized!(simd => self.scale_entries::<_, false>(simd, tile));
+                multiply((spare, TILE), Write::Replace, self.gram.view(), by_component(factor));
+                vectorized!(simd => self.scale_entries::<_, false>(simd, factor, numerators, spare));
             }
-            Rule::KullbackLeibler => vectorized!(simd => self.scale_entries::<_, true>(simd, tile)),
+            Rule::KullbackLeibler => {
+                vectorized!(simd => self.scale_entries::<_, true>(simd, factor, numerators, spare));
+            }
         }
     }
 
-    /// Moves each of `count` components in turn to its best value. `work` holds Gram · factor.
+    /// Moves each component in turn to its best value.
     #[inline(always)]
-    fn step_group<S: Simd>(&self, simd: S, tile: &mut Lanes<F>, first: usize, count: usize) {
-        let (zero, floor) = (constant::<S, F>(simd, 0.0), splat(simd, self.floor));
-        let (l1, minus_l2) = (splat(simd, self.l1), splat(simd, -self.l2));
-        let factor = tile.factor.values_mut()[first * TILE..].as_chunks_mut::<TILE>().0;
-        let numerators = tile.numerators.values()[first * TILE..].as_chunks::<TILE>().0;
-        let work = tile.work.values_mut().as_chunks_mut::<TILE>().0;
-        for j in 0..count {
-            let step = splat(simd, self.scalars[first + j]);
-            let ((line, later), (factor, numerators)) =
-                (work[j..count].split_at_mut(1), (&mut factor[j], &numerators[j]));
-            let mut moves = [F::of(0.0); TILE];
-            for at in (0..TILE / lanes::<S, F>()).map(|vector| vector * lanes::<S, F>()) {
-                let old = load(simd, factor, at);
-                let slope = old.mul_add(minus_l2, load(simd, numerators, at) - l1)
-                    - load(simd, &line[0], at);
-                let new = slope.mul_add(step, old);
-                let new = new.simd_gt(floor).select(new, zero);
-                store::<S, F>(new, factor, at);
-                store::<S, F>(new - old, &mut moves, at);
+    fn sweep<S: Simd>(&self, simd: S, factor: &mut [[F; TILE]], numerators: &[[F; TILE]]) {
+        for (first, count) in runs(factor.len(), GROUP) {
+            macro_rules! step {
+                ($count:literal) => {
+                    match has_many_registers::<S>() {
+                        true => self.step::<S, $count, 3>(simd, first, factor, numerators),
+                        false => self.step::<S, $count, 2>(simd, first, factor, numerators),
+                    }
+                };
             }
-            for (line, &overlap) in later.iter_mut().zip(&self.gram.row(first + j)[first + j + 1..])
-            {
-                for at in (0..TILE / lanes::<S, F>()).map(|vector| vector * lanes::<S, F>()) {
-                    let sum =
-                        load(simd, &moves, at).mul_add(splat(simd, overlap), load(simd, line, at));
-                    store::<S, F>(sum, line, at);
+            match count {
+                6 => step!(6),
+                5 => step!(5),
+                4 => step!(4),
+                3 => step!(3),
+                2 => step!(2),
+                _ => step!(1),
+            }
+        }
+    }
+
+    /// The part of a sweep for `COUNT` components. Later ones are corrected for earlier steps.
+    #[inline(always)]
+    #[expect(clippy::needless_range_loop, reason = "constant ranges unroll into registers")]
+    fn step<S: Simd, const COUNT: usize, const VECTORS: usize>(
+        &self,
+        simd: S,
+        first: usize,
+        factor: &mut [[F; TILE]],
+        numerators: &[[F; TILE]],
+    ) {
+        let (zero, lanes) = (constant::<S, F>(simd, 0.0), lanes::<S, F>());
+        let (gram, stride) = (&self.gram.values()[first..], self.gram.stride());
+        let (numerators, steps) = (&numerators[first..][..COUNT], &self.scalars[first..][..COUNT]);
+        for start in (0..TILE / (VECTORS * lanes)).map(|part| part * VECTORS * lanes) {
+            let mut slopes = [[zero; VECTORS]; COUNT];
+            for j in 0..COUNT {
+                for v in 0..VECTORS {
+                    slopes[j][v] =
+                        splat(simd, self.l1) - load(simd, &numerators[j], start + v * lanes);
                 }
             }
+            for (i, line) in factor.iter().enumerate() {
+                let overlaps = &gram[i * stride..][..COUNT];
+                for j in 0..COUNT {
+                    for v in 0..VECTORS {
+                        let old = load(simd, line, start + v * lanes);
+                        slopes[j][v] = old.mul_add(splat(simd, overlaps[j]), slopes[j][v]);
+                    }
+                }
+            }
+            macro_rules! steps {
+                ($($j:literal)+) => {$(if $j < COUNT {
+                    let j = $j % COUNT;
+                    let (line, overlaps) = (&mut factor[first + j], &gram[(first + j) * stride..][..COUNT]);
+                    for v in 0..VECTORS {
+                        let old = load(simd, line, start + v * lanes);
+                        let new = slopes[j][v].mul_add(splat(simd, -steps[j]), old);
+                        let new = new.simd_gt(splat(simd, self.floor)).select(new, zero);
+                        store::<S, F>(new, line, start + v * lanes);
+                        for i in j + 1..COUNT {
+                            slopes[i][v] = (new - old).mul_add(splat(simd, overlaps[i]), slopes[i][v]);
+                        }
+                    }
+                })+};
+            }
+            steps!(0 1 2 3 4 5);
         }
     }
 
+    /// For the Frobenius loss, `pushes` holds Gram · factor.
     #[inline(always)]
-    fn scale_entries<S: Simd, const DIVERGENCE: bool>(&self, simd: S, tile: &mut Lanes<F>) {
+    fn scale_entries<S: Simd, const DIVERGENCE: bool>(
+        &self,
+        simd: S,
+        factor: &mut [F],
+        numerators: &[F],
+        pushes: &[F],
+    ) {
         let (floor, tiny) = (splat(simd, self.floor), splat(simd, F::min_positive_value()));
-        let (factor, numerators) = (tile.factor.values_mut(), tile.numerators.values());
-        for at in (0..factor.len() / lanes::<S, F>()).map(|vector| vector * lanes::<S, F>()) {
-            let old = load(simd, factor, at);
-            let pulled = old * load(simd, numerators, at);
-            let denominator = if !DIVERGENCE {
-                old.mul_add(splat(simd, self.l2), load(simd, tile.work.values(), at) + self.l1)
-            } else if self.l2 > F::of(0.0) {
-                // The exact minimum of the majoriser, without which the loss could rise.
-                let half = splat(simd, self.scalars[at / TILE]) * F::of(0.5);
-                half + half.mul_add(half, pulled * self.l2).sqrt()
-            } else {
-                splat(simd, self.scalars[at / TILE])
-            };
-            store::<S, F>((pulled / denominator.max(tiny)).max(floor), factor, at);
+        let (l1, l2) = (self.l1, self.l2);
+        let terms = numerators.as_chunks::<TILE>().0.iter().zip(pushes.as_chunks::<TILE>().0);
+        let lines = factor.as_chunks_mut::<TILE>().0.iter_mut().zip(&self.scalars);
+        for ((line, &total), (numerators, pushes)) in lines.zip(terms) {
+            for at in (0..TILE / lanes::<S, F>()).map(|vector| vector * lanes::<S, F>()) {
+                let pulled = load(simd, line, at) * load(simd, numerators, at);
+                let denominator = if !DIVERGENCE {
+                    load(simd, pushes, at) + l1
+                } else if l2 > F::of(0.0) {
+                    // The exact minimum of the majoriser, without which the loss could rise.
+                    let half = splat(simd, total) * F::of(0.5);
+                    half + half.mul_add(half, pulled * l2).sqrt()
+                } else {
+                    splat(simd, total)
+                };
+                store::<S, F>((pulled / denominator.max(tiny)).max(floor), line, at);
+            }
         }
     }
 }

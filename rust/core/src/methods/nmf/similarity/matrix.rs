@@ -1,12 +1,15 @@
 //! A similarity that the user gave as a matrix.
 
 use super::super::NonNegative;
+use super::super::cells::Cells;
 use super::super::source::Source;
+use super::super::weights::by_component;
 use crate::base::error::ensure_input;
 use crate::base::parallel::blocks;
 use crate::base::points::Points;
+use crate::base::table::{Number, with_view};
 use crate::kernels::linalg::Operator;
-use crate::kernels::panels::{Panel, TILE};
+use crate::kernels::panels::{Panel, TILE, Write, multiply, row_products, transpose};
 use crate::{Context, Result};
 
 /// Mirrored entries may differ by this share of the largest, which rounding in `f32` can cause.
@@ -46,9 +49,12 @@ fn check_symmetry(matrix: NonNegative, allowed: f64, context: &Context) -> Resul
     for rows in blocks(size, TILE) {
         context.check()?;
         match matrix {
-            NonNegative::Dense(_) => (0..rows.end).try_for_each(|j| {
-                rows.clone().try_for_each(|i| compare(i, j, points.value(i, j), points.value(j, i)))
-            })?,
+            NonNegative::Dense(table) => with_view!(&table.values, view => {
+                let value = |i: usize, j: usize| view[(i, j)].as_f64();
+                for j in 0..rows.end {
+                    rows.clone().try_for_each(|i| compare(i, j, value(i, j), value(j, i)))?;
+                }
+            }),
             NonNegative::Sparse(table) => {
                 for i in rows {
                     for entry in table.starts[i]..table.starts[i + 1] {
@@ -73,18 +79,41 @@ impl Operator for Similarity<'_> {
     fn apply(&self, out: &mut Panel<f64>, block: &Panel<f64>, context: &Context) -> Result<()> {
         let (rank, stride) = (block.n_columns(), block.stride());
         let (step, context) = self.0.plan(rank, context);
+        // Vectors run across the block, unless it leaves lanes idle and the matrix is in the cache.
+        let is_small = self.0.is_dense() && rank <= 6 && self.size() <= 1024;
+        let operand = if is_small { block.transposed()? } else { Panel::zeros(0, 0)? };
         let stripes = blocks(self.size(), step).zip(out.values_mut().chunks_mut(step * stride));
-        context
-            .fold(
-                stripes,
-                || Ok(Vec::new()),
-                |staged, (stripe, out)| {
-                    self.0.for_tiles((stripe, rank), staged, &context, |place, cells| {
-                        cells.project(&mut out[place.start * stride..], block);
-                        Ok(())
-                    })
-                },
-            )
-            .map(drop)
+        let new_state = || Ok((Panel::zeros(operand.n_rows(), TILE)?, Vec::new()));
+        context.fold(stripes, new_state, |(lanes, staged), (stripe, out)| {
+            self.0.for_tiles((stripe, rank), staged, &context, |place, cells| {
+                let out = &mut out[place.start * stride..];
+                let rows = match cells {
+                    Cells::Rows(rows) => rows,
+                    Cells::Columns(lines, _) => by_component(lines).t().rows(0..place.len()),
+                    Cells::Sparse(rows) => {
+                        rows.multiply(out, block);
+                        return Ok(());
+                    }
+                };
+                if is_small && matches!(cells, Cells::Rows(_)) {
+                    row_products(
+                        (lanes.values_mut(), TILE),
+                        Write::Replace,
+                        operand.view(),
+                        rows.fetching(rows.following()),
+                    );
+                    transpose(out, stride, lanes.view().columns(0..place.len()));
+                } else {
+                    multiply(
+                        (out, stride),
+                        Write::Replace,
+                        rows.fetching(rows.following()),
+                        block.view(),
+                    );
+                }
+                Ok(())
+            })
+        })?;
+        Ok(())
     }
 }
