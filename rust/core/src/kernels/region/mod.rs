@@ -1,6 +1,7 @@
 //! Parts of the unit square or cube: what lies in them, their share of each cell, and uniform points.
 
 mod mask;
+mod overlay;
 mod picker;
 mod polygon;
 mod sweep;
@@ -8,6 +9,7 @@ mod sweep;
 use rand::Rng;
 
 pub(crate) use mask::Mask;
+pub(crate) use overlay::{Overlay, OverlayScratch};
 pub(crate) use polygon::Polygon;
 
 use crate::base::buffer;

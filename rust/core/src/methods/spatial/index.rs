@@ -9,7 +9,9 @@ use super::{SpatialOptions, Verdict};
 use crate::base::buffer;
 use crate::base::note::listed;
 use crate::base::points::Points;
-use crate::kernels::grid::Frame;
+use crate::base::simd::vectorized;
+use crate::kernels::grid::{Frame, Occupancy};
+use crate::kernels::region::{Overlay, OverlayScratch};
 use crate::kernels::rows::{ColumnSurvey, survey_columns};
 use crate::{Context, Note, Result, Table};
 
@@ -130,6 +132,8 @@ fn simulate(
     options: &SpatialOptions,
     context: &Context,
 ) -> Result<Simulations> {
+    /// An overlay is counted without a look at Ctrl-C.
+    const MOST_OVERLAID: usize = 1 << 22;
     let (rows, axes) = (pattern.points.n_rows(), pattern.points.n_columns());
     let unit_box = Frame::new(&vec![0.0; axes], &vec![1.0; axes], 0.0, 1);
     let mut envelope = options.envelope;
@@ -142,8 +146,11 @@ fn simulate(
         pattern.notes.push(Note::new("no_envelope", message));
     }
     let pattern = &*pattern;
+    let overlays =
+        Overlay::covering(&pattern.scales, rows).filter(|_| axes == 2 && rows <= MOST_OVERLAID);
     Simulations::run(&envelope, rows, context, |random, scratch, context| {
-        let columns = buffer::scratch(scratch, rows * axes)?;
+        let (columns, tables): &mut (Vec<f64>, OverlayScratch) = scratch;
+        let columns = buffer::scratch(columns, rows * axes)?;
         pattern.region.scatter(random, axes, columns);
         if options.window.is_none() {
             // A bounding box has a point on each of its sides.
@@ -153,9 +160,29 @@ fn simulate(
                 column[(first + random.random_range(1..rows)) % rows] = 1.0;
             }
         }
-        let points = ArrayView2::from_shape((rows, axes).f(), columns).expect("a run per axis");
-        pattern.log_chances(&Points::new(points), &unit_box, context)
+        let Some(overlays) = &overlays else {
+            let points = ArrayView2::from_shape((rows, axes).f(), columns).expect("a run per axis");
+            return pattern.log_chances(&Points::new(points), &unit_box, context);
+        };
+        let mut logs = vec![0.0; pattern.scales.len()];
+        for overlay in overlays {
+            context.check()?;
+            overlay.count(columns.split_at(rows), tables, |place, counts| {
+                log_sharing_chance(counts, rows, pattern.order).map(|log| logs[place] = log)
+            })?;
+        }
+        Ok(logs)
     })
+}
+
+/// ln P_m from the counts of cells that hold `rows` points in all.
+fn log_sharing_chance(counts: &[u32], rows: usize, order: usize) -> Result<f64> {
+    if order > 2 {
+        return Ok(Occupancy::of_counts(counts.iter().copied())?.log_sharing_chance(order));
+    }
+    let squares: u64 = vectorized!(_ => counts.iter().map(|&count| u64::from(count).pow(2)).sum());
+    let rows = rows as f64;
+    Ok(((squares as f64 - rows) / (rows * (rows - 1.0))).ln())
 }
 
 /// The most that rounding adds to ln I_m at each scale, by giving cells unequal numbers of levels.
