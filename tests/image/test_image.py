@@ -56,8 +56,9 @@ OTHERS = {
     "ball": (np.linalg.norm(np.indices((100,) * 3) - 49.5, axis=0) < 50, 3, 0.03),
     "thick circle": (abs(RADIUS - 200) < 2.5, 1, 0.06),
     "thick line": (turned(np.ones((4, 500), bool), 25), 1, 0.03),
-    "turned triangle": (turned(TRIANGLE, 30), 1.585, 0.05),
-    "turned carpet": (turned(CARPET, 20), 1.893, 0.06),
+    "turned triangle": (turned(TRIANGLE, 30), 1.585, 0.03),
+    "turned carpet": (turned(CARPET, 20), 1.893, 0.03),
+    "turned H": (turned(power([[1, 0, 1], [1, 1, 1], [1, 0, 1]], 5) > 0, 30), 1.771, 0.03),
     "resized triangle": (resized(TRIANGLE, 700), 1.585, 0.03),
     "resized carpet": (resized(CARPET, 500), 1.893, 0.03),
 }

@@ -48,7 +48,7 @@ impl Bits {
     }
 
     /// A set of this `shape`, whose lines start empty and are filled from their layer and row.
-    fn build(
+    pub(super) fn build(
         &self,
         shape: [usize; 3],
         context: &Context,

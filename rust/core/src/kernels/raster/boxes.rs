@@ -1,9 +1,9 @@
 //! Box counts that do not depend on where the grid lies.
 
-use super::bits::{Bits, add, add_shifted, ones};
+use super::bits::Bits;
 use crate::base::buffer;
 use crate::base::simd::vectorized;
-use crate::{Context, Result};
+use crate::{Context, Error, Result};
 
 const BLOCK_WORDS: usize = 1024;
 
@@ -31,39 +31,72 @@ impl Bits {
         let (area, block) = (rows * stride, BLOCK_WORDS.div_ceil(stride).min(rows) * stride);
         // A block is shifted as one long line, and these masks drop what crosses from line to line.
         let before = |end: usize, i: usize| {
-            u64::MAX.unbounded_shr(64 - end.saturating_sub(i % stride * 64).min(64) as u32)
+            u64::MAX.unbounded_shr(64 - end.saturating_sub(i * 64).min(64) as u32)
         };
-        let masks = buffer::collect((0..stride).map(|i| (before(dx, i), before(columns, i))))?;
-        let wrapped = buffer::collect(masks.iter().map(|mask| mask.0).cycle().take(block))?;
-        let whole = buffer::collect(masks.iter().map(|mask| mask.1).cycle().take(block))?;
+        let repeated = |end: usize| {
+            let mut masks = buffer::with_capacity(block)?;
+            masks.extend((0..stride).map(|i| before(end, i)));
+            while masks.len() < block {
+                masks.extend_from_within(..masks.len().min(block - masks.len()));
+            }
+            Ok::<_, Error>(masks)
+        };
+        let (wrapped, whole) = (repeated(dx)?, repeated(columns)?);
         let blocks = to.chunks_mut(area).enumerate().flat_map(|(layer, words)| {
             words.chunks_mut(block).enumerate().map(move |(i, out)| (layer, i * block, out))
         });
-        let new_state = || Ok((0, buffer::zeros::<u64>(3 * block)?));
-        let parts = context.fold(blocks, new_state, |(count, scratch), (layer, start, out)| {
-scratch.fill(0);
-let (tall, moved) = scratch.split_at_mut(block);
-let (up, down) = moved.split_at_mut(block);
-vectorized!(_ => {
-for z in [layer, (layer + dz) % layers] {
-let words = &from[z * area..][..area];
-let (early, late) = words.split_at((start + dy * stride) % area);
-add(tall, &words[start..]);
-add(tall, late);
-add(&mut tall[late.len().min(block)..], early);
-}
-add_shifted(up, tall, dx as isize);
-add_shifted(down, tall, dx as isize - columns as isize);
-let (moves, masks) = (up.iter().zip(&*down), wrapped.iter().zip(&whole));
-for ((out, own), ((up, down), (wrapped, whole))) in out.iter_mut().zip(&*tall).zip(moves.zip(masks)) {
-*out = own | (up & whole & !wrapped) | (down & wrapped);
-}
-});
-*count += ones(out);
-Ok(())
-})?;
+        // The block lies between margins, which the shifts read.
+        let margin = stride + 1;
+        let new_state = || Ok((0, buffer::zeros::<u64>(block + 2 * margin)?));
+        let parts = context.fold(blocks, new_state, |(count, tall), (layer, start, out)| {
+            let [near, far] = [layer, (layer + dz) % layers].map(|z| &from[z * area..][..area]);
+            let below = (start + dy * stride) % area;
+            let (early, late) =
+                tall[margin..][..out.len()].split_at_mut(out.len().min(area - below));
+            let rest = start + early.len();
+            vectorized!(_ => {
+                unite(early, [&near[start..], &far[start..], &near[below..], &far[below..]]);
+                unite(late, [&near[rest..], &far[rest..], near, far]);
+            });
+            let starts = [64 * margin, 64 * margin - dx, 64 * margin + columns - dx];
+            *count += vectorized!(_ => spread(out, tall, starts, [&wrapped, &whole]));
+            Ok(())
+        })?;
         Ok(parts.iter().map(|part| part.0).sum())
     }
+}
+
+#[inline(always)]
+fn unite(out: &mut [u64], [a, b, c, d]: [&[u64]; 4]) {
+    let len = out.len();
+    let (a, b, c, d) = (&a[..len], &b[..len], &c[..len], &d[..len]);
+    for i in 0..len {
+        out[i] = a[i] | b[i] | c[i] | d[i];
+    }
+}
+
+/// Joins the bits of `words` from the first of the `starts` on to those from the second, or where
+/// a line has `wrapped` the third. Returns the number of bits that are set.
+#[inline(always)]
+fn spread(
+    out: &mut [u64],
+    words: &[u64],
+    starts: [usize; 3],
+    [wrapped, whole]: [&[u64]; 2],
+) -> usize {
+    let len = out.len();
+    let from =
+        |start: usize| (&words[start / 64..][..len], &words[start / 64 + 1..][..len], start % 64);
+    let at = |(low, high, shift): (&[u64], &[u64], usize), i: usize| {
+        low[i] >> shift | high[i] << 1 << (63 - shift)
+    };
+    let (own, up, down) = (from(starts[0]).0, from(starts[1]), from(starts[2]));
+    let (wrapped, whole, mut count) = (&wrapped[..len], &whole[..len], 0);
+    for i in 0..len {
+        out[i] = own[i] | (at(up, i) & whole[i] & !wrapped[i]) | (at(down, i) & wrapped[i]);
+        count += out[i].count_ones() as usize;
+    }
+    count
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@ mod bits;
 mod boxes;
 mod cells;
 mod layers;
+mod nested;
 
 pub(crate) use bits::Bits;
 pub(crate) use cells::{Cells, Mass};

@@ -1,5 +1,6 @@
 //! The dimension of a shape in a picture or a volume.
 
+mod edges;
 mod picture;
 mod slope;
 mod threshold;
@@ -170,11 +171,8 @@ fn estimate(
             }
         });
     };
-    let (method, mass) = match (q == 0.0, weighted) {
-        (true, _) => ("box_counting", Mass::Presence),
-        (false, false) => ("renyi", Mass::Count),
-        (false, true) => ("renyi", Mass::Weights(&weigh)),
-    };
+    let method = if q == 0.0 { "box_counting" } else { "renyi" };
+    let mass = if weighted { Mass::Weights(&weigh) } else { Mass::Count };
     let (ladder, fit) = slope::measure(&shape, q, mass, context)?;
     let reading = ladder.read(fit);
     let mut result = Dimension::from_reading(
@@ -217,7 +215,7 @@ fn shape_is_dark(light: &Bits, context: &Context) -> Result<bool> {
     // A carpet without margins fills its own border. It shows by scaling better than its holes.
     let fit = |bits: Bits| -> Result<Option<slope::Fit>> {
         let Some(shape) = bits.cropped(context)? else { return Ok(None) };
-        Ok(slope::measure(&shape, 0.0, Mass::Presence, context)?.1)
+        Ok(slope::measure(&shape, 0.0, Mass::Count, context)?.1)
     };
     let (of_light, of_dark) = (fit(light.clone())?, fit(light.inverted(context)?)?);
     let (outer, inner) = if border_is_light { (of_light, of_dark) } else { (of_dark, of_light) };

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use super::edges::slope_between_edges;
 use crate::kernels::grid::Occupancy;
 use crate::kernels::raster::{Bits, Cells, Mass};
 use crate::kernels::scaling::{Reading, line_slope};
@@ -54,24 +55,27 @@ pub(super) fn measure(
     let first = coarse.min(slopes.len().saturating_sub(STEPS));
     let fit = steadiest(&slopes, first).map(|fit| {
         let stroke = || (q == 0.0).then(|| ladder.stroke(first, axes, &fit)).flatten();
-        solid(&slopes, axes, &fit).or_else(stroke).unwrap_or(fit)
+        let sagging = || (q == 0.0).then(|| ladder.between_edges(coarse, axes, &fit)).flatten();
+        solid(&slopes, axes, &fit).or_else(stroke).or_else(sagging).unwrap_or(fit)
     });
     Ok((ladder, fit))
 }
 
 fn nested(bits: &Bits, base: usize, q: f64, mass: Mass, context: &Context) -> Result<Ladder> {
-    let mut cells = Cells::finest(bits, base, mass, context)?;
-    let (mut scales, mut values) = (vec![1.0], vec![0.0]);
-    while cells.masses.len() > 1 {
-        context.check()?;
-        let information = match mass {
-            Mass::Presence => (cells.masses.iter().filter(|&&mass| mass > 0.0).count() as f64).ln(),
-            _ => renyi_information(&Occupancy::of_masses(&cells.masses)?, q),
-        };
-        scales.insert(1, cells.shape.into_iter().max().unwrap_or(1) as f64);
-        values.insert(1, information);
-        cells = cells.coarser(base)?;
+    let mut points = Vec::new();
+    if q == 0.0 {
+        let counts = bits.nested_counts(base, context)?.into_iter();
+        points.extend(counts.map(|(scale, count)| (scale as f64, (count as f64).ln())));
+    } else {
+        let mut cells = Cells::finest(bits, base, mass, context)?;
+        while cells.masses.len() > 1 {
+            context.check()?;
+            let information = renyi_information(&Occupancy::of_masses(&cells.masses)?, q);
+            points.push((cells.shape.into_iter().max().unwrap_or(1) as f64, information));
+            cells = cells.coarser(base)?;
+        }
     }
+    let (scales, values) = points.into_iter().chain([(1.0, 0.0)]).rev().unzip();
     Ok(Ladder { scales, values })
 }
 
@@ -163,6 +167,18 @@ impl Ladder {
             remark: Some(Note::new("thick_lines", message)),
             ..fit
         })
+    }
+
+    /// The steps from `first` on, freed of the pixels' and the outline's effects. The last is too
+    /// much the pixels' own.
+    fn between_edges(&self, first: usize, axes: f64, plain: &Fit) -> Option<Fit> {
+        let (slopes, steps) = (self.slopes(), first..self.scales.len().checked_sub(2)?);
+        let freed = slope_between_edges(
+            slopes.get(steps.clone())?,
+            *self.scales.get(first)?,
+            plain.dimension,
+        )?;
+        Some(Fit { dimension: freed.min(axes), steps, remark: None, ..*plain })
     }
 
     pub fn read(&self, fit: Option<Fit>) -> Reading {
