@@ -59,3 +59,16 @@ def test_single_rows_and_an_empty_stream():
     stream.remove(np.array([0.5, 0.5]))
     assert np.isnan(stream.dimension)
     assert codes(stream.result()) == {"too_few_points"}
+
+
+def test_an_error_late_in_a_long_update_changes_nothing():
+    X = np.random.default_rng(0).random((100_000, 2))
+    stream = dp.MorisitaStream([(0, 1), (0, 1)], [3, 9, 5000])
+    stream.add(X[:3000])
+    before = stream.result().to_dict()
+    with pytest.raises(ValueError, match="row 100000, column 1 is NaN"):
+        stream.add(np.vstack([X, [0.5, np.nan]]))
+    assert stream.result().to_dict() == before
+    stream.remove(X[:3000])
+    with pytest.raises(ValueError, match="row 0 is not in the stream"):
+        stream.remove(X[3000:3001])

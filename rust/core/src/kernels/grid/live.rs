@@ -7,6 +7,7 @@ use crate::{Error, Result};
 
 /// Dense counters are zero pages until a row lands on them, so a sparse grid costs little.
 const MOST_DENSE_CELLS: u64 = 1 << 20;
+const ENTRY_BYTES: usize = size_of::<([u64; 2], u32)>();
 
 pub(crate) struct LiveCounts {
     scale: u64,
@@ -17,8 +18,8 @@ pub(crate) struct LiveCounts {
 
 enum Cells {
     Dense(Vec<u32>),
-    /// Occupied cells only, with a buffer for the key in hand.
-    Sparse(HashMap<Vec<u32>, u32>, Vec<u32>),
+    /// Occupied cells only, each by its number or, where that takes over 128 bits, by a hash of it.
+    Sparse(HashMap<[u64; 2], u32>),
 }
 
 impl LiveCounts {
@@ -26,17 +27,30 @@ impl LiveCounts {
         let cells =
             match scale.checked_pow(columns as u32).filter(|&cells| cells <= MOST_DENSE_CELLS) {
                 Some(cells) => Cells::Dense(buffer::zeros(cells as usize)?),
-                None => Cells::Sparse(HashMap::default(), buffer::zeros(columns)?),
+                None => Cells::Sparse(HashMap::default()),
             };
         Ok(Self { scale, cells, pairs: 0 })
     }
 
-    pub fn clear(&mut self) {
-        self.pairs = 0;
-        match &mut self.cells {
-            Cells::Dense(counts) => counts.fill(0),
-            Cells::Sparse(counts, _) => counts.clear(),
+    /// The bytes that the counts take, roughly.
+    pub fn bytes(&self) -> usize {
+        match &self.cells {
+            Cells::Dense(counts) => size_of_val(&counts[..]),
+            Cells::Sparse(counts) => counts.capacity() * ENTRY_BYTES,
         }
+    }
+
+    pub fn try_clone(&self) -> Result<Self> {
+        let cells = match &self.cells {
+            Cells::Dense(counts) => Cells::Dense(buffer::collect(counts.iter().copied())?),
+            Cells::Sparse(counts) => {
+                let mut copy = HashMap::default();
+                reserve(&mut copy, counts.capacity())?;
+                copy.clone_from(counts);
+                Cells::Sparse(copy)
+            }
+        };
+        Ok(Self { cells, ..*self })
     }
 
     /// Adds the row at these positions, or removes it. Returns false, with nothing changed, if there is none to remove.
@@ -60,15 +74,18 @@ impl LiveCounts {
                 let cell = digits.fold(0, |cell, digit| cell * scale as usize + digit as usize);
                 Ok(step(&mut counts[cell], &mut self.pairs))
             }
-            Cells::Sparse(counts, key) => {
-                key.iter_mut().zip(digits).for_each(|(slot, digit)| *slot = digit);
-                match counts.get_mut(key) {
-                    Some(1) if !is_added => drop(counts.remove(key)),
+            Cells::Sparse(counts) => {
+                // An odd base keeps every digit in the number when it wraps round.
+                let append = |cell: u128, digit: u32| {
+                    cell.wrapping_mul((scale | 1).into()).wrapping_add(digit.into())
+                };
+                let key: [u64; 2] = bytemuck::cast(digits.fold(0, append));
+                match counts.get_mut(&key) {
+                    Some(1) if !is_added => drop(counts.remove(&key)),
                     Some(count) => drop(step(count, &mut self.pairs)),
                     None if is_added => {
-                        let bytes = counts.capacity() * size_of::<(Vec<u32>, u32)>();
-                        counts.try_reserve(1).map_err(|_| Error::OutOfMemory { bytes })?;
-                        counts.insert(buffer::collect(key.iter().copied())?, 1);
+                        reserve(counts, 1)?;
+                        counts.insert(key, 1);
                     }
                     None => return Ok(false),
                 }
@@ -76,4 +93,9 @@ impl LiveCounts {
             }
         }
     }
+}
+
+fn reserve(counts: &mut HashMap<[u64; 2], u32>, more: usize) -> Result<()> {
+    let bytes = (counts.len() + more) * ENTRY_BYTES;
+    counts.try_reserve(more).map_err(|_| Error::OutOfMemory { bytes })
 }

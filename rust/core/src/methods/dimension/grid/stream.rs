@@ -133,7 +133,8 @@ impl MorisitaStream {
             !is_added || self.inside + rows <= MAX_ROWS,
             "a stream holds at most {MAX_ROWS} rows; remove some first"
         );
-        let (points, was_empty) = (Points::new(table), self.inside + self.outside == 0);
+        let (points, held) = (Points::new(table), (self.inside, self.outside));
+        let backup = self.backup(rows, context)?;
         let stage = context.stage("counting cells", rows);
         for row in 0..rows {
             let due = if row % ROWS_BETWEEN_CHECKS == ROWS_BETWEEN_CHECKS - 1 {
@@ -142,9 +143,8 @@ impl MorisitaStream {
                 Ok(())
             };
             if let Err(error) = due.and_then(|()| self.update_row(&points, row, is_added)) {
-                if was_empty {
-                    self.counts.iter_mut().for_each(LiveCounts::clear);
-                    (self.inside, self.outside) = (0, 0);
+                if let Some(counts) = backup {
+                    (self.counts, (self.inside, self.outside)) = (counts, held);
                 } else {
                     (0..row).try_for_each(|row| self.update_row(&points, row, !is_added))?;
                 }
@@ -152,6 +152,22 @@ impl MorisitaStream {
             }
         }
         Ok(())
+    }
+
+    /// A copy of the counts, if taking back this many rows one by one would keep Ctrl-C waiting.
+    fn backup(&self, rows: usize, context: &Context) -> Result<Option<Vec<LiveCounts>>> {
+        const MOST_TAKEN_BACK: usize = 1 << 18;
+        /// Copying this much takes about as long as counting a row at one scale.
+        const BYTES_PER_COUNT: usize = 512;
+        let counted = rows.saturating_mul(self.counts.len());
+        let bytes = || self.counts.iter().map(LiveCounts::bytes).sum::<usize>();
+        if counted.saturating_mul(self.row.len().div_ceil(16)) <= MOST_TAKEN_BACK
+            || counted < bytes() / BYTES_PER_COUNT
+        {
+            return Ok(None);
+        }
+        let copy = |counts: &LiveCounts| context.check().and_then(|()| counts.try_clone());
+        self.counts.iter().map(copy).collect::<Result<_>>().map(Some)
     }
 
     /// Changes every scale or none.
