@@ -99,7 +99,7 @@ impl Pass for Grids {
             for rows in blocks(points.n_rows(), BLOCK_ROWS) {
                 context.check()?;
                 block.stage(points, &self.frame, rows)?;
-                batch.iter().for_each(|(i, layout)| tally(&block, layout, &mut grids[*i].0));
+                batch.iter().for_each(|(i, layout)| tally(&block, layout, &mut grids[*i].0, &[]));
             }
         }
         for i in (0..scales.len()).rev() {

@@ -1,5 +1,7 @@
 //! Counting with one counter per cell. Each worker counts its own rows, and the counters are added.
 
+use std::ops::Range;
+
 use super::count::{Chain, Counted};
 use super::frame::Frame;
 use super::keys::{Block, KeyLayout, STRIP};
@@ -8,10 +10,12 @@ use crate::base::buffer;
 use crate::base::context::Stage;
 use crate::base::parallel::blocks;
 use crate::base::points::Points;
-use crate::base::simd::vectorized;
+use crate::base::simd::{prefetch, vectorized};
 use crate::{Context, Result};
 
 pub(super) const BLOCK_ROWS: usize = 4096;
+/// A worker takes several blocks at once, so that it knows which to fetch next.
+const BLOCKS_IN_A_ROW: usize = 16;
 
 /// Counters that one pass over the rows fills: as many as stay near the core.
 pub(super) const PASS_COUNTERS: usize = 1 << 19;
@@ -46,13 +50,24 @@ pub(super) fn count_pass(
 
     let new_grids =
         || chains.iter().map(|&(_, cells)| buffer::zeros::<u32>(cells)).collect::<Result<Vec<_>>>();
+    let share = points.n_rows().div_ceil(4 * context.threads() * BLOCK_ROWS);
+    let part_rows = share.clamp(1, BLOCKS_IN_A_ROW) * BLOCK_ROWS;
     let mut parts = context.fold(
-        blocks(points.n_rows(), BLOCK_ROWS),
+        blocks(points.n_rows(), part_rows),
         || Ok((new_grids()?, Block::default())),
-        |(grids, block), rows| {
-            block.stage(points, frame, rows)?;
-            grids.iter_mut().zip(&layouts).for_each(|(grid, layout)| tally(block, layout, grid));
-            stage.advance(block.rows * grids.len())
+        |(grids, block), part| {
+            for rows in blocks(part.len(), BLOCK_ROWS) {
+                let rows = part.start + rows.start..part.start + rows.end;
+                let next =
+                    stored_bytes(points, rows.end..points.n_rows().min(rows.end + BLOCK_ROWS));
+                let mut shares = next.chunks(next.len().div_ceil(grids.len()).max(1));
+                block.stage(points, frame, rows)?;
+                for (grid, layout) in grids.iter_mut().zip(&layouts) {
+                    tally(block, layout, grid, shares.next().unwrap_or_default());
+                }
+                stage.advance(block.rows * grids.len())?;
+            }
+            Ok(())
         },
     )?;
 
@@ -70,13 +85,34 @@ pub(super) fn count_pass(
     Ok(summaries.into_iter().flatten().collect())
 }
 
-pub(super) fn tally(block: &Block, layout: &KeyLayout, grid: &mut [u32]) {
+/// The memory of some rows, if it is one run of floats.
+fn stored_bytes<'a>(points: &Points<'a>, rows: Range<usize>) -> &'a [u8] {
+    let values = rows.start * points.n_columns()..rows.end * points.n_columns();
+    if let Some(all) = points.view::<f64>().and_then(|view| view.to_slice()) {
+        bytemuck::cast_slice(&all[values])
+    } else if let Some(all) = points.view::<f32>().and_then(|view| view.to_slice()) {
+        bytemuck::cast_slice(&all[values])
+    } else {
+        &[]
+    }
+}
+
+/// Counting leaves the memory idle, so the bytes that are needed `next` are fetched meanwhile.
+pub(super) fn tally(block: &Block, layout: &KeyLayout, grid: &mut [u32], next: &[u8]) {
+    const CACHE_LINE: usize = 64;
+    let lines_per_group = (next.len() / CACHE_LINE).div_ceil(block.rows.div_ceil(8).max(1));
     vectorized!(simd => {
-        let mut keys = [0; 4 * STRIP];
+        let (grid, next, lines_per_group) = (&mut *grid, next, lines_per_group);
+        let (mut keys, mut fetched) = ([0; 4 * STRIP], 0);
         for rows in blocks(block.rows, keys.len()) {
             block.keys(simd, layout, rows.start, &mut keys[..rows.len().next_multiple_of(STRIP)]);
             let (groups, rest) = keys[..rows.len()].as_chunks::<8>();
             for group in groups {
+                let until = next.len().min(fetched + lines_per_group * CACHE_LINE);
+                while fetched < until {
+                    prefetch(next, fetched);
+                    fetched += CACHE_LINE;
+                }
                 group.iter().for_each(|&key| grid[key as usize] += 1);
             }
             rest.iter().for_each(|&key| grid[key as usize] += 1);

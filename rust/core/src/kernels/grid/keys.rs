@@ -4,9 +4,10 @@ use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 
 use super::frame::Frame;
-use crate::Result;
 use crate::base::buffer;
 use crate::base::points::Points;
+use crate::base::simd::vectorized;
+use crate::{Float, Result};
 
 /// Rows whose keys are built at once, in registers.
 pub(super) const STRIP: usize = 32;
@@ -78,9 +79,41 @@ impl Block {
         rows: std::ops::Range<usize>,
     ) -> Result<()> {
         self.reshape(rows.len(), points.n_columns())?;
-        points.read_columns(rows, self.stride, &mut self.storage[self.start..]);
-        self.runs().zip(&frame.axes).for_each(|(run, axis)| axis.place(run));
+        if !self.stage_narrow::<f64>(points, frame, rows.start)
+            && !self.stage_narrow::<f32>(points, frame, rows.start)
+        {
+            points.read_columns(rows, self.stride, &mut self.storage[self.start..]);
+            self.runs().zip(&frame.axes).for_each(|(run, axis)| axis.place(run));
+        }
         Ok(())
+    }
+
+    /// Splits and places rows in one step, if they are a few values of `F` that follow each other.
+    fn stage_narrow<F: Float>(&mut self, points: &Points, frame: &Frame, first: usize) -> bool {
+        let Some(values) = points.view::<F>().and_then(|view| view.to_slice()) else {
+            return false;
+        };
+        match points.n_columns() {
+            1 => self.split::<F, 1>(&values.as_chunks().0[first..], frame),
+            2 => self.split::<F, 2>(&values.as_chunks().0[first..], frame),
+            3 => self.split::<F, 3>(&values.as_chunks().0[first..], frame),
+            _ => return false,
+        }
+        true
+    }
+
+    fn split<F: Float, const WIDTH: usize>(&mut self, rows: &[[F; WIDTH]], frame: &Frame) {
+        let (rows, mut runs) = (&rows[..self.rows], self.runs());
+        let mut runs: [_; WIDTH] = std::array::from_fn(|_| runs.next().unwrap_or_default());
+        vectorized!(_ => {
+            let axes: [_; WIDTH] = std::array::from_fn(|column| frame.axes[column]);
+            let runs = runs.each_mut().map(|run| &mut run[..rows.len()]);
+            for (i, row) in rows.iter().enumerate() {
+                for column in 0..WIDTH {
+                    runs[column][i] = axes[column].position(row[column].wide());
+                }
+            }
+        });
     }
 
     /// Writes the keys of the rows from `first`, a multiple of [`STRIP`], on.
