@@ -10,7 +10,7 @@ use crate::base::points::Points;
 use crate::base::simd::vectorized;
 use crate::{Context, Result};
 
-pub(crate) const MAX_SCALE: u64 = 1 << 32;
+const MAX_SCALE: u64 = 1 << 32;
 const MAX_SCALE_COUNT: usize = 10_000;
 
 /// Counters may take as much memory as the input does, and at least this much.

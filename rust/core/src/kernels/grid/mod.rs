@@ -2,7 +2,8 @@
 //!
 //! A [`Frame`] maps values to [0, 1), and a row's cell numbers are the digits of its key. Keys go to
 //! dense counters if the grid is small, or else to a hash table. Where one key cannot hold all the
-//! columns, a [`Partition`] takes them a few at a time.
+//! columns, a partition takes them a few at a time. [`Ladders`] count many shifted grids
+//! on a sample.
 
 mod chunked;
 mod count;
@@ -14,15 +15,16 @@ mod live;
 mod occupancy;
 mod occupied;
 mod partition;
+mod shifted;
 mod slot;
 mod table;
 mod window;
 
 pub(crate) use chunked::{Cells, Grids};
-pub(crate) use count::{MAX_SCALE, checked_scales, count_cells};
+pub(crate) use count::{checked_scales, count_cells};
 pub(crate) use frame::{Axis, Frame};
 pub(crate) use live::LiveCounts;
 pub(crate) use occupancy::Occupancy;
 pub(crate) use occupied::{OccupiedCells, ReadPositions, occupied_cells};
-pub(crate) use partition::Partition;
+pub(crate) use shifted::{FIRST_SCALES, Ladders, Rung};
 pub(crate) use window::{checked_bounds, keep_rows, rows_inside, rows_where};

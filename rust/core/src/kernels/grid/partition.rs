@@ -21,7 +21,7 @@ const ROWS_BETWEEN_CHECKS: usize = 64 * BATCH;
 type ReadWithinCells<'a> = &'a dyn Fn(usize, &[u32], &mut [f64]);
 
 #[derive(Default)]
-pub(crate) struct Partition {
+pub(super) struct Partition {
     /// The rows that share a cell with another, ascending.
     rows: Vec<u32>,
     /// The cell of each of `rows`.

@@ -5,6 +5,7 @@ mod eigen;
 mod gram;
 mod lanes;
 mod leading;
+mod principal;
 mod product;
 mod values;
 
@@ -13,5 +14,6 @@ pub(crate) use eigen::{Eigen, symmetric_eigen};
 pub(crate) use gram::{add_column_products, add_row_products};
 pub(crate) use lanes::{Eight, LANES, transposed, write_columns};
 pub(crate) use leading::{Effort, Operator, leading_eigenpairs};
+pub(crate) use principal::principal_axes;
 pub(crate) use product::{add_product, set_product};
 pub(crate) use values::symmetric_eigenvalues;

@@ -55,7 +55,7 @@ pub(crate) fn read_curve(whole: &ScalingCurve, rows: usize, tuning: Tuning) -> R
     let mut reading = match above_noise.min_by(|a, b| a.bend.total_cmp(&b.bend)) {
         Some(plateau) => {
             let message = format!(
-                "The slope rises to {:.1} at the finest scales, as noise makes it do; the estimate was read above them.",
+                "The slope rises to {:.1} at the finest scales, as noise or random scatter within clumps makes it do; the estimate was read above them.",
                 tail.value
             );
             read_between(

@@ -24,25 +24,32 @@ pub(crate) struct Slope {
 
 /// The ordinary least-squares slope. NaN for fewer than two different `x`.
 pub(crate) fn line_slope(x: &[f64], y: &[f64]) -> f64 {
-    dot(&coefficients(x, |_| 1.0), y)
+    fit_line(x, y, |_| (1.0, 0.0)).value
 }
 
-/// The `c` for which the weighted least-squares slope is Σ c·y.
-fn coefficients(x: &[f64], weight: impl Fn(usize) -> f64) -> Vec<f64> {
-    let weighted =
-        |f: &dyn Fn(f64) -> f64| x.iter().enumerate().map(|(i, &x)| weight(i) * f(x)).sum::<f64>();
-    let mean = weighted(&|x| x) / weighted(&|_| 1.0);
-    let spread = weighted(&|x| (x - mean).powi(2));
-    x.iter().enumerate().map(|(i, x)| weight(i) * (x - mean) / spread).collect()
-}
-
-/// Measured from the first `y`, so that a level curve has a slope of exactly 0.
-fn dot(coefficients: &[f64], y: &[f64]) -> f64 {
-    if y.len() < 2 {
-        f64::NAN
-    } else {
-        coefficients.iter().zip(y).map(|(c, value)| c * (value - y[0])).sum()
+/// Weighted least squares. `point(i)` is a point's weight and the variance of its `y`.
+fn fit_line(x: &[f64], y: &[f64], point: impl Fn(usize) -> (f64, f64)) -> Slope {
+    if x.len() < 2 {
+        return Slope { value: f64::NAN, error: 0.0 };
     }
+    let (mut weights, mut sum) = (0.0, 0.0);
+    for (i, x) in x.iter().enumerate() {
+        (weights, sum) = (weights + point(i).0, sum + point(i).0 * x);
+    }
+    let mean = sum / weights;
+    let (mut spread, mut rise, mut variance, mut finer) = (0.0, 0.0, 0.0, 0.0);
+    for i in (0..x.len()).rev() {
+        let (weight, noise) = point(i);
+        let lever = weight * (x[i] - mean);
+        spread += lever * (x[i] - mean);
+        // Measured from the first `y`, so that a level curve has a slope of exactly 0.
+        rise += lever * (y[i] - y[0]);
+        // What is counted at a fine scale is counted again at every coarser one, so two points'
+        // covariance is the variance of the coarser.
+        variance += lever * (1.3 * lever + 2.0 * finer) * noise + (0.01 * lever).powi(2);
+        finer += lever;
+    }
+    Slope { value: rise / spread, error: variance.max(0.0).sqrt() / spread }
 }
 
 impl ScalingCurve {
@@ -67,15 +74,8 @@ impl ScalingCurve {
 
     pub(super) fn fit(&self, points: std::ops::Range<usize>, weight: impl Fn(f64) -> f64) -> Slope {
         let counts = &self.counts[points.clone()];
-        let c = coefficients(&self.x[points.clone()], |i| weight(counts[i]));
-        // What is counted at a fine scale is counted again at every coarser one, so two points'
-        // covariance is the variance of the coarser.
-        let (mut variance, mut finer) = (0.0, 0.0);
-        for (c, count) in c.iter().zip(counts).rev() {
-            variance += c * (1.3 * c + 2.0 * finer) / count + (0.01 * c).powi(2);
-            finer += c;
-        }
-        Slope { value: dot(&c, &self.y[points]), error: variance.max(0.0).sqrt() }
+        let point = |i: usize| (weight(counts[i]), counts[i].recip());
+        fit_line(&self.x[points.clone()], &self.y[points], point)
     }
 
     /// The finest scale that is at least `octaves` coarser than `end`, or else the coarsest.

@@ -2,6 +2,7 @@
 
 use libm::lgamma;
 
+use super::falling::Falling;
 use crate::kernels::grid::Occupancy;
 
 /// The published formula, with each cell's share of the rows as its p.
@@ -27,45 +28,39 @@ pub(crate) fn plain(occupancy: &Occupancy, q: f64) -> f64 {
 /// Σ p^q is the chance that q rows share a cell, with Γ in place of the factorials. For whole q ≥ 2
 /// that is Morisita's unbiased count. Below 2, cells that no row fell in matter, and they are judged
 /// from those with one row and two: at q = 0 this is Chao's estimate of the number of cells.
-pub(super) fn unbiased(occupancy: &Occupancy, q: f64) -> f64 {
+pub(super) fn unbiased(occupancies: &[Occupancy], q: f64) -> Vec<f64> {
     const NEAR_ONE: f64 = 1e-3;
-    let at = |q: f64| (log_power_sum(occupancy, q) - log_falling(occupancy.rows(), q)) / (1.0 - q);
-    if (q - 1.0).abs() >= NEAR_ONE {
-        return at(q);
-    }
-    let (below, above) = (at(1.0 - NEAR_ONE), at(1.0 + NEAR_ONE));
-    below + (above - below) * (q - 1.0 + NEAR_ONE) / (2.0 * NEAR_ONE)
-}
-
-/// The number of sets of q rows that share a cell.
-pub(super) fn shared_tuples(occupancy: &Occupancy, q: f64) -> f64 {
-    (log_power_sum(occupancy, q) - lgamma(q + 1.0)).exp()
-}
-
-/// ln of n(n−1)…(n−q+1), for real q. −∞ where there are too few rows.
-fn log_falling(n: f64, q: f64) -> f64 {
-    if n + 1.0 > q { lgamma(n + 1.0) - lgamma(n + 1.0 - q) } else { f64::NEG_INFINITY }
-}
-
-fn log_power_sum(occupancy: &Occupancy, q: f64) -> f64 {
-    // The usual orders need no Γ, which would be much of a small table's time.
-    if (2.0..=10.0).contains(&q) && q.fract() == 0.0 {
-        return occupancy
-            .sum(|rows| (0..q as u8).map(|i| (rows - f64::from(i)).max(0.0)).product())
-            .ln();
-    }
-    let pivot =
-        occupancy.bins.iter().map(|bin| log_falling(bin.rows, q)).fold(f64::NEG_INFINITY, f64::max);
-    if !pivot.is_finite() {
-        return pivot;
-    }
-    let seen = occupancy.sum(|count| (log_falling(count, q) - pivot).exp());
-    let unseen = if q < 2.0 {
-        unseen(occupancy, q.max(0.0)) * (log_falling(1.0, q.min(0.0)) - pivot).exp()
-    } else {
-        0.0
+    let at = |q: f64| {
+        let falling = Falling::new(q);
+        let all = occupancies.first().map_or(0.0, |first| falling.log(first.rows().round()));
+        occupancies
+            .iter()
+            .map(move |occupancy| (log_power_sum(occupancy, &falling) - all) / (1.0 - q))
     };
-    pivot + (seen + unseen).ln()
+    if (q - 1.0).abs() >= NEAR_ONE {
+        return at(q).collect();
+    }
+    let share = (q - 1.0 + NEAR_ONE) / (2.0 * NEAR_ONE);
+    at(1.0 - NEAR_ONE)
+        .zip(at(1.0 + NEAR_ONE))
+        .map(|(low, high)| low + (high - low) * share)
+        .collect()
+}
+
+/// At each scale, the number of sets of q rows that share a cell.
+pub(super) fn shared_tuples(occupancies: &[Occupancy], q: f64) -> impl Iterator<Item = f64> {
+    let (falling, orders) = (Falling::new(q), lgamma(q + 1.0));
+    occupancies.iter().map(move |occupancy| (log_power_sum(occupancy, &falling) - orders).exp())
+}
+
+fn log_power_sum(occupancy: &Occupancy, falling: &Falling) -> f64 {
+    let (seen, q) = (falling.log_sum(occupancy), falling.q);
+    let unseen = if q < 2.0 { unseen(occupancy, q.max(0.0)) } else { 0.0 };
+    if unseen == 0.0 {
+        return seen;
+    }
+    let weight = if q < 0.0 { falling.log(1.0) } else { 0.0 };
+    seen + (unseen * (weight - seen).exp()).ln_1p()
 }
 
 /// What the count misses if the sparse cells all expect `rate` rows: f₁ · e^rate · E_q(rate) / Γ(1 − q).
@@ -110,10 +105,12 @@ mod tests {
     fn equal_cells_are_counted_right_from_a_sparse_sample_at_every_q() {
         let (mut counts, mut random) = (vec![0; 50_000], seeded(0, 0));
         (0..100_000).for_each(|_| counts[random.random_range(0..50_000u32) as usize] += 1);
-        let occupancy = Occupancy::of_counts(counts.into_iter()).unwrap();
+        let occupancy = [Occupancy::of_counts(counts.into_iter()).unwrap()];
         for q in [0.0, 0.3, 0.9999, 1.0, 1.5, 2.0, 2.5, 4.0] {
-            assert!((unbiased(&occupancy, q) - 50_000f64.ln()).abs() < 0.01, "q = {q}");
+            assert!((unbiased(&occupancy, q)[0] - 50_000f64.ln()).abs() < 0.01, "q = {q}");
         }
-        assert!((unbiased(&occupancy, 3.0) + occupancy.log_sharing_chance(3) / 2.0).abs() < 1e-8);
+        assert!(
+            (unbiased(&occupancy, 3.0)[0] + occupancy[0].log_sharing_chance(3) / 2.0).abs() < 1e-8
+        );
     }
 }

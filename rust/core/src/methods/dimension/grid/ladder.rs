@@ -1,116 +1,144 @@
 //! Counts on shifted grids at four scales per octave, until too few rows share a cell.
 //!
-//! The scales are 2, 3 and then 4, 5, 6 and 7 times each power of two. Those with one odd part nest, so
-//! each takes one refinement of the last. Averaging over random shifts removes the grid's own pattern.
+//! The scales are 2, 3 and then 4, 5, 6 and 7 times each power of two. Averaging over random shifts
+//! removes the grid's own pattern.
 
-use std::collections::BTreeMap;
-
-use ndarray::ArrayView1;
-use rand::RngExt;
+use ndarray::Array2;
 
 use super::embedding::Embedding;
-use crate::base::random::seeded;
+use crate::base::buffer;
+use crate::base::random::mix;
 use crate::base::simd::vectorized;
-use crate::kernels::grid::{MAX_SCALE, Occupancy, Partition};
+use crate::kernels::grid::{FIRST_SCALES, Ladders, Occupancy, Rung};
 use crate::{Context, Result};
 
 /// A scale with fewer pairs than this is mostly noise.
 pub(super) const FEWEST_PAIRS: f64 = 50.0;
+/// So few pairs could be near-copies without moving the curve.
+const HARMLESS_PAIRS: f64 = 5.0;
+/// Each climb lays two grids at every scale.
+const MOST_CLIMBS: usize = 4;
+/// The rows times the rungs that further climbs may come to. Sorting counts as ten rungs.
+const EFFORT: usize = 130_000;
+const FINEST_LADDER: usize = FIRST_SCALES.len() - 1;
 
-const FIRST_SCALES: [u64; 4] = [2, 3, 5, 7];
+/// What the counts are for.
+#[derive(Clone, Copy)]
+pub(super) struct Plan {
+    pub random_state: u64,
+    pub highest_q: f64,
+}
 
-/// Ascending scales and the mean occupancy at each.
+pub(super) struct Ladder {
+    /// Ascending, each with its mean occupancy.
+    pub scales: Vec<u64>,
+    pub occupancies: Vec<Occupancy>,
+    /// Whether the pairs that share a cell fell steadily to next to none, as near-copies never do.
+    pub thins_out: bool,
+}
+
+/// With `dither`, each rounded value is spread over its step, so that no scale beats against the steps.
 pub(super) fn climb(
     embedding: &Embedding,
+    dither: bool,
+    Plan { random_state, highest_q }: Plan,
+    context: &Context,
+) -> Result<Ladder> {
+    let (positions, periods) = positions(embedding, dither, random_state, context)?;
+    let stage = context.stage("counting cells", MOST_CLIMBS);
+    let mut ladders = Ladders::new(positions.view(), &periods)?;
+    let shifts = |climb: usize| {
+        let seed = mix(mix(!random_state) ^ climb as u64);
+        move |axis: usize, ladder: usize| {
+            mix(seed ^ (axis * FIRST_SCALES.len() + ladder) as u64) as u32
+        }
+    };
+    // The next rung starts at twice this one's first scale.
+    let is_finest = |rung: &Rung| 2.0 * rung.scale(0) as f64 > embedding.finest;
+    let is_empty =
+        |rung: &Rung| rung.pairs(FINEST_LADDER) <= HARMLESS_PAIRS && rung.pairs(1) < FEWEST_PAIRS;
+    ladders.climb(&shifts(0), &|rung| is_finest(rung) || is_empty(rung), context)?;
+    stage.advance(1)?;
+    let thins_out = thins_out(&ladders.rungs);
+    let filled = ladders.rungs.iter().take_while(|rung| rung.pairs(0) >= 0.7 * FEWEST_PAIRS);
+    let height = filled.count().max(1);
+    ladders.rungs.truncate(height);
+    // A few rungs on few rows are noisy, and cheap to count again.
+    // High orders rest on the few fullest cells, which each shift cuts in another way.
+    let (effort, fewest) = if highest_q > 2.0 { (2 * EFFORT, 2) } else { (EFFORT, 1) };
+    let climbs = (effort / (positions.ncols() * (height + 10))).clamp(fewest, MOST_CLIMBS);
+    for climb in 1..climbs {
+        ladders.climb(&shifts(climb), &|rung| rung.height + 1 == height, context)?;
+        stage.advance(1)?;
+    }
+    stage.advance(MOST_CLIMBS - climbs)?;
+
+    let of_rung = |rung| (0..FIRST_SCALES.len()).map(move |ladder| (rung, ladder));
+    let mut grids: Vec<(&Rung, usize)> = ladders.rungs.iter().flat_map(of_rung).collect();
+    grids.sort_unstable_by_key(|(rung, ladder)| rung.scale(*ladder));
+    let finest = embedding.finest.min(((FIRST_SCALES[0] << height) - 1) as f64);
+    let (mut scales, mut occupancies) = (Vec::new(), Vec::new());
+    for (rung, ladder) in grids {
+        let occupancy = rung.occupancy(ladder)?;
+        if rung.scale(ladder) as f64 > finest || occupancy.pairs() < FEWEST_PAIRS {
+            break;
+        }
+        scales.push(rung.scale(ladder));
+        occupancies.push(occupancy);
+    }
+    Ok(Ladder { scales, occupancies, thins_out })
+}
+
+fn thins_out(rungs: &[Rung]) -> bool {
+    /// Before this rung, whose scale is about 2,000, a level stretch is not the work of round-off.
+    const FIRST_FINE: usize = 8;
+    let pairs = |rung: &Rung| rung.pairs(FINEST_LADDER);
+    let fine = rungs.get(FIRST_FINE..).unwrap_or_default();
+    rungs.last().is_some_and(|last| pairs(last) <= HARMLESS_PAIRS)
+        && fine.windows(3).all(|rungs| pairs(&rungs[2]) <= 0.6 * pairs(&rungs[0]))
+}
+
+/// Each row's place on each axis, as a share of the axis's period in 32 bits, and those periods.
+fn positions(
+    embedding: &Embedding,
+    dither: bool,
     random_state: u64,
     context: &Context,
-) -> Result<(Vec<u64>, Vec<Occupancy>)> {
-    let rows = embedding.axes.ncols();
-    let shifts = (40_000 / rows).clamp(2, 8);
-    let periods: Vec<u64> = embedding.axes.rows().into_iter().map(period).collect();
-    let grids = FIRST_SCALES.len() * shifts;
-    let stage = context.stage("counting cells", grids);
-    let ladders = context.for_work(100 * rows * grids).map(0..grids, |partition, grid| {
-        let mut random = seeded(random_state, !(grid as u64));
-        let offsets: Vec<f64> = periods.iter().map(|_| random.random()).collect();
-        let ladder = climb_one(
-            partition,
-            embedding,
-            FIRST_SCALES[grid / shifts],
-            &periods,
-            &offsets,
-            context,
-        )?;
-        stage.advance(1)?;
-        Ok(ladder)
+) -> Result<(Array2<u32>, Vec<u64>)> {
+    /// Adding this leaves a number's fraction in the low 32 bits.
+    const FRACTION: f64 = (3 << 19) as f64;
+    let (axes, rows) = embedding.axes.dim();
+    let mut positions = buffer::matrix(axes, rows)?;
+    let lines = positions.as_slice_mut().unwrap_or_default().chunks_mut(rows).enumerate();
+    let periods = context.for_work(axes * rows / 2).map(lines, |(), (axis, out)| {
+        let values = embedding.axes.row(axis).to_slice().unwrap_or_default();
+        let (period, step) = (period(values), if dither { embedding.steps[axis] } else { 0.0 });
+        vectorized!(_ => {
+            let (gain, step) = ((period as f64).recip(), step);
+            let position = |value: f64| (value * gain + FRACTION).to_bits() as u32;
+            if step > 0.0 {
+                let seed = mix(mix(random_state) ^ axis as u64);
+                for (row, (out, &value)) in out.iter_mut().zip(values).enumerate() {
+                    let random = f64::from(mix(seed ^ row as u64) as i32) / 2f64.powi(32);
+                    *out = position(value + step * random);
+                }
+            } else {
+                out.iter_mut().zip(values).for_each(|(out, &value)| *out = position(value));
+            }
+        });
+        Ok(period)
     })?;
-
-    let mut means = BTreeMap::<u64, (usize, Occupancy)>::new();
-    for (scale, occupancy) in ladders.into_iter().flatten() {
-        let (grids, mean) = means.entry(scale).or_default();
-        *grids += 1;
-        mean.add(&occupancy, 1.0 / shifts as f64);
-    }
-    let is_filled = |(_, (grids, mean)): &(u64, (usize, Occupancy))| {
-        *grids == shifts && mean.pairs() >= FEWEST_PAIRS
-    };
-    Ok(means.into_iter().take_while(is_filled).map(|(scale, (_, mean))| (scale, mean)).unzip())
+    Ok((positions, periods))
 }
 
 /// The length at which an axis wraps round. Wrapping at 1 leaves a uniform column without edges, but
 /// two crowded ends must not meet.
-fn period(axis: ArrayView1<f64>) -> u64 {
-    let (low, high) = axis
-        .fold((0, 0), |(low, high), &z| (low + usize::from(z < 0.1), high + usize::from(z > 0.9)));
+fn period(axis: &[f64]) -> u64 {
+    let (mut low, mut high) = (0, 0);
+    vectorized!(_ => {
+        low = axis.iter().filter(|&&z| z < 0.1).count();
+        high = axis.iter().filter(|&&z| z > 0.9).count();
+    });
     let share = |count: usize| count as f64 / axis.len() as f64;
     if share(low) * share(high) > 0.14 * 0.14 { 2 } else { 1 }
-}
-
-fn climb_one(
-    partition: &mut Partition,
-    embedding: &Embedding,
-    first_scale: u64,
-    periods: &[u64],
-    offsets: &[f64],
-    context: &Context,
-) -> Result<Vec<(u64, Occupancy)>> {
-    partition.reset(embedding.axes.ncols())?;
-    let (mut ladder, mut scale) = (Vec::new(), first_scale);
-    while scale as f64 <= embedding.finest && scale <= MAX_SCALE {
-        let is_first = scale == first_scale;
-        let read = |axis: usize, rows: &[u32], out: &mut [f64]| {
-            let values = embedding.axes.row(axis).to_slice().unwrap_or_default();
-            let cells_per_unit =
-                if is_first { 1.0 / periods[axis] as f64 } else { (scale / 2) as f64 };
-            let offset = offsets[axis];
-            let within_cell = |value: f64| {
-                let cell = (value + offset) * cells_per_unit;
-                (cell - cell.floor()).min(1.0 - f64::EPSILON)
-            };
-            vectorized!(_ => match *rows {
-                // Until some row is alone in its cell, the rows follow each other.
-                [first, .., last] if (last - first) as usize + 1 == rows.len() => {
-                    for (out, &value) in out.iter_mut().zip(&values[first as usize..=last as usize]) {
-                        *out = within_cell(value);
-                    }
-                }
-                _ => {
-                    out.iter_mut().zip(rows).for_each(|(out, &row)| *out = values[row as usize]);
-                    for value in out {
-                        *value = within_cell(*value);
-                    }
-                }
-            });
-        };
-        let parts = |axis: usize| if is_first { scale * periods[axis] } else { 2 };
-        partition.refine(periods.len(), &parts, &read, context)?;
-        let occupancy = partition.occupancy()?;
-        let is_last = occupancy.pairs() < FEWEST_PAIRS;
-        ladder.push((scale, occupancy));
-        if is_last {
-            break;
-        }
-        scale *= 2;
-    }
-    Ok(ladder)
 }

@@ -1,13 +1,17 @@
 //! Estimators that count rows in the cells of a grid.
 
 mod automatic;
+mod columns;
+mod curves;
 mod embedding;
 mod entropy;
+mod falling;
 mod given;
 mod ladder;
 mod morisita;
 mod probe;
 mod renyi;
+mod rotation;
 mod spectrum;
 mod stream;
 

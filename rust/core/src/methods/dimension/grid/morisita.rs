@@ -1,6 +1,7 @@
 //! The Morisita estimator (Golay and Kanevski 2015, arXiv:1408.0369).
 
-use super::{Counts, automatic, given, single_point};
+use super::ladder::Plan;
+use super::{Counts, automatic, curves, given, single_point};
 use crate::base::error::ensure_option;
 use crate::base::note::listed;
 use crate::base::validate::validate;
@@ -87,8 +88,9 @@ fn estimate(table: Table, options: &MorisitaOptions, context: &Context) -> Resul
         return Ok(Dimension::unknown(METHOD, points.n_rows(), notes, single_point()));
     }
     let Some(scales) = scales else {
-        let counts = automatic::count(points, options.random_state, &notes, context)?;
-        let (curve, reading) = automatic::read(&counts, options.order as f64);
+        let plan = Plan { random_state: options.random_state, highest_q: options.order as f64 };
+        let counts = automatic::count(&data, plan, &notes, context)?;
+        let (curve, reading) = curves::read(&counts, options.order as f64);
         let values = log_indices(&counts, options.order, &curve.y);
         let scales = counts.scale_values()[..values.len()].to_vec();
         return Ok(Dimension::from_reading(

@@ -1,6 +1,7 @@
 //! Rényi's generalised dimensions, of which box counting is q = 0.
 
-use super::{Counts, automatic, entropy, given, single_point};
+use super::ladder::Plan;
+use super::{Counts, automatic, curves, entropy, given, single_point};
 use crate::base::error::ensure_option;
 use crate::base::validate::validate;
 use crate::kernels::grid::{Occupancy, checked_scales};
@@ -84,18 +85,18 @@ fn estimate(
 ) -> Result<Dimension> {
     let q = options.q;
     check_q(q)?;
-    let counts =
-        count(table, options.scales.as_deref(), options.random_state, options.nan_policy, context)?;
+    let plan = Plan { random_state: options.random_state, highest_q: q };
+    let counts = count(table, options.scales.as_deref(), plan, options.nan_policy, context)?;
     if counts.columns == 0 {
         return Ok(Dimension::unknown(method, counts.n_samples, counts.notes, single_point()));
     }
     let (values, reading) = if options.scales.is_some() {
         read_given(&counts, q)
     } else {
-        let (curve, mut reading) = automatic::read(&counts, q);
+        let (curve, mut reading) = curves::read(&counts, q);
         reading.doubts.extend(sparse_cells(&counts, &reading.used, q));
         if q < 2.0 {
-            raise_to_pairs(&mut reading, &automatic::read(&counts, 2.0).1);
+            raise_to_pairs(&mut reading, &curves::read(&counts, 2.0).1);
         }
         (curve.y, reading)
     };
@@ -125,7 +126,7 @@ pub(super) fn check_q(q: f64) -> Result<()> {
 pub(super) fn count(
     table: Table,
     scales: Option<&[u64]>,
-    random_state: u64,
+    plan: Plan,
     nan_policy: NanPolicy,
     context: &Context,
 ) -> Result<Counts> {
@@ -138,7 +139,7 @@ pub(super) fn count(
             Ok(Counts { n_samples: data.points.n_rows(), notes, ..Counts::default() })
         }
         Some(scales) => given::count(&data.points, &data.bounds, scales, notes, context),
-        None => automatic::count(&data.points, random_state, &notes, context),
+        None => automatic::count(&data, plan, &notes, context),
     }
 }
 

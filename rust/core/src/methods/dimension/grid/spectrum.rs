@@ -1,7 +1,8 @@
 //! The Rényi dimensions over a range of q, from one count.
 
+use super::ladder::Plan;
 use super::renyi::{check_q, count, read_given, sparse_cells};
-use super::{Counts, automatic, single_point};
+use super::{Counts, curves, single_point};
 use crate::base::error::ensure_option;
 use crate::kernels::scaling::{Reading, read_curve, read_window};
 use crate::{Context, NanPolicy, Note, Result, Table};
@@ -86,8 +87,9 @@ fn estimate(table: Table, options: &SpectrumOptions, context: &Context) -> Resul
         "must list from 1 to {MAX_ORDERS} orders, not {orders}"
     );
     options.q.iter().try_for_each(|&q| check_q(q))?;
-    let counts =
-        count(table, options.scales.as_deref(), options.random_state, options.nan_policy, context)?;
+    let highest_q = options.q.iter().copied().fold(f64::MIN, f64::max);
+    let plan = Plan { random_state: options.random_state, highest_q };
+    let counts = count(table, options.scales.as_deref(), plan, options.nan_policy, context)?;
     let window = options.scales.is_none().then(|| common_window(&counts));
     let read = |q: f64| match &window {
         _ if counts.columns == 0 => Reading::unknown(0, single_point()),
@@ -142,16 +144,16 @@ impl Spectrum {
 
 /// The window that q = 2 would choose among the scales where box counting still has rows enough.
 fn common_window(counts: &Counts) -> Reading {
-    let curve = automatic::curve(counts, 2.0, automatic::usable_scales(counts, 0.0));
-    read_curve(&curve, counts.rows_counted(), automatic::tuning(0.0))
+    let curve = curves::curve(counts, 2.0, curves::usable_scales(counts, 0.0));
+    read_curve(&curve, counts.rows_counted(), curves::tuning(0.0))
 }
 
 fn read_in_window(counts: &Counts, window: &Reading, q: f64) -> Reading {
     if window.dimension.is_nan() {
         return window.clone();
     }
-    let curve = automatic::curve(counts, q, window.used.len());
-    let mut reading = read_window(&curve, window, counts.rows_counted(), automatic::tuning(q));
+    let curve = curves::curve(counts, q, window.used.len());
+    let mut reading = read_window(&curve, window, counts.rows_counted(), curves::tuning(q));
     reading.doubts.extend(counts.doubts.iter().cloned().chain(sparse_cells(
         counts,
         &window.used,
