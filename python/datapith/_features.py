@@ -121,6 +121,26 @@ def select_features(
     >>> sorted(table.names[i] for i in dp.select_features(table.data, table.target).selected)
     ['X1', 'X2']
     """
+    return select(
+        X,
+        y,
+        y_kind=y_kind,
+        keep=keep,
+        method=method,
+        scales=scales,
+        n_features=n_features,
+        n_subsamples=n_subsamples,
+        random_state=random_state,
+        nan_policy=nan_policy,
+        n_jobs=n_jobs,
+        progress=progress,
+    )
+
+
+def select(
+    X: TableLike, y: TableLike, y_kind: str, keep: Any = (), **options: Any
+) -> FeatureSelection:
+    """`select_features`, which here also takes the table's `dimension` if that is at hand."""
     table = as_table(X)
     target = None if y is None else as_target(y, "y", X)
     notes = table.notes
@@ -133,16 +153,9 @@ def select_features(
     fields = _native.select_features(
         table,
         None if target is None else target.values,
-        method=method,
-        scales=scales,
-        n_features=n_features,
         keep=None if keep is None else (_position(table, column) for column in _listed(keep)),
         y_kind=y_kind,
-        n_subsamples=n_subsamples,
-        random_state=random_state,
-        nan_policy=nan_policy,
-        n_jobs=n_jobs,
-        progress=progress,
+        **options,
     )
     names = None if table.names is None else tuple(table.names[i] for i in fields["ranking"])
     fields["ranking_names"] = names

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
 
 from ._dimension import Dimension
-from ._features import FeatureSelection, select_features
+from ._features import FeatureSelection, select, select_features
 from ._intrinsic import intrinsic_dimension
 from ._progress import has_viewer
 from ._representatives import Representatives, select_representatives
@@ -139,18 +140,24 @@ def summarize_tidy(
     table = data.table
     header = getattr(table, "header", table)
     rows = min(_READABLE_ROWS, data.n_rows) if size is None else size
+    results: dict[str, Any] = {}
+
+    def features() -> Any:
+        choose = function("select_features")
+        # Columns are judged by their ranks, so a dimension in other units is no guide.
+        if choose is select_features and standardize == "auto":
+            choose = partial(select, dimension=results["dimension"])
+        return choose(table, data.target, y_kind=y_kind, **options)
+
     parts: dict[str, Callable[[], Any]] = {
         "dimension": lambda: function("intrinsic_dimension")(
             table, standardize=standardize, **options
         ),
-        "features": lambda: function("select_features")(
-            table, data.target, y_kind=y_kind, **options
-        ),
+        "features": features,
         "representatives": lambda: function("select_representatives")(
             table, size=rows, standardize=standardize, **options
         ),
     }
-    results: dict[str, Any] = dict.fromkeys(parts)
     notes, errors = list(header.notes), []
     for name, compute in parts.items():
         try:
@@ -161,6 +168,7 @@ def summarize_tidy(
             # An option that the caller got wrong is not the data's failure.
             if str(error).startswith(_OPTIONS):
                 raise
+            results[name] = None
             errors.append(error)
             notes.append(Note(f"no_{name}", f"Found no {name}: {error}."))
     if _is_picture(header.values):

@@ -113,6 +113,18 @@ def test_as_many_columns_as_dimensions(n_columns, dimension):
     assert len(selected(cube(3000, n_columns, dimension))) == dimension
 
 
+def test_a_wide_table_gets_a_column_from_each_of_its_sources():
+    rng = np.random.default_rng(0)
+    source = rng.permutation(np.arange(1500) % 8)
+    X = normal(600, 8)[:, source] + 0.01 * rng.normal(size=(600, 1500))
+    assert sorted(source[dp.select_features(X, n_features=8).selected]) == list(range(8))
+
+
+def test_values_that_differ_in_their_last_bits_are_ranked():
+    X = np.random.default_rng(0).integers(1000, size=(2000, 3))[:, [0, 1, 0, 2]]
+    assert selected(X + 2.0**52, X[:, 1] - X[:, 3]) == [1, 3]
+
+
 def test_many_weak_columns_are_found_by_neighbours():
     X = normal(3000, 12)
     result = dp.select_features(X, X[:, :7].sum(1))

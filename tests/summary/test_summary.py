@@ -43,6 +43,13 @@ def test_a_target_steers_only_the_columns(raw):
     assert found.dimension.dimension == dp.summarize(raw).dimension.dimension
 
 
+def test_the_columns_are_those_that_the_dimension_calls_for():
+    X = cube(1500, 30, 9)
+    found = dp.summarize(X)
+    assert (found.dimension.n_components, found.features.score_name) == (9, "explained")
+    assert found.features.to_dict() == dp.select_features(X).to_dict()
+
+
 def test_it_reads_pickles_and_serialises(raw):
     found = pickle.loads(pickle.dumps(dp.summarize(raw.rename(columns={"b": "<b>"}))))
     assert [line.split()[0] for line in repr(found).splitlines() if line[0] != " "] == [

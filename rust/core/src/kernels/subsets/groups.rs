@@ -5,6 +5,7 @@ use std::hint::select_unpredictable;
 use super::{Item, Source};
 use crate::base::buffer;
 use crate::base::parallel::blocks;
+use crate::base::simd::vectorized;
 use crate::{Context, Result};
 
 pub(super) const ITEMS_BETWEEN_CHECKS: usize = 1 << 18;
@@ -73,52 +74,64 @@ impl<I: Item> Groups<I> {
                 tallies[cell][place % 4] += 1;
             }
         }
-        let mut starts: Vec<u32> = tallies.iter().map(|tally| tally.iter().sum()).collect();
-        starts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-        let sorted = buffer::scratch(&mut scratch.sorted, items.len())?;
-        let mut group = 0;
-        for (&item, &cell) in items.iter().zip(&*cells) {
-            group += u32::from(item.is_first());
-            let next = &mut starts[usize::from(cell)];
-            sorted[std::mem::replace(next, *next + 1) as usize] = (item, group);
-        }
+        let mut places: Vec<Place> = (tallies.iter())
+            .scan(0, |start, tally| {
+                let next = std::mem::replace(start, *start + tally.iter().sum::<u32>());
+                Some(Place { next, group: 0 })
+            })
+            .collect();
+        let sorted = buffer::scratch(&mut scratch.sorted, items.len() + 1)?;
+        deal(items, cells, &mut places, sorted);
         context.check()?;
-
-        let (mut kept, mut pairs, mut start) = (0, self.within, 0);
-        for end in starts.into_iter().map(|end| end as usize) {
-            let (more, between) = regroup(&sorted[start..end], weight, &mut items[kept..]);
-            (kept, pairs, start) = (kept + more, pairs + between, end);
-        }
+        let (kept, between) = drop_lone(sorted, weight, items);
         self.items.truncate(kept);
         if 2 * kept < self.items.capacity() && kept > ITEMS_BETWEEN_CHECKS {
             self.items.shrink_to_fit();
         }
-        (self.pairs, self.count) =
-            (pairs, self.items.iter().filter(|item| item.is_first()).count());
+        self.pairs = self.within + between;
+        self.count =
+            vectorized!(_ => self.items.iter().map(|item| usize::from(item.is_first())).sum());
         Ok(())
     }
 }
 
-/// Writes the runs of items from one old group that hold two items or more.
-/// Returns the number written, and the pairs of rows between the items of a run.
-fn regroup<I: Item>(items: &[(I, u32)], weight: impl Fn(I) -> u32, out: &mut [I]) -> (usize, u64) {
-    let (mut kept, mut pairs, mut previous, mut before, mut was_first) = (0, 0, 0, 0u32, false);
-    for &(item, group) in items {
-        let is_first = group != previous;
-        // A new run overwrites the last one if that held a single item.
-        kept -= usize::from(is_first & was_first);
-        before = select_unpredictable(is_first, 0, before);
-        out[kept] = item.marked(is_first);
-        pairs += u64::from(before) * u64::from(weight(item));
-        (kept, before, previous, was_first) = (kept + 1, before + weight(item), group, is_first);
+/// Where a cell's next item goes, and the old group of its last one.
+struct Place {
+    next: u32,
+    group: u32,
+}
+
+/// Writes the items cell by cell, marking each old group's first in a cell, and one more as the end.
+#[inline(never)]
+fn deal<I: Item>(items: &[I], cells: &[u16], places: &mut [Place], sorted: &mut [I]) {
+    let mut group = 0;
+    for (&item, &cell) in items.iter().zip(cells) {
+        group += u32::from(item.is_first());
+        let place = &mut places[usize::from(cell)];
+        sorted[place.next as usize] = item.marked(place.group != group);
+        *place = Place { next: place.next + 1, group };
     }
-    (kept - usize::from(was_first), pairs)
+    sorted[items.len()] = I::zeroed().marked(true);
+}
+
+/// Writes the groups that hold two items or more. Returns the number of items written, and the
+/// pairs of rows between the items of a group.
+#[inline(never)]
+fn drop_lone<I: Item>(sorted: &[I], weight: impl Fn(I) -> u32, out: &mut [I]) -> (usize, u64) {
+    let (mut kept, mut pairs, mut passed, mut earlier) = (0, 0, 0u32, 0);
+    for (&item, next) in sorted.iter().zip(&sorted[1..]) {
+        out[kept] = item;
+        kept += usize::from(!(item.is_first() & next.is_first()));
+        earlier = select_unpredictable(item.is_first(), passed, earlier);
+        pairs += u64::from(passed - earlier) * u64::from(weight(item));
+        passed += weight(item);
+    }
+    (kept, pairs)
 }
 
 pub(super) struct Scratch<I> {
     cells: Vec<u16>,
-    /// Each item with the number of its old group.
-    sorted: Vec<(I, u32)>,
+    sorted: Vec<I>,
 }
 
 impl<I> Scratch<I> {

@@ -67,6 +67,9 @@ impl<S: Source> Subset<S> {
             0..tiles.len() * scales,
             |counters, task| {
                 let (columns, scale) = (tiles[task / scales], task % scales);
+                if source.scales()[scale] == 1 {
+                    return Ok([self.groups[scale].pairs; TILE]);
+                }
                 let counters = buffer::scratch(counters, source.scales()[scale] as usize)?;
                 let tally = [
                     tally::<S, 1>,

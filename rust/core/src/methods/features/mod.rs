@@ -1,7 +1,7 @@
 //! Which columns carry a table.
 //!
-//! `search` holds the greedy searches. `published`, `novelty`, `explained` and `nearby` are the ways of
-//! judging a subset, and `given` and `automatic` choose among them.
+//! `search` and `prune` hold the greedy searches. `published`, `novelty`, `explained` and `nearby` are
+//! the ways of judging a subset, and `given` and `automatic` choose among them.
 
 mod automatic;
 mod chunked;
@@ -10,6 +10,7 @@ mod given;
 mod nearby;
 mod novelty;
 mod options;
+mod prune;
 mod published;
 mod ranked;
 mod request;
@@ -19,12 +20,12 @@ mod target;
 use ndarray::ArrayView1;
 use rand::RngExt;
 
-pub use self::options::{FeatureMethod, FeatureOptions, FeatureSelection};
+pub use self::options::{FeatureMethod, FeatureOptions, FeatureSelection, KnownDimension};
 use self::request::{Ranking, Request};
 pub use self::target::TargetKind;
 use crate::base::bounds::Bounds;
 use crate::base::buffer;
-use crate::base::error::{ensure_input, ensure_option};
+use crate::base::error::ensure_option;
 use crate::base::random::seeded;
 use crate::base::validate::{Validated, validate};
 use crate::kernels::grid::checked_scales;
@@ -56,7 +57,29 @@ pub fn select_features<'a>(
     options: &FeatureOptions,
     context: &Context,
 ) -> Result<FeatureSelection> {
-    select(x.into(), y, options, context)
+    select(x.into(), y, None, options, context)
+}
+
+/// [`select_features`] with no target, for a caller who has the table's dimension already. That saves
+/// estimating it again.
+///
+/// ```
+/// use datapith::{Context, intrinsic_dimension, ndarray::Array2, select_features_for_dimension};
+///
+/// let x = Array2::from_shape_fn((500, 3), |(i, j)| ((i * i) as f64).sin() * (j + 1) as f64);
+/// let context = Context::new();
+/// let known = (&intrinsic_dimension(&x, &Default::default(), &context)?).into();
+/// let selection = select_features_for_dimension(&x, known, &Default::default(), &context)?;
+/// assert_eq!(selection.selected.len(), 1);
+/// # Ok::<(), datapith::Error>(())
+/// ```
+pub fn select_features_for_dimension<'a>(
+    x: impl Into<Table<'a>>,
+    dimension: KnownDimension,
+    options: &FeatureOptions,
+    context: &Context,
+) -> Result<FeatureSelection> {
+    select(x.into(), None, Some(dimension), options, context)
 }
 
 /// A checked call, which can run on any rows of the table.
@@ -64,12 +87,14 @@ struct Plan {
     method: FeatureMethod,
     scales: Option<Vec<u64>>,
     kind: TargetKind,
+    dimension: Option<KnownDimension>,
     request: Request,
 }
 
 fn select(
     table: Table,
     y: Option<ArrayView1<f64>>,
+    dimension: Option<KnownDimension>,
     options: &FeatureOptions,
     context: &Context,
 ) -> Result<FeatureSelection> {
@@ -111,7 +136,8 @@ fn select(
         Some(_) => target::resolve(options.y_kind, &target, &mut notes, context)?,
         None => options.y_kind,
     };
-    let plan = Plan { method, scales, kind, request: request(&data, options, &mut notes)? };
+    let request = Request::new(&data, options, &mut notes)?;
+    let plan = Plan { method, scales, kind, dimension, request };
     let ranking = plan.rank(&data, &target, context)?;
     let frequencies = (subsamples > 0)
         .then(|| plan.frequencies(&data, &target, subsamples, context))
@@ -145,48 +171,6 @@ fn select(
     })
 }
 
-fn request(data: &Validated, options: &FeatureOptions, notes: &mut Vec<Note>) -> Result<Request> {
-    let columns = data.points.n_columns();
-    let varying = data.clone().without_constant_columns(notes).points;
-    let pool: Vec<usize> =
-        (0..varying.n_columns()).map(|column| varying.original_column(column)).collect();
-    ensure_input!(
-        !pool.is_empty(),
-        "every column is constant, so there is nothing to choose from; pass rows that differ"
-    );
-    let mut is_kept = vec![false; columns];
-    for &column in &options.keep {
-        ensure_option!(
-            column < columns,
-            "keep",
-            "lists column {column}, but the columns run from 0 to {}",
-            columns - 1
-        );
-        ensure_option!(
-            !std::mem::replace(&mut is_kept[column], true),
-            "keep",
-            "lists {} twice",
-            data.points.label(&[column])
-        );
-    }
-    if let Some(count) = options.n_features {
-        let fewest = options.keep.len().max(1);
-        ensure_option!(
-            (fewest..=columns).contains(&count),
-            "n_features",
-            "must be from {fewest} to the {columns} columns, not {count}"
-        );
-    }
-    let constant = (0..columns).filter(|column| pool.binary_search(column).is_err()).collect();
-    Ok(Request {
-        keep: options.keep.clone(),
-        pool,
-        constant,
-        n_features: options.n_features,
-        random_state: options.random_state,
-    })
-}
-
 impl Plan {
     fn rank(&self, data: &Validated, target: &[f64], context: &Context) -> Result<Ranking> {
         let (request, backward) = (&self.request, self.method == FeatureMethod::Elimination);
@@ -198,7 +182,9 @@ impl Plan {
                 automatic::relevance(&data.points, target, self.kind, request, context)
             }
             (_, Some(scales)) => given::redundancy(data, scales, backward, request, context),
-            (_, None) => automatic::redundancy(&data.points, backward, request, context),
+            (_, None) => {
+                automatic::redundancy(&data.points, self.dimension, backward, request, context)
+            }
         }
     }
 

@@ -111,8 +111,12 @@ impl Judge for Novelty {
         candidates: &[usize],
         context: &Context,
     ) -> Result<Vec<Trial>> {
-        let (before, after) =
-            (state.subset.pairs(), state.subset.pairs_with(&self.codes, candidates, context)?);
+        let (before, rows) = (state.subset.pairs(), self.codes.rows as u64);
+        let after = if before.iter().all(|&pairs| pairs == rows * (rows - 1) / 2) {
+            candidates.iter().map(|&column| self.alone[column].clone()).collect()
+        } else {
+            state.subset.pairs_with(&self.codes, candidates, context)?
+        };
         Ok(candidates
             .iter()
             .zip(after)

@@ -2,7 +2,7 @@
 
 use super::target::TargetKind;
 use crate::base::choice::choice;
-use crate::{NanPolicy, Note};
+use crate::{Dimension, NanPolicy, Note};
 
 choice! {
     /// How columns are chosen.
@@ -13,6 +13,21 @@ choice! {
         Relevance = "relevance",
         /// Remove columns until the next would take a dimension with it.
         Elimination = "elimination",
+    }
+}
+
+/// What an estimate of the table's dimension tells the selection.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct KnownDimension {
+    /// The estimate, or NaN.
+    pub dimension: f64,
+    /// The low and high ends of its interval.
+    pub interval: (f64, f64),
+}
+
+impl From<&Dimension> for KnownDimension {
+    fn from(found: &Dimension) -> Self {
+        Self { dimension: found.dimension, interval: found.interval }
     }
 }
 

@@ -9,7 +9,7 @@ use crate::base::buffer;
 use crate::base::note::counted;
 use crate::base::points::Points;
 use crate::base::random::seeded;
-use crate::kernels::rows::{Copies, Sample, duplicates_note, row_hashes};
+use crate::kernels::rows::{Copies, Sample, duplicates_note, row_hashes, sort_key};
 use crate::kernels::subsets::Codes;
 use crate::{Context, Note, Result};
 
@@ -73,22 +73,10 @@ pub(super) fn ranks(points: &Points, context: &Context) -> Result<Array2<f32>> {
     let rows = points.n_rows();
     let mut ranks = buffer::matrix(points.n_columns(), rows)?;
     let stage = context.stage("ranking values", points.n_columns());
-    let rank = |(values, order): &mut (Vec<f64>, Vec<(i64, u32)>),
-                (column, out): (usize, &mut [f32])| {
+    let rank = |(values, order): &mut (Vec<f64>, Vec<i64>), (column, out): (usize, &mut [f32])| {
         let values = buffer::scratch(values, rows)?;
         points.read_column(column, 0, values);
-        order.clear();
-        buffer::reserve(order, rows)?;
-        order.extend(
-            values.iter().map(|value| crate::kernels::rows::sort_key(value + 0.0)).zip(0..),
-        );
-        order.sort_unstable_by_key(|&(key, _)| key);
-        let mut below = 0;
-        for tied in order.chunk_by(|a, b| a.0 == b.0) {
-            let rank = (below as f32 + tied.len() as f32 / 2.0) / rows as f32;
-            tied.iter().for_each(|&(_, row)| out[row as usize] = rank);
-            below += tied.len();
-        }
+        rank_values(values, buffer::scratch(order, rows)?, out);
         stage.advance(1)
     };
     let columns = ranks.as_slice_mut().unwrap_or_default().chunks_mut(rows).enumerate();
@@ -98,6 +86,27 @@ pub(super) fn ranks(points: &Points, context: &Context) -> Result<Array2<f32>> {
         rank,
     )?;
     Ok(ranks)
+}
+
+/// Single words sort twice as fast as pairs, so a row rides in the lowest bits of its value.
+fn rank_values(values: &[f64], order: &mut [i64], out: &mut [f32]) {
+    let low_bits = values.len().next_power_of_two() as i64 - 1;
+    let row = |entry: &i64| (entry & low_bits) as usize;
+    for ((entry, value), row) in order.iter_mut().zip(values).zip(0..) {
+        *entry = sort_key(value + 0.0) & !low_bits | row;
+    }
+    order.sort_unstable();
+    let mut below = 0;
+    for alike in order.chunk_by_mut(|a, b| a & !low_bits == b & !low_bits) {
+        if alike.len() > 1 {
+            alike.sort_unstable_by_key(|entry| sort_key(values[row(entry)] + 0.0));
+        }
+        for tied in alike.chunk_by(|a, b| values[row(a)] == values[row(b)]) {
+            let rank = (below as f32 + tied.len() as f32 / 2.0) / values.len() as f32;
+            tied.iter().for_each(|entry| out[row(entry)] = rank);
+            below += tied.len();
+        }
+    }
 }
 
 /// Cells of equal population, at about two scales per octave up to `finest`.

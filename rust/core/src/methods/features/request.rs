@@ -1,7 +1,11 @@
 //! What the caller asked for, and the ranking that answers it.
 
-use super::search::{Judge, Path, Trial, eliminate};
+use super::options::FeatureOptions;
+use super::prune::eliminate;
+use super::search::{Judge, Path, Trial};
+use crate::base::error::{ensure_input, ensure_option};
 use crate::base::points::Points;
+use crate::base::validate::Validated;
 use crate::{Context, Note, Result};
 
 /// The columns that a ranking is of, checked against the table.
@@ -27,6 +31,48 @@ pub(super) struct Ranking {
 }
 
 impl Request {
+    pub fn new(data: &Validated, options: &FeatureOptions, notes: &mut Vec<Note>) -> Result<Self> {
+        let columns = data.points.n_columns();
+        let varying = data.clone().without_constant_columns(notes).points;
+        let pool: Vec<usize> =
+            (0..varying.n_columns()).map(|column| varying.original_column(column)).collect();
+        ensure_input!(
+            !pool.is_empty(),
+            "every column is constant, so there is nothing to choose from; pass rows that differ"
+        );
+        let mut is_kept = vec![false; columns];
+        for &column in &options.keep {
+            ensure_option!(
+                column < columns,
+                "keep",
+                "lists column {column}, but the columns run from 0 to {}",
+                columns - 1
+            );
+            ensure_option!(
+                !std::mem::replace(&mut is_kept[column], true),
+                "keep",
+                "lists {} twice",
+                data.points.label(&[column])
+            );
+        }
+        if let Some(count) = options.n_features {
+            let fewest = options.keep.len().max(1);
+            ensure_option!(
+                (fewest..=columns).contains(&count),
+                "n_features",
+                "must be from {fewest} to the {columns} columns, not {count}"
+            );
+        }
+        let constant = (0..columns).filter(|column| pool.binary_search(column).is_err()).collect();
+        Ok(Self {
+            keep: options.keep.clone(),
+            pool,
+            constant,
+            n_features: options.n_features,
+            random_state: options.random_state,
+        })
+    }
+
     /// Ends a path with the rest of the columns as they stand.
     pub fn finish<J: Judge>(
         &self,

@@ -1,4 +1,6 @@
-//! The greedy searches, over any way of judging a subset of the columns.
+//! The forward searches, over any way of judging a subset of the columns.
+
+use std::cmp::Ordering;
 
 use crate::{Context, Result};
 
@@ -11,6 +13,13 @@ pub(super) struct Trial {
     pub noise: f64,
     /// Whether the subset is better with the column than without.
     pub helps: bool,
+}
+
+impl Trial {
+    /// Those that help are greater, and then those of more merit.
+    pub fn compare(&self, other: &Self) -> Ordering {
+        self.helps.cmp(&other.helps).then(self.merit.total_cmp(&other.merit))
+    }
 }
 
 pub(super) trait Judge {
@@ -78,7 +87,7 @@ impl<'a, J: Judge> Path<'a, J> {
         }
         let trials = self.judge.try_each(&self.state, &candidates, self.context)?;
         let mut standings: Vec<_> = candidates.into_iter().zip(trials).collect();
-        standings.sort_by(|(_, a), (_, b)| b.helps.cmp(&a.helps).then(b.merit.total_cmp(&a.merit)));
+        standings.sort_by(|(_, a), (_, b)| b.compare(a));
         Ok(standings)
     }
 
@@ -90,6 +99,35 @@ impl<'a, J: Judge> Path<'a, J> {
     /// Adds the best column, whether or not it helps, up to `length`.
     pub fn extend(&mut self, pool: &[usize], length: usize) -> Result<Vec<(usize, Trial)>> {
         self.advance(pool, length, |_| true)
+    }
+
+    /// As `extend`, but in a wide pool each step tries only the last one's runners-up and the next
+    /// stretch of the others, so that every column has its turn about twice.
+    pub fn extend_in_turns(
+        &mut self,
+        pool: &[usize],
+        length: usize,
+    ) -> Result<Vec<(usize, Trial)>> {
+        const FEWEST_TRIALS: usize = 4096;
+        const FEWEST_PER_STEP: usize = 32;
+        let steps = length.min(pool.len()).saturating_sub(self.order.len());
+        let stretch = (FEWEST_TRIALS.max(2 * pool.len()) / steps.max(1)).max(FEWEST_PER_STEP);
+        if stretch < pool.len() {
+            let stage = self.context.stage("adding columns", steps);
+            let (mut tried, mut in_turn) = (Vec::new(), pool.iter().copied().cycle());
+            for _ in 0..steps {
+                let is_free = |column: &usize| !self.order.contains(column);
+                let free = in_turn.by_ref().take(pool.len()).filter(is_free);
+                tried.extend(free.take(stretch));
+                tried.sort_unstable();
+                tried.dedup();
+                let mut standings = self.standings(&tried)?.into_iter().map(|(column, _)| column);
+                standings.next().map_or(Ok(()), |best| self.take(best))?;
+                tried = standings.take(stretch / 4).collect();
+                stage.advance(1)?;
+            }
+        }
+        self.extend(pool, length)
     }
 
     fn advance(
@@ -112,89 +150,4 @@ impl<'a, J: Judge> Path<'a, J> {
             stage.advance(1)?;
         }
     }
-}
-
-/// Removes the column that adds least to the others, for as long as one does not help, or down to
-/// `fewest` if that is given. Returns the removed columns, the last first.
-pub(super) fn eliminate<J: Judge>(
-    judge: &J,
-    fixed: &[usize],
-    free: &mut Vec<usize>,
-    fewest: Option<usize>,
-    context: &Context,
-) -> Result<Vec<usize>> {
-    let stage = context.stage("removing columns", free.len());
-    let mut removed = Vec::new();
-    while free.len() > fewest.unwrap_or(0) {
-        let mut trials = Vec::new();
-        try_given_the_rest(
-            judge,
-            Path::along(judge, fixed, context)?.state,
-            free,
-            &mut trials,
-            context,
-        )?;
-        let least = (0..free.len()).rev().min_by(|&a, &b| {
-            trials[a].helps.cmp(&trials[b].helps).then(trials[a].merit.total_cmp(&trials[b].merit))
-        });
-        match least {
-            Some(least) if fewest.is_some() || !trials[least].helps => {
-                removed.insert(0, free.remove(least))
-            }
-            _ => break,
-        }
-        stage.advance(1)?;
-    }
-    Ok(removed)
-}
-
-/// Each column's trial against all the others. Halving takes E·log E additions, not E².
-fn try_given_the_rest<J: Judge>(
-    judge: &J,
-    mut state: J::State,
-    columns: &[usize],
-    trials: &mut Vec<Trial>,
-    context: &Context,
-) -> Result<()> {
-    if columns.len() == 1 {
-        trials.extend(judge.try_each(&state, columns, context)?);
-        return Ok(());
-    }
-    let (left, right) = columns.split_at(columns.len() / 2);
-    let mut with_right = judge.copy(&state)?;
-    right.iter().try_for_each(|&column| judge.add(&mut with_right, column, context))?;
-    try_given_the_rest(judge, with_right, left, trials, context)?;
-    left.iter().try_for_each(|&column| judge.add(&mut state, column, context))?;
-    try_given_the_rest(judge, state, right, trials, context)
-}
-
-/// Undoes early choices that later ones made poor: drops those that no longer help, and swaps any
-/// for a clearly better column of the pool.
-pub(super) fn polish<J: Judge>(
-    judge: &J,
-    fixed: &[usize],
-    free: &mut Vec<usize>,
-    pool: &[usize],
-    context: &Context,
-) -> Result<()> {
-    const ROUNDS: usize = 3;
-    for _ in 0..ROUNDS {
-        eliminate(judge, fixed, free, None, context)?;
-        let before = free.clone();
-        for place in 0..free.len() {
-            let rest = [fixed, &free[..place], &free[place + 1..]].concat();
-            let standings = Path::along(judge, &rest, context)?.standings(pool)?;
-            let (best, trial) = standings[0];
-            let beats = |(column, held): &(usize, Trial)| {
-                *column == free[place] && trial.merit > held.merit + trial.noise
-            };
-            if standings.iter().any(beats) {
-                free[place] = best;
-            }
-        }
-        if *free == before {
-            break;
-        }
-    }
-    Ok(())
 }
