@@ -58,6 +58,7 @@ class Representatives(ClusterAssignments, Plottable):
     stand_ins : ndarray of shape (n_rows,) or None
         With `size`, the position of the nearest chosen row, or -1 for a row that was left out.
     n_clusters : int
+        With `size` and no `n_clusters`, none are sought: the table counts as one, as a guess.
     count_is_guess : bool
         Whether `n_clusters` was chosen automatically, and without clear evidence.
     reliable : bool
@@ -140,6 +141,7 @@ def select_representatives(
     X : table of shape (n_rows, n_columns)
     n_clusters : int, optional
         At most 500. By default from 2 to 50, and the result says if that is a guess.
+        With `size`, clusters are sought only if this is given.
     size : int or float, optional
         A number of rows, or a fraction in (0, 1].
     metric : {"euclidean", "cosine", "precomputed", "similarity"}
@@ -152,8 +154,7 @@ def select_representatives(
     standardize : "auto" or bool
         Whether to bring the columns to one spread. By default only if their units look unlike.
     max_iter : int, optional
-        The most updates of each factorisation. Reaching it is normal.
-        By default 500, or 50 with `size` and no `n_clusters`.
+        The most updates of each factorisation, by default 500. Reaching it is normal.
     tol : float
     nan_policy : {"raise", "omit"}
     random_state : int

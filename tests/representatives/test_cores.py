@@ -135,6 +135,9 @@ def test_gross_outliers_are_flagged_and_never_chosen(farthest):
     assert not found.is_representative[900:].any()
     assert found.indices.max() < 900
     assert adjusted_rand_score(found.labels[:900], select_representatives(X, 6).labels) > 0.98
+    alone = select_representatives(np.vstack([X, strays]), size=60)
+    assert alone.is_outlier[900:].all()
+    assert alone.indices.max() < 900
 
 
 @pytest.mark.parametrize("sizes", [[700, 150, 40, 10], [2000, 200, 50, 20], [2000, 200, 20, 5]])
@@ -151,11 +154,13 @@ def test_a_far_cluster_that_the_sample_misses_is_found(n_rows, n_columns, n_clus
     rng, few = np.random.default_rng(0), max(n_rows // 5000, 40)
     X = rng.normal(size=(n_rows, n_columns)) + 6 * np.eye(3, n_columns)[np.arange(n_rows) % 3]
     X[:few] = rng.normal(-20, 1, (few, n_columns))
-    found = select_representatives(X, n_clusters, size=10)
+    found = select_representatives(X, n_clusters)
     assert found.n_clusters == 4
     assert np.flatnonzero(found.labels == 3).tolist() == list(range(few))
     assert found.is_representative[:few].mean() > 0.9
-    assert found.weights[found.indices < few].sum() == few
+    for count in {n_clusters, None}:
+        subset = select_representatives(X, count, size=10)
+        assert subset.weights[subset.indices < few].sum() == few
 
 
 def test_a_clump_of_stray_values_does_not_take_a_cluster():
@@ -183,6 +188,12 @@ def test_the_count_says_when_it_is_a_guess():
         assert found.count_is_guess
         assert "cluster_count_guess" in codes(found)
         assert "a guess" in repr(found)
+
+
+def test_a_guessed_count_does_not_hang_on_a_few_rows():
+    X, rng = pd.read_csv(shared_path("data/concrete.csv")).to_numpy(), np.random.default_rng(0)
+    counts = [select_representatives(X[rng.random(len(X)) < 0.95]).n_clusters for _ in range(8)]
+    assert max(counts) <= 2 * min(counts)
 
 
 def test_a_cluster_that_wins_no_row_is_dropped_with_a_warning():

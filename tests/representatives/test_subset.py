@@ -5,6 +5,7 @@ import pytest
 from datapith import select_representatives
 from scipy.spatial.distance import cdist
 from sklearn import datasets
+from sklearn.cluster import KMeans
 from sklearn.model_selection import train_test_split
 from support import allow_unreliable, codes, cube
 
@@ -21,9 +22,10 @@ def check_subset(found, size, n_rows):
     ("size", "count"),
     [(1, 1), (np.int32(37), 37), (0.1, 150), (1e-9, 1), (1499, 1499), (1.0, 1500)],
 )
-def test_each_row_is_stood_for_by_the_nearest_chosen_one(size, count):
+@pytest.mark.parametrize("n_clusters", [None, 4])
+def test_each_row_is_stood_for_by_the_nearest_chosen_one(size, count, n_clusters):
     X = cube(1500, 5)
-    found = select_representatives(X, 4, size=size, standardize=False, max_iter=30)
+    found = select_representatives(X, n_clusters, size=size, standardize=False, max_iter=30)
     check_subset(found, count, 1500)
     assert np.array_equal(found.stand_ins, found.indices[cdist(X, X[found.indices]).argmin(1)])
     assert "train on" in repr(found)
@@ -37,13 +39,49 @@ def test_more_rows_than_are_distinct():
     assert "duplicates" in codes(found)
 
 
-def test_a_large_table_is_covered_and_its_frequent_row_is_chosen():
+@pytest.mark.parametrize(("n_clusters", "size"), [(3, 50), (None, 50), (None, 300)])
+def test_a_large_table_is_covered_and_its_frequent_row_is_chosen(n_clusters, size):
     X = cube(100_000, 3)
     X[:30_000] = X[0]
-    found = select_representatives(X, 3, size=50, standardize=False, max_iter=30)
-    check_subset(found, 50, 100_000)
+    found = select_representatives(X, n_clusters, size=size, standardize=False, max_iter=30)
+    check_subset(found, size, 100_000)
     assert np.linalg.norm(X[found.stand_ins[0]] - X[0]) < 0.15
     assert np.linalg.norm(X - X[found.stand_ins], axis=1).max() < 0.8
+
+
+@pytest.mark.parametrize("shape", [(300, 30), (3000, 4), (20_000, 2)])
+def test_a_skewed_table_is_covered_as_well_as_by_k_means(shape):
+    X = np.random.default_rng(0).lognormal(0, 1.2, shape)
+    centers = KMeans(30, n_init=1, random_state=0).fit(X).cluster_centers_
+    ours = select_representatives(X, size=30, standardize=False).indices
+    gaps = [cdist(X, X[rows]).min(1).mean() for rows in (ours, cdist(centers, X).argmin(1))]
+    assert gaps[0] < 1.02 * gaps[1]
+
+
+@pytest.mark.parametrize("shape", [(400, 3), (900, 40), (3000, 12), (9000, 5)])
+def test_a_subset_depends_on_the_rows_alone(shape):
+    X = np.random.default_rng(0).normal(size=shape)
+    order = np.random.default_rng(1).permutation(len(X))
+    found = select_representatives(X, size=25, n_jobs=1).indices
+    shuffled = select_representatives(np.asfortranarray(X[order]), size=25, n_jobs=2).indices
+    assert np.array_equal(np.sort(order[shuffled]), found)
+    if len(X) <= 4096:
+        for changed in X * 1e300, X * 1e-300, X - 1e6:
+            assert np.array_equal(select_representatives(changed, size=25).indices, found)
+
+
+def test_clusters_far_apart_are_each_covered():
+    X = cube(600, 20)
+    X[:300] += 1e9
+    found = select_representatives(X, size=20, standardize=False)
+    assert 8 <= (found.indices < 300).sum() <= 12
+
+
+def test_a_subset_alone_counts_the_table_as_one_cluster():
+    X = cube(500)
+    found = select_representatives(X, size=20)
+    assert (found.n_clusters, found.count_is_guess, found.labels.max()) == (1, True, 0)
+    assert found.assign(np.vstack([X[:1], X[:1] + 100])).is_outlier.tolist() == [False, True]
 
 
 def test_a_subset_trains_far_better_than_random_rows():
@@ -71,6 +109,10 @@ def test_incomplete_rows_can_be_left_out():
         assert np.isnan(found.posteriors[70]).all()
     assert np.array_equal(found.stand_ins[kept], kept[plain.stand_ins])
     assert found.stand_ins[0] == -1
+    alone = select_representatives(X, size=9, nan_policy="omit")
+    assert np.array_equal(
+        alone.stand_ins[kept], kept[select_representatives(X[kept], size=9).stand_ins]
+    )
     assert np.array_equal(found.predict(X, nan_policy="omit"), found.labels)
 
 
@@ -101,7 +143,8 @@ def test_tiny_and_degenerate_tables_keep_the_invariants(metric):
         assert not found.is_outlier[found.indices].any()
         if metric not in matrices:
             size = int(rng.integers(n)) + 1
-            check_subset(select_representatives(X, count, size=size, **options), size, n)
+            for n_clusters in {count, None}:
+                check_subset(select_representatives(X, n_clusters, size=size, **options), size, n)
 
 
 @pytest.mark.parametrize(

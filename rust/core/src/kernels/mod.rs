@@ -4,6 +4,7 @@ pub(crate) mod centers;
 pub(crate) mod geometry;
 pub(crate) mod grid;
 pub(crate) mod linalg;
+pub(crate) mod medoids;
 pub(crate) mod neighbors;
 pub(crate) mod panels;
 pub(crate) mod raster;

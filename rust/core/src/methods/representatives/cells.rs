@@ -2,10 +2,10 @@
 
 use ndarray::{Array2, ArrayView2, aview1, s};
 
-use super::fit::Fit;
 use super::graph::Ties;
 use super::input::Input;
-use super::landmarks::euclidean;
+use super::landmarks::{Landmarks, euclidean};
+use super::scores::Scores;
 use crate::base::buffer;
 use crate::base::parallel::{blocks, rows_per_block};
 use crate::kernels::neighbors::nearest_to;
@@ -15,24 +15,35 @@ use crate::kernels::ward::{Groups, ward};
 use crate::{Context, Result};
 
 /// How far a row is moved towards the mean of its neighbourhood, which takes noise out of it.
-const SMOOTHING: f64 = 0.7;
+const SMOOTHING: f64 = 0.3;
+/// It can go further where clusters keep the cells from straddling their borders.
+const SMOOTHING_IN_CLUSTERS: f64 = 0.7;
 /// The weight of the posteriors, as a share of the rows' variance.
 const CLUSTER_WEIGHT: f64 = 0.1;
 const MOST_PASSES: usize = 10;
 /// Passes times cells. Beyond this a pass costs too much for what it adds to Ward's cells.
 const PASS_BUDGET: usize = 40_000;
 
+/// What tells a row's neighbourhood.
+pub(super) struct Smoother<'s> {
+    pub landmarks: &'s Landmarks,
+    /// Takes the mean over the landmarks that are tied to each landmark.
+    pub backward: &'s Ties,
+    pub n_neighbors: usize,
+}
+
 /// One of the weighted `rows` from each of `size` cells, in the order of `rows`.
 pub(super) fn central_rows(
     input: &Input,
-    fit: &Fit,
+    (smoother, clusters): (Smoother, Option<&Scores>),
     (rows, weights): (&[usize], &[f64]),
     size: usize,
     context: &Context,
 ) -> Result<Vec<usize>> {
-    let features = features(input, fit, rows, context)?;
+    let features = features(input, &smoother, clusters, rows, context)?;
     // Each cluster gets a row if there are enough.
-    let zone = |&row: &usize| if size >= fit.fences.len() { fit.scores.labels[row] } else { 0 };
+    let zoned = clusters.filter(|scores| size >= scores.posteriors.ncols());
+    let zone = |&row: &usize| zoned.map_or(0, |scores| scores.labels[row]);
     let zones = buffer::collect(rows.iter().map(zone))?;
     let mut cells = ward(features.view(), weights, &zones, size, context)?;
     let centers = refine(&mut cells, &features, (weights, &zones), context)?;
@@ -44,7 +55,7 @@ pub(super) fn central_rows(
         let center = centers.row(cell).to_slice().unwrap_or_default();
         let smoothed = features.row(place).to_slice().unwrap_or_default();
         let gaps = squared_gap(&own, &center[..own.len()]) + squared_gap(smoothed, center);
-        let cost = gaps * (1.0 + fit.scores.ambiguity[row]);
+        let cost = gaps * (1.0 + clusters.map_or(0.0, |scores| scores.ambiguity[row]));
         // Round-off must not decide between the two rows of a cell.
         if cost < best[cell].0 * (1.0 - 1e-6) {
             best[cell] = (cost, place);
@@ -57,34 +68,40 @@ pub(super) fn central_rows(
     buffer::collect(best.iter().map(|&(_, place)| rows[place]))
 }
 
-/// Each row's smoothed coordinates, followed by its posteriors if the user gave the cluster count.
-fn features(input: &Input, fit: &Fit, rows: &[usize], context: &Context) -> Result<Array2<f64>> {
-    const BLOCK_ROWS: usize = 512;
+/// Each row's smoothed coordinates, followed by its posteriors if there are clusters.
+fn features(
+    input: &Input,
+    smoother: &Smoother,
+    clusters: Option<&Scores>,
+    rows: &[usize],
+    context: &Context,
+) -> Result<Array2<f64>> {
     let (width, alone) = (input.space.n_columns(), context.for_work(0));
-    let local =
-        fit.backward.average(&Panel::from_view(fit.landmarks.coordinates.view())?, context)?;
-    let finder = fit.landmarks.finder(context)?;
-    let n_posteriors = if fit.count_is_given { fit.fences.len() } else { 0 };
+    // The products of a block cannot be interrupted, so wide rows come in small ones.
+    let step = (32 * rows_per_block(width)).min(512);
+    let Smoother { landmarks, backward, n_neighbors } = *smoother;
+    let local = backward.average(&Panel::from_view(landmarks.coordinates.view())?, context)?;
+    let finder = landmarks.finder(context)?;
+    let pull = if clusters.is_some() { SMOOTHING_IN_CLUSTERS } else { SMOOTHING };
+    let n_posteriors = clusters.map_or(0, |scores| scores.posteriors.ncols());
     let mut features = buffer::matrix(rows.len(), width + n_posteriors)?;
     let stage = context.stage("smoothing rows", rows.len());
-    let outputs = features.axis_chunks_iter_mut(ndarray::Axis(0), BLOCK_ROWS);
-    context.for_each(rows.chunks(BLOCK_ROWS).zip(outputs), |(rows, mut out)| {
+    let outputs = features.axis_chunks_iter_mut(ndarray::Axis(0), step);
+    context.for_each(rows.chunks(step).zip(outputs), |(rows, mut out)| {
         let block = input.space.select_rows(rows.to_vec());
-        let nearest = finder.nearest(&block, fit.n_neighbors, &alone)?;
+        let nearest = finder.nearest(&block, n_neighbors, &alone)?;
         let around = Ties::new(&nearest.indices)?.average(&local, &alone)?;
         for (i, mut out) in out.rows_mut().into_iter().enumerate() {
             let own = &mut out.as_slice_mut().unwrap_or_default()[..width];
             block.read_row(i, own);
-            own.iter_mut().zip(around.row(i)).for_each(|(x, mean)| *x += SMOOTHING * (mean - *x));
+            own.iter_mut().zip(around.row(i)).for_each(|(x, mean)| *x += pull * (mean - *x));
         }
         stage.advance(rows.len())
     })?;
-    if n_posteriors == 0 {
-        return Ok(features);
-    }
+    let Some(scores) = clusters else { return Ok(features) };
     let scale = (CLUSTER_WEIGHT * variance(features.slice(s![.., ..width]), context)?).sqrt();
     for (mut out, &row) in features.slice_mut(s![.., width..]).rows_mut().into_iter().zip(rows) {
-        out.scaled_add(scale, &fit.scores.posteriors.row(row));
+        out.scaled_add(scale, &scores.posteriors.row(row));
     }
     Ok(features)
 }

@@ -50,15 +50,31 @@ pub(super) fn count_clusters(graph: &Graph, random_state: u64, context: &Context
     let eigen = leading_eigenpairs(graph, most + 1, effort, random_state, context)?;
     // In few dimensions even a featureless cloud has many eigenvalues near 1.
     let floor = (0.25 * (1.0 - eigen.values[most])).clamp(1e-6, 0.1);
-    let gaps = (parts.max(2)..=most).map(|count| (gap_after(&eigen.values, count, floor), count));
+    let gap_at = |count| (gap_after(&eigen.values, count, floor), count);
+    let gaps: Vec<_> = (parts.max(2)..=most).map(gap_at).collect();
     let (gap, n_clusters) =
-        gaps.fold((0.0, 0), |best, next| if next.0 > best.0 { next } else { best });
+        gaps.iter().fold((0.0, 0), |best, &next| if next.0 > best.0 { next } else { best });
     let is_clear = if n_clusters == parts {
         1.0 - eigen.values[parts] > CHAIN_FALL
     } else {
         gap >= CLEAR_GAP && graph.size() >= FEWEST_FOR_EVIDENCE * n_clusters
     };
-    let doubt =
-        if is_clear { None } else { guess(n_clusters, "no count stands out from the others") };
+    if is_clear {
+        return Ok(Count { n_clusters, doubt: None, eigen: Some(eigen) });
+    }
+    let n_clusters = middle_count(&gaps);
+    let doubt = guess(n_clusters, "no count stands out from the others");
     Ok(Count { n_clusters, doubt, eigen: Some(eigen) })
+}
+
+/// The median of the counts, in which those with wide gaps weigh most. Which of several near-equal
+/// gaps is the widest changes with a few rows, while this hardly moves.
+fn middle_count(gaps: &[(f64, usize)]) -> usize {
+    let weight = |&(gap, _): &(f64, usize)| gap.ln().max(0.0).powi(3);
+    let mut left = gaps.iter().map(weight).sum::<f64>() / 2.0;
+    let middle = gaps.iter().find(|gap| {
+        left -= weight(gap);
+        left <= 0.0
+    });
+    middle.unwrap_or(&gaps[0]).1
 }

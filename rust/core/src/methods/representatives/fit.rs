@@ -16,6 +16,7 @@ use super::scores::{Scorer, Scores};
 use super::wide::nearest_by_product;
 use crate::base::buffer;
 use crate::base::note::counted;
+use crate::kernels::geometry::Space;
 use crate::kernels::neighbors::Nearest;
 use crate::kernels::panels::{Panel, cross_product};
 use crate::{Context, Note, Result};
@@ -34,7 +35,6 @@ pub(super) struct Fit {
     pub scores: Scores,
     /// For each cluster, the radius beyond which a row is an outlier.
     pub fences: Vec<f64>,
-    pub count_is_given: bool,
     pub count_is_guess: bool,
     pub notes: Vec<Note>,
 }
@@ -42,7 +42,7 @@ pub(super) struct Fit {
 impl Fit {
     /// Fits a sample, and once more if its outliers turn out to hold clusters of their own.
     pub fn new(input: &Input, options: &RepresentativeOptions, context: &Context) -> Result<Self> {
-        let mut rows = input.distinct[..input.distinct.len().min(options.max_landmarks)].to_vec();
+        let mut rows = input.landmark_rows(options).to_vec();
         let fit = Self::on(input, &rows, options, context)?;
         if rows.len() == input.distinct.len() || input.metric.is_matrix() {
             return Ok(fit);
@@ -68,10 +68,7 @@ impl Fit {
         let landmarks = Landmarks::new(input, rows, context)?;
         let all = landmarks.space_of_input(input);
         let (own, k) = (all.select_rows(rows.to_vec()), options.neighbors_among(rows.len()));
-        let search = |k| match nearest_by_product(&landmarks.coordinates, k, context)? {
-            Some(nearest) => Ok(nearest),
-            None => landmarks.finder(context)?.nearest(&own, k, context),
-        };
+        let search = |k| own_neighbors(&landmarks, &own, k, context);
         let nearest = search(k)?;
         let mut graph = Graph::new(&nearest.indices)?;
 
@@ -109,21 +106,24 @@ impl Fit {
         let fences = fences(&scores, &input.first, context)?;
         let (count_is_guess, notes) = (doubt.is_some(), Vec::from_iter(doubt));
         let (n_neighbors, backward) = (k, graph.backward);
-        Ok(Self {
-            landmarks,
-            n_neighbors,
-            backward,
-            scorer,
-            scores,
-            fences,
-            count_is_given: options.n_clusters.is_some(),
-            count_is_guess,
-            notes,
-        })
+        Ok(Self { landmarks, n_neighbors, backward, scorer, scores, fences, count_is_guess, notes })
     }
 
     pub fn is_outlier(&self, row: usize) -> bool {
         self.scores.radii[row] > self.fences[self.scores.labels[row]]
+    }
+}
+
+/// Each landmark's `k` nearest, itself included. `own` holds their rows of the input.
+pub(super) fn own_neighbors(
+    landmarks: &Landmarks,
+    own: &Space,
+    k: usize,
+    context: &Context,
+) -> Result<Nearest> {
+    match nearest_by_product(&landmarks.coordinates, k, context)? {
+        Some(nearest) => Ok(nearest),
+        None => landmarks.finder(context)?.nearest(own, k, context),
     }
 }
 

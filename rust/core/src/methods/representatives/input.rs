@@ -2,16 +2,15 @@
 
 use std::cmp::Ordering;
 
+use super::matrix::{matrix_space, unordered_hashes};
 use super::options::{Affinity, RepresentativeOptions};
 use crate::base::buffer;
-use crate::base::error::{ensure_input, ensure_option};
+use crate::base::error::ensure_option;
 use crate::base::note::counted;
 use crate::base::points::Points;
-use crate::base::random::mix;
-use crate::base::validate::{Validated, validate};
-use crate::kernels::geometry::{ColumnScaling, Preparation, Space, prepare, validate_for};
-use crate::kernels::rows::{Copies, row_hashes, sample_key};
-use crate::{Context, Error, Metric, NanPolicy, Note, Result, Table};
+use crate::kernels::geometry::{Preparation, Space, prepare};
+use crate::kernels::rows::{Copies, row_hashes, sample_key, sort_key};
+use crate::{Context, Metric, Note, Result, Table};
 
 /// The complete rows of a table. Positions count among them.
 pub(super) struct Input<'a> {
@@ -47,13 +46,16 @@ impl<'a> Input<'a> {
         let hashes = row_hashes(points, context)?;
         let copies = Copies::find(points, &hashes, context)?;
         let hashes = if metric.is_matrix() { unordered_hashes(points, context)? } else { hashes };
-        let key = |row: usize| (sample_key(hashes[row], options.random_state), row);
-        let mut keyed = buffer::collect(copies.distinct()?.into_iter().map(key))?;
-        let is_sorted = keyed.len() <= options.max_landmarks && !metric.is_matrix();
-        if is_sorted {
-            keyed.sort_unstable_by(|a, b| by_value(points, a.1, b.1));
-        } else {
-            context.sort_by(&mut keyed, &Ord::cmp)?;
+        let distinct = copies.distinct()?;
+        let is_sorted = distinct.len() <= options.max_landmarks && !metric.is_matrix();
+        let key = |row: usize| match is_sorted {
+            true => (sort_key(points.value(row, 0) + 0.0), row),
+            false => (sample_key(hashes[row], options.random_state) as i64 ^ i64::MIN, row),
+        };
+        let mut keyed = buffer::collect(distinct.into_iter().map(key))?;
+        context.sort_by(&mut keyed, &|a, b| a.0.cmp(&b.0))?;
+        for tied in keyed.chunk_by_mut(|a, b| a.0 == b.0).filter(|tied| tied.len() > 1) {
+            tied.sort_unstable_by(|a, b| by_value(points, a.1, b.1));
         }
         let distinct = buffer::collect(keyed.into_iter().map(|(_, row)| row))?;
         let n_clusters = options.n_clusters.unwrap_or(1);
@@ -64,6 +66,18 @@ impl<'a> Input<'a> {
             counted(distinct.len(), "distinct row")
         );
         Ok(Self { space, metric, closest, first: copies.first, distinct, is_sorted })
+    }
+
+    /// The sample that clusters are fitted on.
+    pub fn landmark_rows(&self, options: &RepresentativeOptions) -> &[usize] {
+        &self.distinct[..self.distinct.len().min(options.max_landmarks)]
+    }
+
+    /// For each first copy, how many rows have its contents.
+    pub fn copies(&self) -> Result<Vec<u32>> {
+        let mut copies = buffer::zeros(self.first.len())?;
+        self.first.iter().for_each(|&row| copies[row as usize] += 1);
+        Ok(copies)
     }
 }
 
@@ -77,70 +91,4 @@ impl Affinity {
 fn by_value(points: &Points, a: usize, b: usize) -> Ordering {
     let compare = |j| points.value(a, j).partial_cmp(&points.value(b, j));
     (0..points.n_columns()).filter_map(compare).find(|order| order.is_ne()).unwrap_or(a.cmp(&b))
-}
-
-/// Shuffling the samples of a matrix also shuffles each row, so these hashes ignore column order.
-fn unordered_hashes(matrix: &Points, context: &Context) -> Result<Vec<u64>> {
-    context.map(0..matrix.n_rows(), |staged, row| {
-        let values = matrix.rows::<f64>(row..row + 1, staged)?.iter();
-        Ok(values.fold(0u64, |sum, x| sum.wrapping_add(mix((x + 0.0).to_bits()))))
-    })
-}
-
-fn matrix_space<'a>(
-    table: Table<'a>,
-    metric: Affinity,
-    context: &Context,
-) -> Result<(Space<'a>, f64)> {
-    let data = match metric {
-        Affinity::Similarity => validate_similarity(table, context)?,
-        _ => validate_for(table, Metric::Precomputed, NanPolicy::Raise, &mut Vec::new(), context)
-            .map_err(|error| match error {
-            Error::InvalidInput(problem) => Error::InvalidInput(
-                problem.replace("turn them into distances first", "pass metric=\"similarity\""),
-            ),
-            other => other,
-        })?,
-    };
-    let size = data.points.n_rows();
-    let factor = libm::scalbn(1.0, -libm::ilogb(magnitude(&data)).clamp(-1022, 1022));
-    let highest = data.bounds.high.iter().copied().fold(f64::MIN, f64::max);
-    let (factor, closest) =
-        if metric == Affinity::Similarity { (-factor, -factor * highest) } else { (factor, 0.0) };
-    let scaling = ColumnScaling {
-        columns: buffer::collect(0..size)?,
-        offsets: buffer::zeros(size)?,
-        factors: buffer::filled(factor, size)?,
-        limit: f64::MAX,
-        unit: 1.0,
-    };
-    Ok((scaling.apply(&data.points, Metric::Euclidean), closest))
-}
-
-fn magnitude(data: &Validated) -> f64 {
-    data.bounds.low.iter().chain(&data.bounds.high).fold(0.0, |most, x| x.abs().max(most))
-}
-
-fn validate_similarity<'a>(table: Table<'a>, context: &Context) -> Result<Validated<'a>> {
-    let (rows, columns) = table.shape();
-    ensure_input!(
-        rows == columns,
-        "a similarity is square, but this has {rows} rows and {columns} columns; pass the \
-         similarity of every pair of samples, or choose another metric"
-    );
-    let checked = validate(table, NanPolicy::Raise, &mut Vec::new(), context);
-    let data = checked.map_err(|error| match error {
-        Error::NonFinite { row, label, value, .. } => Error::InvalidInput(format!(
-            "row {row}, {label} of the similarity is {value}; fill it in, or drop that sample's \
-             row and column"
-        )),
-        other => other,
-    })?;
-    let trifle = 1e-3 * data.bounds.high.iter().copied().fold(0.0, f64::max);
-    ensure_input!(
-        trifle == 0.0 || (0..rows).any(|i| data.points.value(i, i) > trifle),
-        "the similarity's diagonal is 0, as that of distances is; pass metric=\"precomputed\" for \
-         distances, or set the diagonal to the largest similarity"
-    );
-    Ok(data)
 }

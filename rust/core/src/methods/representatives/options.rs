@@ -67,7 +67,8 @@ impl SubsetSize {
 /// Options of [`select_representatives`](super::select_representatives).
 #[derive(Debug, Clone, PartialEq)]
 pub struct RepresentativeOptions {
-    /// By default it is read from the similarity's eigenvalues, from 2 to 50.
+    /// By default it is read from the similarity's eigenvalues, from 2 to 50. With a size, none are
+    /// then sought, and the table counts as one.
     pub n_clusters: Option<usize>,
     /// Choose exactly this many rows that cover the table, in place of the clusters' cores.
     pub size: Option<SubsetSize>,
@@ -79,8 +80,7 @@ pub struct RepresentativeOptions {
     pub max_landmarks: usize,
     /// Whether to bring the columns to one spread.
     pub standardize: Standardize,
-    /// The most updates of each factorisation. Reaching it is normal. By default 500, or 50 with a
-    /// size and no count of clusters.
+    /// The most updates of each factorisation. Reaching it is normal. By default 500.
     pub max_iter: Option<usize>,
     /// A factorisation ends when an update changes it by at most this share of its norm.
     pub tol: f64,
@@ -141,10 +141,8 @@ impl RepresentativeOptions {
         Ok(())
     }
 
-    /// Clusters that only guide a subset need not be sharp: more updates choose no better rows.
     pub(super) fn stop(&self) -> Result<Stop> {
-        let only_guide = self.size.is_some() && self.n_clusters.is_none();
-        Stop::checked(self.max_iter.unwrap_or(if only_guide { 50 } else { 500 }), self.tol)
+        Stop::checked(self.max_iter.unwrap_or(500), self.tol)
     }
 
     /// A row's neighbours should not reach past the middle of an average cluster.

@@ -1,8 +1,9 @@
 //! The public function: each cluster's core, or a subset of a given size.
 
 use super::fit::Fit;
+use super::guided::guided_rows;
 use super::input::Input;
-use super::model::{ClusterAssignments, RepresentativeModel, per_table_row};
+use super::model::{ClusterAssignments, RepresentativeModel};
 use super::options::RepresentativeOptions;
 use super::scores::{Scores, UNAMBIGUOUS};
 use super::subset::Subset;
@@ -23,7 +24,7 @@ pub struct Representatives {
     /// Every row's cluster. Clusters are numbered from the one with the most landmarks down.
     /// A large chunked table gets none, nor weights or stand-ins: the model gives each chunk's.
     pub assignments: ClusterAssignments,
-    /// The clusters that were found.
+    /// The clusters that were found. A size without `n_clusters` seeks none, and gives 1 as a guess.
     pub n_clusters: usize,
     /// Whether that number was chosen automatically, and without clear evidence.
     pub count_is_guess: bool,
@@ -72,6 +73,9 @@ pub(super) fn of_table(
     let input = Input::new(table, options, &mut notes, context)?;
     let points = input.space.points();
     let size = options.size.map(|size| size.among(points.n_rows())).transpose()?;
+    if let (Some(size), None) = (size, options.n_clusters) {
+        return super::cover::select(&input, size, options, notes, context);
+    }
     let mut fit = Fit::new(&input, options, context)?;
     notes.append(&mut fit.notes);
     let n_clusters = fit.fences.len();
@@ -82,11 +86,10 @@ pub(super) fn of_table(
     let (mut indices, weights, stand_ins) = match size {
         None => (cores(&input, &fit, &stopgaps, &mut notes, context)?, None, None),
         Some(size) => {
-            let Subset { rows, weights, slots } =
-                Subset::new(&input, &fit, size, &mut notes, context)?;
-            let stand_in = |row: usize| points.original_row(rows[slots[row]]) as i64;
-            let stand_ins = per_table_row(points, -1, stand_in)?;
-            (rows, Some(weights), Some(stand_ins))
+            let choose = || guided_rows(&input, &fit, size, context);
+            let subset = Subset::new(&input, size, choose, &mut notes, context)?;
+            let stand_ins = subset.stand_ins(points)?;
+            (subset.rows, Some(subset.weights), Some(stand_ins))
         }
     };
     indices.iter_mut().for_each(|row| *row = points.original_row(*row));
