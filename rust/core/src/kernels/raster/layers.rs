@@ -127,7 +127,7 @@ impl Layers<'_> {
             });
         context.for_each(items, |(layer, (rows, words))| {
             with_view!(&layer.values, view => {
-            on_pixels(view, rows, |pixels| pack(pixels, columns, level, words));
+                on_pixels(view, rows, |pixels| pack(pixels, columns, level, words));
             });
             Ok(())
         })?;

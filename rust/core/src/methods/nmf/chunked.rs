@@ -2,9 +2,9 @@
 
 use super::factorize::{all_zero, check_rank, conclude, first_factors};
 use super::input::{empty_columns, note_missing};
-use super::pass::{Ending, FactorPass, FactorSums};
 use super::source::{Source, Totals};
 use super::steps::{Factors, Outcome, Setup, Step};
+use super::sums::{Ending, FactorPass, FactorSums};
 use super::units::{Units, frame_up_to};
 use super::{Factorization, NmfLoss, NmfOptions, nmf};
 use crate::base::chunks::{Chunk, Merging, Pass, garbled, merge_all, wire};

@@ -1,23 +1,22 @@
 //! `X ≈ W·H` with no negative entry in either factor.
 
-use ndarray::ArrayView2;
-
 use super::input::{empty_columns, note_missing};
 use super::iterate::{Descent, descend};
 use super::model::Model;
-use super::pass::{Ending, FactorPass, Weighted};
+use super::nndsvda::nndsvda;
+use super::pass::Weighted;
 use super::rehearsal::rehearse;
 use super::settle::settling;
 use super::source::Source;
-use super::units::{Units, above, check_factor, finished};
+use super::sums::{Ending, FactorPass};
+use super::units::{Units, above, finished};
 use super::{NmfInit, NmfOptions, NonNegative, chunked, start};
 use crate::base::buffer;
 use crate::base::error::ensure_option;
 use crate::base::note::counted;
-use crate::base::points::Points;
 use crate::kernels::panels::Panel;
 use crate::methods::fuzzy::Stop;
-use crate::{Context, Error, Float, FloatMatrix, FuzzyOptions, Note, Result, fuzzy_cmeans};
+use crate::{Context, Float, FloatMatrix, Note, Result};
 
 /// The start solves a dense eigenproblem of this size, which cannot be cancelled.
 pub(super) const MAX_COMPONENTS: usize = 1024;
@@ -167,46 +166,15 @@ pub(super) fn first_factors<F: Float>(
     options: &NmfOptions,
     context: &Context,
 ) -> Result<(Units, start::Factors<F>)> {
-    let given = |weights: ArrayView2<f64>, components: ArrayView2<f64>| {
-        check_factor(weights, (source.totals.shape.0, rank), "init", "weights")?;
-        let units = Units::for_components(source, components, rank, "init")?;
-        Ok((units, start::given(weights, components, units, context)?))
-    };
+    if let Some((weights, components)) = &options.start {
+        return start::given(source, (weights.view(), components.view()), rank, context);
+    }
     let even = Units { cells: source.exponent, components: source.exponent / 2 };
-    let (units, factors) = match (&options.start, options.init) {
-        (Some((weights, components)), _) => return given(weights.view(), components.view()),
-        (None, NmfInit::Random) => {
-            Ok((even, start::random(source, rank, options.random_state, context)?))
-        }
-        (None, NmfInit::Nndsvda) => Ok((even, start::nndsvda(source, rank, options, context)?)),
-        (None, NmfInit::Fcm) => {
-            ensure_option!(
-                source.is_dense() && source.totals.missing == 0,
-                "init",
-                "\"fcm\" needs a dense table without missing cells; leave init unset"
-            );
-            let fuzzy =
-                FuzzyOptions { random_state: options.random_state, ..FuzzyOptions::default() };
-            let found =
-                fuzzy_cmeans(source.matrix.stored(), rank, &fuzzy, context).map_err(|error| {
-                    match error {
-                        Error::InvalidOption { problem, .. } => {
-                            Error::InvalidOption { name: "n_components", problem }
-                        }
-                        other => other,
-                    }
-                })?;
-            let mean = libm::scalbn(source.totals.mean(), -source.exponent).max(f64::MIN_POSITIVE);
-            let shares = match found.memberships {
-                FloatMatrix::F32(shares) => Points::new(&shares).to_array::<f64>(context)?,
-                FloatMatrix::F64(shares) => shares,
-            };
-            // Both factors get the same size, and no zeros, which multiplicative updates cannot leave.
-            let weights = (shares + 0.2 / rank as f64) * (mean.sqrt() / 1.2);
-            let components = found.centers.mapv_into(|x| x.max(0.01 * mean) / mean.sqrt());
-            given(weights.view(), components.view())
-        }
-    }?;
+    let (units, factors) = match options.init {
+        NmfInit::Random => (even, start::random(source, rank, options.random_state, context)?),
+        NmfInit::Nndsvda => (even, nndsvda(source, rank, options, context)?),
+        NmfInit::Fcm => start::clustered(source, rank, options.random_state, context)?,
+    };
     Ok((units, rehearse(source, factors, (options, units), context)?))
 }
 

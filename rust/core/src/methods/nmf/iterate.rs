@@ -2,7 +2,7 @@
 
 use super::NmfLoss;
 use super::model::Model;
-use super::pass::{FactorPass, FactorSums};
+use super::sums::{FactorPass, FactorSums};
 use super::update::{Update, extrapolate};
 use crate::base::buffer;
 use crate::base::error::ensure_input;

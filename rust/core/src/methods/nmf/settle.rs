@@ -32,7 +32,8 @@ impl<F: Float> Weighted<'_, F> {
         };
         let side = Side { rule, ..model.weights };
         let update = Update::new(side, model.floor, &components.gram, &components.totals)?;
-        let (n_rows, tol) = (source.totals.shape.0, tol.max(8.0 * model.epsilon));
+        let (n_rows, squared_tol) =
+            (source.totals.shape.0, F::of(tol.max(8.0 * model.epsilon).powi(2)));
         let stage = context.stage("settling the weights", n_rows);
         let (step, context) = source.plan(4 * rank, context);
         let step = if source.is_dense() { step } else { 2 * TILE };
@@ -40,7 +41,8 @@ impl<F: Float> Weighted<'_, F> {
         let stripes = blocks(n_rows, step).zip(self.weights.values_mut().chunks_mut(step * rank));
         context.fold(stripes, new_state, |((worker, staged), before), (stripe, weights)| {
             source.for_tiles((stripe.clone(), rank), staged, &context, |place, cells| {
-                let (weights, before) = (&mut weights[place.start * rank..][..TILE * rank], before.values_mut());
+                let weights = &mut weights[place.start * rank..][..TILE * rank];
+                let before = before.values_mut();
                 prepare(weights.as_chunks_mut().0, &components.totals, model.loss);
                 let mut moving = [F::of(1.0); TILE];
                 before.copy_from_slice(weights);
@@ -49,7 +51,7 @@ impl<F: Float> Weighted<'_, F> {
                         worker.project(cells, weights, (model, &components.operand))?;
                     }
                     worker.update(&update, weights, place.len());
-                    if !vectorized!(_ => hold_settled(weights, before, &mut moving, F::of(tol * tol))) {
+                    if !vectorized!(_ => hold_settled(weights, before, &mut moving, squared_tol)) {
                         break;
                     }
                     context.check()?;

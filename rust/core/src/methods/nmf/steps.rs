@@ -3,9 +3,10 @@
 use ndarray::Array2;
 
 use super::model::Model;
-use super::pass::{Ending, FactorPass, FactorSums, Weighted};
+use super::pass::Weighted;
 use super::settle::ROUGH;
 use super::source::{Source, Totals};
+use super::sums::{Ending, FactorPass, FactorSums};
 use super::units::Units;
 use super::weights::Weights;
 use super::{NmfLoss, NmfOptions, NmfSolver};

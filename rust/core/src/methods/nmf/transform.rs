@@ -67,7 +67,7 @@ fn transform<F: Float>(
         "components",
         "must have from 1 to {MAX_COMPONENTS} rows, not {rank}"
     );
-    let units = Units::for_components(&source, components, rank, "components")?;
+    let units = Units::for_components(&source, components, rank, "components", context)?;
     let model = Model::new(options, rank, source.totals, units, size_of::<F>() == 4);
     // The first multiplicative update undoes any scale of an even start.
     let first = if options.loss == NmfLoss::Frobenius { 0.0 } else { 1.0 };

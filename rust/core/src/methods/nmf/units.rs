@@ -29,8 +29,10 @@ impl Units {
         components: ArrayView2<f64>,
         rank: usize,
         name: &'static str,
+        context: &Context,
     ) -> Result<Self> {
-        let largest = check_factor(components, (rank, source.totals.shape.1), name, "components")?;
+        let largest =
+            check_factor(components, (rank, source.totals.shape.1), (name, "components"), context)?;
         Ok(Self { cells: source.exponent, components: frame_up_to(largest, true).exponent })
     }
 
@@ -47,8 +49,8 @@ impl Units {
 pub(super) fn check_factor(
     factor: ArrayView2<f64>,
     shape: (usize, usize),
-    name: &'static str,
-    part: &str,
+    (name, part): (&'static str, &str),
+    context: &Context,
 ) -> Result<f64> {
     ensure_option!(
         factor.dim() == shape,
@@ -57,6 +59,9 @@ pub(super) fn check_factor(
         factor.dim()
     );
     factor.indexed_iter().try_fold(0.0, |largest, ((row, column), &value)| {
+        if (row * shape.1 + column).is_multiple_of(BLOCK_VALUES) {
+            context.check()?;
+        }
         ensure_option!(
             value >= 0.0 && value.is_finite(),
             name,

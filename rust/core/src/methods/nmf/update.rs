@@ -115,14 +115,16 @@ impl<F: Float> Update<F> {
             macro_rules! steps {
                 ($($j:literal)+) => {$(if $j < COUNT {
                     let j = $j % COUNT;
-                    let (line, overlaps) = (&mut factor[first + j], &gram[(first + j) * stride..][..COUNT]);
+                    let line = &mut factor[first + j];
+                    let overlaps = &gram[(first + j) * stride..][..COUNT];
                     for v in 0..VECTORS {
                         let old = load(simd, line, start + v * lanes);
                         let new = slopes[j][v].mul_add(splat(simd, -steps[j]), old);
                         let new = new.simd_gt(splat(simd, self.floor)).select(new, zero);
                         store::<S, F>(new, line, start + v * lanes);
                         for i in j + 1..COUNT {
-                            slopes[i][v] = (new - old).mul_add(splat(simd, overlaps[i]), slopes[i][v]);
+                            let overlap = splat(simd, overlaps[i]);
+                            slopes[i][v] = (new - old).mul_add(overlap, slopes[i][v]);
                         }
                     }
                 })+};

@@ -101,7 +101,7 @@ fn factorize(
     let similarity = Similarity::checked(matrix, context)?;
     check_rank(rank, matrix.shape())?;
     let mut start = match &options.init {
-        Some(init) => given_start(init, (similarity.size(), rank))?,
+        Some(init) => given_start(init, (similarity.size(), rank), context)?,
         None => spectral_start(&similarity, rank, options.random_state, context)?,
     };
     if orthogonal && options.init.is_none() {
@@ -137,8 +137,8 @@ fn factorize(
 }
 
 /// Scaled so that rows sum to 1 on average.
-fn given_start(init: &Array2<f64>, shape: (usize, usize)) -> Result<Panel<f64>> {
-    let largest = check_factor(init.view(), shape, "init", "factor")?;
+fn given_start(init: &Array2<f64>, shape: (usize, usize), context: &Context) -> Result<Panel<f64>> {
+    let largest = check_factor(init.view(), shape, ("init", "factor"), context)?;
     ensure_option!(largest > 0.0, "init", "is all zeros; pass memberships, or leave it unset");
     let mean_sum = init.iter().map(|x| x / largest).sum::<f64>() / shape.0 as f64;
     Panel::from_fn(shape.0, shape.1, |i, j| init[(i, j)] / largest / mean_sum)
