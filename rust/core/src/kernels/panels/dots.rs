@@ -101,7 +101,6 @@ fn run<S: Simd, F: Float, const GAPS: bool>(
 
 /// `COUNT` rows of `left` against the rows that begin at `starts`, with the sums in registers.
 #[inline(always)]
-#[expect(clippy::needless_range_loop, reason = "constant ranges unroll into registers")]
 fn block<S: Simd, F: Float, const GAPS: bool, const COUNT: usize>(
     simd: S,
     (out, stride, write): (&mut [F], usize, Write),
@@ -171,8 +170,8 @@ fn add_across<S: Simd, F: Float>(vectors: &mut [Vector<S, F>], totals: &mut [F])
     halve::<S, F>(vectors, 1);
     halve::<S, F>(vectors, 2);
     halve::<S, F>(vectors, 3);
-    for i in 0..vectors.len().div_ceil(lanes::<S, F>()) {
-        store::<S, F>(vectors[i], totals, i * lanes::<S, F>());
+    for (i, &vector) in vectors[..vectors.len().div_ceil(lanes::<S, F>())].iter().enumerate() {
+        store::<S, F>(vector, totals, i * lanes::<S, F>());
     }
 }
 

@@ -23,8 +23,8 @@ impl<F: Float> Weights<F> {
     ) -> Result<Self> {
         let mut weights = Self::zeros(n_rows, rank)?;
         weights.for_tiles(context, |first, tile| {
-            for lane in 0..TILE.min(n_rows - first) {
-                (0..rank).for_each(|j| tile[j][lane] = F::of(entry(first + lane, j)));
+            for (lane, row) in (first..n_rows).take(TILE).enumerate() {
+                tile.iter_mut().enumerate().for_each(|(j, line)| line[lane] = F::of(entry(row, j)));
             }
         })?;
         Ok(weights)
