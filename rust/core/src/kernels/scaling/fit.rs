@@ -69,7 +69,7 @@ impl ScalingCurve {
     pub fn slope(&self, start: f64, end: f64) -> Slope {
         /// How far a point strays from the line however many rows there are.
         const WOBBLE: f64 = 0.05;
-        self.fit(self.window(start, end), |count| 1.0 / (1.0 / count + WOBBLE * WOBBLE))
+        self.fit(self.window(start, end), |count| count / (1.0 + count * WOBBLE * WOBBLE))
     }
 
     pub(super) fn fit(&self, points: std::ops::Range<usize>, weight: impl Fn(f64) -> f64) -> Slope {

@@ -54,15 +54,15 @@ impl<'a> Ladders<'a> {
     ) -> Result<()> {
         let ((axes, rows), mut rung) = (self.positions.dim(), 0);
         while rung < MOST_RUNGS {
-            let layout = Layout::new(axes, rows, MOST_RUNGS - 1 - rung);
             let cuts = Vec::from_iter((0..axes).map(|axis| self.cut(axis, rung, shift)));
+            let layout = Layout::new(&cuts, rows, MOST_RUNGS - 1 - rung);
             self.sort_rows(&layout, &cuts, context)?;
             let gaps = into_gaps(&mut self.keys);
             for halvings in 0..=layout.halvings {
                 if rung == self.rungs.len() {
                     self.rungs.push(Rung::new(rung, rows));
                 }
-                self.rungs[rung].add(gaps, layout.widest_gap(halvings))?;
+                self.rungs[rung].add(gaps, layout.widest_difference(halvings))?;
                 if is_last(&self.rungs[rung]) {
                     return Ok(());
                 }
@@ -89,7 +89,7 @@ impl<'a> Ladders<'a> {
             vectorized!(simd => layout.write(simd, positions, cuts, block * BLOCK, keys));
             Ok(())
         })?;
-        sort::sort_lanes(&mut self.keys, context)
+        sort::sort_lanes(&mut self.keys, &context.for_work(5 * positions.ncols()))
     }
 }
 

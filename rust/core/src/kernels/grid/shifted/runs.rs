@@ -11,19 +11,24 @@ use crate::base::simd::vectorized;
 use crate::kernels::grid::occupancy::{Bin, Occupancy};
 
 /// Cells with fewer rows than this are tallied, and the others listed.
-const MOST_TALLIED: usize = 128;
-const BLOCK: usize = 256;
+const MOST_TALLIED: usize = 64;
+const BLOCK: usize = 128;
 
-/// In each lane, the exclusive or of a key and the next, capped. The last key is far from any.
-/// The gaps take the keys' memory.
+/// The exclusive or of two keys in 32 bits. Large ones lose their low bits, and the order is kept.
+fn gap(difference: u64) -> u32 {
+    difference.min(difference >> 31 | 1 << 31) as u32
+}
+
+/// In each lane, the [`gap`] from a key to the next, in the keys' memory. The last is far from any.
 pub(super) fn into_gaps(keys: &mut [Keys]) -> &[[u32; LANES]] {
     let rows = keys.len();
     vectorized!(simd => {
         let keys = &mut *keys;
         for row in 1..rows {
             let bits = u64x8::load_array(simd, keys[row - 1].0) ^ u64x8::load_array(simd, keys[row].0);
-            let (low, high) = bits.split();
-            cast_slice_mut(keys)[row - 1] = simd.saturating_narrow_u64x4(low, high).to_array();
+            let ((low, high), (low_top, high_top)) = (bits.split(), (bits >> 31).split());
+            let tops = simd.narrow_u64x4(low_top, high_top) | 1 << 31;
+            cast_slice_mut(keys)[row - 1] = simd.saturating_narrow_u64x4(low, high).min(tops).to_array();
         }
     });
     let gaps = &mut cast_slice_mut(keys)[..rows];
@@ -53,8 +58,9 @@ impl Rung {
         FIRST_SCALES[ladder] << self.height
     }
 
-    /// A run ends at each gap that is over `widest`.
-    pub(super) fn add(&mut self, gaps: &[[u32; LANES]], widest: u32) -> Result<()> {
+    /// A run ends wherever two keys differ by more than `widest`.
+    pub(super) fn add(&mut self, gaps: &[[u32; LANES]], widest: u64) -> Result<()> {
+        let widest = gap(widest);
         let lanes: [u32; LANES] = std::array::from_fn(|lane| lane as u32);
         // Places count in steps of `LANES`, so that a run's length leaves room for its lane.
         let (mut starts, mut ended) = ([0; LANES], [0; (BLOCK + 1) * LANES]);

@@ -13,8 +13,8 @@ use crate::{Context, Result};
 const GROUP: usize = 8;
 /// This many vectors fit the first-level cache.
 const CACHED: usize = 512;
-/// Nanoseconds to sort a vector into a long list, roughly.
-const COST: usize = 10;
+/// Up to this many vectors are one thread's work, without a check for cancellation.
+const UNSHARED: usize = 4096;
 
 /// Keys are compared as floats, for which every instruction set has a minimum and a maximum.
 pub(super) fn sort_lanes(keys: &mut [Keys], context: &Context) -> Result<()> {
@@ -23,9 +23,12 @@ pub(super) fn sort_lanes(keys: &mut [Keys], context: &Context) -> Result<()> {
         vectorized!(simd => sort_cached(simd, keys));
         return Ok(());
     }
-    let context = &context.for_work(COST * keys.len());
     let (low, high) = keys.split_at_mut(size / 2);
-    context.join(|| sort_lanes(low, context), || sort_lanes(high, context))?;
+    if size <= UNSHARED {
+        sort_lanes(low, context).and_then(|()| sort_lanes(high, context))?;
+    } else {
+        context.join(|| sort_lanes(low, context), || sort_lanes(high, context))?;
+    }
     merge::<true>(keys, size, context)
 }
 
@@ -36,10 +39,13 @@ fn merge<const MIRRORED: bool>(keys: &mut [Keys], size: usize, context: &Context
         return Ok(());
     }
     vectorized!(simd => rounds::<_, GROUP, MIRRORED>(simd, keys, size));
-    let context = context.for_work(COST * keys.len() / 4);
-    context.for_each(keys.chunks_mut(size / GROUP), |part| {
-        merge::<false>(part, size / GROUP, &context)
-    })
+    let mut parts = keys.chunks_mut(size / GROUP);
+    let merge_part = |part| merge::<false>(part, size / GROUP, context);
+    if size <= UNSHARED {
+        parts.try_for_each(merge_part)
+    } else {
+        context.for_each(parts, merge_part)
+    }
 }
 
 #[inline(always)]

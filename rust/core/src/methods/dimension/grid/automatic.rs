@@ -4,7 +4,7 @@ use super::Counts;
 use super::curves::read;
 use super::embedding::embed;
 use super::ladder::{Ladder, Plan, climb};
-use super::probe::{Probe, cross_check};
+use super::probe::cross_check;
 use crate::base::note::counted;
 use crate::base::validate::Validated;
 use crate::kernels::grid::Occupancy;
@@ -63,24 +63,25 @@ fn count_sample(
     let mut counts = Counts { scales, occupancies, n_samples, columns, notes, ..Counts::default() };
     let (curve, reading) = read(&counts, 2.0);
     let is_precise = thins_out && is_precise(&reading);
-    if is_precise && is_even(&counts, &reading) {
+    let is_plain = is_precise && is_even(&counts, &reading);
+    let probe = if is_plain {
+        None
+    } else {
+        cross_check(&embedding, &curve, &reading, is_precise, context)?
+    };
+    if probe.is_some_and(|probe| probe.evenly_spaced) {
+        if embedding.steps.iter().any(|&step| step > 0.0) {
+            let exact = climb(&embedding, false, plan, context)?;
+            (counts.scales, counts.occupancies) = (exact.scales, exact.occupancies);
+        }
+        stop_above_the_spacing(&mut counts);
         return Ok(counts);
     }
-    match cross_check(&embedding, &curve, &reading, is_precise, context)? {
-        Some(Probe { evenly_spaced: true, .. }) => {
-            if embedding.steps.iter().any(|&step| step > 0.0) {
-                let exact = climb(&embedding, false, plan, context)?;
-                (counts.scales, counts.occupancies) = (exact.scales, exact.occupancies);
-            }
-            stop_above_the_spacing(&mut counts);
-        }
-        Some(probe) if reading.dimension.is_finite() => {
-            counts.second_opinion = probe.dimension();
-            counts.doubts.extend(probe.disagreement(reading.dimension));
-        }
-        _ => (),
+    if let Some(probe) = probe.filter(|_| reading.dimension.is_finite()) {
+        counts.second_opinion = probe.dimension();
+        counts.doubts.extend(probe.disagreement(reading.dimension));
     }
-    Ok(counts)
+    Ok(Counts { pairs: Some((curve, reading)), ..counts })
 }
 
 /// Whether the curve is straight for long, and rests on many rows.

@@ -7,8 +7,12 @@ use crate::kernels::scaling::{Reading, ScalingCurve, Tuning, read_curve};
 
 /// RI_q at each scale that has enough rows for it, and its slope.
 pub(super) fn read(counts: &Counts, q: f64) -> (ScalingCurve, Reading) {
-    let curve = curve(counts, q, usable_scales(counts, q));
-    let mut reading = read_curve(&curve, counts.rows_counted(), tuning(q));
+    let (curve, mut reading) =
+        counts.pairs.as_ref().filter(|_| q == 2.0).cloned().unwrap_or_else(|| {
+            let curve = curve(counts, q, usable_scales(counts, q));
+            let reading = read_curve(&curve, counts.rows_counted(), tuning(q));
+            (curve, reading)
+        });
     reading.doubts.extend(counts.doubts.iter().cloned());
     if let Some(other) = counts.second_opinion.filter(|_| reading.dimension.is_finite()) {
         reading.interval = (reading.interval.0.min(other), reading.interval.1.max(other));

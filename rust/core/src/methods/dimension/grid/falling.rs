@@ -42,8 +42,10 @@ impl Falling {
     pub fn log_sum(&self, occupancy: &Occupancy) -> f64 {
         let q = self.q;
         if let Some(table) = &self.table {
-            let series =
-                |middle: f64| middle.powf(q) * (1.0 - q * (q * q - 1.0) / (24.0 * middle * middle));
+            let series = |middle: f64| {
+                let power = if q == 2.0 { middle * middle } else { middle.powf(q) };
+                power * (1.0 - q * (q * q - 1.0) / (24.0 * middle * middle))
+            };
             let power = |n: f64| {
                 table.get(n as usize).copied().unwrap_or_else(|| series(n + (1.0 - q) / 2.0))
             };

@@ -66,7 +66,9 @@ pub(super) fn climb(
     // A few rungs on few rows are noisy, and cheap to count again.
     // High orders rest on the few fullest cells, which each shift cuts in another way.
     let (effort, fewest) = if highest_q > 2.0 { (2 * EFFORT, 2) } else { (EFFORT, 1) };
-    let climbs = (effort / (positions.ncols() * (height + 10))).clamp(fewest, MOST_CLIMBS);
+    // With few axes, a grid and its partner already cut the rows in most of the ways there are.
+    let most = MOST_CLIMBS.min(2 * fewest * periods.len());
+    let climbs = (effort / (positions.ncols() * (height + 10))).clamp(fewest, most);
     for climb in 1..climbs {
         ladders.climb(&shifts(climb), &|rung| rung.height + 1 == height, context)?;
         stage.advance(1)?;

@@ -24,6 +24,7 @@ pub use stream::MorisitaStream;
 
 use crate::Note;
 use crate::kernels::grid::Occupancy;
+use crate::kernels::scaling::{Reading, ScalingCurve};
 
 /// Cell counts at ascending scales, with what was learnt on the way.
 #[derive(Default)]
@@ -39,6 +40,8 @@ struct Counts {
     evenly_spaced: bool,
     /// The dimension by nearest neighbours.
     second_opinion: Option<f64>,
+    /// The curve of q = 2 on chosen scales and its slope, on which every order rests.
+    pairs: Option<(ScalingCurve, Reading)>,
 }
 
 impl Counts {
