@@ -121,10 +121,43 @@ def test_evenly_spaced_rows(estimate, X, truth):
     assert "noise_floor" not in codes(result)
 
 
-def test_near_copies_count_as_repeats():
-    X = cube(3000).astype(np.float32)
-    nudged = np.nextafter(X[:300], np.float32(9))
-    assert dp.morisita_dimension(np.vstack([X, nudged])).dimension == pytest.approx(3, abs=0.2)
+@allow_unreliable
+@pytest.mark.parametrize("seed", range(5))
+def test_noise_round_a_curve_is_no_lattice(seed):
+    rng = np.random.default_rng(seed)
+    curve = np.sin(3 * rng.random((500, 1)) * rng.normal(size=25) + rng.normal(size=25))
+    result = dp.morisita_dimension(curve + 0.003 * rng.normal(size=curve.shape))
+    assert "evenly_spaced" not in codes(result)
+
+
+@pytest.mark.parametrize("n_copies", [20, 300])
+@pytest.mark.parametrize("n_columns", [3, 20])
+def test_near_copies_count_as_repeats(n_columns, n_copies):
+    X = cube(3000, n_columns).astype(np.float32)
+    result = dp.morisita_dimension(np.vstack([X, np.nextafter(X[:n_copies], np.float32(9))]))
+    assert result.dimension == pytest.approx(3, abs=0.2)
+    assert "near_duplicates" in codes(result)
+
+
+@allow_unreliable
+def test_heavy_tails_are_not_taken_for_noise():
+    X = np.exp(np.random.default_rng(51).normal(size=(30_000, 3)))
+    results = [dp.morisita_dimension(X, random_state=seed) for seed in range(12)]
+    assert max(percent_error(result, 3) for result in results) < 10
+
+
+def test_fine_rounding_is_found_before_the_rows_fill_its_steps():
+    rng = np.random.default_rng(0)
+    result = dp.morisita_dimension(np.c_[rng.integers(10_000, size=3000), rng.random(3000)])
+    assert "quantised" in codes(result)
+
+
+@pytest.mark.parametrize("share", [0.03, 0.2])
+def test_a_column_of_mostly_zeros_does_not_stop_the_scales_early(share):
+    X = np.random.default_rng(0).random((8000, 4))
+    result = dp.morisita_dimension(np.c_[X[:, :2], X[:, 2] * (X[:, 3] < share)])
+    assert result.dimension == pytest.approx(2, abs=0.15)
+    assert result.curve.scales[-1] >= 48
 
 
 @allow_unreliable
@@ -180,6 +213,14 @@ def test_the_spectrum_of_a_binomial_measure():
     alpha = -np.log2([0.3, 0.7]) @ weights / weights.sum(0)
     assert spectrum.alpha[1:] == pytest.approx(alpha[1:], abs=0.05)
     assert spectrum.f_alpha == pytest.approx(q * spectrum.alpha - spectrum.tau)
+
+
+@allow_unreliable
+def test_the_intervals_of_high_orders_allow_for_the_shifts():
+    X = (np.random.default_rng(0).random((20_000, 2, 40)) < 0.3) @ 0.5 ** np.arange(1, 41)
+    truth = 2 * np.log2(0.3**4 + 0.7**4) / -3
+    spectra = [dp.renyi_spectrum(X, q=[4], random_state=seed) for seed in range(20)]
+    assert sum(s.low[0] <= truth <= s.high[0] for s in spectra) >= 18
 
 
 def test_negative_q_on_a_sample_is_not_called_reliable():

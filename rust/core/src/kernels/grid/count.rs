@@ -146,7 +146,7 @@ fn count_wide(
                 *value = (axis.position(*value) * coarser).fract();
             });
         };
-        partition.refine(points.n_columns(), &|_| scale / coarser, &read, context)?;
+        partition.refine(points.n_columns(), scale / coarser, &read, context)?;
         counted.push((scale, partition.occupancy()?));
         coarser = scale;
     }

@@ -36,7 +36,7 @@ pub(super) struct Partition {
 
 impl Partition {
     /// Bytes per row that a refinement may take.
-    pub(super) const BYTES_PER_ROW: usize = 28;
+    pub const BYTES_PER_ROW: usize = 28;
 
     /// Puts `rows` rows in one cell, keeping the memory of an earlier use.
     pub fn reset(&mut self, rows: usize) -> Result<()> {
@@ -56,11 +56,11 @@ impl Partition {
         Ok(occupancy)
     }
 
-    /// Cuts every cell into `parts(column)` pieces, at most 2^32, along each column.
+    /// Cuts every cell into `parts` pieces, at most 2^32, along each column.
     pub fn refine(
         &mut self,
         columns: usize,
-        parts: &dyn Fn(usize) -> u64,
+        parts: u64,
         read: ReadWithinCells,
         context: &Context,
     ) -> Result<()> {
@@ -68,7 +68,7 @@ impl Partition {
         while start < columns && !self.rows.is_empty() {
             let (mut end, mut keys) = (start, self.sizes.len() as u64);
             while let Some(more) =
-                (end < columns && end - start < 64).then(|| keys.checked_mul(parts(end))).flatten()
+                (end < columns && end - start < 64).then(|| keys.checked_mul(parts)).flatten()
             {
                 (end, keys) = (end + 1, more);
             }
@@ -83,11 +83,11 @@ impl Partition {
         &mut self,
         columns: Range<usize>,
         key_space: u64,
-        parts: &dyn Fn(usize) -> u64,
+        parts: u64,
         read: ReadWithinCells,
         context: &Context,
     ) -> Result<()> {
-        let layout = KeyLayout::new(columns.clone().map(|column| (parts(column), parts(column))));
+        let layout = KeyLayout::new(std::iter::repeat_n((parts, parts), columns.len()));
         let radix = key_space / self.sizes.len() as u64;
         let dense = key_space <= (4 * self.rows.len() as u64).min(u64::from(u32::MAX));
         let mut table = if dense {

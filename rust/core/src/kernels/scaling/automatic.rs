@@ -24,12 +24,20 @@ pub(crate) struct Tuning {
     pub drift_error: f64,
     /// The relative error that is left on a straight curve.
     pub least_error: f64,
+    /// Whether a steep fine end may be noise.
+    pub may_be_noisy: bool,
 }
 
 impl Tuning {
     /// For counts of pairs or tuples, which are unbiased at any sample size.
-    pub const PAIRS: Self =
-        Self { octaves: 1.0, neighbors: 8.0, flatness: 0.25, drift_error: 0.5, least_error: 0.015 };
+    pub const PAIRS: Self = Self {
+        octaves: 1.0,
+        neighbors: 8.0,
+        flatness: 0.25,
+        drift_error: 0.5,
+        least_error: 0.015,
+        may_be_noisy: true,
+    };
 }
 
 /// Two octaves that are nearly straight.
@@ -51,6 +59,7 @@ pub(crate) fn read_curve(whole: &ScalingCurve, rows: usize, tuning: Tuning) -> R
     let least_rise = |plateau: &Plateau| (1.1 + 2.5 * plateau.bend).min(1.6);
     let above_noise = plateaus
         .iter()
+        .filter(|_| tuning.may_be_noisy)
         .filter(|plateau| tail.value - 2.0 * tail.error > least_rise(plateau) * plateau.slope);
     let mut reading = match above_noise.min_by(|a, b| a.bend.total_cmp(&b.bend)) {
         Some(plateau) => {

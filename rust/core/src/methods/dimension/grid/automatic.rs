@@ -4,12 +4,12 @@ use super::Counts;
 use super::curves::read;
 use super::embedding::embed;
 use super::ladder::{Ladder, Plan, climb};
-use super::probe::cross_check;
+use super::verdict::check;
 use crate::base::note::counted;
 use crate::base::validate::Validated;
 use crate::kernels::grid::Occupancy;
 use crate::kernels::rows::{Sample, duplicates_note};
-use crate::kernels::scaling::{Reading, spacing};
+use crate::kernels::scaling::spacing;
 use crate::{Context, Note, Result};
 
 /// Distinct rows to count. The second size is for dimensions that the first leaves sparse.
@@ -61,46 +61,15 @@ fn count_sample(
     let Ladder { scales, occupancies, thins_out } = ladder;
     let (n_samples, columns) = (points.n_rows() - repeats, points.n_columns());
     let mut counts = Counts { scales, occupancies, n_samples, columns, notes, ..Counts::default() };
-    let (curve, reading) = read(&counts, 2.0);
-    let is_precise = thins_out && is_precise(&reading);
-    let is_plain = is_precise && is_even(&counts, &reading);
-    let probe = if is_plain {
-        None
-    } else {
-        cross_check(&embedding, &curve, &reading, is_precise, context)?
-    };
-    if probe.is_some_and(|probe| probe.evenly_spaced) {
+    check(&mut counts, &embedding, thins_out, context)?;
+    if counts.evenly_spaced {
         if embedding.steps.iter().any(|&step| step > 0.0) {
             let exact = climb(&embedding, false, plan, context)?;
             (counts.scales, counts.occupancies) = (exact.scales, exact.occupancies);
         }
         stop_above_the_spacing(&mut counts);
-        return Ok(counts);
     }
-    if let Some(probe) = probe.filter(|_| reading.dimension.is_finite()) {
-        counts.second_opinion = probe.dimension();
-        counts.doubts.extend(probe.disagreement(reading.dimension));
-    }
-    Ok(Counts { pairs: Some((curve, reading)), ..counts })
-}
-
-/// Whether the curve is straight for long, and rests on many rows.
-fn is_precise(reading: &Reading) -> bool {
-    const WIDEST_INTERVAL: f64 = 1.25;
-    reading.doubts.is_empty()
-        && reading.notes.is_empty()
-        && reading.interval.1 <= WIDEST_INTERVAL * reading.interval.0
-}
-
-/// Whether no clumps rule the pairs. Then neighbours have nothing to add to a precise reading.
-fn is_even(counts: &Counts, reading: &Reading) -> bool {
-    /// The triples that share a cell, over those that rows of one density would give.
-    const MOST_CLUMPED: f64 = 2.5;
-    reading.used.iter().position(|&used| used).is_some_and(|start| {
-        let cells = &counts.occupancies[start];
-        let triples = cells.sum(|rows| rows * (rows - 1.0) * (rows - 2.0));
-        triples * cells.rows() <= MOST_CLUMPED * (2.0 * cells.pairs()).powi(2)
-    })
+    Ok(counts)
 }
 
 /// Evenly spaced rows stand for the space around them only while a cell holds several.
@@ -112,7 +81,6 @@ fn stop_above_the_spacing(counts: &mut Counts) {
     let scales = counts.occupancies.iter().take_while(is_filled).count();
     counts.scales.truncate(scales);
     counts.occupancies.truncate(scales);
-    counts.evenly_spaced = true;
     let message =
         "The rows are evenly spaced, as on a lattice, so the scales stop above their spacing.";
     counts.notes.push(Note::new("evenly_spaced", message));

@@ -31,8 +31,8 @@ pub(super) fn survey(
     for (column, survey) in surveys.iter_mut().enumerate() {
         // More rows tell more only of a column whose ties show that they would fill its steps.
         let ties = few - survey.levels;
-        if few < most && 4 * survey.levels > few && 4 * most * ties >= few * few {
-            match repeated_least_gap(sample, column, few)? {
+        if few < most && 4 * most * ties >= few * few {
+            match repeated_least_gap(sample, column, few)?.filter(|_| !survey.is_discrete()) {
                 Some(step) => survey.step = step,
                 None => unsettled.push(column),
             }
@@ -118,11 +118,11 @@ impl<'a> UnitCube<'a> {
 
     /// A row per column.
     pub fn block(&self, rows: Range<usize>) -> Result<Array2<f64>> {
-        /// Rows that stay in the cache while one column after another is read from them.
-        const STRIP: usize = 256;
+        // Rows that lie in one piece stay in the cache while one column after another is read.
+        let strip = if self.sample.is_column_major() { rows.len() } else { 256 };
         let mut block = buffer::matrix(self.axes.len(), rows.len())?;
         let values = block.as_slice_mut().unwrap_or_default();
-        for strip in blocks(rows.len(), STRIP) {
+        for strip in blocks(rows.len(), strip) {
             let columns = values.chunks_mut(rows.len()).zip(self.axes.iter().zip(&self.steps));
             for (column, (out, (&axis, &step))) in columns.enumerate() {
                 let out = &mut out[strip.clone()];
@@ -131,7 +131,7 @@ impl<'a> UnitCube<'a> {
                     let (axis, step) = (axis, step);
                     for value in out {
                         let place = axis.share(*value) * (1.0 - step) + step / 2.0;
-                        *value = place.max(-FARTHEST).min(FARTHEST);
+                        *value = place.clamp(-FARTHEST, FARTHEST);
                     }
                 });
             }

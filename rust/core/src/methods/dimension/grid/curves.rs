@@ -10,7 +10,7 @@ pub(super) fn read(counts: &Counts, q: f64) -> (ScalingCurve, Reading) {
     let (curve, mut reading) =
         counts.pairs.as_ref().filter(|_| q == 2.0).cloned().unwrap_or_else(|| {
             let curve = curve(counts, q, usable_scales(counts, q));
-            let reading = read_curve(&curve, counts.rows_counted(), tuning(q));
+            let reading = read_curve(&curve, counts.rows_counted(), tuning(counts, q));
             (curve, reading)
         });
     reading.doubts.extend(counts.doubts.iter().cloned());
@@ -63,7 +63,7 @@ pub(super) fn usable_scales(counts: &Counts, q: f64) -> usize {
 }
 
 /// Cells at the data's edge bias a low q, so it needs a wider window and gets a wider interval.
-pub(super) fn tuning(q: f64) -> Tuning {
+pub(super) fn tuning(counts: &Counts, q: f64) -> Tuning {
     let blend = |at_two: f64, at_zero: f64| {
         at_two + (at_zero - at_two) * (1.0 - q / 2.0).clamp(0.0, 1.0).sqrt()
     };
@@ -73,6 +73,7 @@ pub(super) fn tuning(q: f64) -> Tuning {
         // Averaging over shifts leaves little noise, so the window can start further from the curved end.
         neighbors: 4.0,
         flatness,
+        may_be_noisy: !counts.is_clean,
         drift_error: blend(drift_error, 1.0),
         // A high q rests on a few cells, and so on where the grid happens to cut them.
         least_error: blend(least_error, 0.1) + 0.02 * (q - 2.0).clamp(0.0, 3.0),

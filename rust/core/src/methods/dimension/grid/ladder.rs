@@ -19,7 +19,7 @@ const HARMLESS_PAIRS: f64 = 5.0;
 /// Each climb lays two grids at every scale.
 const MOST_CLIMBS: usize = 4;
 /// The rows times the rungs that further climbs may come to. Sorting counts as ten rungs.
-const EFFORT: usize = 130_000;
+const EFFORT: usize = 160_000;
 const FINEST_LADDER: usize = FIRST_SCALES.len() - 1;
 
 /// What the counts are for.

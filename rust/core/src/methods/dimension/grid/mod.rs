@@ -14,6 +14,7 @@ mod renyi;
 mod rotation;
 mod spectrum;
 mod stream;
+mod verdict;
 
 pub(crate) use entropy::plain as renyi_information;
 pub(crate) use morisita::check_order;
@@ -38,6 +39,8 @@ struct Counts {
     /// Reasons not to trust any dimension read from these counts.
     doubts: Vec<Note>,
     evenly_spaced: bool,
+    /// Whether neighbours have shown that the steep fine end is the data's own, and not noise.
+    is_clean: bool,
     /// The dimension by nearest neighbours.
     second_opinion: Option<f64>,
     /// The curve of q = 2 on chosen scales and its slope, on which every order rests.

@@ -28,6 +28,11 @@ impl Probe {
         Some((self.dimensions[0] * self.dimensions[1]).sqrt()).filter(|mean| mean.is_finite())
     }
 
+    /// Whether the nearer neighbours and the farther both give about this dimension.
+    pub fn confirms(&self, dimension: f64) -> bool {
+        dimension.is_finite() && self.disagreement(dimension).is_none()
+    }
+
     /// Shared cells are ruled by the densest clumps, while each row has one vote among neighbours.
     pub fn disagreement(&self, by_cells: f64) -> Option<Note> {
         let ([near, far], gap) = (self.dimensions, |other: f64| (other / by_cells).ln().abs());

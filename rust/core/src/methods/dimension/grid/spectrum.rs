@@ -145,7 +145,7 @@ impl Spectrum {
 /// The window that q = 2 would choose among the scales where box counting still has rows enough.
 fn common_window(counts: &Counts) -> Reading {
     let curve = curves::curve(counts, 2.0, curves::usable_scales(counts, 0.0));
-    read_curve(&curve, counts.rows_counted(), curves::tuning(0.0))
+    read_curve(&curve, counts.rows_counted(), curves::tuning(counts, 0.0))
 }
 
 fn read_in_window(counts: &Counts, window: &Reading, q: f64) -> Reading {
@@ -153,7 +153,7 @@ fn read_in_window(counts: &Counts, window: &Reading, q: f64) -> Reading {
         return window.clone();
     }
     let curve = curves::curve(counts, q, window.used.len());
-    let mut reading = read_window(&curve, window, counts.rows_counted(), curves::tuning(q));
+    let mut reading = read_window(&curve, window, counts.rows_counted(), curves::tuning(counts, q));
     reading.doubts.extend(counts.doubts.iter().cloned().chain(sparse_cells(
         counts,
         &window.used,
