@@ -2,7 +2,7 @@
 
 use super::Counts;
 use super::curves::read;
-use super::embedding::embed;
+use super::embedding::{Embedding, embed};
 use super::ladder::{Ladder, Plan, climb};
 use super::verdict::check;
 use crate::base::note::counted;
@@ -23,12 +23,31 @@ pub(super) fn count(
     context: &Context,
 ) -> Result<Counts> {
     let [small, large] = SAMPLE_SIZES;
-    let counts = count_sample(data, small, plan, notes.to_vec(), context)?;
-    let is_whole = counts.notes.iter().all(|note| note.code != "sampled");
-    if is_whole || spacing(small, read(&counts, 2.0).1.dimension) <= DENSE_SPACING {
-        return Ok(counts);
+    let mut counted = count_sample(data, small, plan, notes.to_vec(), context)?;
+    if counted.counts.notes.iter().any(|note| note.code == "sampled") {
+        let is_dense = spacing(small, read(&counted.counts, 2.0).1.dimension) <= DENSE_SPACING;
+        if !is_dense {
+            drop(counted);
+            counted = count_sample(data, large, plan, notes.to_vec(), context)?;
+        }
     }
-    count_sample(data, large, plan, notes.to_vec(), context)
+    let Counted { mut counts, embedding, thins_out } = counted;
+    check(&mut counts, &embedding, thins_out, context)?;
+    if counts.evenly_spaced {
+        if embedding.steps.iter().any(|&step| step > 0.0) {
+            let exact = climb(&embedding, false, plan, context)?;
+            (counts.scales, counts.occupancies) = (exact.scales, exact.occupancies);
+        }
+        stop_above_the_spacing(&mut counts);
+    }
+    Ok(counts)
+}
+
+/// A sample's counts, with what is needed to check them.
+struct Counted {
+    counts: Counts,
+    embedding: Embedding,
+    thins_out: bool,
 }
 
 fn count_sample(
@@ -37,7 +56,7 @@ fn count_sample(
     plan: Plan,
     mut notes: Vec<Note>,
     context: &Context,
-) -> Result<Counts> {
+) -> Result<Counted> {
     let points = &data.points;
     let (sampled, sample) = Sample::take(points, size, plan.random_state, context)?;
     let repeats = sample.rows_covered() - sample.picks.len();
@@ -60,16 +79,8 @@ fn count_sample(
     }
     let Ladder { scales, occupancies, thins_out } = ladder;
     let (n_samples, columns) = (points.n_rows() - repeats, points.n_columns());
-    let mut counts = Counts { scales, occupancies, n_samples, columns, notes, ..Counts::default() };
-    check(&mut counts, &embedding, thins_out, context)?;
-    if counts.evenly_spaced {
-        if embedding.steps.iter().any(|&step| step > 0.0) {
-            let exact = climb(&embedding, false, plan, context)?;
-            (counts.scales, counts.occupancies) = (exact.scales, exact.occupancies);
-        }
-        stop_above_the_spacing(&mut counts);
-    }
-    Ok(counts)
+    let counts = Counts { scales, occupancies, n_samples, columns, notes, ..Counts::default() };
+    Ok(Counted { counts, embedding, thins_out })
 }
 
 /// Evenly spaced rows stand for the space around them only while a cell holds several.
