@@ -232,7 +232,7 @@ def pca_dimension(
     >>> dp.pca_dimension(X).dimension, dp.pca_dimension(X, n_neighbors=20).dimension
     (3.0, 2.0)
     """
-    table = by_rows(as_table(X))
+    table = as_table(X) if n_neighbors is None else by_rows(as_table(X))
     fields = _native.pca_dimension(
         table,
         n_neighbors=n_neighbors,

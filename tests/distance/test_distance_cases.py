@@ -181,3 +181,22 @@ def test_clumps_that_rule_the_pair_counts_are_flagged(name, label):
     X = read_columns(shared_path(f"data/{name}.csv"), without=[label])
     with pytest.warns(dp.UnreliableWarning):
         assert "estimators_disagree" in codes(dp.correlation_dimension(X))
+
+
+def test_a_slope_that_edges_hold_down_is_flagged():
+    with pytest.warns(dp.UnreliableWarning, match="still rising"):
+        result = dp.correlation_dimension(rng().random((10_000, 10)))
+    assert result.interval[0] < 9 < 10 < result.interval[1]
+
+
+def test_uneven_density_is_not_taken_for_noise():
+    result = dp.correlation_dimension(read_columns(shared_path("data/bei_trees.csv")))
+    assert "noise_floor" not in codes(result)
+    assert result.dimension > 1.6
+
+
+@pytest.mark.parametrize("n_rows", [200, 600])
+def test_the_interval_allows_for_the_steps_of_a_lattice(n_rows):
+    # Rows i and j are the root of |i - j| apart, which makes a curve of dimension 2.
+    low, high = dp.correlation_dimension(np.tri(n_rows)).interval
+    assert low < 1.9 < 2 < high

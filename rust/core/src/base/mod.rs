@@ -16,3 +16,4 @@ pub(crate) mod simd;
 pub(crate) mod table;
 pub(crate) mod transpose;
 pub(crate) mod validate;
+mod widen;

@@ -7,13 +7,15 @@ mod prepare;
 mod reading;
 mod scaling;
 mod space;
+mod spectra;
 mod units;
 
 pub(crate) use check::{refuse_zero_rows, validate_for, validate_queries};
-pub(crate) use patch::{Patch, patch_spectra};
-pub(crate) use prepare::{Preparation, Prepared, prepare, prepare_roughly};
+pub(crate) use patch::Patch;
+pub(crate) use prepare::{Preparation, Prepared, prepare, prepare_on};
 pub(crate) use reading::dot;
 pub(crate) use scaling::ColumnScaling;
 pub use space::Metric;
 pub(crate) use space::Space;
+pub(crate) use spectra::patch_spectra;
 pub use units::Standardize;

@@ -1,18 +1,16 @@
-//! The inner products and the principal variances of patches: small sets of nearby rows.
-
-use ndarray::Array2;
+//! The inner products of patches: small sets of nearby rows.
 
 use super::space::{Metric, Space};
 use crate::base::buffer;
 use crate::base::random::mix;
 use crate::base::simd::vectorized;
-use crate::kernels::linalg::{
-    Eight, LANES, add_column_products, batch_eigenvalues, triangle, write_columns,
-};
+use crate::kernels::linalg::{Eight, LANES, add_column_products, triangle, write_columns};
 use crate::{Context, Result};
 
 /// The terms of an inner product that are taken at a time, to stay in the cache.
 const DEPTH: usize = 128;
+/// A patch with more values than this takes long enough to check for cancellation within it.
+const LARGE_PATCH: usize = 1 << 15;
 
 /// Room to work on one patch after another.
 pub(crate) struct Patch<'s> {
@@ -75,9 +73,9 @@ impl<'s> Patch<'s> {
             bytemuck::cast_slice_mut(buffer::scratch(&mut self.staged, width * stride / LANES)?);
         let (room, rest) = self.rows.split_at_mut(space.n_columns());
         let (start, group) = rest.split_at_mut(space.n_columns());
-        let start = space.row(origin, start);
+        let (start, is_large) = (space.row(origin, start), rows.len() * room.len() > LARGE_PATCH);
         for (first, rows) in (0..).step_by(LANES).zip(rows.chunks(LANES)) {
-            if room.len() > width {
+            if is_large {
                 context.check()?;
             }
             vectorized!(simd => {
@@ -89,7 +87,7 @@ impl<'s> Patch<'s> {
             });
         }
         for columns in staged.chunks(DEPTH * stride) {
-            if rows.len() > DEPTH {
+            if is_large {
                 context.check()?;
             }
             add_column_products(products, columns, rows.len(), stride);
@@ -105,8 +103,11 @@ impl<'s> Patch<'s> {
             bytemuck::cast_slice_mut(buffer::scratch(&mut self.staged, DEPTH * stride / LANES)?);
         let (room, rest) = self.rows.split_at_mut(space.n_columns());
         let start = space.row(rows[0], &mut rest[..space.n_columns()]);
+        let is_large = rows.len() * room.len() > LARGE_PATCH;
         for rows in rows.chunks(DEPTH) {
-            context.check()?;
+            if is_large {
+                context.check()?;
+            }
             vectorized!(_ => for (&row, out) in rows.iter().zip(staged.chunks_exact_mut(stride)) {
                 subtract(space.row(row, room), start, &mut out[..width]);
                 out[width] = 1.0;
@@ -118,12 +119,12 @@ impl<'s> Patch<'s> {
     }
 
     /// The size of the matrix that has the spectrum of so many rows.
-    fn side(&self, n_rows: usize) -> usize {
+    pub(super) fn side(&self, n_rows: usize) -> usize {
         if self.space.metric() == Metric::Precomputed { n_rows } else { n_rows.min(self.width) }
     }
 
     /// Writes that matrix to a lane of `lower`, with a trace of 1, or as zeros if the rows coincide.
-    fn centred(
+    pub(super) fn centred(
         &mut self,
         rows: &[usize],
         lane: usize,
@@ -179,65 +180,6 @@ fn subtract(row: &[f64], start: &[f64], out: &mut [f64]) {
     for (first, (row, start)) in firsts.zip(row.chunks(out.len()).zip(start.chunks(out.len()))) {
         for (j, (to, (x, start))) in out.iter_mut().zip(row.iter().zip(start)).enumerate() {
             *to += f64::from_bits((x - start).to_bits() ^ mix(first + j as u64) << 63);
-        }
-    }
-}
-
-/// For each patch, the shares of its variance along its principal axes, from the largest down.
-/// `rows_of` lists the `size` rows of a patch. Rows are folded if they have over `most_columns`.
-pub(crate) fn patch_spectra(
-    space: &Space,
-    (n_patches, size): (usize, usize),
-    rows_of: &(dyn Fn(usize, &mut [usize]) + Sync),
-    most_columns: usize,
-    context: &Context,
-) -> Result<Array2<f64>> {
-    let new_state = || Ok((Patch::new(space, most_columns)?, buffer::zeros(size)?, Vec::new()));
-    let side = Patch::new(space, most_columns)?.side(size);
-    let mut spectra = buffer::matrix(n_patches, side)?;
-    let stage = context.stage("finding principal axes", n_patches);
-    let batches = spectra.as_slice_mut().unwrap_or_default().chunks_mut(LANES * side).enumerate();
-    let work = n_patches.saturating_mul(size).saturating_mul(space.n_columns());
-    context.for_work(work).fold(batches, new_state, |(patch, rows, lower), (batch, out)| {
-        let (lower, count) = (buffer::scratch(lower, triangle(side))?, out.len() / side);
-        if count < LANES {
-            lower.fill(Eight([0.0; LANES]));
-        }
-        for lane in 0..count {
-            rows_of(batch * LANES + lane, rows);
-            patch.centred(rows, lane, lower, context)?;
-        }
-        let values = batch_eigenvalues(lower, side, context)?;
-        for (lane, spectrum) in out.chunks_mut(side).enumerate() {
-            spectrum.iter_mut().zip(&values).for_each(|(to, value)| *to = value.0[lane].max(0.0));
-        }
-        stage.advance(count)
-    })?;
-    Ok(spectra)
-}
-
-#[cfg(test)]
-mod tests {
-    use ndarray::array;
-
-    use super::*;
-    use crate::base::points::Points;
-
-    #[test]
-    fn coordinates_and_distances_give_the_variances_of_a_cross() {
-        let x = array![[2.0, 0.0, 7.0], [-2.0, 0.0, 7.0], [0.0, 1.0, 7.0], [0.0, -1.0, 7.0f64]];
-        let wide = Array2::from_shape_fn((4, 27), |(i, j)| x[(i, j % 3)]);
-        let apart = |(i, j)| (&x.row(i) - &x.row(j)).pow2().sum().sqrt();
-        let distances = Array2::from_shape_fn((4, 4), apart);
-        let euclidean = Metric::Euclidean;
-        for (table, metric) in
-            [(&x, euclidean), (&wide, euclidean), (&distances, Metric::Precomputed)]
-        {
-            let space = Space::of_coordinates(Points::new(table), metric);
-            let all = |_, rows: &mut [usize]| rows.copy_from_slice(&[0, 1, 2, 3]);
-            let spectra = patch_spectra(&space, (9, 4), &all, 99, &Context::new()).unwrap();
-            let shares = spectra.row(8).mapv(|share| (share * 1e9).round()).to_vec();
-            assert_eq!(shares[..3], [8e8, 2e8, 0.0]);
         }
     }
 }

@@ -6,11 +6,10 @@ use super::check::validate_for;
 use super::near_copies::near_copies;
 use super::scaling::{ColumnScaling, reciprocal_power_of_two};
 use super::space::{Metric, Space};
-use super::units::{Standardize, divisors, keeps_units};
+use super::units::{Standardize, divisors};
 use crate::base::buffer;
 use crate::base::error::ensure_option;
 use crate::base::note::counted;
-use crate::base::points::Points;
 use crate::base::validate::Validated;
 use crate::kernels::rows::{
     ColumnSurvey, Copies, Sample, duplicates_note, row_hashes, survey_columns,
@@ -56,28 +55,22 @@ pub(crate) fn prepare<'a>(
     Ok(prepare_on(table, options, usize::MAX, notes, context)?.0)
 }
 
-/// The same for work that the origin and a common factor do not change, with the sample of
-/// distinct rows that was surveyed. If `size` rows show the units to be alike, no more are drawn.
-pub(crate) fn prepare_roughly<'a>(
-    table: Table<'a>,
-    options: &Preparation,
-    size: usize,
-    notes: &mut Vec<Note>,
-    context: &Context,
-) -> Result<(Prepared<'a>, Sample)> {
-    let (prepared, sample) = prepare_on(table, options, size, notes, context)?;
-    let sample =
-        sample.map_or_else(|| Sample::draw(prepared.space.points(), size, 0, context), Ok)?;
-    Ok((prepared, sample))
+/// What a table's scaling was fitted on.
+pub(crate) struct Fit {
+    /// `None` if nothing was surveyed.
+    pub sample: Option<Sample>,
+    /// Whether every column was brought to a spread of 1.
+    pub is_standardized: bool,
 }
 
-fn prepare_on<'a>(
+/// The same on a sample of at most `most_surveyed` rows.
+pub(crate) fn prepare_on<'a>(
     table: Table<'a>,
     options: &Preparation,
-    first_size: usize,
+    most_surveyed: usize,
     notes: &mut Vec<Note>,
     context: &Context,
-) -> Result<(Prepared<'a>, Option<Sample>)> {
+) -> Result<(Prepared<'a>, Fit)> {
     let metric = options.metric;
     let has_units = !matches!(metric, Metric::Cosine | Metric::Precomputed);
     ensure_option!(
@@ -90,15 +83,14 @@ fn prepare_on<'a>(
     if !has_units || data.bounds.low == data.bounds.high {
         let space = Space::exact(&data, metric);
         let steps = vec![0.0; space.n_columns()];
-        return Ok((Prepared { steps, spreads: Vec::new(), merged: Vec::new(), space }, None));
+        return Ok((
+            Prepared { steps, spreads: Vec::new(), merged: Vec::new(), space },
+            Fit { sample: None, is_standardized: false },
+        ));
     }
     let data = without_round_off_columns(data).without_constant_columns(notes);
     let size = (SURVEY_VALUES / data.points.n_columns()).clamp(SURVEY_ROWS.0, SURVEY_ROWS.1);
-    let (mut columns, mut sample) = survey(&data, size.min(first_size), context)?;
-    let has_more = sample.picks.len() == first_size && sample.rows_covered() < data.points.n_rows();
-    if first_size < size && has_more && !keeps_units(&columns, options.standardize) {
-        (columns, sample) = survey(&data, size, context)?;
-    }
+    let (columns, sample) = survey(&data, size.min(most_surveyed), context)?;
     notes.extend(outliers_note(&data, &columns));
     let divisors = divisors(&data, &columns, options.standardize, notes);
     // Columns that keep their units are multiplied by a power of two, which keeps ties tied.
@@ -121,7 +113,10 @@ fn prepare_on<'a>(
         unit: 1.0 / common_factor,
     };
     let space = Space::new(data.points, Arc::new(scaling), metric);
-    Ok((Prepared { space, steps, spreads, merged: Vec::new() }, Some(sample)))
+    Ok((
+        Prepared { space, steps, spreads, merged: Vec::new() },
+        Fit { sample: Some(sample), is_standardized: divisors.common.is_none() },
+    ))
 }
 
 /// Takes a column that varies by round-off alone, such as a sum of shares, for a constant one.
@@ -139,12 +134,7 @@ fn without_round_off_columns(mut data: Validated) -> Validated {
 /// Every spread is positive.
 fn survey(data: &Validated, size: usize, context: &Context) -> Result<(Vec<ColumnSurvey>, Sample)> {
     let (rows, sample) = Sample::take(&data.points, size, 0, context)?;
-    // A narrow table's columns are as quick to read where they are.
-    let mut columns = if rows.n_columns() < 16 || rows.is_column_major() {
-        survey_columns(&rows, context)?
-    } else {
-        survey_columns(&Points::new(&rows.to_array::<f64>(context)?), context)?
-    };
+    let mut columns = survey_columns(&rows, context)?;
     for (j, column) in columns.iter_mut().enumerate().filter(|(_, column)| column.spread == 0.0) {
         column.spread = (data.bounds.high[j] - data.bounds.low[j]).min(f64::MAX);
     }

@@ -38,13 +38,6 @@ pub(super) struct Divisors {
     pub common: Option<f64>,
 }
 
-/// Whether no larger sample would have any column rescaled.
-pub(super) fn keeps_units(columns: &[ColumnSurvey], standardize: Standardize) -> bool {
-    let spreads = || columns.iter().map(|column| column.spread);
-    let ratio = spreads().fold(0.0, f64::max) / spreads().fold(f64::INFINITY, f64::min);
-    standardize == Standardize::Never || standardize == Standardize::Auto && ratio < 0.8 * UNLIKE
-}
-
 pub(super) fn divisors(
     data: &Validated,
     columns: &[ColumnSurvey],

@@ -10,10 +10,11 @@ mod leaf;
 mod lists;
 mod pairs;
 mod plan;
+mod queries;
+mod ranking;
 mod scan;
 mod search;
 mod shortlist;
-mod sieve;
 #[cfg(test)]
 mod tests;
 mod tiles;

@@ -3,8 +3,9 @@
 
 use super::leaf::LEAF;
 use super::pairs::Radii;
-use super::scan::{QUERIES_PER_PASS, span_rows};
-use super::tiles::{self, Demand};
+use super::queries::Demand;
+use super::scan::{QUERIES_PER_PASS, is_joined, span_rows};
+use super::tiles;
 use super::tree::Tree;
 use crate::base::buffer;
 use crate::kernels::geometry::{Metric, Space};
@@ -53,8 +54,12 @@ fn trial_rows<'a>(space: &Space<'a>, fewest: usize) -> Result<Space<'a>> {
     strided(space, (space.n_rows() / 16).min(LARGE_TABLE / 4 / space.n_columns()).max(fewest))
 }
 
-fn scan_cost(space: &Space, queries: f64, k: f64) -> f64 {
-    let (n_rows, width) = (space.n_rows() as f64, space.n_columns() as f64);
+fn scan_cost(space: &Space, demand: Demand) -> f64 {
+    let (n_rows, width, k) = (space.n_rows() as f64, space.n_columns() as f64, demand.k as f64);
+    let queries = demand.n_queries.map_or(n_rows, |count| count as f64);
+    if is_joined(space, demand) {
+        return n_rows * (width + n_rows * (0.2 + 0.65 * exact_pair_cost(width)) + 60.0 + 7.0 * k);
+    }
     let spans = (n_rows / span_rows(space.n_columns()) as f64).ceil();
     let passes = if spans > 1.0 { (queries / QUERIES_PER_PASS as f64).ceil() } else { 1.0 };
     // Rows come in no order, so each list is overtaken about k ln(spans) times.
@@ -74,7 +79,7 @@ fn tiles_cost(space: &Space, demand: Demand) -> f64 {
     300.0 * width
         + (10.0 + width) * (n_rows + queries)
         + n_rows * queries * share * tile_pair_cost(width)
-        + queries * rechecked * (listing + 0.25 * width)
+        + queries * rechecked * (listing + 0.15 * width)
 }
 
 pub(super) fn for_search(space: &Space, demand: Demand, context: &Context) -> Result<Method> {
@@ -84,7 +89,7 @@ pub(super) fn for_search(space: &Space, demand: Demand, context: &Context) -> Re
     let Demand { n_queries, k, .. } = demand;
     let (n_rows, width) = (space.n_rows() as f64, space.n_columns() as f64);
     let queries = n_queries.map_or(n_rows, |count| count as f64);
-    let scan = scan_cost(space, queries, k as f64);
+    let scan = scan_cost(space, demand);
     let mut tiles = if has_products(space) { tiles_cost(space, demand) } else { f64::INFINITY };
     let all_pairs = |tiles: f64| if tiles < scan { Method::Tiles } else { Method::Scan };
 

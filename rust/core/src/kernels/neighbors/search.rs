@@ -3,8 +3,9 @@
 use ndarray::Array2;
 
 use super::plan::{self, Method};
+use super::queries::{Demand, Origin, Queries};
 use super::scan;
-use super::tiles::{self, Demand, Tiles};
+use super::tiles::{self, Tiles};
 use super::tree::Tree;
 use crate::base::buffer;
 use crate::base::error::ensure_option;
@@ -48,49 +49,6 @@ impl Nearest {
         let step = step * self.k();
         let distances = self.distances.as_slice_mut().unwrap_or_default().chunks_mut(step);
         distances.zip(self.indices.as_slice_mut().unwrap_or_default().chunks_mut(step))
-    }
-}
-
-/// The points whose neighbours are wanted, and the rows that each must pass over.
-pub(super) struct Queries<'s, 'a> {
-    pub space: &'s Space<'a>,
-    pub origin: Origin<'s>,
-    pub theiler: usize,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Origin<'s> {
-    AllRows,
-    Rows(&'s [usize]),
-    Elsewhere,
-}
-
-impl Queries<'_, '_> {
-    pub fn len(&self) -> usize {
-        self.space.n_rows()
-    }
-
-    pub fn demand(&self, k: usize) -> Demand {
-        let n_queries = (!matches!(self.origin, Origin::AllRows)).then(|| self.len());
-        let own = usize::from(!matches!(self.origin, Origin::Elsewhere));
-        Demand { n_queries, k, with_passed_over: k + own + 2 * self.theiler }
-    }
-
-    /// For one query: a row's position, with whether it may be a neighbour.
-    #[inline(always)]
-    pub fn filter<'r>(&self, query: usize, rows: &'r Space) -> impl Fn(usize) -> (u32, bool) + 'r {
-        let own = match self.origin {
-            Origin::AllRows => query,
-            Origin::Rows(chosen) => chosen[query],
-            Origin::Elsewhere => usize::MAX,
-        };
-        let (theiler, points) = (self.theiler, rows.points());
-        let time = if theiler == 0 { 0 } else { points.original_row(own) };
-        #[inline(always)]
-        move |row| {
-            let apart = theiler == 0 || points.original_row(row).abs_diff(time) > theiler;
-            (row as u32, apart & (row != own))
-        }
     }
 }
 

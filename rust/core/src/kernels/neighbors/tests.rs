@@ -6,7 +6,8 @@ use rand::RngExt;
 
 use super::pairs::count_by;
 use super::plan::Method;
-use super::search::{Origin, Queries, search_by};
+use super::queries::{Origin, Queries};
+use super::search::search_by;
 use super::*;
 use crate::Context;
 use crate::base::points::Points;

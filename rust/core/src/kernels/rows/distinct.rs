@@ -50,11 +50,9 @@ fn link_copies(
     // Each slot holds a row's position plus one.
     let mut table = buffer::zeros::<u32>(slots)?;
     let home = |hash: u64| ((u128::from(hash) * slots as u128) >> 64) as usize;
-    let mut values = buffer::zeros::<f64>(2 * points.n_columns())?;
-    let (left, right) = values.split_at_mut(points.n_columns());
     let mut mine = [0; BATCH];
     for (batch, rows) in blocks(hashes.len(), BATCH).enumerate() {
-        if batch % 16 == 0 || left.len() > BATCH {
+        if batch % 16 == 0 || points.n_columns() > BATCH {
             context.check()?;
         }
         let mut count = 0;
@@ -66,13 +64,9 @@ fn link_copies(
         for &row in &mine[..count] {
             let mut slot = home(hashes[row]);
             while let Some(other) = table[slot].checked_sub(1) {
-                if hashes[other as usize] == hashes[row] {
-                    points.read_row(row, left);
-                    points.read_row(other as usize, right);
-                    if left == right {
-                        first[row].store(other, Relaxed);
-                        break;
-                    }
+                if hashes[other as usize] == hashes[row] && points.are_equal(row, other as usize) {
+                    first[row].store(other, Relaxed);
+                    break;
                 }
                 slot = if slot + 1 == slots { 0 } else { slot + 1 };
             }

@@ -1,5 +1,9 @@
 //! A hash of each row's contents that is the same on every machine and for every number type.
 
+use std::ops::Range;
+
+use ndarray::s;
+
 use crate::base::buffer;
 use crate::base::parallel::rows_per_block;
 use crate::base::points::Points;
@@ -16,7 +20,7 @@ pub(crate) fn row_hashes(points: &Points, context: &Context) -> Result<Vec<u64>>
     let hasher = RowHasher::new(points)?;
     hasher.context(context).fold(
         hashes.chunks_mut(hasher.step).enumerate(),
-        || Ok(Staging::default()),
+        || Ok(Vec::new()),
         |staging, (block, out)| hasher.hash(block * hasher.step, out, staging),
     )?;
     Ok(hashes)
@@ -29,9 +33,6 @@ pub(super) struct RowHasher<'a> {
     /// Rows per call of `hash`.
     pub step: usize,
 }
-
-#[derive(Default)]
-pub(super) struct Staging(Vec<f32>, Vec<f64>);
 
 impl<'a> RowHasher<'a> {
     pub fn new(points: &'a Points<'a>) -> Result<Self> {
@@ -46,20 +47,26 @@ impl<'a> RowHasher<'a> {
         context.for_work(self.points.n_rows().saturating_mul(self.salts.len()) / 2)
     }
 
-    pub fn hash(&self, first_row: usize, out: &mut [u64], staging: &mut Staging) -> Result<()> {
+    fn own_rows<F: Float>(&self, rows: Range<usize>) -> Option<&'a [F]> {
+        self.points.view::<F>()?.slice_move(s![rows, ..]).to_slice()
+    }
+
+    pub fn hash(&self, first_row: usize, out: &mut [u64], staging: &mut Vec<f64>) -> Result<()> {
         let rows = first_row..first_row + out.len();
         if self.by_column {
-            let values = buffer::scratch(&mut staging.1, out.len())?;
+            let values = buffer::scratch(staging, out.len())?;
             out.fill(0);
             for (column, &salt) in self.salts.iter().enumerate() {
-                self.points.read_column(column, first_row, values);
+                self.points.widen_column(column, first_row, values);
                 vectorized!(_ => add_column(values, salt, out));
             }
-        } else if self.points.table().is_f32() {
-            let values = self.points.rows(rows, &mut staging.0)?;
+        } else if let Some(values) = self.own_rows::<f32>(rows.clone()) {
+            vectorized!(_ => hash_rows(values, &self.salts, out));
+        } else if let Some(values) = self.own_rows::<f64>(rows) {
             vectorized!(_ => hash_rows(values, &self.salts, out));
         } else {
-            let values = self.points.rows(rows, &mut staging.1)?;
+            let values = buffer::scratch(staging, out.len() * self.salts.len())?;
+            self.points.widen_rows(first_row, values);
             vectorized!(_ => hash_rows(values, &self.salts, out));
         }
         Ok(())

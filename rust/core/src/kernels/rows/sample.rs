@@ -1,14 +1,14 @@
 //! A random sample of the distinct rows that depends on their contents alone, so that row order,
 //! threads and chunking do not change it.
 
-use super::hash::{RowHasher, Staging, term};
+use super::hash::{RowHasher, term};
 use super::picks::{Pick, Picks};
 use crate::base::buffer;
 use crate::base::parallel::blocks;
 use crate::base::points::Points;
 use crate::base::random::mix;
 use crate::base::simd::vectorized;
-use crate::{Context, Result};
+use crate::{Context, Note, Result};
 
 /// The distinct rows with the least keys, in key order: every prefix is itself a sample.
 #[derive(Debug, Clone, Default)]
@@ -20,6 +20,14 @@ pub(crate) struct Sample {
 #[inline(always)]
 pub(crate) fn sample_key(hash: u64, random_state: u64) -> u64 {
     mix(hash ^ mix(random_state.wrapping_add(1)))
+}
+
+/// `done` says what was done with a sample.
+pub(crate) fn sampled_note(done: &str) -> Note {
+    Note::new(
+        "sampled",
+        format!("{done}, which bounds the work; another random_state draws another sample."),
+    )
 }
 
 #[inline(always)]
@@ -84,7 +92,7 @@ impl Sample {
         let hasher = RowHasher::new(points)?;
         let parts = hasher.context(context).fold(
             blocks(points.n_rows(), hasher.step),
-            || Ok((Picks::new(size, threshold, points.n_rows())?, Staging::default(), Vec::new())),
+            || Ok((Picks::new(size, threshold, points.n_rows())?, Vec::new(), Vec::new())),
             |(picks, staging, hashes), rows| {
                 let hashes = buffer::scratch(hashes, rows.len())?;
                 hasher.hash(rows.start, hashes, staging)?;

@@ -5,7 +5,7 @@ use crate::base::buffer;
 use crate::base::parallel::{blocks, rows_per_block};
 use crate::base::points::Points;
 use crate::base::simd::vectorized;
-use crate::kernels::linalg::Eight;
+use crate::kernels::linalg::{Eight, LANES};
 use crate::{Context, Result};
 
 /// A column with fewer values than this is a set of categories, not a rounded measurement.
@@ -26,22 +26,25 @@ pub(crate) struct ColumnSurvey {
     pub step: f64,
 }
 
-/// Sorts every column, so give it distinct rows, and a sample of some thousands if there are many.
+/// Sorts a copy of every column, so give it distinct rows, and a sample of some thousands if there are many.
 pub(crate) fn survey_columns(points: &Points, context: &Context) -> Result<Vec<ColumnSurvey>> {
     let work = points.n_rows().saturating_mul(points.n_columns()).saturating_mul(10);
-    let (n_rows, mut surveys) = (points.n_rows(), buffer::with_capacity(points.n_columns())?);
-    let strips = blocks(points.n_columns(), rows_per_block(8 * n_rows));
-    let strips = context.for_work(work).map(strips, |(values, room), columns| {
-        let values = buffer::scratch::<f64>(values, n_rows)?;
+    // An odd number of cache lines, so that a row spreads over the cache's sets.
+    let (n_rows, stride) = (points.n_rows(), (points.n_rows().div_ceil(LANES) | 1) * LANES);
+    let mut columns = buffer::zeros::<f64>(stride.saturating_mul(points.n_columns()))?;
+    for rows in blocks(n_rows, rows_per_block(points.n_columns()).next_multiple_of(LANES)) {
+        context.check()?;
+        points.widen_columns(rows.clone(), stride, &mut columns[rows.start..])?;
+    }
+    let strips = columns.chunks_mut(stride * rows_per_block(LANES * stride));
+    let strips = context.for_work(work).map(strips, |room, columns| {
         let room = buffer::scratch(room, sorting_room(n_rows))?;
-        buffer::collect(columns.map(|column| {
-            points.read_column(column, 0, values);
-            sort_floats(values, room);
-            ColumnSurvey::of_sorted(values, room)
+        buffer::collect(columns.chunks_mut(stride).map(|values| {
+            sort_floats(&mut values[..n_rows], room);
+            ColumnSurvey::of_sorted(&mut values[..n_rows], room)
         }))
     })?;
-    surveys.extend(strips.into_iter().flatten());
-    Ok(surveys)
+    buffer::collect(strips.into_iter().flatten())
 }
 
 impl ColumnSurvey {

@@ -2,11 +2,12 @@
 
 use ndarray::Array2;
 
-use super::sketch::{self, Demand};
+use super::sketch;
 use crate::base::buffer;
 use crate::base::simd::vectorized;
 use crate::kernels::geometry::{Space, dot};
 use crate::kernels::neighbors::plan::strided;
+use crate::kernels::neighbors::queries::Demand;
 use crate::{Context, Result};
 
 /// No code is longer than this, so a squared distance fits an `i32`.

@@ -5,6 +5,7 @@
 //! inequality a distance between codes is within a known slack of the true one. Whatever that slack
 //! leaves in doubt is measured again from the rows themselves.
 
+mod candidates;
 mod codes;
 mod count;
 mod grid;
@@ -17,7 +18,6 @@ mod sketch;
 pub(super) use count::count;
 pub(super) use nearest::{Tiles, stream};
 pub(super) use short::is_short;
-pub(super) use sketch::Demand;
 
 use std::ops::Range;
 

@@ -11,13 +11,13 @@ use super::grid::{Grid, Slack};
 use super::pool::{Bench, Job, Pool};
 use super::product::{PairProducts, Words, product, whole_square};
 use super::short;
-use super::sketch::Demand;
 use crate::base::buffer;
 use crate::base::parallel::blocks;
 use crate::base::simd::vectorized;
 use crate::kernels::geometry::Space;
 use crate::kernels::neighbors::leaf::{LEAF, set_bits};
-use crate::kernels::neighbors::search::{Nearest, Origin, Queries};
+use crate::kernels::neighbors::queries::{Demand, Origin, Queries};
+use crate::kernels::neighbors::search::Nearest;
 use crate::{Context, Result};
 
 const STAGE: &str = "finding neighbours";

@@ -1,11 +1,9 @@
 //! The candidates of a panel of queries. They are kept by code distance for as long as that can
 //! thin them, so that little more than `k` of them are ever measured in full.
 
-use std::hint::select_unpredictable;
-use std::ops::RangeInclusive;
-
 use fearless_simd::prelude::*;
 
+use super::candidates::{FAR, cut, keep_within};
 use super::codes::Panel;
 use super::grid::Slack;
 use super::product::Words;
@@ -14,11 +12,8 @@ use crate::base::buffer;
 use crate::base::simd::vectorized;
 use crate::kernels::geometry::Space;
 use crate::kernels::neighbors::leaf::{LEAF, Norm, SIDE_BY_SIDE, set_bits, squares_between};
-use crate::kernels::neighbors::search::Queries;
+use crate::kernels::neighbors::queries::{Filter, Queries};
 use crate::kernels::neighbors::shortlist::Shortlist;
-
-/// Marks a candidate whose code distance is only a lower bound. It is beyond every cut.
-const FAR: u64 = 1 << 63;
 
 /// What a search's workers share.
 pub(super) struct Job<'j> {
@@ -101,10 +96,10 @@ impl<'f> Pool<'f> {
         square: i32,
         (other, other_lane): (Panel, usize),
     ) {
-        let (row, allowed) =
-            job.queries.filter(self.first_query + lane, job.rows)(other.first_row + other_lane);
+        let row = (other.first_row + other_lane) as u32;
+        let allowed = job.queries.filter(self.first_query + lane, job.rows).allows(row);
         let len = self.lens[lane] as usize;
-        let far = u64::from(other.far >> other_lane) << 63;
+        let far = FAR * u64::from(other.far >> other_lane & 1);
         self.candidates[lane * self.capacity + len] = far | (square as u64) << 32 | u64::from(row);
         self.lens[lane] += u32::from(allowed & (square <= self.bounds.0[lane]));
         if self.lens[lane] as usize == self.capacity {
@@ -147,12 +142,7 @@ impl<'f> Pool<'f> {
         list[len..].fill(u64::MAX);
         let Some(cut) = cut(simd, list, job.k..=job.k + spare, self.bounds.0[lane]) else { return };
         let bound = job.bound_past(cut).min(self.bounds.0[lane]);
-        let mut kept = 0;
-        for next in 0..len {
-            let candidate = list[next];
-            list[kept] = candidate;
-            kept += usize::from((candidate & !FAR) >> 32 <= bound as u64);
-        }
+        let kept = keep_within(simd, list, bound);
         (self.bounds.0[lane], self.lens[lane]) = (bound, kept as u32);
     }
 
@@ -186,7 +176,7 @@ impl<'f> Pool<'f> {
                     pair.1 = job.rows.row(row as u32 as usize, room);
                 }
                 let sums = squares_between(simd, pairs);
-                measured.extend(simd, sums.iter().zip(rows).map(|(&sum, &row)| (sum, (row as u32, true))));
+                measured.extend(simd, sums.iter().zip(rows).map(|(&sum, &row)| (sum, row as u32)), Filter::OPEN);
             }
             measured.finish(simd, distances, indices);
         });
@@ -194,34 +184,4 @@ impl<'f> Pool<'f> {
         self.bounds.0[lane] =
             self.bounds.0[lane].min(job.slack.bound(distances[k - 1] * job.scale));
     }
-}
-
-/// A squared code distance up to `bound` within which the number of candidates is as `wanted`, or as
-/// little above as ties allow. Bisection has few branches to mispredict, unlike quickselect.
-#[inline(always)]
-fn cut<S: Simd>(simd: S, list: &[u64], wanted: RangeInclusive<usize>, bound: i32) -> Option<u32> {
-    let (mut low, mut high) = (0, bound as u32);
-    if count_within(simd, list, high) < *wanted.start() {
-        return None;
-    }
-    while low < high {
-        // Counts grow fast with distance, so the cut tends to lie near the top.
-        let middle = high - (high - low).div_ceil(if low == 0 && bound < i32::MAX { 4 } else { 2 });
-        let count = count_within(simd, list, middle);
-        (low, high) =
-            select_unpredictable(count < *wanted.start(), (middle + 1, high), (low, middle));
-        if wanted.contains(&count) {
-            break;
-        }
-    }
-    Some(high)
-}
-
-#[inline(always)]
-fn count_within<S: Simd>(simd: S, list: &[u64], square: u32) -> usize {
-    let (limit, mut count) = (u64::from(square) << 32 | u64::from(u32::MAX), 0);
-    for chunk in list.chunks_exact(S::u64s::LEN) {
-        count += S::u64s::from_slice(simd, chunk).simd_le(limit).to_bitmask().count_ones();
-    }
-    count as usize
 }

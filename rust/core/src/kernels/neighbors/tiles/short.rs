@@ -6,10 +6,10 @@ use fearless_simd::prelude::*;
 use super::codes::{Codes, Panel};
 use super::pool::{Bench, Job, Pool};
 use super::product::{Words, product};
-use super::sketch::Demand;
 use crate::base::simd::vectorized;
 use crate::kernels::geometry::Space;
 use crate::kernels::neighbors::leaf::{LEAF, set_bits};
+use crate::kernels::neighbors::queries::Demand;
 
 const MOST_ROWS: usize = 6144;
 const MOST_JOINED_VALUES: usize = 1 << 18;

@@ -8,6 +8,7 @@ use crate::base::buffer;
 use crate::kernels::geometry::{Space, dot};
 use crate::kernels::linalg::set_product;
 use crate::kernels::neighbors::plan::{strided, tile_pair_cost};
+use crate::kernels::neighbors::queries::Demand;
 use crate::{Context, Result};
 
 const SAMPLE_ROWS: usize = 1024;
@@ -18,16 +19,6 @@ const MOST_AXES: usize = 96;
 const WIDTHS: std::ops::RangeInclusive<usize> = 64..=8192;
 /// With fewer pairs, finding the axes costs more than it can save.
 const FEWEST_PAIRS: f64 = 3e7;
-
-/// The size of a search.
-#[derive(Clone, Copy)]
-pub(in crate::kernels::neighbors) struct Demand {
-    /// `None` when every row is a query.
-    pub n_queries: Option<usize>,
-    pub k: usize,
-    /// So many rows are sure to hold `k` that a query need not pass over.
-    pub with_passed_over: usize,
-}
 
 /// The axes that make the search cheapest, judged on a sample, or `None` if no sketch clearly pays.
 pub(super) fn choose_axes(

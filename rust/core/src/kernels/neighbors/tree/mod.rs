@@ -58,6 +58,31 @@ impl Tree {
         self.rows.len().div_ceil(LEAF)
     }
 
+    /// Puts an item for each row into that row's place.
+    fn in_own_order<T: Default>(
+        &self,
+        items: impl Iterator<Item = T>,
+        context: &Context,
+    ) -> Result<Vec<T>> {
+        const AT_ONCE: usize = 1 << 16;
+        let mut places = buffer::zeros::<u32>(self.rows.len())?;
+        let mut placed = buffer::with_capacity(self.rows.len())?;
+        for (place, &row) in self.rows.iter().enumerate() {
+            if place % AT_ONCE == 0 {
+                context.check()?;
+            }
+            places[row as usize] = place as u32;
+            placed.push(T::default());
+        }
+        for (row, item) in items.enumerate() {
+            if row % AT_ONCE == 0 {
+                context.check()?;
+            }
+            placed[places[row] as usize] = item;
+        }
+        Ok(placed)
+    }
+
     /// The columns of a leaf, or of a group of siblings.
     #[inline(always)]
     fn group<'v>(&self, values: &'v [Lanes], group: usize) -> &'v [Lanes] {

@@ -11,7 +11,8 @@ use crate::base::parallel::rows_per_block;
 use crate::base::simd::{prefetch, vectorized};
 use crate::kernels::geometry::Space;
 use crate::kernels::neighbors::leaf::{LEAF, Lanes, Norm, measure, with_norm};
-use crate::kernels::neighbors::search::{Nearest, Origin, Queries};
+use crate::kernels::neighbors::queries::{Filter, Origin, Queries};
+use crate::kernels::neighbors::search::Nearest;
 use crate::kernels::neighbors::shortlist::Shortlist;
 use crate::{Context, Result};
 
@@ -66,10 +67,7 @@ impl Tree {
                 Ok(())
             },
         )?;
-        let mut by_row = collect_checked(found.chunks_mut(1), context)?;
-        let in_order = asking.rows.iter().map(|&row| std::mem::take(&mut by_row[row as usize]));
-        let mut outputs = collect_checked(in_order, context)?;
-        drop(by_row);
+        let mut outputs = asking.in_own_order(found.chunks_mut(1), context)?;
         let stage = context.stage("finding neighbours", queries.len());
         let step = QUERIES_PER_TASK.min(queries.len().div_ceil(4 * context.threads()));
         let new_state = || Ok((self.walker(k)?, Guess { radius: f64::INFINITY, margin: 1.2 }));
@@ -84,11 +82,11 @@ impl Tree {
                             prefetch(indices, line);
                         }
                         asking.read(place, &mut walker.point);
-                        let allows = queries.filter(asking.rows[place] as usize, space);
+                        let filter = queries.filter(asking.rows[place] as usize, space);
                         let first_limit = norm.sum_above(guess.radius * guess.margin);
                         let mut sufficed = true;
                         for limit in [first_limit, f64::INFINITY] {
-                            self.gather(simd, norm, walker, limit, &allows);
+                            self.gather(simd, norm, walker, limit, filter);
                             if walker.list.len() >= k {
                                 walker.list.finish(simd, distances, indices);
                                 // A row just past the limit could round to the same distance.
@@ -120,7 +118,7 @@ impl Tree {
         let (mut distances, mut indices) = (buffer::zeros(k)?, buffer::zeros(k)?);
         vectorized!(simd => for probe in 0..PROBES {
             self.read((2 * probe + 1) * self.rows.len() / (2 * PROBES), &mut walker.point);
-            self.gather(simd, self.norm, &mut walker, f64::INFINITY, &|row| (row as u32, true));
+            self.gather(simd, self.norm, &mut walker, f64::INFINITY, Filter::OPEN);
             walker.list.finish(simd, &mut distances, &mut indices);
             probes.push((std::mem::take(&mut walker.leaves_visited), distances[k - 1]));
         });
@@ -146,7 +144,7 @@ impl Tree {
         norm: Norm,
         walker: &mut Walker,
         limit: f64,
-        allows: &impl Fn(usize) -> (u32, bool),
+        filter: Filter,
     ) {
         let Walker { list, point, path, sums, leaves_visited } = walker;
         list.restart(limit);
@@ -174,8 +172,7 @@ impl Tree {
             *leaves_visited += 1;
             let within =
                 measure(simd, norm, point, self.group(&self.leaves, node), list.limit, sums);
-            let rows = &self.rows[node * LEAF..];
-            list.offer(simd, sums, within, |lane| allows(rows[lane] as usize));
+            list.offer(simd, (sums, &self.rows[node * LEAF..]), within, filter);
         }
     }
 
@@ -217,18 +214,6 @@ impl Tree {
         }
         (step.1, step.2) = (group, -1.0);
     }
-}
-
-fn collect_checked<T>(
-    mut items: impl ExactSizeIterator<Item = T>,
-    context: &Context,
-) -> Result<Vec<T>> {
-    let mut all = buffer::with_capacity(items.len())?;
-    while items.len() > 0 {
-        context.check()?;
-        all.extend(items.by_ref().take(1 << 16));
-    }
-    Ok(all)
 }
 
 /// The least key above `floor`, or infinity.

@@ -1,28 +1,29 @@
 //! The principal axes of a whole table, without its repeats and its far rows.
 //!
-//! Finding every repeat costs several times what the axes do. So a long table keeps its repeats,
+//! In a narrow table, finding every repeat costs several times what the axes do. So a long table keeps its repeats,
 //! unless samples show that it has some and that they matter.
 
 use super::cloud::Cloud;
 use super::options::DistanceOptions;
-use super::spectrum::{self, MAX_AXES};
+use super::spectrum::{self, MAX_AXES, Terms};
 use crate::base::buffer;
 use crate::base::note::counted;
 use crate::base::random::mix;
 use crate::base::simd::vectorized;
-use crate::kernels::geometry::{Space, dot, prepare_roughly};
-use crate::kernels::rows::{Copies, Sample, duplicates_note, row_hashes};
+use crate::kernels::geometry::{Space, dot, prepare_on};
+use crate::kernels::rows::{Copies, Sample, duplicates_note, row_hashes, sampled_note};
 use crate::{Context, Note, Result, Table};
 
 /// Products that the covariance may cost.
 const COVARIANCE_BUDGET: usize = 20_000_000_000;
 /// A row this many times further out than 95% of them would claim an axis for itself.
 const FAR_OUT: f64 = 5.0;
-/// The least size of a sample, and how many of its rows each column needs.
+/// The least size of a sample.
 const SAMPLED: usize = 1024;
-const ROWS_PER_COLUMN: usize = 16;
 /// A table with no more rows than this has all of its repeats merged.
 const SHORT_TABLE: usize = 4 * SAMPLED;
+/// From this width, finding the repeats costs less than the axes.
+const WIDE_TABLE: usize = 32;
 
 pub(super) struct Axes {
     /// Each axis's variance as a share of the first's. Empty if there are too few rows, as the last note says.
@@ -40,25 +41,32 @@ pub(super) fn of_table(
     alike: &dyn Fn(&[f64], &[f64]) -> bool,
     context: &Context,
 ) -> Result<Axes> {
-    let (mut notes, (n_rows, width)) = (Vec::new(), table.shape());
-    let size = SAMPLED.max(n_rows / 256).max(ROWS_PER_COLUMN.saturating_mul(width));
-    let (mut prepared, sample) =
-        prepare_roughly(table, &options.preparation(), size, &mut notes, context)?;
-    let (all, n_distinct) = (&prepared.space, sample.picks.len());
+    let (mut notes, n_rows) = (Vec::new(), table.shape().0);
+    let size = SAMPLED.max(n_rows / 256);
+    let (mut prepared, fit) = prepare_on(table, &options.preparation(), size, &mut notes, context)?;
+    let (all, is_standardized) = (prepared.space.clone(), fit.is_standardized);
+    let sample = fit.sample.map_or_else(|| Sample::draw(all.points(), size, 0, context), Ok)?;
+    let is_long = (SHORT_TABLE + 1..=most_rows(&all)).contains(&all.n_rows());
     if sample.rows_covered() == all.n_rows() {
-        if n_distinct < all.n_rows() {
-            notes.push(duplicates_note(all.n_rows() - n_distinct));
-            let mut rows = sample.rows()?;
-            rows.sort_unstable();
-            prepared.space = all.select_rows(rows);
-        }
-    } else if (SHORT_TABLE + 1..=most_rows(all)).contains(&all.n_rows())
-        && n_distinct >= ROWS_PER_COLUMN * all.n_columns()
-        && let Some(axes) = with_repeats(all, &sample, alike, &notes, context)?
-    {
-        return Ok(axes);
+        let mut rows = sample.rows()?;
+        rows.sort_unstable();
+        prepared.space = without_repeats(&all, rows, &mut notes);
+    } else if is_long {
+        let distinct = all.select_rows(sample.rows()?);
+        let terms = Terms { reach: reach(&squared_lengths(&distinct, context)?)?, is_standardized };
+        let has_repeats =
+            sample.rows_covered() > distinct.n_rows() || has_common_row(&all, context)?;
+        return of_long(&all, has_repeats.then_some(&distinct), terms, alike, notes, context);
     }
-    of_distinct(Cloud::of((prepared, None), options, notes, context)?, context)
+    of_distinct(Cloud::of((prepared, None), options, notes, context)?, is_standardized, context)
+}
+
+fn without_repeats<'a>(all: &Space<'a>, distinct: Vec<usize>, notes: &mut Vec<Note>) -> Space<'a> {
+    if distinct.len() == all.n_rows() {
+        return all.clone();
+    }
+    notes.push(duplicates_note(all.n_rows() - distinct.len()));
+    all.select_rows(distinct)
 }
 
 fn most_rows(space: &Space) -> usize {
@@ -66,29 +74,36 @@ fn most_rows(space: &Space) -> usize {
     if width > MAX_AXES { MAX_AXES } else { COVARIANCE_BUDGET / (width * width) }
 }
 
-/// The axes of all rows, unless repeats could have changed the answer.
-fn with_repeats(
+/// If the table has repeats, `sample` holds some of its distinct rows.
+fn of_long(
     all: &Space,
-    sample: &Sample,
+    sample: Option<&Space>,
+    terms: Terms,
     alike: &dyn Fn(&[f64], &[f64]) -> bool,
-    notes: &[Note],
+    mut notes: Vec<Note>,
     context: &Context,
-) -> Result<Option<Axes>> {
-    let (distinct, mut notes) = (all.select_rows(sample.rows()?), notes.to_vec());
-    let reach = reach(&squared_lengths(&distinct, context)?)?;
-    let (spectrum, n_used) = spectrum::of_many(all, reach, context)?;
-    if sample.rows_covered() > distinct.n_rows() || has_common_row(all, context)? {
-        if !alike(&spectrum, &spectrum::of_many(&distinct, reach, context)?.0) {
-            return Ok(None);
+) -> Result<Axes> {
+    let report = |(spectrum, n_used), n_samples: usize, mut notes: Vec<Note>| {
+        note_far_rows(n_samples - n_used, &mut notes);
+        Ok(Axes { spectrum, n_used, n_samples, notes })
+    };
+    let Some(sample) = sample else {
+        return report(spectrum::of_many(all, terms, context)?, all.n_rows(), notes);
+    };
+    if all.n_columns() < WIDE_TABLE {
+        let found = spectrum::of_many(all, terms, context)?;
+        if alike(&found.0, &spectrum::of_many(sample, terms, context)?.0) {
+            let message = format!(
+                "Kept the repeated rows, since a random sample of {} distinct ones has as many axes.",
+                sample.n_rows()
+            );
+            notes.push(Note::new("duplicates", message));
+            return report(found, all.n_rows(), notes);
         }
-        let message = format!(
-            "Kept the repeated rows, since a random sample of {} distinct ones has as many axes.",
-            distinct.n_rows()
-        );
-        notes.push(Note::new("duplicates", message));
     }
-    note_far_rows(all.n_rows() - n_used, &mut notes);
-    Ok(Some(Axes { spectrum, n_used, n_samples: all.n_rows(), notes }))
+    let copies = Copies::find(all.points(), &row_hashes(all.points(), context)?, context)?;
+    let distinct = without_repeats(all, copies.distinct()?, &mut notes);
+    report(spectrum::of_many(&distinct, terms, context)?, distinct.n_rows(), notes)
 }
 
 /// Whether one row fills a part of the table, which a sample of the distinct rows would not show.
@@ -100,27 +115,26 @@ fn has_common_row(space: &Space, context: &Context) -> Result<bool> {
     Ok(!first.into_iter().eq(0..SAMPLED as u32))
 }
 
-fn of_distinct(mut cloud: Cloud, context: &Context) -> Result<Axes> {
+fn of_distinct(mut cloud: Cloud, is_standardized: bool, context: &Context) -> Result<Axes> {
     let (n_samples, size) = (cloud.n_rows(), most_rows(&cloud.space));
     if n_samples < 3 {
         cloud.notes.push(cloud.too_few_for(2));
         return Ok(Axes { spectrum: Vec::new(), n_used: 0, n_samples, notes: cloud.notes });
     }
     if size < n_samples {
-        let message = format!(
-            "Took the axes from a random sample of {size} rows, which bounds the work; another random_state draws another sample."
-        );
-        cloud.notes.push(Note::new("sampled", message));
+        cloud
+            .notes
+            .push(sampled_note(&format!("Took the axes from a random sample of {size} rows")));
     }
     let space = cloud.thinned(size, context)?;
     let lengths = squared_lengths(&space, context)?;
-    let reach = reach(&lengths)?;
-    let near = || (0..lengths.len()).filter(|&row| lengths[row] <= reach);
+    let terms = Terms { reach: reach(&lengths)?, is_standardized };
+    let near = || (0..lengths.len()).filter(|&row| lengths[row] <= terms.reach);
     let (spectrum, n_used) = match near().count() {
         few if few <= space.n_columns() => {
-            (spectrum::of_few(&space.select_rows(buffer::collect(near())?), context)?, few)
+            (spectrum::of_few(&space.select_rows(buffer::collect(near())?), terms, context)?, few)
         }
-        _ => spectrum::of_many(&space, reach, context)?,
+        _ => spectrum::of_many(&space, terms, context)?,
     };
     note_far_rows(space.n_rows() - n_used, &mut cloud.notes);
     Ok(Axes { spectrum, n_used, n_samples, notes: cloud.notes })

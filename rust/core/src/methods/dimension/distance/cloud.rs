@@ -7,7 +7,7 @@ use crate::base::note::counted;
 use crate::base::random::seeded;
 use crate::kernels::geometry::{Metric, Prepared, Space, prepare};
 use crate::kernels::neighbors::{Crowd, Wanted, most_neighbors};
-use crate::kernels::rows::Sample;
+use crate::kernels::rows::{Sample, sampled_note};
 use crate::{Context, Note, Result, Table};
 
 /// Products of coordinates that one search may cost, and the limits on its queries.
@@ -243,12 +243,11 @@ impl<'a> Cloud<'a> {
     /// Says so if `n_queries` is not all rows.
     pub fn note_sampling(&mut self, n_queries: usize) {
         if n_queries < self.n_rows() {
-            let message = format!(
-                "Measured from a random sample of {n_queries} rows to all {}, which bounds the \
-                 work; another random_state draws another sample.",
+            let done = format!(
+                "Measured from a random sample of {n_queries} rows to all {}",
                 self.n_rows()
             );
-            self.notes.push(Note::new("sampled", message));
+            self.notes.push(sampled_note(&done));
         }
     }
 }

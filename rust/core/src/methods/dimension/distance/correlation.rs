@@ -2,13 +2,13 @@
 
 use super::cloud::Cloud;
 use super::ladder::Ladder;
-use super::neighborhoods::Neighborhoods;
+use super::opinion::{CHECKED_ROWS, MOST_DISAGREEMENT, compare, second_opinion, shortfall};
 use super::options::DistanceOptions;
 use super::verdict::{CHECKED_NEIGHBORS, lattice_note, time_order};
 use crate::base::error::ensure_option;
 use crate::base::note::counted;
 use crate::kernels::geometry::{Space, Standardize, prepare, validate_for};
-use crate::kernels::neighbors::{count_pairs, most_neighbors};
+use crate::kernels::neighbors::count_pairs;
 use crate::kernels::scaling::{Reading, ScalingCurve, Tuning, read_curve, read_given_scales};
 use crate::methods::chunked::by_size;
 use crate::methods::neighbors::check_radii;
@@ -17,11 +17,7 @@ use crate::{Context, Curve, Dimension, Note, Result, Table};
 const METHOD: &str = "correlation";
 /// Up to this size no sample decides the radii, so neither units nor row order can move them.
 const ALL_QUERIED: usize = 8192;
-/// Beyond it, this many rows give the second opinion to about 2%.
-const CHECKED_ROWS: usize = 1024;
 const TUNING: Tuning = Tuning { flatness: 0.35, ..Tuning::PAIRS };
-/// The largest |ln| of the ratio to the neighbours' estimate that still counts as agreement.
-const MOST_DISAGREEMENT: f64 = 0.15;
 
 /// Options of [`correlation_dimension`].
 #[derive(Debug, Clone, Default)]
@@ -124,14 +120,32 @@ fn at_chosen_radii(
     let finest = 1.5 * cloud.resolution.max(lattice.unwrap_or(0.0));
     let ladder = Ladder::climb(&cloud, found.median_distance(CHECKED_NEIGHBORS), finest, context)?;
     cloud.note_sampling(ladder.n_queries);
-    let reading = read_curve(&ladder.line, cloud.n_rows(), TUNING);
     let (unit, line) = (cloud.space.unit(), &ladder.line);
-    let curve = Curve {
-        scales: line.x.iter().rev().map(|x| (-x).exp() * unit).collect(),
-        values: line.y.iter().rev().map(|y| (-y).exp()).collect(),
-        used: reading.used.iter().rev().copied().collect(),
+    let read = |tuning: Tuning| {
+        let reading = read_curve(line, cloud.n_rows(), tuning);
+        let curve = Curve {
+            scales: line.x.iter().rev().map(|x| (-x).exp() * unit).collect(),
+            values: line.y.iter().rev().map(|y| (-y).exp()).collect(),
+            used: reading.used.iter().rev().copied().collect(),
+        };
+        second_opinion(&cloud, &found, &curve, context).map(|opinion| (reading, curve, opinion))
     };
-    let second_opinion = second_opinion(&cloud, &found, &curve, context)?;
+    let (mut reading, mut curve, mut second_opinion) = read(TUNING)?;
+    let is_above_noise = reading.used.last() == Some(&false);
+    if let Some(other) = second_opinion.as_ref().filter(|_| is_above_noise && lattice.is_none()) {
+        // Uneven density flattens the coarse end much as noise steepens the fine one, but it leaves
+        // the neighbours at that scale with the dimension of the fine end.
+        let fine = read(Tuning { flatness: 0.0, ..TUNING })?;
+        let off = |reading: &Reading| (other.overall / reading.dimension).ln().abs();
+        if off(&fine.0) < off(&reading) && off(&reading) > MOST_DISAGREEMENT {
+            (reading, curve, second_opinion) = fine;
+        }
+    }
+    if let Some(first) = curve.used.iter().position(|&used| used).filter(|_| lattice.is_some()) {
+        // Neighbours on a lattice come in whole steps, and a count that lags by one is too steep.
+        reading.interval.0 /= 1.0 + 0.5 / (curve.values[first] * cloud.n_rows() as f64).max(1.0);
+    }
+    reading.doubts.extend(shortfall(line, &reading, cloud.n_rows()));
     let order = time_order(&cloud, &found);
     let mut result = from_reading(reading, cloud.n_rows(), cloud.notes, curve);
     if let Some(other) = second_opinion {
@@ -161,58 +175,5 @@ fn from_reading(
         method: METHOD,
         n_samples,
         curve: Some(curve),
-    }
-}
-
-/// Dimensions from the growth of neighbours' distances.
-struct Opinion {
-    overall: f64,
-    /// Among the farther neighbours alone, which noise reaches last.
-    outer: f64,
-}
-
-impl Opinion {
-    fn of(found: &Neighborhoods) -> Self {
-        let k = found.k();
-        Self { overall: found.growth(k / 8, k), outer: found.growth(k / 2, k) }
-    }
-}
-
-/// What the neighbours say at about the scale that was read.
-///
-/// Pair counts are ruled by the densest parts of the data, while every row has one vote here. A
-/// scale above the nearest neighbours is reached by thinning the rows.
-fn second_opinion(
-    cloud: &Cloud,
-    found: &Neighborhoods,
-    curve: &Curve,
-    context: &Context,
-) -> Result<Option<Opinion>> {
-    const FEWEST_ROWS: usize = 100;
-    let k = CHECKED_NEIGHBORS;
-    let Some(first) = curve.used.iter().position(|&used| used) else { return Ok(None) };
-    let n_rows = ((2.0 / curve.values[first]) as usize).max(FEWEST_ROWS);
-    if n_rows >= cloud.n_rows() || most_neighbors(n_rows, cloud.theiler) < k {
-        return Ok(Some(Opinion::of(found)));
-    }
-    let thinned = cloud.thinned(n_rows, context)?;
-    let queries = cloud.sample_of(&thinned, CHECKED_ROWS, context)?;
-    Ok(Some(Opinion::of(&Neighborhoods::find(&thinned, queries, k, cloud.theiler, context)?)))
-}
-
-/// Widens the interval to hold the other estimate, and doubts the result if that is far off.
-fn compare(result: &mut Dimension, Opinion { overall: other, outer }: Opinion) {
-    if !(outer.is_finite() && result.dimension.is_finite()) {
-        return;
-    }
-    result.interval =
-        (result.interval.0.min(other).min(0.97 * outer), result.interval.1.max(other));
-    if (other / result.dimension).ln().abs() > MOST_DISAGREEMENT {
-        let message = format!(
-            "Pair counts give {:.2} but the distances to neighbours give {other:.2}, as when a few \
-             dense clumps hold most close pairs; see dimension_profile, or try intrinsic_dimension.",
-            result.dimension
-        );
-        result.doubt(Note::new("estimators_disagree", message));
     }
 }

@@ -7,6 +7,7 @@ mod ladder;
 mod levina_bickel;
 mod local;
 mod neighborhoods;
+mod opinion;
 mod options;
 mod pca;
 mod profile;

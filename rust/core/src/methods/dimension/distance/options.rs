@@ -2,7 +2,7 @@
 
 use crate::kernels::geometry::{Metric, Preparation, Prepared, Standardize, prepare};
 use crate::kernels::neighbors::Crowd;
-use crate::kernels::rows::duplicates_note;
+use crate::kernels::rows::{duplicates_note, sampled_note};
 use crate::methods::chunked::is_large;
 use crate::{Context, NanPolicy, Note, Result, Table};
 
@@ -47,10 +47,8 @@ impl DistanceOptions {
         let (size, covered, n_rows) =
             (sample.picks.len(), sample.rows_covered(), all.space.n_rows());
         notes.extend((covered > size).then(|| duplicates_note(covered - size)));
-        let message = format!(
-            "Measured a random sample of {size} of the {n_rows} rows, which bounds the work; another random_state draws another sample."
-        );
-        notes.extend((covered < n_rows).then(|| Note::new("sampled", message)));
+        let done = format!("Measured a random sample of {size} of the {n_rows} rows");
+        notes.extend((covered < n_rows).then(|| sampled_note(&done)));
         Ok((sampled, None))
     }
 

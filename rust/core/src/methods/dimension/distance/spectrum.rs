@@ -70,11 +70,34 @@ pub(super) fn of_neighborhoods(
     Ok(spectra)
 }
 
-/// The spectrum of no more rows than columns, from the products of the rows.
-pub(super) fn of_few(space: &Space, context: &Context) -> Result<Vec<f64>> {
+/// How to take the axes of a whole table.
+#[derive(Clone, Copy)]
+pub(super) struct Terms {
+    /// Rows with a greater squared length are left out.
+    pub reach: f64,
+    /// Whether columns, which then have a robust spread of 1, are brought to one variance. Unlike
+    /// that spread, a variance comes from all rows, so no sample shows in the answer.
+    pub is_standardized: bool,
+}
+
+impl Terms {
+    /// What to multiply a column with this variance by.
+    fn factor(self, variance: f64) -> f64 {
+        /// A column that is nearly always the same is not enlarged into an axis.
+        const LEAST_DEVIATION: f64 = 1.0 / 8.0;
+        if self.is_standardized { 1.0 / variance.max(LEAST_DEVIATION.powi(2)).sqrt() } else { 1.0 }
+    }
+}
+
+/// The spectrum of no more rows than columns, all within reach, from the products of the rows.
+pub(super) fn of_few(space: &Space, terms: Terms, context: &Context) -> Result<Vec<f64>> {
     const STRIP: usize = 256;
     let mut rows = space.to_array::<f64>(&context.for_work(0))?;
     rows -= &(rows.sum_axis(Axis(0)) / rows.nrows() as f64);
+    if terms.is_standardized {
+        let squares = rows.fold_axis(Axis(0), 0.0, |sum, x| sum + x * x);
+        rows *= &squares.mapv(|sum| terms.factor(sum / space.n_rows() as f64));
+    }
     let mut products = buffer::matrix(rows.nrows(), rows.nrows())?;
     for strip in rows.axis_chunks_iter(Axis(1), STRIP) {
         context.check()?;
@@ -83,8 +106,8 @@ pub(super) fn of_few(space: &Space, context: &Context) -> Result<Vec<f64>> {
     relative_eigenvalues(products.view())
 }
 
-/// The spectrum of the rows whose squared length is within `reach`, and their number.
-pub(super) fn of_many(space: &Space, reach: f64, context: &Context) -> Result<(Vec<f64>, usize)> {
+/// The spectrum of the rows within reach, and their number.
+pub(super) fn of_many(space: &Space, terms: Terms, context: &Context) -> Result<(Vec<f64>, usize)> {
     const PARTS: usize = 8;
     let (n_rows, width) = (space.n_rows(), space.n_columns());
     // An odd number of cache lines, so that a row spreads over the cache's sets.
@@ -102,7 +125,7 @@ pub(super) fn of_many(space: &Space, reach: f64, context: &Context) -> Result<(V
         let staged: &mut [f64] = bytemuck::cast_slice_mut(staged);
         for rows in blocks(part.len(), step) {
             space.read_columns(part.start + rows.start..part.start + rows.end, step, staged)?;
-            vectorized!(_ => keep_near(staged, step, &shift, reach));
+            vectorized!(_ => keep_near(staged, step, &shift, terms.reach));
             let columns =
                 ArrayView2::from_shape((width + 1, step), &*staged).expect("whole columns");
             add_row_products(products.view_mut(), columns.slice(s![.., ..rows.len()]))?;
@@ -112,8 +135,13 @@ pub(super) fn of_many(space: &Space, reach: f64, context: &Context) -> Result<(V
     })?;
     let mut products = parts.into_iter().reduce(|total, part| total + part).unwrap_or_default();
     let kept = products[(width, width)];
+    let centred = |products: &Array2<f64>, i: usize, j: usize| {
+        products[(i, j)] - products[(width, i)] * products[(width, j)] / kept
+    };
+    let factors =
+        buffer::collect((0..width).map(|j| terms.factor(centred(&products, j, j) / kept)))?;
     for (i, j) in (0..width).flat_map(|i| (0..=i).map(move |j| (i, j))) {
-        products[(i, j)] -= products[(width, i)] * products[(width, j)] / kept;
+        products[(i, j)] = centred(&products, i, j) * factors[i] * factors[j];
     }
     Ok((relative_eigenvalues(products.slice(s![..width, ..width]))?, kept as usize))
 }

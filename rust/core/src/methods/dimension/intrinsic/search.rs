@@ -7,7 +7,7 @@ use crate::base::buffer;
 use crate::base::random::mix;
 use crate::kernels::geometry::{Metric, Space, dot};
 use crate::kernels::neighbors::{Crowd, Wanted, most_neighbors};
-use crate::kernels::rows::Sample;
+use crate::kernels::rows::{Sample, sampled_note};
 use crate::methods::dimension::distance::Neighborhoods;
 use crate::{Context, Note, Result};
 
@@ -136,10 +136,9 @@ impl<'a> Search<'a> {
             Ok(Layer { space, found })
         });
         let mut far = found.collect::<Result<Vec<_>>>()?;
-        let message = format!(
-            "Measured from a random sample of {n_queries} rows to all {n_rows}, which bounds the work; another random_state draws another sample."
-        );
-        notes.push(Note::new("sampled", message));
+        notes.push(sampled_note(&format!(
+            "Measured from a random sample of {n_queries} rows to all {n_rows}"
+        )));
         Ok(Self { near: far.remove(0), middle: far.remove(0), far, n_rows })
     }
 }

@@ -1,12 +1,19 @@
 //! Every query against every row in full precision: for small jobs, for distance matrices, and for
 //! the metrics that have no faster way through wide data.
 
+mod join;
+mod sieve;
+
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 
+pub(super) use self::join::is_joined;
+use self::sieve::Sieve;
 use super::leaf::{self, LEAF, Lanes, Norm, measure_each, with_norm};
-use super::search::{Nearest, Queries};
+use super::queries::{Filter, Queries};
+use super::search::Nearest;
 use super::shortlist::Shortlist;
-use super::sieve::Sieve;
 use crate::base::buffer;
 use crate::base::parallel::{blocks, rows_per_block};
 use crate::base::simd::vectorized;
@@ -45,6 +52,9 @@ pub(super) fn search(
         (found.k(), rows.n_rows(), rows.n_columns(), Norm::of(rows.metric()));
     let context =
         context.for_work(queries.len().saturating_mul(n_rows * (width + 4) / 40 + 10 * k));
+    if is_joined(rows, queries.demand(k)) {
+        return join::search(rows, queries, found, &context);
+    }
     let (span, share) = (span_rows(width).min(n_rows), queries.len().div_ceil(context.threads()));
     let step = QUERIES_PER_PASS.min(share).min(32 * rows_per_block(width.max(k)));
     // With one span a query is done at once, and leaves its list to the next.
@@ -68,22 +78,17 @@ pub(super) fn search(
         for span in blocks(n_rows, span) {
             context.check()?;
             if staged.replace(span.start) != Some(span.start) {
-                for (leaf, part) in leaves.chunks_mut(width).zip(blocks(span.len(), LEAF)) {
-                    let part = span.start + part.start..span.start + part.end;
-                    leaf::fill(leaf, rows.rows(part, values)?.chunks_exact(width));
-                }
+                stage_leaves(rows, span.clone(), leaves, values)?;
             }
             let lines = &mut lines[..span.len().div_ceil(LEAF)];
             for group in blocks(range.len(), TOGETHER) {
-                // A short group repeats its last query.
-                let own = std::array::from_fn(|i| &points[(group.start + i).min(group.end - 1) * width..]);
-                measure_lines(norm, own, leaves, width, lines);
+                measure_lines(norm, together(points, &group, width), leaves, width, lines);
                 let lists = &mut lists[group.start % n_lists..][..group.len()];
                 if span.start == 0 {
                     lists.iter_mut().for_each(|list| list.restart(f64::MAX));
                 }
                 let first = range.start + group.start;
-                vectorized!(simd => sift(simd, sieve, lines, lists, |i, place| queries.filter(first + i, rows)(span.start + place)));
+                vectorized!(simd => sift(simd, sieve, lines, span.start, lists, |i| queries.filter(first + i, rows)));
                 if span.end == n_rows {
                     vectorized!(simd => for (list, query) in lists.iter_mut().zip(group) {
                         list.finish(simd, &mut distances[query * k..][..k], &mut indices[query * k..][..k]);
@@ -94,6 +99,25 @@ pub(super) fn search(
         stage.advance(range.len())
     })?;
     Ok(())
+}
+
+fn stage_leaves(
+    space: &Space,
+    rows: Range<usize>,
+    leaves: &mut [Lanes],
+    values: &mut Vec<f64>,
+) -> Result<()> {
+    let width = space.n_columns();
+    for (leaf, part) in leaves.chunks_mut(width).zip(blocks(rows.len(), LEAF)) {
+        let part = rows.start + part.start..rows.start + part.end;
+        leaf::fill(leaf, space.rows(part, values)?.chunks_exact(width));
+    }
+    Ok(())
+}
+
+/// The points of a `group`, which repeats its last if it is short.
+fn together<'p>(points: &'p [f64], group: &Range<usize>, width: usize) -> [&'p [f64]; TOGETHER] {
+    std::array::from_fn(|i| &points[(group.start + i).min(group.end - 1) * width..])
 }
 
 fn measure_lines(
@@ -109,27 +133,23 @@ fn measure_lines(
     }));
 }
 
-/// Offers each list the least of its line. `row_of` a list and a place is as in [`Shortlist::offer`].
+/// Offers each list the least of its line, which starts at `first_row`.
 #[inline(always)]
-fn sift<S: Simd, const N: usize>(
+fn sift<'r, S: Simd, const N: usize>(
     simd: S,
     sieve: &mut Sieve<N>,
     lines: &[[Lanes; N]],
+    first_row: usize,
     lists: &mut [Shortlist],
-    row_of: impl Fn(usize, usize) -> (u32, bool),
+    filter: impl Fn(usize) -> Filter<'r>,
 ) {
     let bounds = sieve.bounds(simd, lines);
     for (i, (list, bound)) in lists.iter_mut().zip(bounds).enumerate() {
         list.narrow(bound);
+        let found =
+            |&at: &u32| (lines[at as usize / LEAF][i].0[at as usize % LEAF], first_row as u32 + at);
         for places in sieve.within(simd, lines, i, list.limit).chunks(LEAF) {
-            let places = places.iter().map(|&place| place as usize);
-            list.extend(
-                simd,
-                places.map(
-                    #[inline(always)]
-                    |at| (lines[at / LEAF][i].0[at % LEAF], row_of(i, at)),
-                ),
-            );
+            list.extend(simd, places.iter().map(found), filter(i));
         }
     }
 }
@@ -154,9 +174,8 @@ pub(super) fn search_matrix(
         queries.space.read_row(query, values);
         values.iter_mut().for_each(|value| *value = value.abs());
         list[0].restart(f64::MAX);
-        let allows = queries.filter(query, rows);
         vectorized!(simd => {
-            sift(simd, sieve, line, list, |_, place| allows(place));
+            sift(simd, sieve, line, 0, list, |_| queries.filter(query, rows));
             list[0].finish(simd, distances, indices);
         });
         stage.advance(1)

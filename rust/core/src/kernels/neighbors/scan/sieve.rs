@@ -7,9 +7,9 @@ use std::hint::select_unpredictable;
 
 use fearless_simd::prelude::*;
 
-use super::leaf::{LEAF, Lanes};
 use crate::Result;
 use crate::base::buffer;
+use crate::kernels::neighbors::leaf::{LEAF, Lanes};
 
 /// Room to sift `N` lines side by side. A line has a [`Lanes`] for each leaf.
 pub(super) struct Sieve<const N: usize> {
