@@ -130,3 +130,21 @@ def test_the_interval_of_the_lorenz_attractor_holds_its_fraction():
     draw, truth = shared_module("known_dimension").FRACTALS["lorenz"]
     low, high = dp.intrinsic_dimension(draw(10_000, rng())).interval
     assert low <= truth <= high
+
+
+@pytest.mark.parametrize(("n_rows", "truth"), [(600, 5), (2000, 8), (4000, 9)])
+def test_heavy_tails_through_a_curved_map_keep_their_dimension(n_rows, truth):
+    draw = rng()
+    forms = draw.normal(size=(truth, 3 * truth)) / np.sqrt(truth)
+    rows = np.logaddexp(0, draw.lognormal(0, 1.2, (n_rows, truth)) @ forms)
+    result = dp.intrinsic_dimension(rows)
+    assert (result.dimension, result.reliable) == (truth, True)
+    assert result.interval[0] < 0.85 * truth
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_an_arm_whose_last_joints_hardly_show_is_not_called_reliable(seed):
+    headings = np.random.default_rng(seed).uniform(-1.2, 1.2, (500, 8)).cumsum(axis=1)
+    joints = np.c_[np.cos(headings).cumsum(axis=1), np.sin(headings).cumsum(axis=1)]
+    with pytest.warns(dp.UnreliableWarning, match="add rows"):
+        dp.intrinsic_dimension(joints)

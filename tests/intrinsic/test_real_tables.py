@@ -75,3 +75,17 @@ def test_abalone_says_that_its_dimension_depends_on_the_scale():
     result = dp.intrinsic_dimension(table("abalone"))
     assert "scale_dependent" in {note.code for note in result.notes}
     assert result.interval[0] < 4.5 < 5.5 < result.interval[1]
+
+
+def test_page_blocks_show_the_five_measurements_that_their_columns_come_from():
+    result = dp.intrinsic_dimension(table("page_blocks"))
+    assert result.interval[1] == 5
+    assert "wider_span" in {note.code for note in result.notes}
+
+
+@pytest.mark.parametrize("name", LABELS)
+def test_the_units_of_a_column_leave_standardised_axes_alone(name):
+    rows = table(name)
+    changed = rows * np.r_[1000, np.ones(rows.shape[1] - 1)]
+    before, after = (dp.pca_dimension(X, standardize=True) for X in (rows, changed))
+    assert after.dimension == before.dimension

@@ -10,6 +10,11 @@ use crate::Note;
 pub(super) const DENSE: f64 = 0.3;
 /// Beyond this reach a count that is not corrected may be half the truth.
 const SPARSE: f64 = 0.56;
+/// And so it may beyond this one, if patches have gaps above the count.
+const THIN: f64 = 0.43;
+/// Edges make the profile fall by less than this for each unit of reach. A steeper fall shows
+/// directions too narrow for the rows to resolve, and there may be more of them.
+const MAX_FALL: f64 = 0.65;
 /// Two readings that differ by this factor are two answers.
 const DIFFERENT: f64 = 1.3;
 /// A profile that drifts by this factor gives no one answer.
@@ -45,8 +50,17 @@ pub(super) fn among_nearest(evidence: &Evidence) -> Reading {
             method: method(CORRECTED_COUNT),
             ..weighed(profile, octaves, &candidates, &choice)
         },
-        (false, false) => uneven(profile, octaves, candidates.corrected(), round_span),
+        (false, false) => uneven(profile, octaves, &candidates, round_span),
     };
+    if let Some(peak) =
+        candidates.peak().filter(|_| !is_manifold && reading.method != TANGENT_SPACE)
+    {
+        reading = below_gap(reading, peak.number, is_dense);
+    }
+    if reading.method != TANGENT_SPACE && !is_dense && candidates.fall > MAX_FALL * candidates.reach
+    {
+        reading = reading.doubting(notes::still_rising(profile, octaves));
+    }
     let local = up_to_share(profile, octaves, 16);
     if reading.method != TANGENT_SPACE && (!is_dense || profile.drift(0..local) > MAX_DRIFT) {
         reading = across_scales(profile, local, reading);
@@ -119,15 +133,22 @@ fn weighed(profile: &Profile, octaves: usize, candidates: &Candidates, choice: &
 
 /// Rows are sparse and unlike a manifold's, as in most real tables. The corrections for edges do
 /// not hold, so the profile is read where it is flat, and they only widen the interval.
-fn uneven(profile: &Profile, octaves: usize, corrected: f64, round_span: Option<f64>) -> Reading {
-    let flat = Reading::fraction(profile, 0..octaves);
-    let (by_count, by_shape) = (flat.dimension, round_span.unwrap_or(corrected));
-    let reading = match round_span {
-        // Independent columns with heavy tails fill their space, though counts fall far short of it.
+fn uneven(
+    profile: &Profile,
+    octaves: usize,
+    candidates: &Candidates,
+    round_span: Option<f64>,
+) -> Reading {
+    let (flat, spanned) = (
+        Reading::fraction(profile, 0..octaves),
+        round_span.or(candidates.peak().filter(|peak| peak.closes).map(|peak| peak.number)),
+    );
+    let (by_count, by_shape) = (flat.dimension, spanned.unwrap_or(candidates.corrected()));
+    let most_reach = if candidates.has_later_gap() { THIN } else { SPARSE };
+    let reading = match spanned {
+        // Variables with heavy tails span their directions, though counts fall far short of them.
         Some(span) => Reading::new(span, TANGENT_SPACE, 0..octaves),
-        None if profile.reach(PATCH_OCTAVES, profile.count) > SPARSE => {
-            flat.doubting(notes::too_sparse(profile))
-        }
+        None if candidates.reach > most_reach => flat.doubting(notes::too_sparse(profile)),
         None => flat,
     }
     .covering([by_count, by_shape]);
@@ -135,6 +156,18 @@ fn uneven(profile: &Profile, octaves: usize, corrected: f64, round_span: Option<
         true => reading.doubting(notes::estimators_disagree(by_count, by_shape)),
         false => reading,
     }
+}
+
+/// A fractal on a curved sheet has a gap above its count too, and so has a column that others add up
+/// to. So this gap does not overrule the count.
+fn below_gap(reading: Reading, gap_after: f64, is_dense: bool) -> Reading {
+    let by_count = reading.dimension;
+    match (gap_after > DIFFERENT * by_count, is_dense) {
+        (true, false) => reading.doubting(notes::estimators_disagree(by_count, gap_after)),
+        (true, true) => reading.noting(notes::wider_span(by_count, gap_after)),
+        (false, _) => reading,
+    }
+    .covering([gap_after])
 }
 
 fn other_plateau(profile: &Profile, reading: &Reading) -> Option<Note> {

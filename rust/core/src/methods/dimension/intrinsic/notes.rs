@@ -124,6 +124,16 @@ pub(super) fn scale_dependent(profile: &Profile, octaves: usize) -> Note {
     Note::new("scale_dependent", message)
 }
 
+pub(super) fn still_rising(profile: &Profile, octaves: usize) -> Note {
+    let message = format!(
+        "The dimension rises from {} to {} and does not level off, so there may be directions too \
+         narrow for these rows to show; add rows.",
+        measured(profile, octaves - 1..octaves),
+        measured(profile, 0..1)
+    );
+    Note::new("too_few_points", message)
+}
+
 pub(super) fn estimators_disagree(by_count: f64, by_shape: f64) -> Note {
     let message = format!(
         "Counts of neighbours give {} but the shape of neighbourhoods gives {}, as with heavy \
@@ -132,6 +142,16 @@ pub(super) fn estimators_disagree(by_count: f64, by_shape: f64) -> Note {
         shown(by_shape)
     );
     Note::new("estimators_disagree", message)
+}
+
+pub(super) fn wider_span(by_count: f64, by_shape: f64) -> Note {
+    let message = format!(
+        "Neighbourhoods span {} directions but fill them unevenly, so counts give {}. The latter was \
+         chosen; take the former for the number of variables behind skewed columns.",
+        shown(by_shape),
+        shown(by_count)
+    );
+    Note::new("wider_span", message)
 }
 
 pub(super) fn mixed_dimensions(profile: &Profile) -> Note {

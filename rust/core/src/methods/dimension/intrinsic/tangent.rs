@@ -31,6 +31,8 @@ pub struct Candidate {
     /// Whether the gap only ends the flat space that holds the patch, from 0 to 1.
     pub end: f64,
     width: f64,
+    /// Whether the gap is narrower in the largest patches, as curvature makes a tangent space's.
+    closes: bool,
 }
 
 /// The evidence for 1, 2, 3, … dimensions.
@@ -64,6 +66,14 @@ pub(super) struct Choice {
     pub fills: bool,
 }
 
+/// A gap that is wider than those beside it.
+#[derive(Clone, Copy)]
+pub(super) struct Peak {
+    pub number: f64,
+    /// If not, it may be that of a column which others add up to.
+    pub closes: bool,
+}
+
 impl Candidates {
     /// `octaves` is how far the profile runs without a break.
     pub(super) fn of(evidence: &Evidence, octaves: usize) -> Self {
@@ -76,6 +86,8 @@ impl Candidates {
         let mut each: Vec<Candidate> = (1..=most.max(1)).map(|j| candidate(&levels, j)).collect();
         let mut widest = 0.0;
         for (j, candidate) in (1..).zip(&mut each) {
+            let at_largest = patches.levels.last().and_then(|level| level.gaps.get(j as usize - 1));
+            candidate.closes = at_largest.is_some_and(|&gap| gap < candidate.width);
             candidate.earlier = widest;
             if 1.2 * f64::from(j) >= profile.count {
                 widest = candidate.width.max(widest);
@@ -95,6 +107,27 @@ impl Candidates {
     /// The count, corrected for edges and curvature.
     pub(super) fn corrected(&self) -> f64 {
         self.count * (FALL_WEIGHT * self.reach * self.fall + ANGLE_WEIGHT * self.angle).exp()
+    }
+
+    /// The first number above the count whose gap is wider than those on both sides. Heavy tails lower
+    /// a count, but do not move this gap.
+    pub(super) fn peak(&self) -> Option<Peak> {
+        const LEAST_GAP: f64 = 0.6;
+        const MARGIN: f64 = 0.04;
+        let is_peak = |&(j, around): &(f64, &[Candidate])| {
+            let (own, beside) = (around[1], around[0].gap.max(around[2].gap));
+            j >= self.count && own.gap > LEAST_GAP.max(beside + MARGIN)
+        };
+        (2..)
+            .map(f64::from)
+            .zip(self.each.windows(3))
+            .find(is_peak)
+            .map(|(number, around)| Peak { number, closes: around[1].closes })
+    }
+
+    /// Whether any gap above the count is more than sampling opens.
+    pub(super) fn has_later_gap(&self) -> bool {
+        self.each.iter().skip(self.count as usize).any(|each| each.gap > 0.5 && each.end < 0.5)
     }
 
     fn chances(&self) -> Vec<f64> {
@@ -147,6 +180,7 @@ fn candidate(levels: &[&Level], j: usize) -> Candidate {
         earlier: 0.0,
         end: mean(&|gap, _| f64::from(gap > END_GAP)),
         width: mean(&|gap, _| gap.min(WIDE_GAP)),
+        closes: false,
     }
 }
 
