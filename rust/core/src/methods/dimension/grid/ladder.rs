@@ -66,8 +66,8 @@ pub(super) fn climb(
     // A few rungs on few rows are noisy, and cheap to count again.
     // High orders rest on the few fullest cells, which each shift cuts in another way.
     let (effort, fewest) = if highest_q > 2.0 { (2 * EFFORT, 2) } else { (EFFORT, 1) };
-    // With few axes, a grid and its partner already cut the rows in most of the ways there are.
-    let most = MOST_CLIMBS.min(2 * fewest * periods.len());
+    // On one axis the window spans many octaves, whose shifts average out by themselves.
+    let most = if periods.len() == 1 && highest_q <= 2.0 { 1 } else { MOST_CLIMBS };
     let climbs = (effort / (positions.ncols() * (height + 10))).clamp(fewest, most);
     for climb in 1..climbs {
         ladders.climb(&shifts(climb), &|rung| rung.height + 1 == height, context)?;
