@@ -1,5 +1,6 @@
 """Measure accuracy beside scikit-dimension, and rewrite the tables of ``docs/accuracy.md``."""
 
+import argparse
 import re
 import sys
 import warnings
@@ -21,6 +22,7 @@ _ROOT = Path(__file__).parents[2]
 _PAGE = _ROOT / "docs" / "accuracy.md"
 _OURS = ("intrinsic_dimension", "correlation_dimension", "morisita_dimension")
 _PEERS = ("TwoNN", "MLE", "DANCo")
+_ALL = _OURS + _PEERS
 
 
 @joblib.Memory(_ROOT / "target" / "accuracy", verbose=0).cache
@@ -32,7 +34,7 @@ def _peer(name: str, version: str, rows: Array) -> float:
     return float(getattr(skdim.id, name)(**options).fit(rows).dimension_)
 
 
-def _estimates(family: str, case: Case) -> Iterator[dict[str, Any]]:
+def _estimates(family: str, case: Case, peers: Iterable[str]) -> Iterator[dict[str, Any]]:
     for name in _OURS:
         result = getattr(dp, name)(case.rows)
         low, high = result.interval
@@ -43,17 +45,17 @@ def _estimates(family: str, case: Case) -> Iterator[dict[str, Any]]:
             "high": high,
             "reliable": result.reliable,
         }
-    for name in _PEERS:
+    for name in peers:
         if name != "DANCo" or (family == BENCHMARK and case.draw == 0):
             yield {"by": name, "estimate": _peer(name, skdim.__version__, case.rows)}
 
 
-def _runs() -> pd.DataFrame:
+def _runs(peers: Iterable[str]) -> pd.DataFrame:
     runs = pd.DataFrame(
         dict(family=family, name=case.name, truth=case.truth, **estimate)
         for family, cases in FAMILIES.items()
         for case in cases()
-        for estimate in _estimates(family, case)
+        for estimate in _estimates(family, case, peers)
     )
     error = (100 * (runs.estimate / runs.truth - 1).abs()).fillna(100).round(9)
     return runs.assign(error=error, reliable=runs.reliable.eq(True))
@@ -65,7 +67,10 @@ def _table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
     return "".join("| " + " | ".join(line) + " |\n" for line in lines)
 
 
-def _errors(runs: pd.DataFrame) -> str:
+def _errors(runs: pd.DataFrame, page: str) -> str:
+    """The cells of an estimator that did not run stay as they are on the page."""
+    lines = (line.strip("|").split("|") for line in page.split("<!-- errors -->")[1].splitlines())
+    on_page = {cells[0].strip(): cells[1:] for cells in lines if len(cells) == len(_ALL) + 1}
     groups = dict(list(runs.groupby("family", sort=False)))
     benchmark = groups[BENCHMARK]
     groups["Benchmark, the 15 published sets"] = benchmark[benchmark.name.str.startswith(PUBLISHED)]
@@ -75,8 +80,10 @@ def _errors(runs: pd.DataFrame) -> str:
         if group.family.nunique() > 1:
             group = group[group.by != "DANCo"]
         means = group.groupby("by").error.mean()
-        rows.append([family, *(f"{means[by]:.1f}" if by in means else "" for by in _OURS + _PEERS)])
-    return _table(["Sets", *_OURS, *_PEERS], rows)
+        kept = dict(zip(_ALL, on_page.get(family, []), strict=False))
+        cells = (f"{means[by]:.1f}" if by in means else kept.get(by, "").strip() for by in _ALL)
+        rows.append([family, *cells])
+    return _table(["Sets", *_ALL], rows)
 
 
 def _verdicts(runs: pd.DataFrame) -> str:
@@ -130,18 +137,21 @@ def _real() -> str:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benches.accuracy", description=__doc__)
+    parser.add_argument("--no-peers", action="store_true", help="keep the peers' figures")
+    peers = () if parser.parse_args().no_peers else _PEERS
+    page = _PAGE.read_text(encoding="utf-8")
     warnings.simplefilter("ignore")
     try:
-        real, runs = _real(), _runs()
+        real, runs = _real(), _runs(peers)
     except Unavailable as reason:
         sys.exit(f"The accuracy run {reason}.")
     tables = {
-        "errors": _errors(runs),
+        "errors": _errors(runs, page),
         "verdicts": _verdicts(runs),
         "failures": _failures(runs),
         "real": real,
     }
-    page = _PAGE.read_text(encoding="utf-8")
     page = re.sub(r"(<!-- (\w+) -->\n)(\|.*\n)*", lambda found: found[1] + tables[found[2]], page)
     _PAGE.write_text(page, encoding="utf-8")
     print(*tables.values(), sep="\n")

@@ -16,13 +16,15 @@ use crate::{Context, Float, Result};
 
 /// The coordinates of a table with up to this many values may be kept.
 const MOST_HELD: usize = 1 << 21;
+/// In a longer table most rows are seldom read.
+const MOST_HELD_ROWS: usize = 1 << 15;
 
 impl Space<'_> {
     /// The same space, which keeps its coordinates if they are few, so that rows cost nothing to read.
     pub fn held(&self, context: &Context) -> Result<Self> {
         let (points, width) = (self.points(), self.n_columns());
         let stored = points.table().shape().0;
-        let is_worth = stored.saturating_mul(width) <= MOST_HELD && stored <= 8 * self.n_rows();
+        let is_worth = stored.saturating_mul(width) <= MOST_HELD && stored <= MOST_HELD_ROWS.min(8 * self.n_rows());
         let mut space = self.clone();
         if is_worth && self.held.is_none() && self.metric() != Metric::Precomputed {
             let mut values = buffer::zeros(stored * width)?;
