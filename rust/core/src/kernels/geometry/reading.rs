@@ -24,7 +24,8 @@ impl Space<'_> {
     pub fn held(&self, context: &Context) -> Result<Self> {
         let (points, width) = (self.points(), self.n_columns());
         let stored = points.table().shape().0;
-        let is_worth = stored.saturating_mul(width) <= MOST_HELD && stored <= MOST_HELD_ROWS.min(8 * self.n_rows());
+        let is_worth = stored.saturating_mul(width) <= MOST_HELD
+            && stored <= MOST_HELD_ROWS.min(8 * self.n_rows());
         let mut space = self.clone();
         if is_worth && self.held.is_none() && self.metric() != Metric::Precomputed {
             let mut values = buffer::zeros(stored * width)?;

@@ -74,11 +74,6 @@ impl Neighborhoods {
         self.nearest.mean_log(rank).exp()
     }
 
-    /// The dimension at which distances grow from one rank to a later one as they do here.
-    pub fn growth(&self, from: usize, to: usize) -> f64 {
-        self.nearest.growth(from, to)
-    }
-
     /// Whether many neighbours directly follow another neighbour of the same query.
     pub fn come_in_runs(&self) -> bool {
         const MOST_IN_RUNS: f64 = 0.3;

@@ -24,7 +24,7 @@ pub(super) struct Opinion {
 impl Opinion {
     fn of(found: &Neighborhoods) -> Self {
         let k = found.k();
-        Self { overall: found.growth(k / 8, k), outer: found.growth(k / 2, k) }
+        Self { overall: found.nearest.growth(k / 8, k), outer: found.nearest.growth(k / 2, k) }
     }
 }
 

@@ -82,7 +82,11 @@ impl DimensionProfile {
             let (near, far) = (found.mean_distance(rank), found.mean_distance(2 * rank));
             self.distances.push(near.sqrt() * far.sqrt() * unit);
             let differ = far > near * (1.0 + 1e-6);
-            self.dimensions.push(if differ { found.growth(rank, 2 * rank) } else { f64::NAN });
+            self.dimensions.push(if differ {
+                found.nearest.growth(rank, 2 * rank)
+            } else {
+                f64::NAN
+            });
             self.n_neighbors.push(rank * thinning);
             rank *= 2;
         }

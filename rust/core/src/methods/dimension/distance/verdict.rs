@@ -32,7 +32,8 @@ pub(super) fn judge(estimate: Estimate, mut cloud: Cloud, found: &Neighborhoods)
     if !dimension.is_finite() {
         return Dimension::unknown(method, n_rows, cloud.notes, lattice_note());
     }
-    let (fine, coarse) = (found.growth(1, k.min(4)), found.growth((k / 4).max(1), k));
+    let (fine, coarse) =
+        (found.nearest.growth(1, k.min(4)), found.nearest.growth((k / 4).max(1), k));
     let drift = (fine / coarse).ln().abs().min(2.0);
     let mut doubts = Vec::from_iter(coarseness);
     if n_rows < FEWEST_ROWS || spacing(n_rows, dimension) > WIDEST_SPACING {

@@ -81,8 +81,9 @@ fn median_gaps(
     size: usize,
     context: &Context,
 ) -> Result<Vec<f64>> {
-    // Large patches vary little and cost much.
-    let anchors = evenly(&Vec::from_iter(0..found.queries.len()), (4096 / size).min(32), 0)?;
+    // Large patches vary little and cost much, and those of a short table overlap.
+    let n_patches = (4096.min(3 * space.n_rows()) / size).next_multiple_of(8).clamp(8, 32);
+    let anchors = evenly(&Vec::from_iter(0..found.queries.len()), n_patches, 0)?;
     let rows_of = |patch: usize, rows: &mut [usize]| {
         let steps = found.nearest.list(anchors[patch]).1.chunks_exact(rank / size);
         rows.iter_mut().zip(steps).for_each(|(row, step)| *row = step[step.len() - 1]);
