@@ -92,9 +92,10 @@ mod tests {
         let mut moved = &points * 0.6;
         for i in 0..83 {
             let mut others = Vec::from_iter(0..83);
-            others.sort_by(|&a, &b| square(&points, i, a).total_cmp(&square(&points, i, b)));
-            for rank in 1..=8 {
-                moved.row_mut(i).scaled_add((9 - rank) as f64 / 90.0, &points.row(others[rank]));
+            // Distances that differ in their last seven bits alone count as tied.
+            others.sort_by_key(|&other| (square(&points, i, other) as f32).to_bits() >> 7);
+            for (weight, &other) in (1..=8).rev().zip(&others[1..]) {
+                moved.row_mut(i).scaled_add(f64::from(weight) / 90.0, &points.row(other));
             }
         }
         let mut costs = Costs::default();

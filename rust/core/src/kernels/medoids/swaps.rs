@@ -22,6 +22,8 @@ struct Served {
     least: Line,
     second: Line,
     weight: Line,
+    /// Whether a swap has touched the two cheapest slots of any of them.
+    is_stale: bool,
 }
 
 struct Search<'c> {
@@ -46,16 +48,19 @@ pub(super) fn improve(
         slot: [0; STRIP],
         least: [0.0; STRIP],
         second: [0.0; STRIP],
+        is_stale: true,
         weight: std::array::from_fn(|lane| some.get(lane).map_or(0.0, |&weight| weight as f32)),
     }))?;
     let (at_slots, losses) = (buffer::zeros(served.len() * count)?, buffer::zeros(count)?);
     let mut search = Search { costs, chosen: vec![0; count], at_slots, served, losses };
-    (0..count).for_each(|slot| search.place(slot, slot));
+    vectorized!(simd => for slot in 0..count {
+    search.place(simd, slot, slot);
+    });
     let (mut total, mut idle) = (vectorized!(simd => search.serve(simd)), 0);
     for strip in (0..costs.n_strips).cycle().take(MOST_PASSES * costs.n_strips) {
         let wanted = LEAST_SAVING * total / count as f32;
         if let Some((slot, lane)) = vectorized!(simd => search.best_swap(simd, strip, wanted)) {
-            search.place(slot, strip * STRIP + lane);
+            vectorized!(simd => search.place(simd, slot, strip * STRIP + lane));
             (total, idle) = (vectorized!(simd => search.serve(simd)), 0);
             context.check()?;
         } else {
@@ -70,33 +75,40 @@ pub(super) fn improve(
 }
 
 impl Search<'_> {
-    fn place(&mut self, slot: usize, candidate: usize) {
+    #[inline(always)]
+    fn place<S: Simd>(&mut self, simd: S, slot: usize, candidate: usize) {
         self.chosen[slot] = candidate;
-        let lines = self.costs.strip(candidate / STRIP).chunks(STRIP);
-        for (at_slots, lines) in self.at_slots.chunks_exact_mut(self.chosen.len()).zip(lines) {
-            at_slots[slot]
-                .iter_mut()
-                .zip(lines)
-                .for_each(|(to, line)| *to = line[candidate % STRIP]);
+        let lines = self.costs.strip(candidate / STRIP).as_chunks::<STRIP>().0;
+        let vectors = self.served.iter_mut().zip(self.at_slots.chunks_exact_mut(self.chosen.len()));
+        for ((served, at_slots), lines) in vectors.zip(lines) {
+            let new = f32x16::from_fn(simd, |point| lines[point][candidate % STRIP]);
+            let old =
+                f32x16::load_array(simd, std::mem::replace(&mut at_slots[slot], new.to_array()));
+            let second = f32x16::load_array(simd, served.second);
+            served.is_stale |= new.min(old).simd_le(second).to_bitmask() != 0;
         }
     }
 
-    /// Finds each point's two cheapest slots afresh, which takes no branch. Returns the whole cost.
+    /// Finds the two cheapest slots afresh where they are stale. Returns the whole cost.
     #[inline(always)]
     fn serve<S: Simd>(&mut self, simd: S) -> f32 {
         let mut total = f32x16::splat(simd, 0.0);
         let vectors = self.served.iter_mut().zip(self.at_slots.chunks_exact(self.chosen.len()));
         for (served, at_slots) in vectors {
-            let (mut least, mut slots) = (f32x16::splat(simd, f32::MAX), u32x16::splat(simd, 0));
-            let mut second = least;
-            for (slot, costs) in (0u32..).zip(at_slots) {
-                let cost = f32x16::load_array(simd, *costs);
-                slots = cost.simd_lt(least).select(u32x16::splat(simd, slot), slots);
-                (least, second) = (least.min(cost), second.min(least.max(cost)));
+            if std::mem::take(&mut served.is_stale) {
+                let (mut least, mut slots) =
+                    (f32x16::splat(simd, f32::MAX), u32x16::splat(simd, 0));
+                let mut second = least;
+                for (slot, costs) in (0u32..).zip(at_slots) {
+                    let cost = f32x16::load_array(simd, *costs);
+                    slots = cost.simd_lt(least).select(u32x16::splat(simd, slot), slots);
+                    (least, second) = (least.min(cost), second.min(least.max(cost)));
+                }
+                (served.slot, served.least) = (slots.to_array(), least.to_array());
+                served.second = second.to_array();
             }
-            (served.slot, served.least) = (slots.to_array(), least.to_array());
-            served.second = second.to_array();
-            total += least * f32x16::load_array(simd, served.weight);
+            total +=
+                f32x16::load_array(simd, served.least) * f32x16::load_array(simd, served.weight);
         }
         total.to_array().iter().sum()
     }

@@ -20,6 +20,7 @@ use crate::{Context, Note, Result};
 /// Medoids are chosen among a quarter of the distinct rows, within these numbers for each.
 const SAMPLED_PER_MEDOID: (usize, usize) = (50, 128);
 const FEWEST_SAMPLED: usize = 2048;
+const MOST_MEDOIDS: usize = 1000;
 /// Rows times candidates: 32 MiB of costs.
 const MOST_PAIRS: usize = 1 << 23;
 
@@ -73,7 +74,7 @@ fn covering_rows(
     let (n_distinct, (fewest, most)) = (input.distinct.len(), SAMPLED_PER_MEDOID);
     let needed = (fewest * size).max(FEWEST_SAMPLED).min(n_distinct);
     let tried = n_candidates(needed, size);
-    if needed.saturating_mul(tried) > MOST_PAIRS {
+    if size > MOST_MEDOIDS || needed.saturating_mul(tried) > MOST_PAIRS {
         let pool = Pool::new(input, (size, sample_for_cells(size)), options.random_state, context)?;
         let rows = input.landmark_rows(options);
         let (landmarks, k) =

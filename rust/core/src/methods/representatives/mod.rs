@@ -1,7 +1,8 @@
 //! Representative rows, based on Okun and Priisalu's unsupervised data reduction (2007).
 //!
 //! Clusters are fitted on landmarks ([`landmarks`], [`graph`], [`clusters`]). The [`model`] then
-//! scores any block of rows by itself. A [`subset`] is [`guided`] by them, or else is a plain [`cover`].
+//! scores any block of rows by itself. A [`subset`] is [`guided`] by them, or else is a plain
+//! [`cover`].
 
 mod cells;
 mod chunked;
