@@ -140,8 +140,8 @@ def _representatives(result: Representatives) -> Finding:
     table = [[unit, "stands for"]] + [
         [label, counted(result.weights[i], "row")] for label, i in zip(labels, order, strict=True)
     ]
-    clusters = "no clear number of clusters" if result.count_is_guess else clusters
-    return Finding("Rows", headline, f"Each stands for {spread}. The table has {clusters}.", table)
+    guided = "" if result.count_is_guess else f" They come from {clusters}."
+    return Finding("Rows", headline, f"Each stands for {spread}.{guided}", table)
 
 
 def _evidence(titles: list[str], columns: list[Any], result: Any) -> list[list[str]]:

@@ -26,14 +26,21 @@ _CROSS = _RINGED | {"s": 110, "marker": "X"}
 
 def representatives(result: Representatives, ax: Axes, X: Any) -> None:
     count = counted(len(result.indices), "representative")
-    title(ax, f"{count} in {_clusters(result.n_clusters)}")
+    is_plain = result.stand_ins is not None and result.count_is_guess
+    title(ax, f"{count}, and the rows that each stands for")
+    if not is_plain:
+        title(ax, f"{count} in {_clusters(result.n_clusters)}")
+    if X is None and is_plain:
+        ax.stairs(np.sort(np.asarray(result.weights))[::-1], color=MAIN, fill=True)
+        whole_ticks(ax.xaxis)
+        ax.set(xlabel="representatives, from the largest weight", ylabel="rows")
+        return
     if X is None:
         _sizes(result.labels, result.indices, result.n_clusters, "representatives", ax)
         return
     groups = result.labels
-    if result.stand_ins is not None and result.count_is_guess:
-        title(ax, f"{count}, and the rows that each stands for")
-        groups = np.searchsorted(result.indices, result.stand_ins)
+    if is_plain:
+        groups = np.searchsorted(result.indices, np.asarray(result.stand_ins))
     table = _rows_of(result, X)
     rescale = any(note.code == "standardized" for note in result.notes)
     place = _plane(table, result.labels, rescale, ax)
