@@ -67,7 +67,7 @@ def test_no_whole_copy_is_made(call, large):
         warnings.simplefilter("ignore")
         X = np.load({str(large)!r}, mmap_mode="r")
         # A thread's first matrix product reserves room that does not depend on the table.
-        dp.intrinsic_dimension(X[:500], n_jobs=1)
+        dp.pca_dimension(X[:500], n_jobs=1)
         used = 1024 * int(re.search(r"VmData:\\s*(\\d+)", open("/proc/self/status").read())[1])
         resource.setrlimit(resource.RLIMIT_DATA, (used + int(0.7 * X.nbytes),) * 2)
         try:
