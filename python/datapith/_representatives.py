@@ -80,6 +80,7 @@ class Representatives(ClusterAssignments, Plottable):
     names: list[str] | None
     index: Any
     _model: Fields
+    _chosen: Array | None
 
     @property
     def by_cluster(self) -> tuple[Array, ...]:
@@ -91,6 +92,11 @@ class Representatives(ClusterAssignments, Plottable):
         self, X: TableLike, *, nan_policy: NanPolicy = "raise", n_jobs: int | None = None
     ) -> Array:
         """The cluster of each new row, with shape (n_rows,). See `assign`."""
+        if self.weights is not None and self.count_is_guess:
+            raise ValueError(
+                "a subset has no clusters unless n_clusters is given; "
+                "for the nearest chosen row of each new row, call stand_ins_of"
+            )
         return self.assign(X, nan_policy=nan_policy, n_jobs=n_jobs).labels
 
     def assign(
@@ -104,6 +110,20 @@ class Representatives(ClusterAssignments, Plottable):
         table = as_new_rows(X, self.names)
         fields = _native.assign_clusters(table, self._model, nan_policy=nan_policy, n_jobs=n_jobs)
         return ClusterAssignments(**fields)
+
+    def stand_ins_of(
+        self, X: TableLike, *, nan_policy: NanPolicy = "raise", n_jobs: int | None = None
+    ) -> Array:
+        """As `stand_ins`, for new rows: each one's nearest chosen row, in the units of the fit.
+
+        The result has shape (n_rows,), and holds positions in the table that was fitted.
+        """
+        if self._chosen is None:
+            raise ValueError("only a subset has stand-ins; pass size to select_representatives")
+        table, chosen = as_new_rows(X, self.names), as_table(self._chosen)
+        slots = _native.stand_ins(table, chosen, self._model, nan_policy=nan_policy, n_jobs=n_jobs)
+        positions: Array = np.append(self.indices, -1)[slots]
+        return positions
 
     def __repr__(self) -> str:
         rows = f"{len(self.indices):,} of {counted(len(self.labels), 'row')}"
@@ -123,7 +143,7 @@ def select_representatives(
     n_neighbors: int | None = None,
     max_landmarks: int = 4096,
     standardize: bool | Literal["auto"] = "auto",
-    max_iter: int | None = None,
+    max_iter: int = 500,
     tol: float = 1e-5,
     nan_policy: NanPolicy = "raise",
     random_state: int = 0,
@@ -153,8 +173,8 @@ def select_representatives(
         The size of the sample that clusters are fitted on. Far groups that it misses are added.
     standardize : "auto" or bool
         Whether to bring the columns to one spread. By default only if their units look unlike.
-    max_iter : int, optional
-        The most updates of each factorisation, by default 500. Reaching it is normal.
+    max_iter : int
+        The most updates of each factorisation. Reaching it is normal.
     tol : float
     nan_policy : {"raise", "omit"}
     random_state : int
@@ -196,4 +216,7 @@ def select_representatives(
     )
     fields |= fields.pop("assignments") | {"_model": fields.pop("model")}
     index = None if table.index is None else table.index[fields["indices"]]
+    # The rows of a Dask collection are fetched by its own function.
+    has_rows = size is not None and isinstance(table.values, np.ndarray)
+    fields["_chosen"] = table.values[fields["indices"]] if has_rows else None
     return Representatives(**with_notes(fields, table.notes), names=table.names, index=index)

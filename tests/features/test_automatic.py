@@ -220,3 +220,28 @@ def test_missing_values():
 def test_impossible_requests(options, message):
     with pytest.raises(ValueError, match=message):
         dp.select_features(normal(), **options)
+
+
+def test_grades_are_a_quantity_and_labels_are_not():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(600, 3))
+
+    def kind(y):
+        notes = dp.select_features(X, y).notes
+        return next("classes" in n.message.split(";")[0] for n in notes if n.code == "y_kind")
+
+    by_size = 0.7 ** np.arange(12)
+    assert not kind(np.clip(np.round(10 + 3 * X[:, 0]), 1, 19))
+    assert kind(rng.integers(10, size=600))
+    assert kind(rng.choice(12, 600, p=by_size / by_size.sum()))
+
+
+def test_a_steady_trend_is_found_in_few_rows_and_noise_is_not():
+    found, alarms = 0, 0
+    for seed in range(100):
+        rng = np.random.default_rng(seed)
+        X, noise = rng.normal(size=(75, 3)), rng.normal(size=75)
+        found += 1 in dp.select_features(X, 0.6 * X[:, 1] + noise).selected
+        alarms += len(dp.select_features(X, noise).selected) > 0
+    assert found >= 75
+    assert alarms <= 4

@@ -185,3 +185,19 @@ def test_distances_and_similarities_are_not_mistaken_for_each_other():
 def test_new_rows_need_the_columns_of_the_fit():
     with pytest.raises(ValueError, match="the new rows have 19 columns, but the fit had 20"):
         select_representatives(cube(50), 2).predict(cube(5, 19))
+
+
+@pytest.mark.parametrize("options", [{}, {"n_clusters": 3}, {"metric": "cosine"}])
+def test_new_rows_get_the_stand_ins_that_fitted_rows_have(options):
+    X = np.random.default_rng(0).normal(size=(500, 4)) * [1, 1000, 1, 0.001]
+    X[7, 0] = np.nan
+    subset = select_representatives(X, size=20, nan_policy="omit", **options)
+    assert np.array_equal(subset.stand_ins_of(X[::-1], nan_policy="omit"), subset.stand_ins[::-1])
+
+
+def test_clusters_and_stand_ins_are_not_taken_for_each_other():
+    X = np.random.default_rng(0).normal(size=(100, 2))
+    with pytest.raises(ValueError, match="call stand_ins_of"):
+        select_representatives(X, size=5).predict(X)
+    with pytest.raises(ValueError, match="pass size"):
+        select_representatives(X, 2).stand_ins_of(X)

@@ -97,12 +97,13 @@ def _with_assignments(
     }
     is_sampled, has_size = len(found.labels) == 0, options.get("size") is not None
     chosen, index = np.empty(0), None
-    if chunks.blocks.header.names is not None or (is_sampled and has_size):
+    if chunks.blocks.header.names is not None or has_size:
         chosen, index = chunks.take(found.indices)
+    found = dataclasses.replace(found, _chosen=chosen if has_size else None, index=index)
     if not is_sampled:
         whole = {name: getattr(found, name) for name in [*blanks, *["stand_ins"] * has_size]}
         lazy = {name: da.from_array(values, name=False) for name, values in whole.items()}
-        return dataclasses.replace(found, **lazy, index=index)
+        return dataclasses.replace(found, **lazy)
     settings = {"model": found._model, **options["shared"]}
     lazy = chunks.per_row(functools.partial(_assignments, **settings), **blanks)
     if has_size:
@@ -110,7 +111,7 @@ def _with_assignments(
         slots = chunks.per_row(nearest, slots=np.array(-1))["slots"]
         lazy["weights"] = da.bincount(slots + 1, minlength=len(chosen) + 1).compute()[1:]
         lazy["stand_ins"] = slots.map_blocks(np.append(found.indices, -1).take, dtype=np.intp)
-    return dataclasses.replace(found, **lazy, index=index)
+    return dataclasses.replace(found, **lazy)
 
 
 def _assignments(table: Table, model: Fields, **options: Any) -> Fields:

@@ -39,7 +39,7 @@ pub fn call(function: usize, x: Table, draw: &mut Draw, context: &Context) -> Re
                 n_neighbors: draw.maybe(Draw::count),
                 max_landmarks: draw.maybe(Draw::count).unwrap_or(200),
                 standardize,
-                max_iter: Some(max_iter),
+                max_iter,
                 tol,
                 random_state,
                 nan_policy,

@@ -16,7 +16,7 @@ use crate::{Context, Result};
 pub(super) const FINEST: u64 = 128;
 
 /// The chance of keeping a column, at one step, when none bears on the target.
-const FALSE_ALARM: f64 = 0.01;
+pub(super) const FALSE_ALARM: f64 = 0.01;
 
 /// A smaller share of the score can come from cutting the same cells at a better angle.
 const LEAST_GAIN: f64 = 0.01;

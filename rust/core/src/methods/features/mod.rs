@@ -16,6 +16,7 @@ mod ranked;
 mod request;
 mod search;
 mod target;
+mod trend;
 
 use ndarray::ArrayView1;
 use rand::RngExt;

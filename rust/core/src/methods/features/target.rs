@@ -1,5 +1,6 @@
 //! The target: its checks, its kind, and its values as vectors that can be averaged.
 
+use std::collections::BTreeMap;
 use std::f32::consts::PI;
 
 use ndarray::ArrayView1;
@@ -27,7 +28,7 @@ pub(super) type Vector = [f32; FEATURES + 2];
 choice! {
     /// What the target's numbers mean.
     pub enum TargetKind for "y_kind" {
-        /// Classes if there are two values, or at most 20 whole ones, and otherwise numeric.
+        /// Classes if there are two values, or at most 20 whole ones whose counts do not form a bell. Otherwise numeric.
         Auto = "auto",
         /// A quantity.
         Numeric = "numeric",
@@ -105,7 +106,10 @@ pub(super) fn resolve(
     let levels = Sample::draw(&as_points(values), MOST_GUESSED_CLASSES + 1, 0, context)?.picks;
     let are_whole = levels.iter().all(|level| values[level.row as usize].fract() == 0.0);
     let are_labels = levels.len() == 2
-        || (are_whole && levels.len() <= MOST_GUESSED_CLASSES && 2 * levels.len() <= values.len());
+        || (are_whole
+            && levels.len() <= MOST_GUESSED_CLASSES
+            && 2 * levels.len() <= values.len()
+            && !is_bell_shaped(values));
     let (kind, message) = if are_labels {
         (
             TargetKind::Classes,
@@ -122,6 +126,22 @@ pub(super) fn resolve(
     };
     notes.push(Note::new("y_kind", message));
     Ok(kind)
+}
+
+/// Whether the counts of a few values change smoothly towards a peak in the middle, as those of grades
+/// do. Labels have no such order, and classes that are numbered by size peak at one end.
+fn is_bell_shaped(values: &[f64]) -> bool {
+    let mut counts = BTreeMap::new();
+    values.iter().for_each(|&value| *counts.entry(value as i64).or_insert(0.0) += 1.0);
+    let counts: Vec<f64> = counts.into_values().collect();
+    let (levels, mean) = (counts.len() as f64, values.len() as f64 / counts.len() as f64);
+    let spread: f64 = counts.iter().map(|count| (count - mean).powi(2)).sum();
+    let steps: f64 = counts.windows(2).map(|pair| (pair[1] - pair[0]).powi(2)).sum();
+    let peak = counts.iter().copied().fold(0.0, f64::max);
+    let is_uneven = spread / mean > 3.0 * levels;
+    // In a random order this ratio is 1, give or take one over the root of the levels.
+    let is_smooth = steps / (2.0 * spread) < 1.0 - 1.5 / levels.sqrt();
+    is_uneven && is_smooth && counts[0].max(counts[counts.len() - 1]) < peak
 }
 
 /// Centred vectors, scaled so that their mean square is 1.

@@ -80,8 +80,8 @@ pub struct RepresentativeOptions {
     pub max_landmarks: usize,
     /// Whether to bring the columns to one spread.
     pub standardize: Standardize,
-    /// The most updates of each factorisation. Reaching it is normal. By default 500.
-    pub max_iter: Option<usize>,
+    /// The most updates of each factorisation. Reaching it is normal.
+    pub max_iter: usize,
     /// A factorisation ends when an update changes it by at most this share of its norm.
     pub tol: f64,
     /// Seeds the sample and the eigenvectors.
@@ -99,7 +99,7 @@ impl Default for RepresentativeOptions {
             n_neighbors: None,
             max_landmarks: 4096,
             standardize: Standardize::Auto,
-            max_iter: None,
+            max_iter: 500,
             tol: 1e-5,
             random_state: 0,
             nan_policy: NanPolicy::Raise,
@@ -142,7 +142,7 @@ impl RepresentativeOptions {
     }
 
     pub(super) fn stop(&self) -> Result<Stop> {
-        Stop::checked(self.max_iter.unwrap_or(500), self.tol)
+        Stop::checked(self.max_iter, self.tol)
     }
 
     /// A row's neighbours should not reach past the middle of an average cluster.

@@ -10,6 +10,7 @@ use crate::methods::features::ranked::{codes, ranks, sample};
 use crate::methods::features::request::{Ranking, Request};
 use crate::methods::features::search::{Judge, Path};
 use crate::methods::features::target::{TargetKind, vectors};
+use crate::methods::features::trend::steady_trend;
 use crate::{Context, Note, Result};
 
 /// Pairs of columns times rows that one search for a pair may cost.
@@ -31,8 +32,15 @@ pub(in crate::methods::features) fn relevance(
     let ranks = ranks(&points.select_rows(rows), context)?;
     let grid =
         Explained::new(codes(&ranks, explained::FINEST, context)?, &targets, points.n_columns());
-    let (on_grid, is_exhausted) =
+    let (mut on_grid, is_exhausted) =
         relevant_on_grid(&grid, targets.len(), request, &mut notes, context)?;
+    if on_grid.is_empty()
+        && request.keep.is_empty()
+        && let Some(column) = steady_trend(&ranks, &targets, kind, context)?
+        && Path::along(&grid, &[column], context)?.scores[0] > 0.0
+    {
+        on_grid.push(column);
+    }
     let wants_more =
         request.n_features.is_some_and(|count| count > request.keep.len() + on_grid.len());
     if is_exhausted || (wants_more && !on_grid.is_empty()) {
