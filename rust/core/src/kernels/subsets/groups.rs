@@ -44,6 +44,11 @@ impl<I: Item> Groups<I> {
         Ok(Self { items, within, count: 1, pairs: pairs_of(rows) })
     }
 
+    /// Stands for a scale that is not counted yet.
+    pub(super) fn absent() -> Self {
+        Self { items: Vec::new(), within: 0, count: 0, pairs: 0 }
+    }
+
     pub(super) fn try_clone(&self) -> Result<Self> {
         Ok(Self { items: buffer::collect(self.items.iter().copied())?, ..*self })
     }

@@ -27,6 +27,9 @@ pub(super) struct Novelty {
 
 pub(super) struct State {
     subset: Subset<Codes>,
+    columns: Vec<usize>,
+    /// Coarser scales are counted only once the window reaches them.
+    first_scale: usize,
     dimension: f64,
 }
 
@@ -38,22 +41,29 @@ impl Novelty {
     }
 
     /// How many scales, from the coarsest, have pairs enough to judge one more column.
-    fn usable_scales(&self, pairs: &[u64]) -> usize {
-        pairs
-            .iter()
-            .zip(&self.codes.scales)
-            .take_while(|&(pairs, scale)| pairs / scale >= FEWEST_PAIRS)
-            .count()
+    fn usable_scales(&self, state: &State) -> usize {
+        let counted =
+            state.subset.pairs().into_iter().zip(&self.codes.scales).skip(state.first_scale);
+        state.first_scale
+            + counted.take_while(|&(pairs, scale)| pairs / scale >= FEWEST_PAIRS).count()
+    }
+
+    fn fill_window(&self, state: &mut State, context: &Context) -> Result<()> {
+        while state.first_scale > self.usable_scales(state).saturating_sub(WINDOW) {
+            state.first_scale -= 1;
+            state.subset.fill(&self.codes, state.first_scale, &state.columns, context)?;
+        }
+        Ok(())
     }
 
     /// Whether the cells have become too coarse to tell a new column from a curved function of the others.
     pub fn is_exhausted(&self, state: &State) -> bool {
-        self.usable_scales(&state.subset.pairs()) <= WINDOW
+        self.usable_scales(state) <= WINDOW
     }
 
     /// The dimension that a column adds, with its trial, from the pairs before and after.
-    fn judge(&self, column: usize, before: &[u64], after: &[u64]) -> (f64, Trial) {
-        let end = self.usable_scales(before).max(2);
+    fn judge(&self, column: usize, usable: usize, before: &[u64], after: &[u64]) -> (f64, Trial) {
+        let end = usable.max(2);
         let window = end.saturating_sub(WINDOW)..end;
         let read = |before: &dyn Fn(usize) -> f64, after: &[u64]| {
             let at_least_one: Vec<u64> =
@@ -88,21 +98,25 @@ impl Novelty {
 impl Judge for Novelty {
     type State = State;
 
-    fn empty(&self, _: &Context) -> Result<State> {
-        Ok(State { subset: Subset::empty(&self.codes)?, dimension: 0.0 })
+    fn empty(&self, context: &Context) -> Result<State> {
+        let first_scale = self.codes.scales.len() - WINDOW;
+        let subset = Subset::from_scale(&self.codes, first_scale)?;
+        let mut state = State { subset, columns: Vec::new(), first_scale, dimension: 0.0 };
+        self.fill_window(&mut state, context).map(|()| state)
     }
 
     fn copy(&self, state: &State) -> Result<State> {
-        Ok(State { subset: state.subset.try_clone()?, dimension: state.dimension })
+        Ok(State { subset: state.subset.try_clone()?, columns: state.columns.clone(), ..*state })
     }
 
     fn add(&self, state: &mut State, column: usize, context: &Context) -> Result<()> {
-        let before = state.subset.pairs();
+        let (usable, before) = (self.usable_scales(state), state.subset.pairs());
         state.subset.add(&self.codes, column, context)?;
-        if self.usable_scales(&before) >= WINDOW {
-            state.dimension += self.judge(column, &before, &state.subset.pairs()).0;
+        state.columns.push(column);
+        if usable >= WINDOW {
+            state.dimension += self.judge(column, usable, &before, &state.subset.pairs()).0;
         }
-        Ok(())
+        self.fill_window(state, context)
     }
 
     fn try_each(
@@ -111,8 +125,8 @@ impl Judge for Novelty {
         candidates: &[usize],
         context: &Context,
     ) -> Result<Vec<Trial>> {
-        let (before, rows) = (state.subset.pairs(), self.codes.rows as u64);
-        let after = if before.iter().all(|&pairs| pairs == rows * (rows - 1) / 2) {
+        let (usable, before) = (self.usable_scales(state), state.subset.pairs());
+        let after = if state.columns.is_empty() {
             candidates.iter().map(|&column| self.alone[column].clone()).collect()
         } else {
             state.subset.pairs_with(&self.codes, candidates, context)?
@@ -120,7 +134,7 @@ impl Judge for Novelty {
         Ok(candidates
             .iter()
             .zip(after)
-            .map(|(&column, after)| self.judge(column, &before, &after).1)
+            .map(|(&column, after)| self.judge(column, usable, &before, &after).1)
             .collect())
     }
 
