@@ -26,7 +26,7 @@ RUNS = [
     f"{method}:{size}"
     for method in ("morisita", "intrinsic")
     for size in ("2:2e7", "2:2e8", "1:2e8")
-] + ["group-by:2:2e8"]
+] + ["group-by:2:2e7"]
 
 
 def write(folder: Path, n_rows: int) -> list[Path]:

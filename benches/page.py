@@ -19,6 +19,7 @@ _PARTS: dict[str, tuple[list[str], dict[str, str]]] = {
     "sweep": (_SWEEP, {}),
     "sweep-threads": ([*_SWEEP, *_ALL_THREADS, "--below", "1"], {}),
     "sweep-avx2": ([*_SWEEP, "--below", "1"], _AVX2),
+    "large": (["benches.large_data"], {}),
     "limits": (["benches.limits"], {}),
     "limits-avx2": (["benches.limits"], _AVX2),
 }

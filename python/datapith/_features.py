@@ -7,8 +7,9 @@ from typing import Any, Literal
 import numpy as np
 
 from . import _native
-from ._input import Table, as_table, as_target
+from ._input import Table, as_table
 from ._result import Note, Plottable, describe, with_notes
+from ._target import as_target
 from ._types import Array, NanPolicy, Progress, TableLike
 
 __all__ = ["FeatureSelection", "select_features"]

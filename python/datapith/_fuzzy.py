@@ -6,8 +6,9 @@ from typing import Any, Literal
 import numpy as np
 
 from . import _native
-from ._input import as_array, as_new_rows, as_table, check_row_order
+from ._input import as_array, as_new_rows, as_table
 from ._result import Note, Plottable, describe, with_notes
+from ._target import check_row_order
 from ._types import Array, Fields, NanPolicy, Progress, TableLike
 
 __all__ = ["FuzzyClusters", "fuzzy_cmeans"]

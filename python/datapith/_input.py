@@ -30,16 +30,6 @@ class Table(NamedTuple):
     notes: tuple[Note, ...] = ()
 
 
-class Target(NamedTuple):
-    """One value per row: a quantity, or the code of a class."""
-
-    #: float64, with NaN where the value is missing.
-    values: Array
-    #: The label of each code, if the values were text, categories or truth values.
-    classes: list[Any] | None = None
-    name: str | None = None
-
-
 def as_table(X: TableLike, name: str = "X") -> Table:
     """A 2-D table. A 1-D input is one column. Values are checked in Rust."""
     if type(X) is not np.ndarray:
@@ -82,49 +72,6 @@ def as_new_rows(X: TableLike, names: Sequence[str] | None, name: str = "X") -> T
     return table
 
 
-def as_target(y: TableLike, name: str = "y", table: TableLike = None) -> Target:
-    """A value or a class label for each row of `table`, from a sequence, an array or a series."""
-    if isinstance(y, Target):
-        return y
-    if isinstance(y, str):
-        raise TypeError(f"{name} is text; pass the column's values, and leave it out of the table")
-    check_row_order(y, name, table)
-    frame, title = frame_or_none(y, name), None
-    if frame is not None and frame.shape[1] == 1:
-        from ._frames import column_values
-
-        title = str(frame.columns[0]) if getattr(y, "name", 0) not in (None, "") else None
-        cells = column_values(frame)
-    else:
-        cells = _convert(y, name)
-    if cells.ndim == 0 or cells.size != len(cells):
-        raise ValueError(f"{name} has shape {cells.shape}; pass one value per row")
-    cells = cells.reshape(-1)
-    if cells.dtype.kind in "iufc":
-        return Target(as_array(cells, name).astype(np.float64, copy=False), None, title)
-    labels = [None if cell is None or cell != cell else cell for cell in cells.tolist()]
-    classes = [label for label in dict.fromkeys(labels) if label is not None]
-    quantities = all(not isinstance(x, bool) and isinstance(x, numbers.Real) for x in classes)
-    if frame is None and quantities:
-        return Target(np.array(labels, dtype=np.float64), None, title)
-    classes.sort(key=str)
-    codes = {label: float(code) for code, label in enumerate(classes)}
-    return Target(np.array([codes.get(label, np.nan) for label in labels]), classes, title)
-
-
-def check_row_order(values: TableLike, name: str, table: TableLike) -> None:
-    """pandas matches rows by label and NumPy by position, so either may be meant."""
-    own: Any = getattr(values, "index", None)
-    rows: Any = getattr(table, "index", None)
-    if not (hasattr(own, "is_unique") and hasattr(rows, "is_unique")) or own.equals(rows):
-        return
-    if len(own) == len(rows) and own.is_unique and own.isin(rows).all():
-        raise ValueError(
-            f"{name} has the table's row labels in another order; pass {name}.loc[table.index] to "
-            f"match rows by label, or {name}.to_numpy() to match them by position"
-        )
-
-
 def frame_or_none(X: TableLike, name: str = "X") -> Any:
     """`X` as a narwhals data frame, if it is a data frame or a series. Arrays import nothing."""
     if isinstance(X, np.ndarray | list | tuple) or hasattr(X, "__dask_graph__"):
@@ -150,7 +97,7 @@ def plain_numbers(X: TableLike) -> Array | None:
 
 def as_array(X: TableLike, name: str = "X") -> Array:
     """An aligned array of any shape, in a type that the extension reads. Copies only if it must."""
-    values: Array = X if type(X) is np.ndarray else _convert(X, name)
+    values: Array = X if type(X) is np.ndarray else converted(X, name)
     # NumPy calls an empty array aligned wherever it starts.
     if values.dtype in _NATIVE and values.flags.aligned and values.size:
         return values
@@ -164,7 +111,8 @@ def as_array(X: TableLike, name: str = "X") -> Array:
         return values.astype(wanted if wanted in _NATIVE else np.float64)
 
 
-def _convert(X: TableLike, name: str) -> Array:
+def converted(X: TableLike, name: str) -> Array:
+    """An array of any type, with text as objects."""
     if hasattr(X, "__dask_graph__"):
         raise TypeError(
             f"{name} is a Dask collection; use the functions in datapith.dask, "

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from . import _native
-from ._input import as_table, as_target
+from ._input import as_table
 from ._result import Note, Plottable, describe, with_notes
+from ._target import as_target
 from ._types import Array, NanPolicy, Progress, TableLike
 from ._window import as_window
 

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from . import _native
-from ._input import Table, Target, as_table, as_target, frame_or_none
+from ._input import Table, as_table, frame_or_none
 from ._prose import counted, listed, named_columns, quoted
 from ._result import Note
+from ._target import Target, as_target
 from ._types import Array, TableLike
 
 _IDENTIFIER = re.compile(
