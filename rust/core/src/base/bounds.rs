@@ -90,10 +90,8 @@ fn scan<F: Float>(points: &Points, context: &Context) -> Result<Bounds> {
             if !by_column {
                 return bounds.include(points.rows(rows, staged)?, 0, width, lanes);
             }
-            let staged = buffer::scratch(staged, rows.len())?;
             (0..width).try_for_each(|column| {
-                points.read_column(column, rows.start, staged);
-                bounds.include(staged, column, 1, lanes)
+                bounds.include(points.column(column, rows.clone(), staged)?, column, 1, lanes)
             })
         },
     )?;

@@ -1,16 +1,15 @@
-//! A choice of a table's rows and columns, read in blocks without copying the table.
+//! A choice of a table's rows and columns, which leaves the table where it is.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use ndarray::{Array2, ArrayView1, ArrayView2, s};
+use ndarray::ArrayView2;
 
-use super::buffer;
 use super::chunks::{Fetched, Kept};
 use super::note::listed;
 use super::parallel::{blocks, rows_per_block};
 use super::table::{Number, with_view};
-use crate::{Context, Float, Result, Table};
+use crate::{Float, Table};
 
 /// Rows and columns of a table. Positions count within the choice; `original_*` maps them back.
 #[derive(Debug, Clone)]
@@ -110,129 +109,21 @@ impl<'a> Points<'a> {
         with_view!(&self.table.values, view => view[at].as_f64())
     }
 
-    /// Fills `out` with a column's values from `first_row` on.
-    pub fn read_column<F: Float>(&self, column: usize, first_row: usize, out: &mut [F]) {
-        let column = self.original_column(column);
-        let rows = self.rows.as_deref().map(Vec::as_slice);
-        with_view!(&self.table.values, view => gather(view.column(column), rows, first_row, out));
-    }
-
-    /// Fills `out` with a column's values in the given rows.
-    pub fn read_column_at(&self, column: usize, rows: &[u32], out: &mut [f64]) {
-        let column = self.original_column(column);
+    /// Whether two rows hold equal values.
+    pub fn are_equal(&self, a: usize, b: usize) -> bool {
+        let (a, b) = (self.stored_row(a), self.stored_row(b));
         with_view!(&self.table.values, view => {
-            let (line, pairs) = (view.column(column), out.iter_mut().zip(rows));
-            match &self.rows {
-                Some(chosen) => pairs.for_each(|(x, &row)| *x = line[chosen[row as usize]].as_f64()),
-                None => pairs.for_each(|(x, &row)| *x = line[row as usize].as_f64()),
+            let (a, b) = (view.row(a), view.row(b));
+            if let (Some(a), Some(b), None) = (a.as_slice(), b.as_slice(), &self.columns) {
+                // With no early exit it is vectorised, and rows that are compared are seldom unequal.
+                return a.iter().zip(b).fold(true, |all, (a, b)| all & (a.as_f64() == b.as_f64()));
             }
-        });
-    }
-
-    /// Fills `out` with a row's values.
-    pub fn read_row<F: Float>(&self, row: usize, out: &mut [F]) {
-        let row = self.stored_row(row);
-        let columns = self.columns.as_deref().map(Vec::as_slice);
-        with_view!(&self.table.values, view => gather(view.row(row), columns, 0, out));
-    }
-
-    /// Fills `out` with whole rows from `first_row` on, row-major.
-    pub fn read_rows<F: Float>(&self, first_row: usize, out: &mut [F]) {
-        const STRIP_ROWS: usize = 64;
-        const WIDE_ROW: usize = 16;
-        let width = self.n_columns();
-        if let Some(own) = self.contiguous_rows(first_row..first_row + out.len() / width) {
-            return out.copy_from_slice(own);
-        }
-        if width >= WIDE_ROW && !self.is_column_major() {
-            let rows = out.chunks_exact_mut(width).enumerate();
-            return rows.for_each(|(i, row)| self.read_row(first_row + i, row));
-        }
-        let mut values = [F::of(0.0); STRIP_ROWS];
-        for (i, strip) in out.chunks_mut(STRIP_ROWS * width).enumerate() {
-            let values = &mut values[..strip.len() / width];
-            for column in 0..width {
-                self.read_column(column, first_row + i * STRIP_ROWS, values);
-                strip.chunks_exact_mut(width).zip(&*values).for_each(|(row, &x)| row[column] = x);
-            }
-        }
-    }
-
-    /// A block of rows, row-major: the caller's memory where it can be, or else staged in `scratch`.
-    pub fn rows<'s, F: Float>(
-        &'s self,
-        rows: Range<usize>,
-        scratch: &'s mut Vec<F>,
-    ) -> Result<&'s [F]> {
-        if let Some(own) = self.contiguous_rows(rows.clone()) {
-            return Ok(own);
-        }
-        let staged = buffer::scratch(scratch, rows.len() * self.n_columns())?;
-        self.read_rows(rows.start, staged);
-        Ok(staged)
+            (0..self.n_columns()).map(|j| self.original_column(j)).all(|j| a[j].as_f64() == b[j].as_f64())
+        })
     }
 
     /// Ranges of rows that fit the cache, fixed by the shape alone.
     pub fn blocks(&self) -> impl ExactSizeIterator<Item = Range<usize>> + Send + use<> {
         blocks(self.n_rows(), rows_per_block(self.n_columns()))
-    }
-
-    /// A row-major copy.
-    pub fn to_array<F: Float>(&self, context: &Context) -> Result<Array2<F>> {
-        let mut copy = buffer::matrix(self.n_rows(), self.n_columns())?;
-        let values = copy.as_slice_mut().unwrap_or_default();
-        let step = rows_per_block(self.n_columns());
-        context.for_each(values.chunks_mut(step * self.n_columns()).enumerate(), |(i, out)| {
-            self.read_rows(i * step, out);
-            Ok(())
-        })?;
-        Ok(copy)
-    }
-
-    pub(super) fn contiguous_rows<F: Float>(&self, rows: Range<usize>) -> Option<&'a [F]> {
-        self.view::<F>()?.slice_move(s![rows, ..]).to_slice()
-    }
-}
-
-/// Converts `line[chosen[first + i]]`, or `line[first + i]` with no choice, into `out[i]`.
-fn gather<T: Number, F: Float>(
-    line: ArrayView1<T>,
-    chosen: Option<&[usize]>,
-    first: usize,
-    out: &mut [F],
-) {
-    let range = first..first + out.len();
-    if let Some(chosen) = chosen {
-        out.iter_mut().zip(&chosen[range]).for_each(|(x, &i)| *x = F::of(line[i].as_f64()));
-    } else if let Some(line) = line.as_slice() {
-        out.iter_mut().zip(&line[range]).for_each(|(x, value)| *x = F::of(value.as_f64()));
-    } else {
-        ndarray::Zip::from(out)
-            .and(line.slice(s![range]))
-            .for_each(|x, value| *x = F::of(value.as_f64()));
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use ndarray::{Axis, ShapeBuilder};
-
-    use super::*;
-
-    #[test]
-    fn every_layout_and_choice_reads_the_same_values() {
-        for (width, fortran) in [(3, false), (3, true), (40, false), (40, true)] {
-            let x =
-                Array2::from_shape_fn((150, width).set_f(fortran), |(i, j)| (100 * i + j) as i32);
-            let rows: Vec<usize> = (0..150).rev().step_by(2).collect();
-            let columns: Vec<usize> = (1..width).collect();
-            let all = Points::new(&x);
-            let chosen = all.select_rows(rows.clone()).select_columns(columns.clone());
-            let expected = x.mapv(f64::from);
-            assert_eq!(all.to_array::<f64>(&Context::new()).unwrap(), expected);
-            let expected = expected.select(Axis(0), &rows).select(Axis(1), &columns);
-            assert_eq!(chosen.to_array::<f64>(&Context::new()).unwrap(), expected);
-            assert_eq!(chosen.select_rows(vec![1]).original_row(0), 147);
-        }
     }
 }

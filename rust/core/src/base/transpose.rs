@@ -1,87 +1,91 @@
-//! Reading a block of rows as columns.
+//! Transposition, a square of vectors at a time.
 
-use std::ops::Range;
-
-use fearless_simd::f64x8;
+use fearless_simd::SimdFloatElement;
 use fearless_simd::prelude::*;
 
-use super::points::Points;
-use super::simd::{prefetch, vectorized};
+use super::simd::prefetch;
 use crate::Float;
 
-const TILE: usize = 8;
+/// The lanes of the widest vector.
+const LONGEST_SIDE: usize = 16;
+/// Shorter lines leave most of a square unused.
+const FEWEST_IN_LINE: usize = 4;
 
-/// Narrower rows leave most of a tile unused.
-const FEWEST_TILED_COLUMNS: usize = 4;
-
-impl Points<'_> {
-    /// Writes each column's values in `rows` at the start of its run of `stride` values in `out`.
-    pub fn read_columns(&self, rows: Range<usize>, stride: usize, out: &mut [f64]) {
-        let width = self.n_columns();
-        let rest = rows.start..self.n_rows();
-        let tiled = if width < FEWEST_TILED_COLUMNS {
-            0
-        } else if let Some(values) = self.contiguous_rows::<f64>(rest.clone()) {
-            vectorized!(simd => transpose(simd, values, rows.len(), width, stride, out))
-        } else if let Some(values) = self.contiguous_rows::<f32>(rest) {
-            vectorized!(simd => transpose(simd, values, rows.len(), width, stride, out))
-        } else {
-            0
-        };
-        if tiled < rows.len() {
-            for (column, run) in out.chunks_mut(stride).take(width).enumerate() {
-                self.read_column(column, rows.start + tiled, &mut run[tiled..rows.len()]);
-            }
-        }
-    }
-}
-
-/// Transposes as many of the first `rows` rows as whole tiles cover, and returns that number.
+/// Transposes as many of the vectors as each has lanes.
 #[inline(always)]
-fn transpose<S: Simd, F: Float>(
-    simd: S,
-    values: &[F],
-    rows: usize,
-    width: usize,
-    stride: usize,
-    out: &mut [f64],
-) -> usize {
-    const VALUES_AHEAD: usize = 1024;
-    // A row's last tile runs on into the next rows, so those must exist.
-    let rows = rows.min((values.len() / width).saturating_sub(TILE.div_ceil(width))) / TILE * TILE;
-    for row in (0..rows).step_by(TILE) {
-        for first in (0..width).step_by(TILE) {
-            let mut tile = [f64x8::splat(simd, 0.0); TILE];
-            for (i, line) in tile.iter_mut().enumerate() {
-                let at = (row + i) * width + first;
-                prefetch(values, at + VALUES_AHEAD.max(TILE * width));
-                let mut wide = [0.0; TILE];
-                wide.iter_mut()
-                    .zip(&values[at..at + TILE])
-                    .for_each(|(wide, value)| *wide = value.wide());
-                *line = f64x8::load_array(simd, wide);
-            }
-            let tile = transposed(tile);
-            for (i, line) in tile.into_iter().enumerate() {
-                if first + i < width {
-                    line.store_slice(&mut out[(first + i) * stride + row..][..TILE]);
-                }
-            }
-        }
-    }
-    rows
-}
-
-/// The columns of a square of vectors, as vectors.
-#[inline(always)]
-pub(crate) fn transposed<S: Simd, V: SimdBase<S>, const SIDE: usize>(
-    mut square: [V; SIDE],
-) -> [V; SIDE] {
-    for _ in 0..SIDE.ilog2() {
+pub(crate) fn transposed<S: Simd, V: SimdBase<S>, const N: usize>(mut square: [V; N]) -> [V; N] {
+    let half = V::LEN / 2;
+    for _ in 0..V::LEN.ilog2() {
         let before = square;
-        for i in 0..SIDE / 2 {
-            (square[2 * i], square[2 * i + 1]) = before[i].interleave(before[i + SIDE / 2]);
+        for i in 0..half {
+            (square[2 * i], square[2 * i + 1]) = before[i].interleave(before[i + half]);
         }
     }
     square
+}
+
+/// Writes the first `len` values of each of `count` lines, value `j` of line `i` to
+/// `out[j * stride + i]`. Short lines are quicker if they run on past those. Unless `ahead` is 0,
+/// the memory so many values on is fetched meanwhile.
+#[inline(always)]
+pub(crate) fn transpose_lines<'v, S: Simd, T: Copy + 'v, F: Float>(
+    simd: S,
+    line: impl Fn(usize) -> &'v [T],
+    (count, len): (usize, usize),
+    (convert, ahead): (impl Fn(T) -> F, usize),
+    stride: usize,
+    out: &mut [F],
+) {
+    type Vector<S, F> = <F as SimdFloatElement>::Native<S>;
+    let side = Vector::<S, F>::LEN;
+    let (reach, mut done) = (len.max(side), 0);
+    'bands: while done < count && count >= side && len >= FEWEST_IN_LINE.min(side) {
+        // The last square in each direction overlaps the one before it.
+        let (first, mut lines) = (done.min(count - side), [&[][..]; LONGEST_SIDE]);
+        for (i, slot) in lines[..side].iter_mut().enumerate() {
+            let Some(values) = line(first + i).get(..reach) else { break 'bands };
+            *slot = values;
+        }
+        for step in 0..len.div_ceil(side) {
+            let at = (step * side).min(reach - side);
+            let mut square = [Vector::<S, F>::splat(simd, F::of(0.0)); LONGEST_SIDE];
+            for i in 0..side {
+                if ahead != 0 {
+                    prefetch(lines[i], at + ahead);
+                }
+                // SAFETY: the line has `reach` values, and `at + side` is no more.
+                let values = unsafe { lines[i].get_unchecked(at..at + side) };
+                let mut converted = [F::of(0.0); LONGEST_SIDE];
+                for j in 0..side {
+                    converted[j] = convert(values[j]);
+                }
+                square[i] = Vector::<S, F>::from_slice(simd, &converted[..side]);
+            }
+            let (square, kept) = (transposed(square), len.min(side));
+            let out = &mut out[at * stride + first..][..(kept - 1) * stride + side];
+            for (j, vector) in square[..side].iter().enumerate() {
+                if j < kept {
+                    // SAFETY: `out` ends with the last vector that is kept.
+                    vector.store_slice(unsafe {
+                        out.get_unchecked_mut(j * stride..j * stride + side)
+                    });
+                }
+            }
+        }
+        done = first + side;
+    }
+    // One value at a time, along the longer side.
+    if count - done > len {
+        for j in 0..len {
+            for (i, to) in (done..).zip(&mut out[j * stride..][done..count]) {
+                *to = convert(line(i)[j]);
+            }
+        }
+    } else {
+        for i in done..count {
+            for (j, &value) in line(i)[..len].iter().enumerate() {
+                out[j * stride + i] = convert(value);
+            }
+        }
+    }
 }

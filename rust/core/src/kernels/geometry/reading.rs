@@ -103,7 +103,7 @@ impl Space<'_> {
                 .zip(out.chunks_exact_mut(width))
                 .for_each(|(row, out)| self.read_row(row, out));
         } else {
-            self.points().widen_rows(first_row, out);
+            self.points().read_rows(first_row, out);
             self.transform(first_row, out);
         }
     }
@@ -111,7 +111,7 @@ impl Space<'_> {
     /// Writes each coordinate of `rows` at the start of its run of `stride` values in `out`.
     pub fn read_columns(&self, rows: Range<usize>, stride: usize, out: &mut [f64]) -> Result<()> {
         if self.is_by_columns() {
-            self.points().widen_columns(rows.clone(), stride, out)?;
+            self.points().read_columns(rows.clone(), stride, out);
             let runs = out.chunks_mut(stride).take(self.n_columns()).enumerate();
             vectorized!(_ => for (column, run) in runs {
                 self.scaling().transform_column(column, &mut run[..rows.len()]);

@@ -12,7 +12,7 @@ mod values;
 pub(crate) use batch::{batch_eigenvalues, triangle};
 pub(crate) use eigen::{Eigen, symmetric_eigen};
 pub(crate) use gram::{add_column_products, add_row_products};
-pub(crate) use lanes::{Eight, LANES, transposed, write_columns};
+pub(crate) use lanes::{Eight, LANES, write_columns};
 pub(crate) use leading::{Effort, Operator, leading_eigenpairs};
 pub(crate) use principal::principal_axes;
 pub(crate) use product::{add_product, set_product};

@@ -3,8 +3,9 @@
 use fearless_simd::prelude::*;
 
 use crate::base::simd::vectorized;
+use crate::base::transpose::transposed;
 use crate::kernels::geometry::Metric;
-use crate::kernels::linalg::{LANES, transposed, write_columns};
+use crate::kernels::linalg::{LANES, write_columns};
 
 /// Rows in a leaf. A set of them is a `u32` mask.
 pub(super) const LEAF: usize = 32;
@@ -227,5 +228,5 @@ fn squares_at<S: Simd>(simd: S, pairs: &[(&[f64], &[f64])], at: usize) -> [S::f6
         let gap = S::f64s::from_slice(simd, a) - S::f64s::from_slice(simd, b);
         square[i] = gap * gap;
     }
-    transposed::<S>(square)
+    transposed(square)
 }

@@ -4,9 +4,8 @@ use std::ops::Range;
 
 use ndarray::Array2;
 
-use super::{Strided, TILE, padded, runs, transpose};
+use super::{Strided, TILE, padded, transpose};
 use crate::base::buffer;
-use crate::base::parallel::blocks;
 use crate::base::points::Points;
 use crate::base::simd::vectorized;
 use crate::{Float, Result};
@@ -116,8 +115,9 @@ impl<'a, F: Float> Reader<'a, F> {
             transpose(out, TILE, block);
             return Ok((out, [block.following_half(0), block.following_half(1)]));
         }
-        let lines = out.as_chunks_mut::<TILE>().0;
-        if !(self.frame.is_plain() && self.points.convert_columns(rows.clone(), 0, lines)) {
+        if self.frame.is_plain() {
+            self.points.read_columns(rows, TILE, out);
+        } else {
             transpose(out, TILE, self.stage(rows, spare));
         }
         Ok((out, [&[], &[]]))
@@ -130,38 +130,13 @@ impl<'a, F: Float> Reader<'a, F> {
     }
 
     fn stage<'s>(&self, rows: Range<usize>, staged: &'s mut [F]) -> Strided<'s, F> {
-        let (n_rows, width) = self.shape();
+        let width = self.shape().1;
         let out = &mut staged[..rows.len() * width];
-        if !self.points.convert_rows(rows.start, out) {
-            match self.points.view().and_then(|view| view.reversed_axes().to_slice()) {
-                Some(columns) if !rows.is_empty() => {
-                    let columns = Strided::new(columns, (width, n_rows), n_rows);
-                    transpose(out, width, columns.columns(rows.clone()));
-                }
-                _ if self.convert_by_strips(rows.clone(), out) => {}
-                _ => self.points.read_rows(rows.start, out),
-            }
-        }
+        self.points.read_rows(rows.start, out);
         if !self.frame.is_plain() {
             vectorized!(_ => self.frame.apply(out));
         }
         Strided::new(staged, (rows.len(), width), width)
-    }
-
-    /// Fills `out` with the rows of a table that lies by columns. Says whether it did.
-    fn convert_by_strips(&self, rows: Range<usize>, out: &mut [F]) -> bool {
-        const STRIP_COLUMNS: usize = 32;
-        let (width, mut strip) = (self.shape().1, [[F::of(0.0); TILE]; STRIP_COLUMNS]);
-        blocks(rows.len(), TILE).all(|place| {
-            runs(width, STRIP_COLUMNS).all(|(first, count)| {
-                let rows = rows.start + place.start..rows.start + place.end;
-                self.points.convert_columns(rows, first, &mut strip[..count]) && {
-                    let lines = Strided::new(strip.as_flattened(), (count, place.len()), TILE);
-                    transpose(&mut out[place.start * width + first..], width, lines);
-                    true
-                }
-            })
-        })
     }
 
     /// The same rows as one slice.

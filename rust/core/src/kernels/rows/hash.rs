@@ -1,9 +1,5 @@
 //! A hash of each row's contents that is the same on every machine and for every number type.
 
-use std::ops::Range;
-
-use ndarray::s;
-
 use crate::base::buffer;
 use crate::base::parallel::rows_per_block;
 use crate::base::points::Points;
@@ -13,7 +9,7 @@ use crate::{Context, Float, Result};
 
 /// From this width a row fills vectors by itself. Narrower tables are hashed down the columns.
 const WIDE_ROW: usize = 16;
-const COLUMN_STRIP_ROWS: usize = 1024;
+const COLUMN_STRIP_ROWS: usize = 4096;
 
 pub(crate) fn row_hashes(points: &Points, context: &Context) -> Result<Vec<u64>> {
     let mut hashes = buffer::zeros(points.n_rows())?;
@@ -47,26 +43,18 @@ impl<'a> RowHasher<'a> {
         context.for_work(self.points.n_rows().saturating_mul(self.salts.len()) / 2)
     }
 
-    fn own_rows<F: Float>(&self, rows: Range<usize>) -> Option<&'a [F]> {
-        self.points.view::<F>()?.slice_move(s![rows, ..]).to_slice()
-    }
-
     pub fn hash(&self, first_row: usize, out: &mut [u64], staging: &mut Vec<f64>) -> Result<()> {
         let rows = first_row..first_row + out.len();
         if self.by_column {
-            let values = buffer::scratch(staging, out.len())?;
             out.fill(0);
             for (column, &salt) in self.salts.iter().enumerate() {
-                self.points.widen_column(column, first_row, values);
+                let values = self.points.column(column, rows.clone(), staging)?;
                 vectorized!(_ => add_column(values, salt, out));
             }
-        } else if let Some(values) = self.own_rows::<f32>(rows.clone()) {
-            vectorized!(_ => hash_rows(values, &self.salts, out));
-        } else if let Some(values) = self.own_rows::<f64>(rows) {
+        } else if let Some(values) = self.points.contiguous_rows::<f32>(rows.clone()) {
             vectorized!(_ => hash_rows(values, &self.salts, out));
         } else {
-            let values = buffer::scratch(staging, out.len() * self.salts.len())?;
-            self.points.widen_rows(first_row, values);
+            let values = self.points.rows(rows, staging)?;
             vectorized!(_ => hash_rows(values, &self.salts, out));
         }
         Ok(())

@@ -3,7 +3,8 @@
 use fearless_simd::prelude::*;
 
 use crate::base::simd::vectorized;
-use crate::kernels::linalg::{Eight, LANES, transposed};
+use crate::base::transpose::transposed;
+use crate::kernels::linalg::{Eight, LANES};
 
 /// Outside these lengths a comparison sort is quicker.
 const LENGTHS: std::ops::RangeInclusive<usize> = 24..=1 << 14;
@@ -115,10 +116,10 @@ fn sorted_each<S: Simd>(mut block: Block<S>) -> Block<S> {
     network!(0 1, 2 3, 0 2, 1 3, 1 2, 4 5, 6 7, 4 6, 5 7, 5 6);
     if S::f64s::LEN == LANES {
         network!(0 4, 1 5, 2 6, 3 7, 2 4, 3 5, 1 2, 3 4, 5 6);
-        return transposed::<S>(block);
+        return transposed(block);
     }
     let [_, _, _, _, a, b, c, d] = block;
-    let (low, high) = (transposed::<S>(block), transposed::<S>([a, b, c, d, a, b, c, d]));
+    let (low, high) = (transposed(block), transposed([a, b, c, d, a, b, c, d]));
     [low[0], low[1], low[2], low[3], high[0], high[1], high[2], high[3]]
 }
 

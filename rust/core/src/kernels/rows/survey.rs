@@ -31,15 +31,14 @@ pub(crate) fn survey_columns(points: &Points, context: &Context) -> Result<Vec<C
     let work = points.n_rows().saturating_mul(points.n_columns()).saturating_mul(10);
     // An odd number of cache lines, so that a row spreads over the cache's sets.
     let (n_rows, stride) = (points.n_rows(), (points.n_rows().div_ceil(LANES) | 1) * LANES);
-    let mut columns = buffer::zeros::<f64>(stride.saturating_mul(points.n_columns()))?;
-    for rows in blocks(n_rows, rows_per_block(points.n_columns()).next_multiple_of(LANES)) {
-        context.check()?;
-        points.widen_columns(rows.clone(), stride, &mut columns[rows.start..])?;
-    }
-    let strips = columns.chunks_mut(stride * rows_per_block(LANES * stride));
-    let strips = context.for_work(work).map(strips, |room, columns| {
+    // Strips stay in the cache, and use the whole of the cache lines that a row brings.
+    let fewest = if points.is_column_major() { 1 } else { LANES };
+    let strips = blocks(points.n_columns(), rows_per_block(stride).next_multiple_of(fewest));
+    let strips = context.for_work(work).map(strips, |(staged, room), columns| {
         let room = buffer::scratch(room, sorting_room(n_rows))?;
-        buffer::collect(columns.chunks_mut(stride).map(|values| {
+        let staged = buffer::scratch::<f64>(staged, stride * columns.len())?;
+        points.read_some_columns(0..n_rows, columns, stride, staged);
+        buffer::collect(staged.chunks_mut(stride).map(|values| {
             sort_floats(&mut values[..n_rows], room);
             ColumnSurvey::of_sorted(&mut values[..n_rows], room)
         }))
