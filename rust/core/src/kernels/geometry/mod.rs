@@ -8,6 +8,7 @@ mod reading;
 mod scaling;
 mod space;
 mod spectra;
+mod sums;
 mod units;
 
 pub(crate) use check::{refuse_zero_rows, validate_for, validate_queries};
@@ -18,4 +19,5 @@ pub(crate) use scaling::ColumnScaling;
 pub use space::Metric;
 pub(crate) use space::Space;
 pub(crate) use spectra::patch_spectra;
+pub(crate) use sums::{BAND, KnownSums, PairSums};
 pub use units::Standardize;

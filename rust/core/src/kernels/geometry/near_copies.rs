@@ -138,7 +138,7 @@ fn project(space: &Space, sharpness: &[f64], context: &Context) -> Result<Vec<Ma
     let mut marks = buffer::filled(Mark { along: 0, across: 0, row: 0 }, space.n_rows())?;
     let blocks = space.points().blocks().zip(marks.chunks_mut(rows_per_block(width)));
     context.map(blocks, |scratch, (rows, marks)| {
-        let each = rows.clone().zip(space.rows(rows, scratch)?.chunks_exact(width)).zip(marks);
+        let each = rows.clone().zip(space.each_row(rows, scratch)?).zip(marks);
         vectorized!(_ => for ((row, values), mark) in each {
             // The median row is at zero, which must not be where places wrap.
             let along = (dot(values, &along) as i64 as u32) ^ (1 << 31);

@@ -1,6 +1,7 @@
 //! The inner products of patches: small sets of nearby rows.
 
 use super::space::{Metric, Space};
+use super::sums::KnownSums;
 use crate::base::buffer;
 use crate::base::random::mix;
 use crate::base::simd::vectorized;
@@ -15,6 +16,8 @@ const LARGE_PATCH: usize = 1 << 15;
 /// Room to work on one patch after another.
 pub(crate) struct Patch<'s> {
     space: &'s Space<'s>,
+    /// The squared distances, if they are known.
+    squares: Option<KnownSums<'s>>,
     /// Wider rows are folded to this many columns with random signs, which keeps inner products well.
     width: usize,
     /// A row as it is read, the origin, and then [`LANES`] rows less the origin.
@@ -29,7 +32,17 @@ impl<'s> Patch<'s> {
     pub fn new(space: &'s Space, most_columns: usize) -> Result<Self> {
         let width = space.n_columns().min(most_columns);
         let rows = buffer::zeros(2 * space.n_columns() + LANES * width)?;
-        Ok(Self { space, width, rows, staged: Vec::new(), products: Vec::new(), stride: 0 })
+        let is_euclidean = matches!(space.metric(), Metric::Euclidean | Metric::Cosine);
+        let squares = space.known_sums().filter(|_| is_euclidean);
+        Ok(Self {
+            space,
+            squares,
+            width,
+            rows,
+            staged: Vec::new(),
+            products: Vec::new(),
+            stride: 0,
+        })
     }
 
     /// Row `i` of the last products, up to the diagonal.
@@ -62,12 +75,10 @@ impl<'s> Patch<'s> {
                 .iter()
                 .fold(f64::MIN_POSITIVE, |most, &row| most.max(points.value(origin, row)));
             let square = |a: usize, b: usize| (points.value(a, b) / unit).min(1e100).powi(2);
-            let lengths = buffer::collect(rows.iter().map(|&row| square(origin, row)))?;
-            for (i, j) in (0..rows.len()).flat_map(|i| (0..=i).map(move |j| (i, j))) {
-                products[i * stride + j] =
-                    (lengths[i] + lengths[j] - square(rows[i], rows[j])) / 2.0;
-            }
-            return Ok(());
+            return from_squares(square, origin, rows, stride, products);
+        }
+        if let Some(squares) = &self.squares {
+            return from_squares(|a, b| squares.between(a, b), origin, rows, stride, products);
         }
         let staged: &mut [f64] =
             bytemuck::cast_slice_mut(buffer::scratch(&mut self.staged, width * stride / LANES)?);
@@ -164,6 +175,23 @@ impl<'s> Patch<'s> {
             }
         }
     }
+}
+
+/// Inner products by the law of cosines.
+fn from_squares(
+    square: impl Fn(usize, usize) -> f64,
+    origin: usize,
+    rows: &[usize],
+    stride: usize,
+    products: &mut [f64],
+) -> Result<()> {
+    let lengths = buffer::collect(rows.iter().map(|&row| square(origin, row)))?;
+    for (i, line) in products.chunks_mut(stride).take(rows.len()).enumerate() {
+        for (to, (&other, length)) in line[..=i].iter_mut().zip(rows.iter().zip(&lengths)) {
+            *to = (lengths[i] + length - square(rows[i], other)) / 2.0;
+        }
+    }
+    Ok(())
 }
 
 /// Writes `row - start`, folded if `out` is shorter.

@@ -12,6 +12,7 @@ use crate::base::parallel::rows_per_block;
 use crate::base::random::mix;
 use crate::base::simd::{prefetch, vectorized};
 use crate::base::table::with_view;
+use crate::base::transpose::transpose_lines;
 use crate::{Context, Float, Result};
 
 /// The coordinates of a table with up to this many values may be kept.
@@ -110,7 +111,7 @@ impl Space<'_> {
 
     /// Writes each coordinate of `rows` at the start of its run of `stride` values in `out`.
     pub fn read_columns(&self, rows: Range<usize>, stride: usize, out: &mut [f64]) -> Result<()> {
-        if self.is_by_columns() {
+        if self.is_by_columns() && self.held.is_none() {
             self.points().read_columns(rows.clone(), stride, out);
             let runs = out.chunks_mut(stride).take(self.n_columns()).enumerate();
             vectorized!(_ => for (column, run) in runs {
@@ -118,15 +119,27 @@ impl Space<'_> {
             });
             return Ok(());
         }
-        let mut room = buffer::zeros(self.n_columns())?;
-        for (i, row) in rows.enumerate() {
-            out[i..]
-                .iter_mut()
-                .step_by(stride)
-                .zip(self.row(row, &mut room))
-                .for_each(|(to, &x)| *to = x);
-        }
+        let (shape, mut staged) = ((rows.len(), self.n_columns()), Vec::new());
+        let rows = buffer::collect(self.each_row(rows, &mut staged)?)?;
+        vectorized!(simd => transpose_lines(simd, |i| rows[i], shape, (|x| x, 0), stride, out));
         Ok(())
+    }
+
+    /// The coordinates of each of `rows`: those that are held, or else staged in `scratch`.
+    pub fn each_row<'s>(
+        &'s self,
+        rows: Range<usize>,
+        scratch: &'s mut Vec<f64>,
+    ) -> Result<impl ExactSizeIterator<Item = &'s [f64]>> {
+        let (width, first, is_held) = (self.n_columns(), rows.start, self.is_held());
+        let values: &[f64] = match &self.held {
+            Some(held) => held,
+            None => self.rows(rows.clone(), scratch)?,
+        };
+        Ok(rows.map(move |row| {
+            let place = if is_held { self.points().stored_row(row) } else { row - first };
+            &values[place * width..][..width]
+        }))
     }
 
     /// Asks for a row's memory ahead of reading it, if it lies in one piece.

@@ -1,8 +1,9 @@
 //! Rows with a metric. Coordinates are made as rows are read, so a large table is never copied.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::scaling::ColumnScaling;
+use super::sums::KeptSums;
 use crate::base::choice::choice;
 use crate::base::points::Points;
 use crate::base::random::mix;
@@ -39,12 +40,22 @@ pub(crate) struct Space<'a> {
     pub(super) has_all_columns: bool,
     /// The coordinates by stored row, if they are kept.
     pub(super) held: Option<Arc<Vec<f64>>>,
+    /// Shared by all choices among the rows.
+    pub(super) sums: Arc<OnceLock<KeptSums>>,
 }
 
 impl<'a> Space<'a> {
     pub fn new(points: Points<'a>, scaling: Arc<ColumnScaling>, metric: Metric) -> Self {
         let has_all_columns = has_all_columns(&points);
-        Self { points, scaling, metric, dither: None, has_all_columns, held: None }
+        Self {
+            points,
+            scaling,
+            metric,
+            dither: None,
+            has_all_columns,
+            held: None,
+            sums: Arc::default(),
+        }
     }
 
     /// The numbers as given.
@@ -107,12 +118,23 @@ impl<'a> Space<'a> {
 
     /// The same coordinates for other rows of the table.
     pub fn over(&self, points: Points<'a>) -> Self {
-        Self { has_all_columns: has_all_columns(&points), points, held: None, ..self.clone() }
+        Self {
+            has_all_columns: has_all_columns(&points),
+            points,
+            held: None,
+            sums: Arc::default(),
+            ..self.clone()
+        }
     }
 
     /// The same rows, each moved at random within the cell that it was rounded to.
     pub fn dithered(&self, steps: &[f64], random_state: u64) -> Self {
-        Self { dither: Some((steps.into(), mix(random_state))), held: None, ..self.clone() }
+        Self {
+            dither: Some((steps.into(), mix(random_state))),
+            held: None,
+            sums: Arc::default(),
+            ..self.clone()
+        }
     }
 }
 

@@ -3,9 +3,8 @@
 use fearless_simd::prelude::*;
 
 use crate::base::simd::vectorized;
-use crate::base::transpose::transposed;
+use crate::base::transpose::transpose_lines;
 use crate::kernels::geometry::Metric;
-use crate::kernels::linalg::{LANES, write_columns};
 
 /// Rows in a leaf. A set of them is a `u32` mask.
 pub(super) const LEAF: usize = 32;
@@ -114,9 +113,36 @@ pub(super) fn measure<S: Simd>(
     measure_each(simd, norm, [point], leaf, [limit], std::array::from_mut(out))[0]
 }
 
+/// Points that are measured against a leaf together.
+pub(super) const TOGETHER: usize = 4;
+
 /// The same for several points, which share each load of the leaf.
 #[inline(always)]
 pub(super) fn measure_each<S: Simd, const N: usize>(
+    simd: S,
+    norm: Norm,
+    points: [&[f64]; N],
+    leaf: &[Lanes],
+    limits: [f64; N],
+    out: &mut [Lanes; N],
+) -> [u32; N] {
+    sum_each::<S, N, false>(simd, norm, points, leaf, limits, out)
+}
+
+/// Takes further columns into such sums.
+#[inline(always)]
+pub(super) fn add_each<S: Simd>(
+    simd: S,
+    norm: Norm,
+    points: [&[f64]; TOGETHER],
+    leaf: &[Lanes],
+    sums: &mut [Lanes; TOGETHER],
+) {
+    sum_each::<S, TOGETHER, true>(simd, norm, points, leaf, [0.0; TOGETHER], sums);
+}
+
+#[inline(always)]
+fn sum_each<S: Simd, const N: usize, const RESUMES: bool>(
     simd: S,
     norm: Norm,
     points: [&[f64]; N],
@@ -132,12 +158,27 @@ pub(super) fn measure_each<S: Simd, const N: usize>(
     for point in &mut own {
         *point = &point[..leaf.len()];
     }
+    // Some processors add and multiply in separate units. Taking half of the differences as
+    // `x * 1 - y`, which has the same bits, keeps both kinds busy.
+    let one = (RESUMES && width >= 4).then(|| std::hint::black_box(1.0));
     for first in (0..LEAF).step_by(chains * width) {
         let mut sums = [[S::f64s::splat(simd, 0.0); MOST_CHAINS]; N];
+        if RESUMES {
+            for (sums, out) in sums.iter_mut().zip(&*out) {
+                for (chain, sum) in sums[..chains].iter_mut().enumerate() {
+                    *sum = out.load(simd, first + chain * width);
+                }
+            }
+        }
         for (j, column) in leaf.iter().enumerate() {
             for (sums, point) in sums.iter_mut().zip(own) {
                 for (chain, sum) in sums[..chains].iter_mut().enumerate() {
-                    *sum = norm.add(*sum, column.load(simd, first + chain * width) - point[j]);
+                    let values = column.load(simd, first + chain * width);
+                    let difference = match one {
+                        Some(one) if chain % 2 == 1 => values.mul_sub(one, point[j]),
+                        _ => values - point[j],
+                    };
+                    *sum = norm.add(*sum, difference);
                 }
             }
         }
@@ -153,18 +194,14 @@ pub(super) fn measure_each<S: Simd, const N: usize>(
 }
 
 /// Stores up to [`LEAF`] rows by column.
-pub(super) fn fill<'r>(leaf: &mut [Lanes], mut rows: impl ExactSizeIterator<Item = &'r [f64]>) {
-    if rows.len() == LEAF {
-        let out: &mut [f64] = bytemuck::cast_slice_mut(leaf);
-        return vectorized!(simd => for first in (0..LEAF).step_by(LANES) {
-            let group = std::array::from_fn(|_| rows.next().unwrap_or_default());
-            write_columns(simd, group, LEAF, &mut out[first..]);
-        });
+pub(super) fn fill<'r>(leaf: &mut [Lanes], rows: impl ExactSizeIterator<Item = &'r [f64]>) {
+    let (count, mut lines) = (rows.len(), [&[][..]; LEAF]);
+    lines.iter_mut().zip(rows).for_each(|(line, row)| *line = row);
+    if count < LEAF {
+        leaf.fill(Lanes([f64::NAN; LEAF]));
     }
-    leaf.fill(Lanes([f64::NAN; LEAF]));
-    for (lane, row) in (0..LEAF).zip(rows) {
-        leaf.iter_mut().zip(row).for_each(|(column, &x)| column.0[lane] = x);
-    }
+    let (shape, out) = ((count.min(LEAF), leaf.len()), bytemuck::cast_slice_mut::<_, f64>(leaf));
+    vectorized!(simd => transpose_lines(simd, |i| lines[i % LEAF], shape, (|x| x, 0), LEAF, out));
 }
 
 /// The positions of a mask's set bits, from the lowest.
@@ -175,58 +212,4 @@ pub(super) fn set_bits(mut mask: u32) -> impl Iterator<Item = usize> {
         mask &= mask - 1;
         Some(bit)
     })
-}
-
-/// Pairs whose sums are taken side by side, since each sum is one long chain of additions.
-pub(super) const SIDE_BY_SIDE: usize = LANES;
-
-/// The sums of squares between pairs of rows of one width.
-#[inline(always)]
-pub(super) fn squares_between<S: Simd>(
-    simd: S,
-    mut pairs: [(&[f64], &[f64]); SIDE_BY_SIDE],
-) -> [f64; SIDE_BY_SIDE] {
-    let (width, side, mut out) = (pairs[0].0.len(), S::f64s::LEN, [0.0; SIDE_BY_SIDE]);
-    for pair in &mut pairs {
-        *pair = (&pair.0[..width], &pair.1[..width]);
-    }
-    if width < side {
-        for (sum, (a, b)) in out.iter_mut().zip(pairs) {
-            *sum = a.iter().zip(b).fold(0.0, |sum, (a, b)| sum + (a - b) * (a - b));
-        }
-        return out;
-    }
-    for first in (0..SIDE_BY_SIDE).step_by(side) {
-        let (mut sum, mut at) = (S::f64s::splat(simd, 0.0), 0);
-        while at <= width - side {
-            for &square in &squares_at(simd, &pairs[first..], at)[..side] {
-                sum += square;
-            }
-            at += side;
-        }
-        if at < width {
-            // The last columns overlap those before them.
-            for (j, &square) in
-                squares_at(simd, &pairs[first..], width - side)[..side].iter().enumerate()
-            {
-                if width - side + j >= at {
-                    sum += square;
-                }
-            }
-        }
-        sum.store_slice(&mut out[first..][..side]);
-    }
-    out
-}
-
-/// The squared differences in a vector's worth of columns from `at` on, with a pair in each lane.
-#[inline(always)]
-fn squares_at<S: Simd>(simd: S, pairs: &[(&[f64], &[f64])], at: usize) -> [S::f64s; LANES] {
-    let (side, mut square) = (S::f64s::LEN, [S::f64s::splat(simd, 0.0); LANES]);
-    for i in 0..side {
-        let (a, b) = (&pairs[i].0[at..at + side], &pairs[i].1[at..at + side]);
-        let gap = S::f64s::from_slice(simd, a) - S::f64s::from_slice(simd, b);
-        square[i] = gap * gap;
-    }
-    transposed(square)
 }

@@ -2,8 +2,11 @@
 //!
 //! There are three methods: a [`tree`] for data of low dimension, [`tiles`] of integer products for
 //! the rest, and a plain [`scan`]. A distance is always summed in `f64` in column order, so all of
-//! them give the same bits, and [`plan`] is free to choose by speed.
+//! them give the same bits, and [`plan`] is free to choose by speed. The scan of a short, wide table keeps
+//! [`all_pairs`] for what follows.
 
+mod all_pairs;
+mod between;
 mod crowd;
 mod growth;
 mod leaf;
@@ -21,6 +24,7 @@ mod tiles;
 mod tree;
 mod window;
 
+pub(crate) use all_pairs::measure_ahead;
 pub(crate) use crowd::{Crowd, Wanted};
 pub(crate) use growth::{expected_growth, log_spread};
 pub(crate) use lists::Lists;

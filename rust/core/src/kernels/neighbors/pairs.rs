@@ -6,10 +6,10 @@
 use super::leaf::Norm;
 use super::plan::{self, Method};
 use super::tree::Tree;
-use super::{tiles, window};
+use super::{all_pairs, tiles, window};
 use crate::base::buffer;
 use crate::base::parallel::blocks;
-use crate::kernels::geometry::Space;
+use crate::kernels::geometry::{Metric, Space};
 use crate::{Context, Result};
 
 /// Bins are numbered in 16 bits.
@@ -117,7 +117,10 @@ pub(super) fn count_by(
     let queries = chosen.map(|chosen| buffer::collect(chosen.iter().copied())).transpose()?;
     let queries = queries.map(|rows| space.as_queries(rows));
     let all = match (method, &queries) {
-        (Method::Scan, _) => window::count_matrix(space, chosen, usize::MAX, &radii, context)?.0,
+        (Method::Scan, _) if space.metric() == Metric::Precomputed => {
+            window::count_matrix(space, chosen, usize::MAX, &radii, context)?.0
+        }
+        (Method::Scan, _) => all_pairs::count(space, chosen, &radii, context)?,
         (Method::Tiles, _) => tiles::count(space, queries.as_ref(), &radii, context)?,
         (Method::Tree, None) => Tree::new(space, context)?.count(None, &radii, context)?.0,
         (Method::Tree, Some(queries)) => count_in_trees(space, queries, &radii, context)?,

@@ -5,8 +5,8 @@ use super::leaf::LEAF;
 use super::pairs::Radii;
 use super::queries::Demand;
 use super::scan::{QUERIES_PER_PASS, is_joined, span_rows};
-use super::tiles;
 use super::tree::Tree;
+use super::{all_pairs, tiles};
 use crate::base::buffer;
 use crate::kernels::geometry::{Metric, Space};
 use crate::{Context, Result};
@@ -22,8 +22,12 @@ pub(super) enum Method {
 const ALWAYS_TREE_WIDTH: usize = 4;
 /// From this width a search of a small tree may visit every leaf.
 const WIDTH_OF_FULL_VISITS: f64 = 12.0;
+/// From this width, finding the bin of a known sum is quicker than a tile.
+const WIDTH_OF_LOOKUPS: usize = 256;
 /// The least size of a trial.
 const FEWEST_TRIED: usize = 1024;
+/// About what the last-level cache holds.
+const CACHED_VALUES: f64 = (1 << 22) as f64;
 /// A table with more values than this is not copied into a tree for the sake of a few queries.
 pub(super) const LARGE_TABLE: usize = 1 << 24;
 
@@ -58,7 +62,7 @@ fn scan_cost(space: &Space, demand: Demand) -> f64 {
     let (n_rows, width, k) = (space.n_rows() as f64, space.n_columns() as f64, demand.k as f64);
     let queries = demand.n_queries.map_or(n_rows, |count| count as f64);
     if is_joined(space, demand) {
-        return n_rows * (width + n_rows * (0.2 + 0.65 * exact_pair_cost(width)) + 60.0 + 7.0 * k);
+        return n_rows * (width + n_rows * (0.2 + 0.4 * exact_pair_cost(width)) + 60.0 + 7.0 * k);
     }
     let spans = (n_rows / span_rows(space.n_columns()) as f64).ceil();
     let passes = if spans > 1.0 { (queries / QUERIES_PER_PASS as f64).ceil() } else { 1.0 };
@@ -91,15 +95,17 @@ pub(super) fn for_search(space: &Space, demand: Demand, context: &Context) -> Re
     let queries = n_queries.map_or(n_rows, |count| count as f64);
     let scan = scan_cost(space, demand);
     let mut tiles = if has_products(space) { tiles_cost(space, demand) } else { f64::INFINITY };
-    let all_pairs = |tiles: f64| if tiles < scan { Method::Tiles } else { Method::Scan };
+    let flat = |tiles: f64| if tiles < scan { Method::Tiles } else { Method::Scan };
 
-    let build = (n_rows + n_queries.map_or(0.0, |_| queries)) * (3.5 * n_rows.log2() + 4.0 * width);
+    // The two copies of a long table are fresh memory, and are read out of order.
+    let copying = width * if n_rows * width > CACHED_VALUES { 12.0 } else { 4.0 };
+    let build = (n_rows + n_queries.map_or(0.0, |_| queries)) * (3.5 * n_rows.log2() + copying);
     let leaf = 20.0 + width * if width > 32.0 { 4.0 } else { 2.0 };
     let tree_cost = |visited: f64| build + queries * (visited * leaf + k as f64 * 9.0);
     let must_stream = n_rows * width > LARGE_TABLE as f64 && 16.0 * queries < n_rows;
     let is_narrow = space.n_columns() <= ALWAYS_TREE_WIDTH;
     if scan.min(tiles) < tree_cost(1.3 * width.min(4.0)) || must_stream && !is_narrow {
-        return Ok(all_pairs(tiles));
+        return Ok(flat(tiles));
     }
     if is_narrow {
         return Ok(Method::Tree);
@@ -107,11 +113,7 @@ pub(super) fn for_search(space: &Space, demand: Demand, context: &Context) -> Re
     if space.n_rows() < 2 * FEWEST_TRIED {
         // Too small for a trial, so the rows are taken to fill their columns.
         let visited = n_rows / LEAF as f64 * (width / WIDTH_OF_FULL_VISITS).min(1.0);
-        return Ok(if tree_cost(visited) < scan.min(tiles) {
-            Method::Tree
-        } else {
-            all_pairs(tiles)
-        });
+        return Ok(if tree_cost(visited) < scan.min(tiles) { Method::Tree } else { flat(tiles) });
     }
 
     let sample = trial_rows(space, FEWEST_TRIED)?;
@@ -129,14 +131,17 @@ pub(super) fn for_search(space: &Space, demand: Demand, context: &Context) -> Re
         let blurred = mean(probes.iter().filter(|probe| probe.1 < 10.0 * resolution).count());
         tiles += blurred * queries * visited * LEAF as f64 * recheck_cost(width);
     }
-    Ok(if tree < scan.min(tiles) { Method::Tree } else { all_pairs(tiles) })
+    Ok(if tree < scan.min(tiles) { Method::Tree } else { flat(tiles) })
 }
 
 /// For all pairs of the rows.
 pub(super) fn for_pairs(space: &Space, radii: &Radii, context: &Context) -> Result<Method> {
-    let all_pairs = for_pairs_of_rows(space);
-    if all_pairs != Method::Tiles || space.n_rows() < 2 * FEWEST_TRIED {
-        return Ok(all_pairs);
+    let method = for_pairs_of_rows(space);
+    if method == Method::Tiles && all_pairs::fits(space) && is_blurred(space, radii, context)? {
+        return Ok(Method::Scan);
+    }
+    if method != Method::Tiles || space.n_rows() < 2 * FEWEST_TRIED {
+        return Ok(method);
     }
     let sample = trial_rows(space, FEWEST_TRIED / 2)?;
     let (bins, measured) = Tree::new(&sample, context)?.count(None, radii, context)?;
@@ -149,10 +154,35 @@ pub(super) fn for_pairs(space: &Space, radii: &Radii, context: &Context) -> Resu
     Ok(if tree < tile_pair_cost(width) + within { Method::Tree } else { Method::Tiles })
 }
 
+/// Whether tiles would leave so many pairs in doubt that measuring them all is quicker. Distances
+/// in wide data of high dimension lie close together, and so close to the radii.
+fn is_blurred(space: &Space, radii: &Radii, context: &Context) -> Result<bool> {
+    const FEWEST_COLUMNS: usize = 256;
+    const TRIED: usize = 24;
+    if space.n_columns() < FEWEST_COLUMNS {
+        return Ok(false);
+    }
+    let (sample, n_rows, width) =
+        (strided(space, TRIED)?, space.n_rows() as f64, space.n_columns() as f64);
+    // Rounding moves a row by about this share of the most that it can.
+    let slack = 0.6 * tiles::resolution(&sample, context)?;
+    let sums = all_pairs::measure(&sample, context)?;
+    let is_unsure = |&(a, b): &(usize, usize)| {
+        let distance = sums.between(a, b).sqrt();
+        let next = radii.distances.partition_point(|&radius| radius < distance - slack);
+        radii.distances.get(next).is_some_and(|&radius| radius <= distance + slack)
+    };
+    let pairs = (0..sample.n_rows()).flat_map(|a| (0..a).map(move |b| (a, b)));
+    let unsure = pairs.clone().filter(is_unsure).count() as f64 / pairs.count().max(1) as f64;
+    let tiles = tile_pair_cost(width) + unsure * recheck_cost(width) + 2.0 * width / n_rows;
+    Ok(0.8 * exact_pair_cost(width) + 3.0 < tiles)
+}
+
 /// For the pairs between a few rows and all.
 pub(super) fn for_pairs_of_rows(space: &Space) -> Method {
     match space.metric() {
         Metric::Precomputed => Method::Scan,
+        _ if space.n_columns() >= WIDTH_OF_LOOKUPS && space.known_sums().is_some() => Method::Scan,
         _ if has_products(space) && space.n_columns() > ALWAYS_TREE_WIDTH => Method::Tiles,
         _ => Method::Tree,
     }

@@ -40,9 +40,14 @@ impl Queries<'_, '_> {
         self.space.n_rows()
     }
 
+    /// Whether they are among the rows that are searched.
+    pub fn are_rows(&self) -> bool {
+        !matches!(self.origin, Origin::Elsewhere)
+    }
+
     pub fn demand(&self, k: usize) -> Demand {
         let n_queries = (!matches!(self.origin, Origin::AllRows)).then(|| self.len());
-        let own = usize::from(!matches!(self.origin, Origin::Elsewhere));
+        let own = usize::from(self.are_rows());
         Demand { n_queries, k, with_passed_over: k + own + 2 * self.theiler }
     }
 

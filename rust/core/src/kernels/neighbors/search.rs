@@ -165,7 +165,11 @@ fn check_count(space: &Space, queries: &Queries, k: usize) -> Result<()> {
 
 fn search(space: &Space, queries: &Queries, k: usize, context: &Context) -> Result<Nearest> {
     check_count(space, queries, k)?;
-    search_by(plan::for_search(space, queries.demand(k), context)?, space, queries, k, context)
+    let method = match queries.are_rows() && space.known_sums().is_some() {
+        true => Method::Scan,
+        false => plan::for_search(space, queries.demand(k), context)?,
+    };
+    search_by(method, space, queries, k, context)
 }
 
 pub(super) fn search_by(

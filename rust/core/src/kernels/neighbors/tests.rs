@@ -118,11 +118,27 @@ proptest! {
             let within = radii.iter().map(|r| distances.partition_point(|d| d <= r) as u64).collect();
             let expected = PairCounts { within, total: distances.len() as u64 };
             let ways = methods(metric).iter().map(|&method| (method, &space));
-            for (method, space) in ways.chain([(Method::Scan, &precomputed)]) {
+            for (method, space) in ways.chain([(Method::Scan, &space), (Method::Scan, &precomputed)]) {
                 let found = count_by(method, space, chosen, &radii, theiler, &context).unwrap();
                 prop_assert_eq!(&found, &expected, "{:?}", method);
             }
         }
+    }
+}
+
+#[test]
+fn kept_sums_serve_any_choice_of_their_rows() {
+    let (x, context) = (table(1, (90, 300), 3), Context::new());
+    let fresh = || Space::of_coordinates(Points::new(&x), Metric::Euclidean);
+    let (space, measured) = (fresh(), Vec::from_iter((0..80).rev()));
+    measure_ahead(&space.select_rows(measured.clone()), &context).unwrap();
+    assert!(space.known_sums().is_none() && space.select_rows(vec![3, 85]).known_sums().is_none());
+    for rows in [measured, (10..80).rev().collect(), (0..80).step_by(2).collect()] {
+        let (known, plain) = (space.select_rows(rows.clone()), fresh().select_rows(rows));
+        assert!(known.known_sums().is_some());
+        let queries = Queries { space: &plain, origin: Origin::AllRows, theiler: 2 };
+        let expected = search_by(Method::Tree, &plain, &queries, 9, &context).unwrap();
+        assert!(nearest_of_all(&known, 9, 2, &context).unwrap() == expected);
     }
 }
 

@@ -10,7 +10,8 @@ use fearless_simd::prelude::*;
 
 pub(super) use self::join::is_joined;
 use self::sieve::Sieve;
-use super::leaf::{self, LEAF, Lanes, Norm, measure_each, with_norm};
+use super::all_pairs;
+use super::leaf::{self, LEAF, Lanes, Norm, TOGETHER, measure_each, with_norm};
 use super::queries::{Filter, Queries};
 use super::search::Nearest;
 use super::shortlist::Shortlist;
@@ -22,8 +23,6 @@ use crate::{Context, Result};
 
 /// Enough queries to pay for staging each span of rows.
 pub(super) const QUERIES_PER_PASS: usize = 256;
-/// Queries that are measured against a leaf together.
-const TOGETHER: usize = 4;
 
 /// The rows that are staged at a time, in the second-level cache.
 pub(super) fn span_rows(width: usize) -> usize {
@@ -52,8 +51,20 @@ pub(super) fn search(
         (found.k(), rows.n_rows(), rows.n_columns(), Norm::of(rows.metric()));
     let context =
         context.for_work(queries.len().saturating_mul(n_rows * (width + 4) / 40 + 10 * k));
+    if let Some(known) = rows.known_sums().filter(|_| queries.are_rows()) {
+        if let Some(sums) = known.in_order().filter(|_| queries.demand(k).n_queries.is_none()) {
+            return join::search(rows, sums, queries, found, &context);
+        }
+        let read = |query: usize, line: &mut [f64]| {
+            let own = queries.filter(query, rows).own as usize;
+            line.iter_mut().enumerate().for_each(|(row, sum)| *sum = known.between(own, row));
+        };
+        return search_lines(rows, queries, &read, found, &context);
+    }
     if is_joined(rows, queries.demand(k)) {
-        return join::search(rows, queries, found, &context);
+        let sums = all_pairs::measure(rows, &context)?;
+        join::search(rows, &sums, queries, found, &context)?;
+        return rows.keep_sums(sums);
     }
     let (span, share) = (span_rows(width).min(n_rows), queries.len().div_ceil(context.threads()));
     let step = QUERIES_PER_PASS.min(share).min(32 * rows_per_block(width.max(k)));
@@ -161,18 +172,31 @@ pub(super) fn search_matrix(
     found: &mut Nearest,
     context: &Context,
 ) -> Result<()> {
+    let read = |query: usize, line: &mut [f64]| {
+        queries.space.read_row(query, line);
+        line.iter_mut().for_each(|value| *value = value.abs());
+    };
+    search_lines(rows, queries, &read, found, context)
+}
+
+/// `read` gives a query's sums to all rows.
+fn search_lines(
+    rows: &Space,
+    queries: &Queries,
+    read: &(dyn Fn(usize, &mut [f64]) + Sync),
+    found: &mut Nearest,
+    context: &Context,
+) -> Result<()> {
     let (k, n_rows) = (found.k(), rows.n_rows());
     let stage = context.stage("finding neighbours", queries.len());
     let new_state = || {
         let line = buffer::filled([Lanes([f64::NAN; LEAF])], n_rows.div_ceil(LEAF))?;
         let sieve = Sieve::new(queries.demand(k).with_passed_over, line.len())?;
-        Ok(([Shortlist::new(k, Norm::Absolute)?], sieve, line))
+        Ok(([Shortlist::new(k, Norm::of(rows.metric()))?], sieve, line))
     };
     let each = found.chunks_mut(1).enumerate();
     context.fold(each, new_state, |(list, sieve, line), (query, (distances, indices))| {
-        let values: &mut [f64] = &mut bytemuck::cast_slice_mut(line)[..n_rows];
-        queries.space.read_row(query, values);
-        values.iter_mut().for_each(|value| *value = value.abs());
+        read(query, &mut bytemuck::cast_slice_mut(line)[..n_rows]);
         list[0].restart(f64::MAX);
         vectorized!(simd => {
             sift(simd, sieve, line, 0, list, |_| queries.filter(query, rows));

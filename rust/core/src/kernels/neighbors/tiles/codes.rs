@@ -2,16 +2,16 @@
 
 use std::ops::Range;
 
-use ndarray::{ArrayView2, ArrayViewMut2};
+use ndarray::{ArrayView2, ArrayViewMut2, s};
 
-use super::grid::{Grid, round};
+use super::grid::{Grid, round, round_leaf};
 use super::product::Words;
 use crate::base::buffer;
 use crate::base::parallel::blocks;
 use crate::base::simd::vectorized;
 use crate::kernels::geometry::Space;
 use crate::kernels::linalg::set_product;
-use crate::kernels::neighbors::leaf::LEAF;
+use crate::kernels::neighbors::leaf::{LEAF, Lanes};
 use crate::{Context, Result};
 
 /// Two blocks of this size stay in the second-level cache.
@@ -76,8 +76,7 @@ impl<'c> Panel<'c> {
 #[derive(Default)]
 struct Encoder {
     staged: Vec<f64>,
-    sketches: Vec<f64>,
-    code: Vec<i32>,
+    leaf: Vec<Lanes>,
     squared_error: f64,
 }
 
@@ -91,31 +90,32 @@ impl Encoder {
         panel: &mut [Words],
     ) -> Result<u32> {
         let (layout, width, n_rows) = (Layout::of(grid), grid.width(), rows.len());
-        let (mut values, mut far) = (space.rows(rows, &mut self.staged)?, 0);
-        vectorized!(_ => for (lane, row) in values.chunks_exact_mut(width).enumerate() {
-            far |= u32::from(grid.place(row)) << lane;
-        });
         let (columns, whole) = panel.split_at_mut(layout.pairs + 1);
+        let leaf =
+            buffer::scratch(&mut self.leaf, grid.axes.as_ref().map_or(width, |axes| axes.nrows()))?;
+        let (lanes, mut far) = (bytemuck::cast_slice_mut::<_, f64>(leaf), 0);
+        if n_rows < LEAF {
+            lanes.fill(0.0);
+        }
         if let Some(axes) = &grid.axes {
-            let sketches = buffer::scratch(&mut self.sketches, n_rows * axes.nrows())?;
-            let out = ArrayViewMut2::from_shape((n_rows, axes.nrows()), &mut *sketches);
-            let placed = ArrayView2::from_shape((n_rows, width), &*values);
-            set_product(out.expect("a sketch per row"), placed.expect("whole rows"), axes.t())?;
+            let values = space.rows(rows, &mut self.staged)?;
+            vectorized!(_ => for (lane, row) in values.chunks_exact_mut(width).enumerate() {
+                far |= u32::from(grid.place(row)) << lane;
+            });
+            let out = ArrayViewMut2::from_shape((axes.nrows(), LEAF), lanes).expect("a leaf");
+            let placed = ArrayView2::from_shape((n_rows, width), &*values).expect("whole rows");
+            set_product(out.slice_move(s![.., ..n_rows]), axes.view(), placed.t())?;
             vectorized!(_ => for (lane, row) in values.chunks_exact_mut(width).enumerate() {
                 let code = &mut whole[lane * layout.whole_row..][..layout.whole_row];
                 let (length, error) = round(row, bytemuck::cast_slice_mut(code));
                 whole[LEAF * layout.whole_row].0[lane] = length;
                 self.squared_error = self.squared_error.max(error);
             });
-            values = sketches;
+        } else {
+            space.read_columns(rows, LEAF, lanes)?;
+            far = vectorized!(_ => grid.place_leaf(leaf)) & u32::MAX >> (LEAF - n_rows);
         }
-        let (code, width) = (buffer::scratch(&mut self.code, layout.pairs)?, values.len() / n_rows);
-        vectorized!(_ => for (lane, row) in values.chunks_exact_mut(width).enumerate() {
-            let (length, error) = round(row, code);
-            columns.iter_mut().zip(&*code).for_each(|(words, &pair)| words.0[lane] = pair);
-            columns[layout.pairs].0[lane] = length;
-            self.squared_error = self.squared_error.max(error);
-        });
+        self.squared_error = self.squared_error.max(vectorized!(_ => round_leaf(leaf, columns)));
         Ok(far)
     }
 }

@@ -13,7 +13,8 @@ use crate::base::buffer;
 use crate::base::parallel::blocks;
 use crate::base::simd::vectorized;
 use crate::kernels::geometry::Space;
-use crate::kernels::neighbors::leaf::{LEAF, SIDE_BY_SIDE, set_bits, squares_between};
+use crate::kernels::neighbors::between::{SIDE_BY_SIDE, squares_between};
+use crate::kernels::neighbors::leaf::{LEAF, set_bits};
 use crate::kernels::neighbors::pairs::{Bins, Radii};
 use crate::{Context, Result};
 

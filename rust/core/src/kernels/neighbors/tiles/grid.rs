@@ -2,10 +2,12 @@
 
 use ndarray::Array2;
 
+use super::product::Words;
 use super::sketch;
 use crate::base::buffer;
 use crate::base::simd::vectorized;
 use crate::kernels::geometry::{Space, dot};
+use crate::kernels::neighbors::leaf::{LEAF, Lanes};
 use crate::kernels::neighbors::plan::strided;
 use crate::kernels::neighbors::queries::Demand;
 use crate::{Context, Result};
@@ -14,6 +16,8 @@ use crate::{Context, Result};
 pub(super) const LONGEST_CODE: f64 = 23_160.0;
 /// Covers the round-off of `f64` in coordinates and distances, in cells.
 const ROUND_OFF: f64 = 0.01;
+/// Adding this leaves the nearest integer in the low bits.
+const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
 
 /// A row too far out for the grid is pulled in along its radius and marked as *far*: that only
 /// shortens distances, so its codes still give lower bounds.
@@ -87,6 +91,28 @@ impl Grid {
         }
         is_far
     }
+
+    /// The same for the rows of a leaf. Returns the mask of those that are far.
+    #[inline(always)]
+    pub fn place_leaf(&self, leaf: &mut [Lanes]) -> u32 {
+        let (mut scales, mut far) = ([0.0f64; LEAF], 0);
+        for (column, &center) in leaf.iter().zip(&self.center) {
+            for (square, x) in scales.iter_mut().zip(column.0) {
+                *square += (x - center) * (x - center);
+            }
+        }
+        for (lane, scale) in scales.iter_mut().enumerate() {
+            let greatest = self.reach / scale.sqrt();
+            far |= u32::from(greatest < self.scale) << lane;
+            *scale = if greatest < self.scale { greatest } else { self.scale };
+        }
+        for (column, &center) in leaf.iter_mut().zip(&self.center) {
+            for (x, scale) in column.0.iter_mut().zip(scales) {
+                *x = (*x - center) * scale;
+            }
+        }
+        far
+    }
 }
 
 /// Takes the centre from a row, and returns the length that is left.
@@ -120,8 +146,6 @@ fn center(space: &Space, context: &Context) -> Result<Vec<f64>> {
 /// of the rounding error.
 #[inline(always)]
 pub(super) fn round(row: &mut [f64], code: &mut [i32]) -> (i32, f64) {
-    /// Adding this leaves the nearest integer in the low bits.
-    const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
     let code: &mut [i16] = bytemuck::cast_slice_mut(code);
     for (code, x) in code.iter_mut().zip(&mut *row) {
         let rounded = *x + ROUNDER;
@@ -132,4 +156,29 @@ pub(super) fn round(row: &mut [f64], code: &mut [i32]) -> (i32, f64) {
         squares += i32::from(code) * i32::from(code);
     }
     (squares, dot(row, row))
+}
+
+/// Writes the codes of a placed leaf in pairs of columns, and then their squared lengths. Returns the
+/// square of the greatest rounding error.
+#[inline(always)]
+pub(super) fn round_leaf(leaf: &[Lanes], words: &mut [Words]) -> f64 {
+    const NONE: Lanes = Lanes([0.0; LEAF]);
+    let (mut lengths, mut errors) = ([0.0; LEAF], [0.0; LEAF]);
+    for (pair, words) in leaf.chunks(2).zip(&mut *words) {
+        let (first, second) = (pair[0].0, pair.get(1).unwrap_or(&NONE).0);
+        let mut packed = [0; LEAF];
+        for lane in 0..LEAF {
+            let (low, high) = (first[lane] + ROUNDER, second[lane] + ROUNDER);
+            packed[lane] = (low.to_bits() & 0xffff | high.to_bits() << 16) as i32;
+            let (low, high) = (low - ROUNDER, high - ROUNDER);
+            lengths[lane] += low * low + high * high;
+            errors[lane] += (first[lane] - low).powi(2) + (second[lane] - high).powi(2);
+        }
+        words.0 = packed;
+    }
+    for (word, length) in words[leaf.len().div_ceil(2)].0.iter_mut().zip(lengths) {
+        *word = (length + ROUNDER).to_bits() as i32;
+    }
+    // The bits of numbers that are not negative are in their order.
+    f64::from_bits(errors.iter().fold(0, |most, error| most.max(error.to_bits())))
 }

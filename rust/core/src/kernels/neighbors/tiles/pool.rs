@@ -11,7 +11,8 @@ use crate::Result;
 use crate::base::buffer;
 use crate::base::simd::vectorized;
 use crate::kernels::geometry::Space;
-use crate::kernels::neighbors::leaf::{LEAF, Norm, SIDE_BY_SIDE, set_bits, squares_between};
+use crate::kernels::neighbors::between::{SIDE_BY_SIDE, squares_between};
+use crate::kernels::neighbors::leaf::{LEAF, Norm, set_bits};
 use crate::kernels::neighbors::queries::{Filter, Queries};
 use crate::kernels::neighbors::shortlist::Shortlist;
 

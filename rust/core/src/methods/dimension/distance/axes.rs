@@ -145,7 +145,7 @@ fn squared_lengths(space: &Space, context: &Context) -> Result<Vec<f64>> {
     let (mut lengths, mut staged) = (buffer::with_capacity(space.n_rows())?, Vec::new());
     for rows in space.points().blocks() {
         context.check()?;
-        let rows = space.rows(rows, &mut staged)?.chunks_exact(space.n_columns());
+        let rows = space.each_row(rows, &mut staged)?;
         vectorized!(_ => for row in rows { lengths.push(dot(row, row)) });
     }
     Ok(lengths)

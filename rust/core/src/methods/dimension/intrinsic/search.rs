@@ -5,8 +5,9 @@ use std::sync::Arc;
 use super::{IntrinsicOptions, MIN_ROWS, PATCH_RANK};
 use crate::base::buffer;
 use crate::base::random::mix;
+use crate::base::simd::vectorized;
 use crate::kernels::geometry::{Metric, Space, dot};
-use crate::kernels::neighbors::{Crowd, Wanted, most_neighbors};
+use crate::kernels::neighbors::{Crowd, Wanted, measure_ahead, most_neighbors};
 use crate::kernels::rows::{Sample, sampled_note};
 use crate::methods::dimension::distance::Neighborhoods;
 use crate::{Context, Note, Result};
@@ -85,6 +86,7 @@ pub(super) struct Search<'a> {
 impl<'a> Search<'a> {
     pub fn run(space: &Space<'a>, options: &IntrinsicOptions, context: &Context) -> Result<Self> {
         let (n_rows, theiler, seed) = (space.n_rows(), options.theiler, options.random_state);
+        measure_ahead(space, context)?;
         let pool = from_centre_out(space, POOL.max(n_rows / THINNING), seed, context)?;
         let width = if space.metric() == Metric::Precomputed { 1 } else { space.n_columns() };
         let n_queries = query_count(n_rows, width);
@@ -168,19 +170,24 @@ pub(super) fn from_centre_out(
     let mut centre = buffer::zeros::<f64>(width)?;
     for block in pool.points().blocks().filter(|_| space.metric() != Metric::Precomputed) {
         context.check()?;
-        for row in pool.rows(block, &mut staged)?.chunks_exact(width) {
-            centre.iter_mut().zip(row).for_each(|(sum, x)| *sum += x);
-        }
+        let rows = pool.each_row(block, &mut staged)?;
+        vectorized!(_ => for row in rows {
+            for (sum, x) in centre.iter_mut().zip(row) {
+                *sum += x;
+            }
+        });
     }
     centre.iter_mut().for_each(|sum| *sum /= rows.len() as f64);
-    let mut keyed = buffer::with_capacity(rows.len())?;
+    let (mut keyed, mut centred) = (buffer::with_capacity(rows.len())?, buffer::zeros(width)?);
     for block in pool.points().blocks() {
         context.check()?;
-        let values = pool.rows(block.clone(), &mut staged)?;
-        for (row, &position) in values.chunks_exact_mut(width).zip(&rows[block]) {
-            row.iter_mut().zip(&centre).for_each(|(x, mean)| *x -= mean);
-            keyed.push((dot(row, row).to_bits(), position));
-        }
+        let each = pool.each_row(block.clone(), &mut staged)?.zip(&rows[block]);
+        vectorized!(_ => for (row, &position) in each {
+            for (to, (x, mean)) in centred.iter_mut().zip(row.iter().zip(&centre)) {
+                *to = x - mean;
+            }
+            keyed.push((dot(&centred, &centred).to_bits(), position));
+        });
     }
     keyed.sort_unstable();
     buffer::collect(keyed.into_iter().map(|(_, position)| position))

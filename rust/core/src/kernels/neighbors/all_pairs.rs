@@ -1,0 +1,106 @@
+//! Measuring every pair of a short, wide table once. Searches, counts and patches then look them up.
+
+use super::leaf::{self, LEAF, Lanes, Norm, TOGETHER, add_each, with_norm};
+use super::pairs::{Bins, Radii};
+use crate::base::buffer;
+use crate::base::parallel::blocks;
+use crate::base::simd::{prefetch, vectorized};
+use crate::kernels::geometry::{BAND, Metric, PairSums, Space};
+use crate::kernels::linalg::{LANES, triangle};
+use crate::{Context, Result};
+
+/// The lesser limit is for narrow rows, whose sums cost more to store than to measure.
+const MOST_ROWS: (usize, usize) = (1024, 2048);
+const MOST_VALUES: usize = 1 << 23;
+/// So many columns of a leaf stay in the first-level cache.
+const STRIP_COLUMNS: usize = 128;
+
+const _: () = assert!(BAND == LEAF);
+
+/// Whether the sums and a copy of the rows are small enough to hold.
+pub(super) fn fits(space: &Space) -> bool {
+    let (n_rows, width) = (space.n_rows(), space.n_columns());
+    space.metric() != Metric::Precomputed
+        && n_rows <= (8 * width).clamp(MOST_ROWS.0, MOST_ROWS.1)
+        && n_rows * width <= MOST_VALUES
+}
+
+/// Measures all pairs ahead of several searches and many patches, if that costs less than they would.
+pub(crate) fn measure_ahead(space: &Space, context: &Context) -> Result<()> {
+    const FEWEST_COLUMNS: usize = 64;
+    let is_wide = space.n_columns() >= FEWEST_COLUMNS.max(space.n_rows() / 8);
+    if is_wide && fits(space) && space.known_sums().is_none() {
+        space.keep_sums(measure(space, context)?)?;
+    }
+    Ok(())
+}
+
+/// A place without a row holds NaN.
+pub(super) fn measure(space: &Space, context: &Context) -> Result<PairSums> {
+    let (n_rows, width, norm) = (space.n_rows(), space.n_columns(), Norm::of(space.metric()));
+    let (mut sums, mut staged) = (PairSums::zeros(n_rows)?, Vec::new());
+    let rows = buffer::collect(space.each_row(0..n_rows, &mut staged)?)?;
+    let n_tiles = triangle(n_rows.div_ceil(LEAF));
+    let stage = context.stage("measuring pairs", n_tiles * width.div_ceil(STRIP_COLUMNS));
+    let context = context.for_work(n_tiles * LEAF * LEAF * width / 40);
+    context.map(sums.bands_mut().enumerate(), |leaf, (band, sums)| {
+        let (rows, sums): (_, &mut [Lanes]) =
+            (&rows[band * LEAF..], bytemuck::cast_slice_mut(sums));
+        for strip in blocks(width, STRIP_COLUMNS) {
+            let leaf = buffer::scratch(leaf, strip.len())?;
+            leaf::fill(leaf, rows.iter().take(LEAF).map(|row| &row[strip.clone()]));
+            add_strip(norm, rows, strip.start, leaf, sums);
+            stage.advance(sums.len() / LEAF)?;
+        }
+        sums[rows.len()..].fill(Lanes([f64::NAN; LEAF]));
+        Ok(())
+    })?;
+    Ok(sums)
+}
+
+/// Takes into each row's sums the columns that `leaf` holds, which start at `first`.
+fn add_strip(norm: Norm, rows: &[&[f64]], first: usize, leaf: &[Lanes], sums: &mut [Lanes]) {
+    let groups = (0..rows.len()).step_by(TOGETHER).zip(sums.as_chunks_mut::<TOGETHER>().0);
+    vectorized!(simd => with_norm!(norm, norm => for (row, sums) in groups {
+        for next in rows.iter().skip(row + TOGETHER).take(TOGETHER) {
+            (0..leaf.len()).step_by(LANES).for_each(|at| prefetch(next, first + at));
+        }
+        let points = std::array::from_fn(|i| &rows[(row + i).min(rows.len() - 1)][first..]);
+        add_each(simd, norm, points, leaf, sums);
+    }));
+}
+
+/// Ordered pairs of one of the `chosen` rows, or of any, and any row.
+pub(super) fn count(
+    space: &Space,
+    chosen: Option<&[usize]>,
+    radii: &Radii,
+    context: &Context,
+) -> Result<Bins> {
+    if let Some(known) = space.known_sums() {
+        return count_known(&|a, b| known.between(a, b), space.n_rows(), chosen, radii, context);
+    }
+    let sums = measure(space, context)?;
+    let bins = count_known(&|a, b| sums.between(a, b), space.n_rows(), chosen, radii, context)?;
+    space.keep_sums(sums)?;
+    Ok(bins)
+}
+
+fn count_known(
+    sum: &impl Fn(usize, usize) -> f64,
+    n_rows: usize,
+    chosen: Option<&[usize]>,
+    radii: &Radii,
+    context: &Context,
+) -> Result<Bins> {
+    let (mut bins, limit) = (radii.bins()?, radii.sums[radii.sums.len() - 1]);
+    for i in 0..chosen.map_or(n_rows, <[usize]>::len) {
+        context.check()?;
+        let (row, end, weight) = chosen.map_or((i, i, 2), |chosen| (chosen[i], n_rows, 1));
+        bins.0[0] += u64::from(chosen.is_none());
+        for sum in (0..end).map(|other| sum(row, other)).filter(|&sum| sum <= limit) {
+            bins.0[radii.bin_of(sum)] += weight;
+        }
+    }
+    Ok(bins)
+}
