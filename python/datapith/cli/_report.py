@@ -10,6 +10,7 @@ import numpy as np
 
 from .. import __version__, _html
 from .._display import Finding
+from .._prose import quoted
 from .._representatives import Representatives
 from .._tidy import Tidy
 from ..io._read import description
@@ -42,9 +43,11 @@ def page(
 ) -> str:
     """`parts` pairs each finding with its result, which is None where there is no answer."""
     answers = "".join(_html.answer(found._replace(detail="")) for found, _ in parts)
+    target = getattr(data.target, "name", None)
     body = [
         _html.element("h1", name),
         _html.element("p", description(sheet), 'class="quiet"'),
+        _html.element("p", f"The target is {quoted(target)}.", 'class="quiet"') if target else "",
         f'<div class="answers">{answers}</div>',
         *(_section(found, result, sheet, data) for found, result in parts if result is not None),
         "<h2>Notes</h2>" * bool(notes) + _html.notes(notes),
