@@ -3,6 +3,7 @@
 use super::buffer;
 use super::parallel::{BLOCK_VALUES, blocks};
 use super::points::Points;
+use super::read::prefetch_ahead;
 use super::simd::vectorized;
 use crate::{Context, Float, Result};
 
@@ -69,6 +70,8 @@ impl Bounds {
 fn widen_lanes<F: Float>(values: &[F], low: &mut [F], high: &mut [F]) -> bool {
     let mut finite = true;
     for chunk in values.chunks(low.len()) {
+        // A long row would ask for more than the cache can take in at once.
+        prefetch_ahead(&chunk[..chunk.len().min(256)]);
         for ((&x, low), high) in chunk.iter().zip(&mut *low).zip(&mut *high) {
             *low = if x < *low { x } else { *low };
             *high = if x > *high { x } else { *high };

@@ -11,7 +11,7 @@ pub(crate) mod note;
 pub(crate) mod parallel;
 pub(crate) mod points;
 pub(crate) mod random;
-mod read;
+pub(crate) mod read;
 pub(crate) mod simd;
 pub(crate) mod table;
 pub(crate) mod transpose;

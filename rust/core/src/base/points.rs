@@ -8,6 +8,8 @@ use ndarray::ArrayView2;
 use super::chunks::{Fetched, Kept};
 use super::note::listed;
 use super::parallel::{blocks, rows_per_block};
+use super::read::CACHE_LINE;
+use super::simd::prefetch;
 use super::table::{Number, with_view};
 use crate::{Float, Table};
 
@@ -120,6 +122,20 @@ impl<'a> Points<'a> {
             }
             (0..self.n_columns()).map(|j| self.original_column(j)).all(|j| a[j].as_f64() == b[j].as_f64())
         })
+    }
+
+    /// Asks for a row's memory ahead of reading it.
+    pub fn prefetch_row(&self, row: usize) {
+        const MOST_LINES: usize = 64;
+        with_view!(&self.table.values, view => {
+            let row = self.stored_row(row);
+            if let Some(values) = view.row(row).to_slice() {
+                let lines = (0..values.len()).step_by(CACHE_LINE / size_of_val(&values[0]));
+                lines.take(MOST_LINES).for_each(|at| prefetch(values, at));
+            } else if let Some(values) = view.t().to_slice() {
+                (0..view.ncols().min(MOST_LINES)).for_each(|j| prefetch(values, j * view.nrows() + row));
+            }
+        });
     }
 
     /// Ranges of rows that fit the cache, fixed by the shape alone.

@@ -119,7 +119,9 @@ impl<'s> Patch<'s> {
             if is_large {
                 context.check()?;
             }
+            let mut upcoming = rows.iter().skip(2);
             vectorized!(_ => for (&row, out) in rows.iter().zip(staged.chunks_exact_mut(stride)) {
+                upcoming.next().inspect(|&&row| space.prefetch_row(row));
                 subtract(space.row(row, room), start, &mut out[..width]);
                 out[width] = 1.0;
             });

@@ -10,7 +10,7 @@ use super::space::{Metric, Space};
 use crate::base::buffer;
 use crate::base::parallel::rows_per_block;
 use crate::base::random::mix;
-use crate::base::simd::{prefetch, vectorized};
+use crate::base::simd::vectorized;
 use crate::base::table::with_view;
 use crate::base::transpose::transpose_lines;
 use crate::{Context, Float, Result};
@@ -142,19 +142,12 @@ impl Space<'_> {
         }))
     }
 
-    /// Asks for a row's memory ahead of reading it, if it lies in one piece.
+    /// Asks for a row's memory ahead of reading it.
+    #[inline(always)]
     pub fn prefetch_row(&self, row: usize) {
-        const CACHE_LINE: usize = 64;
-        const MOST_LINES: usize = 64;
-        if self.held.is_some() {
-            return;
+        if self.held.is_none() {
+            self.points().prefetch_row(row);
         }
-        with_view!(&self.points().table().values, view => {
-            if let Some(values) = view.row(self.points().stored_row(row)).to_slice() {
-                let lines = (0..values.len()).step_by(CACHE_LINE / size_of_val(&values[0]));
-                lines.take(MOST_LINES).for_each(|at| prefetch(values, at));
-            }
-        });
     }
 
     /// The coordinates of a block of rows, row-major, staged in `scratch`.

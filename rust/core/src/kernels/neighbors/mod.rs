@@ -8,6 +8,7 @@
 mod all_pairs;
 mod between;
 mod crowd;
+mod glance;
 mod growth;
 mod leaf;
 mod lists;
@@ -30,5 +31,5 @@ pub(crate) use growth::{expected_growth, log_spread};
 pub(crate) use lists::Lists;
 pub(crate) use pairs::{MAX_RADII, PairCounts, count_pairs, count_pairs_of_rows, largest_where};
 pub(crate) use search::{
-    Index, Nearest, most_neighbors, nearest_of_all, nearest_of_rows, nearest_to,
+    Index, Nearest, most_neighbors, nearest_of_all, nearest_of_rows, nearest_of_sets, nearest_to,
 };

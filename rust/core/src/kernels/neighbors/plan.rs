@@ -6,7 +6,7 @@ use super::pairs::Radii;
 use super::queries::Demand;
 use super::scan::{QUERIES_PER_PASS, is_joined, span_rows};
 use super::tree::Tree;
-use super::{all_pairs, tiles};
+use super::{all_pairs, glance, tiles};
 use crate::base::buffer;
 use crate::kernels::geometry::{Metric, Space};
 use crate::{Context, Result};
@@ -22,8 +22,8 @@ pub(super) enum Method {
 const ALWAYS_TREE_WIDTH: usize = 4;
 /// From this width a search of a small tree may visit every leaf.
 const WIDTH_OF_FULL_VISITS: f64 = 12.0;
-/// From this width, finding the bin of a known sum is quicker than a tile.
-const WIDTH_OF_LOOKUPS: usize = 256;
+/// From this width a tile takes longer than finding the bin of a sum.
+const WIDE: usize = 256;
 /// The least size of a trial.
 const FEWEST_TRIED: usize = 1024;
 /// About what the last-level cache holds.
@@ -71,15 +71,15 @@ fn scan_cost(space: &Space, demand: Demand) -> f64 {
     n_rows * (0.5 * width * passes + queries * (0.03 + exact_pair_cost(width))) + queries * listing
 }
 
-fn tiles_cost(space: &Space, demand: Demand) -> f64 {
+/// Tiles measure `rechecks` candidates in full for each neighbour.
+fn tiles_cost(space: &Space, demand: Demand, rechecks: f64) -> f64 {
     let (n_rows, width, k) = (space.n_rows() as f64, space.n_columns() as f64, demand.k as f64);
     let queries = demand.n_queries.map_or(n_rows, |count| count as f64);
     let (share, listing) = match tiles::is_short(space, demand) {
         true => (1.0, 30.0),
         false => (demand.n_queries.map_or(0.5, |_| 1.0), 15.0 + 12.0 * (n_rows / k).ln()),
     };
-    // The slack grows with the width, and with it the candidates that must be measured in full.
-    let rechecked = (k * (width / 6000.0).exp()).min(n_rows);
+    let rechecked = (k * rechecks).min(n_rows);
     300.0 * width
         + (10.0 + width) * (n_rows + queries)
         + n_rows * queries * share * tile_pair_cost(width)
@@ -94,7 +94,17 @@ pub(super) fn for_search(space: &Space, demand: Demand, context: &Context) -> Re
     let (n_rows, width) = (space.n_rows() as f64, space.n_columns() as f64);
     let queries = n_queries.map_or(n_rows, |count| count as f64);
     let scan = scan_cost(space, demand);
-    let mut tiles = if has_products(space) { tiles_cost(space, demand) } else { f64::INFINITY };
+    let by_tiles = |rechecks| {
+        if has_products(space) { tiles_cost(space, demand, rechecks) } else { f64::INFINITY }
+    };
+    // The slack grows with the width, and holds more candidates unless the dimension is low.
+    let (mut tiles, at_best) = (by_tiles((width / 6000.0).exp()), by_tiles(1.0));
+    if (at_best..tiles).contains(&scan)
+        && space.n_columns() >= WIDE
+        && glance::neighbors_are_distinct(space, context)?
+    {
+        tiles = at_best;
+    }
     let flat = |tiles: f64| if tiles < scan { Method::Tiles } else { Method::Scan };
 
     // The two copies of a long table are fresh memory, and are read out of order.
@@ -137,8 +147,13 @@ pub(super) fn for_search(space: &Space, demand: Demand, context: &Context) -> Re
 /// For all pairs of the rows.
 pub(super) fn for_pairs(space: &Space, radii: &Radii, context: &Context) -> Result<Method> {
     let method = for_pairs_of_rows(space);
-    if method == Method::Tiles && all_pairs::fits(space) && is_blurred(space, radii, context)? {
-        return Ok(Method::Scan);
+    let (n_rows, width) = (space.n_rows() as f64, space.n_columns() as f64);
+    if method == Method::Tiles && space.n_columns() >= WIDE && all_pairs::fits(space) {
+        let unsure = glance::unsure_share(space, radii.distances, context)?;
+        let tiles = tile_pair_cost(width) + unsure * recheck_cost(width) + 2.0 * width / n_rows;
+        if 0.8 * exact_pair_cost(width) + 3.0 < tiles {
+            return Ok(Method::Scan);
+        }
     }
     if method != Method::Tiles || space.n_rows() < 2 * FEWEST_TRIED {
         return Ok(method);
@@ -148,41 +163,16 @@ pub(super) fn for_pairs(space: &Space, radii: &Radii, context: &Context) -> Resu
     let within =
         bins.0[..radii.sums.len()].iter().sum::<u64>() as f64 / (sample.n_rows() as f64).powi(2);
     // Leaves of the full tree are smaller, so fewer of them are in reach.
-    let (measured, width) = (measured.min(1.0).powf(1.5).max(within), space.n_columns() as f64);
-    let tree =
-        measured * (exact_pair_cost(width) + 0.2) + (140.0 + 12.0 * width) / space.n_rows() as f64;
+    let measured = measured.min(1.0).powf(1.5).max(within);
+    let tree = measured * (exact_pair_cost(width) + 0.2) + (140.0 + 12.0 * width) / n_rows;
     Ok(if tree < tile_pair_cost(width) + within { Method::Tree } else { Method::Tiles })
-}
-
-/// Whether tiles would leave so many pairs in doubt that measuring them all is quicker. Distances
-/// in wide data of high dimension lie close together, and so close to the radii.
-fn is_blurred(space: &Space, radii: &Radii, context: &Context) -> Result<bool> {
-    const FEWEST_COLUMNS: usize = 256;
-    const TRIED: usize = 24;
-    if space.n_columns() < FEWEST_COLUMNS {
-        return Ok(false);
-    }
-    let (sample, n_rows, width) =
-        (strided(space, TRIED)?, space.n_rows() as f64, space.n_columns() as f64);
-    // Rounding moves a row by about this share of the most that it can.
-    let slack = 0.6 * tiles::resolution(&sample, context)?;
-    let sums = all_pairs::measure(&sample, context)?;
-    let is_unsure = |&(a, b): &(usize, usize)| {
-        let distance = sums.between(a, b).sqrt();
-        let next = radii.distances.partition_point(|&radius| radius < distance - slack);
-        radii.distances.get(next).is_some_and(|&radius| radius <= distance + slack)
-    };
-    let pairs = (0..sample.n_rows()).flat_map(|a| (0..a).map(move |b| (a, b)));
-    let unsure = pairs.clone().filter(is_unsure).count() as f64 / pairs.count().max(1) as f64;
-    let tiles = tile_pair_cost(width) + unsure * recheck_cost(width) + 2.0 * width / n_rows;
-    Ok(0.8 * exact_pair_cost(width) + 3.0 < tiles)
 }
 
 /// For the pairs between a few rows and all.
 pub(super) fn for_pairs_of_rows(space: &Space) -> Method {
     match space.metric() {
         Metric::Precomputed => Method::Scan,
-        _ if space.n_columns() >= WIDTH_OF_LOOKUPS && space.known_sums().is_some() => Method::Scan,
+        _ if space.n_columns() >= WIDE && space.known_sums().is_some() => Method::Scan,
         _ if has_products(space) && space.n_columns() > ALWAYS_TREE_WIDTH => Method::Tiles,
         _ => Method::Tree,
     }

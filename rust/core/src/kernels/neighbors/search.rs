@@ -80,6 +80,33 @@ pub(crate) fn nearest_of_rows(
     search(space, &Queries { space: &queries, origin: Origin::Rows(chosen), theiler }, k, context)
 }
 
+/// The same for several sets of rows, each with its `k`, from the largest set down. Those that stream
+/// share one pass.
+pub(crate) fn nearest_of_sets(
+    space: &Space,
+    sets: &[(Vec<usize>, usize)],
+    theiler: usize,
+    context: &Context,
+) -> Result<Vec<Nearest>> {
+    let asking: Vec<Space> = sets.iter().map(|(rows, _)| space.as_queries(rows.clone())).collect();
+    let mut searches = Vec::new();
+    for ((rows, k), asking) in sets.iter().zip(&asking) {
+        let queries = match rows.iter().copied().eq(0..space.n_rows()) {
+            true => Queries { space, origin: Origin::AllRows, theiler },
+            false => Queries { space: asking, origin: Origin::Rows(rows), theiler },
+        };
+        let method = checked_method(space, &queries, *k, context)?;
+        searches.push(match is_streamed(method, space, &queries, *k) {
+            true => (Some(queries), Nearest::new(rows.len(), *k)?),
+            false => (None, search_by(method, space, &queries, *k, context)?),
+        });
+    }
+    let streamed =
+        searches.iter_mut().filter_map(|(queries, found)| Some((queries.as_ref()?, found)));
+    tiles::stream(space, streamed.collect(), context)?;
+    Ok(searches.into_iter().map(|(_, found)| found).collect())
+}
+
 /// The `k` nearest rows to each of `queries`, which has the same coordinates and metric.
 pub(crate) fn nearest_to(
     space: &Space,
@@ -164,12 +191,20 @@ fn check_count(space: &Space, queries: &Queries, k: usize) -> Result<()> {
 }
 
 fn search(space: &Space, queries: &Queries, k: usize, context: &Context) -> Result<Nearest> {
+    search_by(checked_method(space, queries, k, context)?, space, queries, k, context)
+}
+
+fn checked_method(space: &Space, queries: &Queries, k: usize, context: &Context) -> Result<Method> {
     check_count(space, queries, k)?;
-    let method = match queries.are_rows() && space.known_sums().is_some() {
-        true => Method::Scan,
-        false => plan::for_search(space, queries.demand(k), context)?,
-    };
-    search_by(method, space, queries, k, context)
+    match queries.are_rows() && space.known_sums().is_some() {
+        true => Ok(Method::Scan),
+        false => plan::for_search(space, queries.demand(k), context),
+    }
+}
+
+fn is_streamed(method: Method, space: &Space, queries: &Queries, k: usize) -> bool {
+    let is_few = (1..space.n_rows()).contains(&queries.len());
+    method == Method::Tiles && is_few && !tiles::is_short(space, queries.demand(k))
 }
 
 pub(super) fn search_by(
@@ -189,10 +224,9 @@ pub(super) fn search_by(
             return search_by(method, &held, &queries, k, context);
         }
     }
-    let is_few = (1..space.n_rows()).contains(&queries.len());
-    if method == Method::Tiles && is_few && !tiles::is_short(space, queries.demand(k)) {
+    if is_streamed(method, space, queries, k) {
         let mut found = Nearest::new(queries.len(), k)?;
-        tiles::stream(space, queries, &mut found, context)?;
+        tiles::stream(space, vec![(queries, &mut found)], context)?;
         return Ok(found);
     }
     Index::with_method(space, method, queries.demand(k), context)?.search(queries, k, context)

@@ -4,12 +4,15 @@ use crate::base::buffer;
 use crate::base::parallel::rows_per_block;
 use crate::base::points::Points;
 use crate::base::random::mix;
+use crate::base::read::prefetch_ahead;
 use crate::base::simd::vectorized;
 use crate::{Context, Float, Result};
 
 /// From this width a row fills vectors by itself. Narrower tables are hashed down the columns.
 const WIDE_ROW: usize = 16;
 const COLUMN_STRIP_ROWS: usize = 4096;
+/// An odd number of cache lines, so that a row spreads over the cache's sets.
+const NARROW_STRIP_ROWS: usize = 264;
 
 pub(crate) fn row_hashes(points: &Points, context: &Context) -> Result<Vec<u64>> {
     let mut hashes = buffer::zeros(points.n_rows())?;
@@ -25,7 +28,6 @@ pub(crate) fn row_hashes(points: &Points, context: &Context) -> Result<Vec<u64>>
 pub(super) struct RowHasher<'a> {
     points: &'a Points<'a>,
     salts: Vec<u64>,
-    by_column: bool,
     /// Rows per call of `hash`.
     pub step: usize,
 }
@@ -34,9 +36,12 @@ impl<'a> RowHasher<'a> {
     pub fn new(points: &'a Points<'a>) -> Result<Self> {
         let width = points.n_columns();
         let salts = buffer::collect((1..width as u64 + 1).map(mix))?;
-        let by_column = width < WIDE_ROW || points.is_column_major();
-        let step = if by_column { COLUMN_STRIP_ROWS } else { rows_per_block(width) };
-        Ok(Self { points, salts, by_column, step })
+        let step = match points.is_column_major() {
+            true => COLUMN_STRIP_ROWS,
+            false if width < WIDE_ROW => NARROW_STRIP_ROWS,
+            false => rows_per_block(width),
+        };
+        Ok(Self { points, salts, step })
     }
 
     pub fn context<'c>(&self, context: &Context<'c>) -> Context<'c> {
@@ -45,12 +50,19 @@ impl<'a> RowHasher<'a> {
 
     pub fn hash(&self, first_row: usize, out: &mut [u64], staging: &mut Vec<f64>) -> Result<()> {
         let rows = first_row..first_row + out.len();
-        if self.by_column {
+        if self.points.is_column_major() {
             out.fill(0);
             for (column, &salt) in self.salts.iter().enumerate() {
                 let values = self.points.column(column, rows.clone(), staging)?;
                 vectorized!(_ => add_column(values, salt, out));
             }
+        } else if self.salts.len() < WIDE_ROW {
+            let columns = buffer::scratch(staging, out.len() * self.salts.len())?;
+            self.points.read_columns(rows, out.len(), columns);
+            out.fill(0);
+            vectorized!(_ => for (values, &salt) in columns.chunks(out.len()).zip(&self.salts) {
+                add_terms(values, salt, out);
+            });
         } else if let Some(values) = self.points.contiguous_rows::<f32>(rows.clone()) {
             vectorized!(_ => hash_rows(values, &self.salts, out));
         } else {
@@ -69,6 +81,14 @@ pub(super) fn term(value: f64, salt: u64) -> u64 {
 
 #[inline(always)]
 fn add_column(values: &[f64], salt: u64, hashes: &mut [u64]) {
+    for (values, hashes) in values.chunks(64).zip(hashes.chunks_mut(64)) {
+        prefetch_ahead(values);
+        add_terms(values, salt, hashes);
+    }
+}
+
+#[inline(always)]
+fn add_terms(values: &[f64], salt: u64, hashes: &mut [u64]) {
     for (hash, &value) in hashes.iter_mut().zip(values) {
         *hash = hash.wrapping_add(term(value, salt));
     }

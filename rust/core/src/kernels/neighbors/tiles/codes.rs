@@ -113,9 +113,10 @@ impl Encoder {
             });
         } else {
             space.read_columns(rows, LEAF, lanes)?;
-            far = vectorized!(_ => grid.place_leaf(leaf)) & u32::MAX >> (LEAF - n_rows);
+            far = vectorized!(simd => grid.place_leaf(simd, leaf)) & u32::MAX >> (LEAF - n_rows);
         }
-        self.squared_error = self.squared_error.max(vectorized!(_ => round_leaf(leaf, columns)));
+        self.squared_error =
+            self.squared_error.max(vectorized!(simd => round_leaf(simd, leaf, columns)));
         Ok(far)
     }
 }

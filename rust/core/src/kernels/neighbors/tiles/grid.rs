@@ -1,5 +1,7 @@
 //! The integer grid that rows are rounded onto.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{f64x8, i32x16, u64x8};
 use ndarray::Array2;
 
 use super::product::Words;
@@ -94,21 +96,19 @@ impl Grid {
 
     /// The same for the rows of a leaf. Returns the mask of those that are far.
     #[inline(always)]
-    pub fn place_leaf(&self, leaf: &mut [Lanes]) -> u32 {
-        let (mut scales, mut far) = ([0.0f64; LEAF], 0);
-        for (column, &center) in leaf.iter().zip(&self.center) {
-            for (square, x) in scales.iter_mut().zip(column.0) {
-                *square += (x - center) * (x - center);
+    pub fn place_leaf<S: Simd>(&self, simd: S, leaf: &mut [Lanes]) -> u32 {
+        let (side, mut far) = (S::f64s::LEN, 0);
+        for at in (0..LEAF).step_by(side) {
+            let mut squares = S::f64s::splat(simd, 0.0);
+            for (column, &center) in leaf.iter().zip(&self.center) {
+                let x = column.load(simd, at) - center;
+                squares += x * x;
             }
-        }
-        for (lane, scale) in scales.iter_mut().enumerate() {
-            let greatest = self.reach / scale.sqrt();
-            far |= u32::from(greatest < self.scale) << lane;
-            *scale = if greatest < self.scale { greatest } else { self.scale };
-        }
-        for (column, &center) in leaf.iter_mut().zip(&self.center) {
-            for (x, scale) in column.0.iter_mut().zip(scales) {
-                *x = (*x - center) * scale;
+            let greatest = S::f64s::splat(simd, self.reach) / squares.sqrt();
+            far |= (greatest.simd_lt(self.scale).to_bitmask() as u32) << at;
+            let scale = greatest.min(self.scale);
+            for (column, &center) in leaf.iter_mut().zip(&self.center) {
+                ((column.load(simd, at) - center) * scale).store_slice(&mut column.0[at..][..side]);
             }
         }
         far
@@ -161,24 +161,31 @@ pub(super) fn round(row: &mut [f64], code: &mut [i32]) -> (i32, f64) {
 /// Writes the codes of a placed leaf in pairs of columns, and then their squared lengths. Returns the
 /// square of the greatest rounding error.
 #[inline(always)]
-pub(super) fn round_leaf(leaf: &[Lanes], words: &mut [Words]) -> f64 {
-    const NONE: Lanes = Lanes([0.0; LEAF]);
-    let (mut lengths, mut errors) = ([0.0; LEAF], [0.0; LEAF]);
-    for (pair, words) in leaf.chunks(2).zip(&mut *words) {
-        let (first, second) = (pair[0].0, pair.get(1).unwrap_or(&NONE).0);
-        let mut packed = [0; LEAF];
-        for lane in 0..LEAF {
-            let (low, high) = (first[lane] + ROUNDER, second[lane] + ROUNDER);
-            packed[lane] = (low.to_bits() & 0xffff | high.to_bits() << 16) as i32;
+pub(super) fn round_leaf<S: Simd>(simd: S, leaf: &[Lanes], words: &mut [Words]) -> f64 {
+    let (zero, (pairs, rest)) =
+        (f64x8::splat(simd, 0.0), words.split_at_mut(leaf.len().div_ceil(2)));
+    let mut worst = zero;
+    for at in (0..LEAF).step_by(8) {
+        let (mut lengths, mut errors) = (zero, zero);
+        for (pair, words) in leaf.chunks(2).zip(&mut *pairs) {
+            let first = f64x8::from_slice(simd, &pair[0].0[at..][..8]);
+            let second =
+                if pair.len() == 2 { f64x8::from_slice(simd, &pair[1].0[at..][..8]) } else { zero };
+            let (low, high) = (first + ROUNDER, second + ROUNDER);
+            let packed = low.bitcast::<u64x8<S>>() & 0xffff | high.bitcast::<u64x8<S>>() << 16;
+            store_low_halves(packed, &mut words.0[at..][..8]);
             let (low, high) = (low - ROUNDER, high - ROUNDER);
-            lengths[lane] += low * low + high * high;
-            errors[lane] += (first[lane] - low).powi(2) + (second[lane] - high).powi(2);
+            lengths += low * low + high * high;
+            errors += (first - low) * (first - low) + (second - high) * (second - high);
         }
-        words.0 = packed;
+        store_low_halves((lengths + ROUNDER).bitcast::<u64x8<S>>(), &mut rest[0].0[at..][..8]);
+        worst = worst.max(errors);
     }
-    for (word, length) in words[leaf.len().div_ceil(2)].0.iter_mut().zip(lengths) {
-        *word = (length + ROUNDER).to_bits() as i32;
-    }
-    // The bits of numbers that are not negative are in their order.
-    f64::from_bits(errors.iter().fold(0, |most, error| most.max(error.to_bits())))
+    worst.reduce_max()
+}
+
+#[inline(always)]
+fn store_low_halves<S: Simd>(values: u64x8<S>, out: &mut [i32]) {
+    let halves = values.simd.split_i32x16(values.bitcast::<i32x16<S>>());
+    halves.0.unzip_low(halves.1).store_slice(out);
 }

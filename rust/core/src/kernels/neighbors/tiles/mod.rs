@@ -14,10 +14,12 @@ mod pool;
 mod product;
 mod short;
 mod sketch;
+mod stream;
 
 pub(super) use count::count;
-pub(super) use nearest::{Tiles, stream};
+pub(super) use nearest::Tiles;
 pub(super) use short::is_short;
+pub(super) use stream::stream;
 
 use std::ops::Range;
 

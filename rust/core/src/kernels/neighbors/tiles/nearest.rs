@@ -1,4 +1,4 @@
-//! Nearest neighbours by tiles. The smaller side is encoded whole and the larger streams past it.
+//! Nearest neighbours by tiles. The rows are encoded whole.
 
 use std::ops::Range;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -20,7 +20,7 @@ use crate::kernels::neighbors::queries::{Demand, Origin, Queries};
 use crate::kernels::neighbors::search::Nearest;
 use crate::{Context, Result};
 
-const STAGE: &str = "finding neighbours";
+pub(super) const STAGE: &str = "finding neighbours";
 
 /// Encoded rows.
 pub(in crate::kernels::neighbors) struct Tiles {
@@ -29,10 +29,10 @@ pub(in crate::kernels::neighbors) struct Tiles {
 }
 
 /// Pools that several workers fill. The outcome is exact, so their order does not show in it.
-struct Pools<'f>(Vec<Mutex<Pool<'f>>>);
+pub(super) struct Pools<'f>(Vec<Mutex<Pool<'f>>>);
 
 impl<'f> Pools<'f> {
-    fn new(job: &Job, queries: &Codes, found: &'f mut Nearest) -> Result<Self> {
+    pub fn new(job: &Job, queries: &Codes, found: &'f mut Nearest) -> Result<Self> {
         let mut pools = buffer::with_capacity(job.queries.len().div_ceil(LEAF))?;
         for (panel, out) in queries.panels(queries.rows()).zip(found.chunks_mut(LEAF)) {
             pools.push(Mutex::new(Pool::new(job, panel, out)?));
@@ -41,11 +41,11 @@ impl<'f> Pools<'f> {
     }
 
     #[inline(always)]
-    fn lock(&self, panel: Panel) -> MutexGuard<'_, Pool<'f>> {
+    pub fn lock(&self, panel: Panel) -> MutexGuard<'_, Pool<'f>> {
         self.0[panel.first_row / LEAF].lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn finish(self, job: &Job, context: &Context) -> Result<()> {
+    pub fn finish(self, job: &Job, context: &Context) -> Result<()> {
         let pools = self
             .0
             .into_iter()
@@ -170,42 +170,8 @@ impl Tiles {
     }
 }
 
-/// Encodes the rows a block at a time and shows each block to all queries, so the table is not copied.
-pub(in crate::kernels::neighbors) fn stream(
-    space: &Space,
-    queries: &Queries,
-    found: &mut Nearest,
-    context: &Context,
-) -> Result<()> {
-    let demand = queries.demand(found.k());
-    let (grid, alone) = (Grid::for_search(space, demand, context)?, context.for_work(0));
-    let asking = Codes::of_all(&grid, queries.space, context)?;
-    let slack = Slack::of(asking.error, grid.worst_error);
-    let job = Job { rows: space, queries, scale: grid.scale, slack, k: found.k() };
-    let pools = Pools::new(&job, &asking, found)?;
-    let stage = context.stage(STAGE, space.n_rows());
-    let tasks = blocks(space.n_rows(), block_rows(&grid)).enumerate();
-    context.fold(
-        tasks,
-        || Ok((job.bench()?, Codes::default())),
-        |(bench, codes), (task, rows)| {
-            codes.fill(&grid, space, rows.clone(), &alone)?;
-            // Workers start at different pools, so that they seldom wait for each other.
-            let start = task % context.threads() * pools.0.len() / context.threads() * LEAF;
-            for panel in asking.panels(start..queries.len()).chain(asking.panels(0..start)) {
-                if panel.first_row % (64 * LEAF) == 0 {
-                    context.check()?;
-                }
-                sweep(&job, bench, (panel, &mut pools.lock(panel)), codes, rows.clone());
-            }
-            stage.advance(rows.len())
-        },
-    )?;
-    pools.finish(&job, context)
-}
-
 /// Shows a block of rows to a panel of queries.
-fn sweep(
+pub(super) fn sweep(
     job: &Job,
     bench: &mut Bench,
     (panel, pool): (Panel, &mut Pool),

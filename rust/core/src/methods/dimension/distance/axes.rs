@@ -23,7 +23,7 @@ const SAMPLED: usize = 1024;
 /// A table with no more rows than this has all of its repeats merged.
 const SHORT_TABLE: usize = 4 * SAMPLED;
 /// From this width, finding the repeats costs less than the axes.
-const WIDE_TABLE: usize = 32;
+const WIDE_TABLE: usize = 24;
 
 pub(super) struct Axes {
     /// Each axis's variance as a share of the first's. Empty if there are too few rows, as the last note says.

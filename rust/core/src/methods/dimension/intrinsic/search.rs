@@ -7,7 +7,7 @@ use crate::base::buffer;
 use crate::base::random::mix;
 use crate::base::simd::vectorized;
 use crate::kernels::geometry::{Metric, Space, dot};
-use crate::kernels::neighbors::{Crowd, Wanted, measure_ahead, most_neighbors};
+use crate::kernels::neighbors::{Crowd, Wanted, measure_ahead, most_neighbors, nearest_of_sets};
 use crate::kernels::rows::{Sample, sampled_note};
 use crate::methods::dimension::distance::Neighborhoods;
 use crate::{Context, Note, Result};
@@ -90,20 +90,26 @@ impl<'a> Search<'a> {
         let pool = from_centre_out(space, POOL.max(n_rows / THINNING), seed, context)?;
         let width = if space.metric() == Metric::Precomputed { 1 } else { space.n_columns() };
         let n_queries = query_count(n_rows, width);
-        let search = |count: usize, most: usize| {
+        let mut sets = Vec::new();
+        // If the middle search asks about every row, it serves as the near one too.
+        let near = (n_queries / 4 < n_rows).then_some((n_queries, PATCH_RANK));
+        for (count, most) in near.into_iter().chain([(n_queries / 4, MIDDLE_RANK)]) {
             let rows = if count < n_rows {
                 evenly(&pool, count, seed)?
             } else {
                 buffer::collect(0..n_rows)?
             };
-            Layer::find(space, rows, most, theiler, context)
+            sets.push((rows, rank(most, n_rows, theiler)));
+        }
+        sets.push((evenly(&pool, ANCHORS, seed)?, rank(FAR_RANK, n_rows, theiler)));
+        let found = nearest_of_sets(space, &sets, theiler, context)?;
+        let layer = |((queries, _), nearest)| Layer {
+            space: space.clone(),
+            found: Arc::new(Neighborhoods { queries, nearest }),
         };
-        let middle = search(n_queries / 4, MIDDLE_RANK)?;
-        let near =
-            if n_queries / 4 < n_rows { search(n_queries, PATCH_RANK)? } else { middle.clone() };
-
-        let anchors = evenly(&pool, ANCHORS, seed)?;
-        let mut far = vec![Layer::find(space, anchors, FAR_RANK, theiler, context)?];
+        let mut layers: Vec<Layer> = sets.into_iter().zip(found).map(layer).collect();
+        let mut far = layers.split_off(layers.len() - 1);
+        let (near, middle) = (layers[0].clone(), layers[layers.len() - 1].clone());
         for size in layer_sizes(n_rows, theiler) {
             let thinned = space.select_rows(evenly(&pool, size, seed)?);
             let anchors = evenly(&buffer::collect(0..size)?, ANCHORS, seed)?;
