@@ -1,9 +1,9 @@
 //! Each column's least and greatest value, in one pass that also finds non-finite cells.
 
 use super::buffer;
+use super::copy::prefetch_ahead;
 use super::parallel::{BLOCK_VALUES, blocks};
 use super::points::Points;
-use super::read::prefetch_ahead;
 use super::simd::vectorized;
 use crate::{Context, Float, Result};
 

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use ndarray::ArrayView2;
 
 use super::chunks::{Fetched, Kept};
+use super::copy::CACHE_LINE;
 use super::note::listed;
 use super::parallel::{blocks, rows_per_block};
-use super::read::CACHE_LINE;
 use super::simd::prefetch;
 use super::table::{Number, with_view};
 use crate::{Float, Table};

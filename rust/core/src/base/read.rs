@@ -2,36 +2,14 @@
 
 use std::ops::Range;
 
-use fearless_simd::Simd;
-use ndarray::{Array2, ArrayView1, ArrayView2, s};
+use ndarray::{Array2, s};
 
 use super::buffer;
-use super::parallel::{blocks, rows_per_block};
+use super::copy::{Span, gather, read_block};
+use super::parallel::rows_per_block;
 use super::points::Points;
-use super::simd::{prefetch, vectorized};
 use super::table::{Number, with_view};
-use super::transpose::transpose_lines;
 use crate::{Context, Float, Result};
-
-pub(super) const CACHE_LINE: usize = 64;
-/// From this many values a run is worth a call of its own, and vectors.
-const LONG_RUN: usize = 16;
-
-/// Some positions along an axis of the points, and the choice that they count within.
-#[derive(Clone, Copy)]
-struct Span<'c> {
-    first: usize,
-    len: usize,
-    chosen: Option<&'c [usize]>,
-}
-
-impl Span<'_> {
-    /// Where the `i`-th of them is in the table.
-    #[inline(always)]
-    fn stored(self, i: usize) -> usize {
-        self.chosen.map_or(self.first + i, |chosen| chosen[self.first + i])
-    }
-}
 
 impl<'a> Points<'a> {
     fn row_span(&self, first: usize, len: usize) -> Span<'_> {
@@ -142,149 +120,9 @@ impl<'a> Points<'a> {
     }
 }
 
-/// Writes the values at `along` of each of the view's rows at `lines`, `stride` apart.
-fn read_block<T: Number, F: Float>(
-    view: ArrayView2<T>,
-    lines: Span,
-    along: Span,
-    stride: usize,
-    out: &mut [F],
-) {
-    const STRIP: usize = 64;
-    if lines.len == 0 || along.len == 0 {
-        return;
-    }
-    if let (Some(values), None) = (view.to_slice(), along.chosen) {
-        let step = view.ncols();
-        if lines.chosen.is_none() && along.len == step && stride == step {
-            let (values, out) = (&values[lines.first * step..], &mut out[..lines.len * step]);
-            return vectorized!(_ => convert(values, out));
-        }
-        vectorized!(_ => for i in 0..lines.len {
-            let line = &values[lines.stored(i) * step..][..step];
-            convert_run(&line[along.first..], &mut out[i * stride..][..along.len]);
-        });
-    } else if let (Some(values), None) = (view.t().to_slice(), lines.chosen) {
-        let step = view.nrows();
-        vectorized!(simd => read_across(simd, (values, step), lines, along, stride, out));
-    } else if along.len >= LONG_RUN
-        && (view.nrows() < LONG_RUN || view.strides()[1].abs() <= view.strides()[0].abs())
-    {
-        for i in 0..lines.len {
-            gather(view.row(lines.stored(i)), along, &mut out[i * stride..][..along.len]);
-        }
-    } else {
-        let mut values = [F::of(0.0); STRIP];
-        for strip in blocks(lines.len, STRIP) {
-            let part = Span { first: lines.first + strip.start, len: strip.len(), ..lines };
-            for j in 0..along.len {
-                gather(view.column(along.stored(j)), part, &mut values[..part.len]);
-                strip.clone().zip(&values).for_each(|(i, &x)| out[i * stride + j] = x);
-            }
-        }
-    }
-}
-
-/// The same where memory runs the other way, with `step` values for each position of `along`.
-#[inline(always)]
-fn read_across<S: Simd, T: Number, F: Float>(
-    simd: S,
-    (values, step): (&[T], usize),
-    lines: Span,
-    along: Span,
-    stride: usize,
-    out: &mut [F],
-) {
-    const VALUES_AHEAD: usize = 1024;
-    match (step, along.chosen.is_none() && lines.len == step) {
-        (2, true) => {
-            return split::<T, F, 2>(&values[2 * along.first..][..2 * along.len], stride, out);
-        }
-        (3, true) => {
-            return split::<T, F, 3>(&values[3 * along.first..][..3 * along.len], stride, out);
-        }
-        _ => {}
-    }
-    // What is read next: the rest of a stored line, or else later ones.
-    let ahead = if lines.len < step { lines.len } else { VALUES_AHEAD.max(8 * step) };
-    let (shape, reading) = ((along.len, lines.len), (|x: T| F::of(x.as_f64()), ahead));
-    let values = &values[lines.first..];
-    transpose_lines(
-        simd,
-        #[inline(always)]
-        |j| &values[along.stored(j) * step..],
-        shape,
-        reading,
-        stride,
-        out,
-    );
-}
-
-/// Transposes lines that are too short for a square. The compiler vectorises a constant length.
-#[inline(always)]
-fn split<T: Number, F: Float, const LEN: usize>(values: &[T], stride: usize, out: &mut [F]) {
-    let (lines, mut runs) = (values.as_chunks::<LEN>().0, out.chunks_mut(stride));
-    let runs: [_; LEN] =
-        std::array::from_fn(|_| &mut runs.next().unwrap_or_default()[..lines.len()]);
-    for (first, lines) in (0..).step_by(4 * LONG_RUN).zip(lines.chunks(4 * LONG_RUN)) {
-        prefetch_ahead(lines.as_flattened());
-        for j in 0..LEN {
-            for (to, line) in runs[j][first..].iter_mut().zip(lines) {
-                *to = F::of(line[j].as_f64());
-            }
-        }
-    }
-}
-
-/// For a pass through memory in short steps: asks for as much as `values`, some way on.
-#[inline(always)]
-pub(crate) fn prefetch_ahead<T>(values: &[T]) {
-    const BYTES_AHEAD: usize = 4096;
-    for at in (0..values.len()).step_by(CACHE_LINE / size_of::<T>()) {
-        prefetch(values, at + BYTES_AHEAD / size_of::<T>());
-    }
-}
-
-fn gather<T: Number, F: Float>(line: ArrayView1<T>, span: Span, out: &mut [F]) {
-    let range = span.first..span.first + span.len;
-    match (span.chosen, line.as_slice()) {
-        (Some(chosen), _) => {
-            out.iter_mut().zip(&chosen[range]).for_each(|(x, &i)| *x = F::of(line[i].as_f64()));
-        }
-        (None, Some(line)) if span.len < LONG_RUN => convert(&line[range], out),
-        (None, Some(line)) => vectorized!(_ => convert_run(&line[span.first..], out)),
-        (None, None) => out.iter_mut().zip(range).for_each(|(x, i)| *x = F::of(line[i].as_f64())),
-    }
-}
-
-#[inline(always)]
-fn convert<T: Number, F: Float>(values: &[T], out: &mut [F]) {
-    for (x, value) in out.iter_mut().zip(values) {
-        *x = F::of(value.as_f64());
-    }
-}
-
-/// Converts the start of a line, and fetches as much again of it: the processor does not follow
-/// many columns by itself.
-#[inline(always)]
-fn convert_run<T: Number, F: Float>(line: &[T], out: &mut [F]) {
-    let len = out.len();
-    if line.len() <= len {
-        return convert(&line[..len], out);
-    }
-    let (runs, rest) = out.as_chunks_mut::<LONG_RUN>();
-    for (out, values) in runs.iter_mut().zip(line.as_chunks::<LONG_RUN>().0) {
-        for at in (0..LONG_RUN).step_by(CACHE_LINE / size_of::<T>()) {
-            prefetch(values, len + at);
-        }
-        *out = values.map(|value| F::of(value.as_f64()));
-    }
-    convert(&line[len - rest.len()..], rest);
-}
-
 #[cfg(test)]
 mod tests {
-    use ndarray::{Axis, ShapeBuilder};
+    use ndarray::{ArrayView2, Axis, ShapeBuilder};
 
     use super::*;
 
@@ -292,7 +130,7 @@ mod tests {
         let (expected, (n_rows, width)) = (expected.mapv(|x| F::of(x.into())), expected.dim());
         assert_eq!(points.to_array::<F>(&Context::new()).unwrap(), expected);
         for (rows, first) in [(0..n_rows, 0), (3..n_rows - 2, width / 2), (9..14, 0)] {
-            let mut out = Array2::zeros((width - first, n_rows));
+            let mut out = Array2::<F>::zeros((width - first, n_rows));
             points.read_some_columns(
                 rows.clone(),
                 first..width,

@@ -19,5 +19,5 @@ pub(crate) use scaling::ColumnScaling;
 pub use space::Metric;
 pub(crate) use space::Space;
 pub(crate) use spectra::patch_spectra;
-pub(crate) use sums::{BAND, KnownSums, PairSums};
+pub(crate) use sums::{BAND, PairSums};
 pub use units::Standardize;

@@ -78,11 +78,13 @@ fn sharpness(space: &Space, spreads: &[f64], round_off: f64) -> Vec<f64> {
     (0..space.n_columns()).map(|j| 1.0 / tolerance(j).max(1e-280)).collect()
 }
 
+/// In this order the first two fields are read as one key when sorting.
 #[derive(Clone, Copy)]
+#[repr(C)]
 struct Mark {
+    row: u32,
     along: u32,
     across: u32,
-    row: u32,
 }
 
 fn in_table(space: &Space, sharpness: &[f64], context: &Context) -> Result<Found> {

@@ -33,16 +33,19 @@ pub(crate) fn batch_eigenvalues(
     context: &Context,
 ) -> Result<Vec<Eight>> {
     let (mut values, mut squares) = (buffer::zeros::<Eight>(size)?, buffer::zeros::<Eight>(size)?);
-    for last in (1..size).rev() {
+    let mut room = buffer::zeros::<Eight>(3 * size)?;
+    for last in (0..size).rev() {
         if last % 8 == 0 {
             context.check()?;
         }
         let (rest, row) = lower.split_at_mut(triangle(last));
+        let square =
+            vectorized!(simd => reflect(simd, rest, &mut row[..=last], &mut room).to_array());
         values[last] = row[last];
-        let (row, room) = (&mut row[..last], &mut values[..last]);
-        squares[last - 1].0 = vectorized!(simd => reflect(simd, rest, row, room).to_array());
+        if last > 0 {
+            squares[last - 1].0 = square;
+        }
     }
-    values[0] = lower[0];
     diagonalize(&mut values, &mut squares)?;
     vectorized!(simd => for next in 1..size {
         let mut least = load(simd, &values[next]);
@@ -55,33 +58,43 @@ pub(crate) fn batch_eigenvalues(
     Ok(values)
 }
 
-/// Applies to `rest` the Householder reflection that leaves `row` only its last entry, and returns
-/// that entry's square.
+/// Finds the Householder reflection that leaves `row` one entry before its diagonal, and returns
+/// that entry's square. `room` carries the reflection to the next call, which applies it in the same
+/// pass over `rest` that prepares its own.
 #[inline(always)]
 fn reflect<S: Simd>(
     simd: S,
     rest: &mut [Eight],
     row: &mut [Eight],
-    image: &mut [Eight],
+    room: &mut [Eight],
 ) -> f64x8<S> {
-    let (size, zero) = (row.len(), f64x8::splat(simd, 0.0));
-    let mut square = zero;
+    let (size, zero, third) = (row.len() - 1, f64x8::splat(simd, 0.0), room.len() / 3);
+    let (normal, room) = room.split_at_mut(third);
+    let (change, image) = room.split_at_mut(third);
+    let (own_normal, own_change) = (load(simd, &normal[size]), load(simd, &change[size]));
+    for ((entry, normal), change) in row.iter_mut().zip(&*normal).zip(&*change) {
+        entry.0 = moved(simd, entry, [own_normal, own_change], [normal, change]).to_array();
+    }
+    let (row, mut square) = (&mut row[..size], zero);
     for x in &*row {
         square = load(simd, x).mul_add(load(simd, x), square);
     }
-    if size == 1 {
-        return square;
-    }
-    let end = load(simd, &row[size - 1]);
+    let Some(last) = row.last_mut() else { return square };
+    let end = load(simd, last);
     let length = square.sqrt().copysign(end);
-    row[size - 1].0 = (end + length).to_array();
+    last.0 = (end + length).to_array();
     let weight = square.simd_gt(TINY).select(end.mul_add(length, square).recip(), zero);
     for i in 0..size {
-        let (line, own) = (&rest[triangle(i)..][..=i], load(simd, &row[i]));
-        let mut sums = [load(simd, &line[i]) * own, zero];
-        for ((entry, other), image) in line[..i].iter().zip(&*row).zip(&mut *image) {
-            let entry = load(simd, entry);
-            sums = [sums[1], entry.mul_add(load(simd, other), sums[0])];
+        let (line, own) = (&mut rest[triangle(i)..][..=i], load(simd, &row[i]));
+        let pending = [load(simd, &normal[i]), load(simd, &change[i])];
+        let diagonal = moved(simd, &line[i], pending, [&normal[i], &change[i]]);
+        line[i].0 = diagonal.to_array();
+        let mut sums = [diagonal * own, zero];
+        let (normal, change, row) = (&normal[..i], &change[..i], &row[..i]);
+        for (j, (to, image)) in line[..i].iter_mut().zip(&mut image[..i]).enumerate() {
+            let entry = moved(simd, to, pending, [&normal[j], &change[j]]);
+            to.0 = entry.to_array();
+            sums = [sums[1], entry.mul_add(load(simd, &row[j]), sums[0])];
             image.0 = entry.mul_add(own, load(simd, image)).to_array();
         }
         image[i].0 = (sums[0] + sums[1]).to_array();
@@ -92,16 +105,17 @@ fn reflect<S: Simd>(
     }
     let along = along * weight * 0.5;
     for i in 0..size {
-        let own = load(simd, &row[i]);
-        let change = (along * own - load(simd, &image[i])) * weight;
-        image[i].0 = change.to_array();
-        for ((entry, other), image) in rest[triangle(i)..][..=i].iter_mut().zip(&*row).zip(&*image)
-        {
-            let moved = own.mul_add(load(simd, image), load(simd, entry));
-            entry.0 = change.mul_add(load(simd, other), moved).to_array();
-        }
+        change[i].0 = ((along * load(simd, &row[i]) - load(simd, &image[i])) * weight).to_array();
+        normal[i] = row[i];
     }
     square
+}
+
+/// An entry after a reflection, from the normal and the change at its row and at its column.
+#[inline(always)]
+fn moved<S: Simd>(simd: S, entry: &Eight, down: [f64x8<S>; 2], across: [&Eight; 2]) -> f64x8<S> {
+    let half_way = down[0].mul_add(load(simd, across[1]), load(simd, entry));
+    down[1].mul_add(load(simd, across[0]), half_way)
 }
 
 /// Leaves the eigenvalues of tridiagonal matrices on their `diagonal`, in no order. `squares` are

@@ -12,6 +12,9 @@ use super::product::{as_faer, as_faer_mut, claim_packing_buffer};
 use crate::Result;
 use crate::base::simd::vectorized;
 
+/// The products of so many rows with so many others fit the registers.
+const SIDE: usize = 3;
+
 /// Adds the products of the first `count` columns of `rows`. Both have `stride` values in a row, a
 /// multiple of [`LANES`], and `sums` has `count` rows, rounded up likewise.
 pub(crate) fn add_column_products(sums: &mut [f64], rows: &[f64], count: usize, stride: usize) {
@@ -44,9 +47,14 @@ pub(crate) fn add_row_products(mut sums: ArrayViewMut2<f64>, rows: ArrayView2<f6
     if rows.nrows() <= FEW_ROWS {
         let row =
             |i: usize| rows.index_axis_move(ndarray::Axis(0), i).to_slice().unwrap_or_default();
-        for (i, j) in (0..rows.nrows()).flat_map(|i| (0..=i).map(move |j| (i, j))) {
-            let (a, b) = (row(i), row(j));
-            sums[(i, j)] += vectorized!(simd => fused_dot(simd, a, b));
+        let (count, starts) = (rows.nrows(), (0..rows.nrows()).step_by(SIDE));
+        let band = |first: usize| std::array::from_fn(|i| row((first + i).min(count - 1)));
+        for (down, across) in starts.flat_map(|i| (0..=i).step_by(SIDE).map(move |j| (i, j))) {
+            let (a, b) = (band(down), band(across));
+            let products = vectorized!(simd => band_products(simd, a, b));
+            for (i, line) in (down..count).zip(products) {
+                (across..count).zip(line).for_each(|(j, product)| sums[(i, j)] += product);
+            }
         }
         return Ok(());
     }
@@ -58,16 +66,32 @@ pub(crate) fn add_row_products(mut sums: ArrayViewMut2<f64>, rows: ArrayView2<f6
 }
 
 #[inline(always)]
-fn fused_dot<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
-    let width = S::f64s::LEN;
-    let (a, b) = (a.chunks_exact(4 * width), b.chunks_exact(4 * width));
-    let rest: f64 = a.remainder().iter().zip(b.remainder()).map(|(a, b)| a * b).sum();
-    let mut sums = [S::f64s::splat(simd, 0.0); 4];
-    for (a, b) in a.zip(b) {
-        for (i, sum) in sums.iter_mut().enumerate() {
-            let a = S::f64s::from_slice(simd, &a[i * width..][..width]);
-            *sum = a.mul_add(S::f64s::from_slice(simd, &b[i * width..][..width]), *sum);
+fn band_products<'r, S: Simd>(
+    simd: S,
+    mut a: [&'r [f64]; SIDE],
+    mut b: [&'r [f64]; SIDE],
+) -> [[f64; SIDE]; SIDE] {
+    let (width, len) = (S::f64s::LEN, a[0].len());
+    for row in a.iter_mut().chain(&mut b) {
+        *row = &row[..len];
+    }
+    let (mut sums, mut at) = ([[S::f64s::splat(simd, 0.0); SIDE]; SIDE], 0);
+    while width <= len && at <= len - width {
+        for i in 0..SIDE {
+            let own = S::f64s::from_slice(simd, &a[i][at..at + width]);
+            for j in 0..SIDE {
+                sums[i][j] =
+                    own.mul_add(S::f64s::from_slice(simd, &b[j][at..at + width]), sums[i][j]);
+            }
+        }
+        at += width;
+    }
+    let mut products = [[0.0; SIDE]; SIDE];
+    for i in 0..SIDE {
+        for j in 0..SIDE {
+            products[i][j] =
+                (at..len).fold(sums[i][j].reduce_sum(), |sum, at| sum + a[i][at] * b[j][at]);
         }
     }
-    (sums[0] + sums[1] + sums[2] + sums[3]).reduce_sum() + rest
+    products
 }

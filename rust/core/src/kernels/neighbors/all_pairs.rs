@@ -1,5 +1,8 @@
 //! Measuring every pair of a short, wide table once. Searches, counts and patches then look them up.
 
+use fearless_simd::Simd;
+
+use super::glance::neighbors_are_distinct;
 use super::leaf::{self, LEAF, Lanes, Norm, TOGETHER, add_each, with_norm};
 use super::pairs::{Bins, Radii};
 use crate::base::buffer;
@@ -26,17 +29,29 @@ pub(super) fn fits(space: &Space) -> bool {
 }
 
 /// Measures all pairs ahead of several searches and many patches, if that costs less than they would.
+/// Later distances in this space may then differ from the definition in their last bits.
 pub(crate) fn measure_ahead(space: &Space, context: &Context) -> Result<()> {
     const FEWEST_COLUMNS: usize = 64;
+    /// With more rows it takes the large patches of a high dimension to pay for all pairs.
+    const ALWAYS_ROWS: usize = 1400;
     let is_wide = space.n_columns() >= FEWEST_COLUMNS.max(space.n_rows() / 8);
-    if is_wide && fits(space) && space.known_sums().is_none() {
-        space.keep_sums(measure(space, context)?)?;
+    if is_wide
+        && fits(space)
+        && space.known_sums().is_none()
+        && (space.n_rows() <= ALWAYS_ROWS || !neighbors_are_distinct(space, context)?)
+    {
+        let is_fused = Norm::of(space.metric()) == Norm::Squares;
+        space.keep_sums(measure_by(space, is_fused, context)?)?;
     }
     Ok(())
 }
 
 /// A place without a row holds NaN.
 pub(super) fn measure(space: &Space, context: &Context) -> Result<PairSums> {
+    measure_by(space, false, context)
+}
+
+fn measure_by(space: &Space, is_fused: bool, context: &Context) -> Result<PairSums> {
     let (n_rows, width, norm) = (space.n_rows(), space.n_columns(), Norm::of(space.metric()));
     let (mut sums, mut staged) = (PairSums::zeros(n_rows)?, Vec::new());
     let rows = buffer::collect(space.each_row(0..n_rows, &mut staged)?)?;
@@ -49,7 +64,11 @@ pub(super) fn measure(space: &Space, context: &Context) -> Result<PairSums> {
         for strip in blocks(width, STRIP_COLUMNS) {
             let leaf = buffer::scratch(leaf, strip.len())?;
             leaf::fill(leaf, rows.iter().take(LEAF).map(|row| &row[strip.clone()]));
-            add_strip(norm, rows, strip.start, leaf, sums);
+            if is_fused {
+                vectorized!(simd => add_strip::<_, true>(simd, Norm::Squares, rows, strip.start, leaf, sums));
+            } else {
+                vectorized!(simd => with_norm!(norm, norm => add_strip::<_, false>(simd, norm, rows, strip.start, leaf, sums)));
+            }
             stage.advance(sums.len() / LEAF)?;
         }
         sums[rows.len()..].fill(Lanes([f64::NAN; LEAF]));
@@ -59,15 +78,23 @@ pub(super) fn measure(space: &Space, context: &Context) -> Result<PairSums> {
 }
 
 /// Takes into each row's sums the columns that `leaf` holds, which start at `first`.
-fn add_strip(norm: Norm, rows: &[&[f64]], first: usize, leaf: &[Lanes], sums: &mut [Lanes]) {
+#[inline(always)]
+fn add_strip<S: Simd, const FUSED: bool>(
+    simd: S,
+    norm: Norm,
+    rows: &[&[f64]],
+    first: usize,
+    leaf: &[Lanes],
+    sums: &mut [Lanes],
+) {
     let groups = (0..rows.len()).step_by(TOGETHER).zip(sums.as_chunks_mut::<TOGETHER>().0);
-    vectorized!(simd => with_norm!(norm, norm => for (row, sums) in groups {
+    for (row, sums) in groups {
         for next in rows.iter().skip(row + TOGETHER).take(TOGETHER) {
             (0..leaf.len()).step_by(LANES).for_each(|at| prefetch(next, first + at));
         }
         let points = std::array::from_fn(|i| &rows[(row + i).min(rows.len() - 1)][first..]);
-        add_each(simd, norm, points, leaf, sums);
-    }));
+        add_each::<S, FUSED>(simd, norm, points, leaf, sums);
+    }
 }
 
 /// Ordered pairs of one of the `chosen` rows, or of any, and any row.

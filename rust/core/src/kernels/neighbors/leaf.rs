@@ -126,23 +126,23 @@ pub(super) fn measure_each<S: Simd, const N: usize>(
     limits: [f64; N],
     out: &mut [Lanes; N],
 ) -> [u32; N] {
-    sum_each::<S, N, false>(simd, norm, points, leaf, limits, out)
+    sum_each::<S, N, false, false>(simd, norm, points, leaf, limits, out)
 }
 
-/// Takes further columns into such sums.
+/// Takes further columns into such sums. `FUSED` squares are quicker, but differ in the last bits.
 #[inline(always)]
-pub(super) fn add_each<S: Simd>(
+pub(super) fn add_each<S: Simd, const FUSED: bool>(
     simd: S,
     norm: Norm,
     points: [&[f64]; TOGETHER],
     leaf: &[Lanes],
     sums: &mut [Lanes; TOGETHER],
 ) {
-    sum_each::<S, TOGETHER, true>(simd, norm, points, leaf, [0.0; TOGETHER], sums);
+    sum_each::<S, TOGETHER, true, FUSED>(simd, norm, points, leaf, [0.0; TOGETHER], sums);
 }
 
 #[inline(always)]
-fn sum_each<S: Simd, const N: usize, const RESUMES: bool>(
+fn sum_each<S: Simd, const N: usize, const RESUMES: bool, const FUSED: bool>(
     simd: S,
     norm: Norm,
     points: [&[f64]; N],
@@ -160,7 +160,7 @@ fn sum_each<S: Simd, const N: usize, const RESUMES: bool>(
     }
     // Some processors add and multiply in separate units. Taking half of the differences as
     // `x * 1 - y`, which has the same bits, keeps both kinds busy.
-    let one = (RESUMES && width >= 4).then(|| std::hint::black_box(1.0));
+    let one = (RESUMES && !FUSED && width >= 4).then(|| std::hint::black_box(1.0));
     for first in (0..LEAF).step_by(chains * width) {
         let mut sums = [[S::f64s::splat(simd, 0.0); MOST_CHAINS]; N];
         if RESUMES {
@@ -178,7 +178,11 @@ fn sum_each<S: Simd, const N: usize, const RESUMES: bool>(
                         Some(one) if chain % 2 == 1 => values.mul_sub(one, point[j]),
                         _ => values - point[j],
                     };
-                    *sum = norm.add(*sum, difference);
+                    *sum = if FUSED {
+                        difference.mul_add(difference, *sum)
+                    } else {
+                        norm.add(*sum, difference)
+                    };
                 }
             }
         }

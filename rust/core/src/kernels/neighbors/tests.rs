@@ -128,7 +128,7 @@ proptest! {
 
 #[test]
 fn kept_sums_serve_any_choice_of_their_rows() {
-    let (x, context) = (table(1, (90, 300), 3), Context::new());
+    let (x, context) = (table(0, (90, 300), 3).mapv(|x| (3.0 * x).floor()), Context::new());
     let fresh = || Space::of_coordinates(Points::new(&x), Metric::Euclidean);
     let (space, measured) = (fresh(), Vec::from_iter((0..80).rev()));
     measure_ahead(&space.select_rows(measured.clone()), &context).unwrap();
