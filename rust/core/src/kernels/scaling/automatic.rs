@@ -24,6 +24,8 @@ pub(crate) struct Tuning {
     pub drift_error: f64,
     /// The relative error that is left on a straight curve.
     pub least_error: f64,
+    /// The octaves of the fine end, whose steepness shows noise.
+    pub tail_octaves: f64,
     /// Whether a steep fine end may be noise.
     pub may_be_noisy: bool,
 }
@@ -36,6 +38,7 @@ impl Tuning {
         flatness: 0.25,
         drift_error: 0.5,
         least_error: 0.015,
+        tail_octaves: 1.25,
         may_be_noisy: true,
     };
 }
@@ -54,7 +57,7 @@ pub(crate) fn read_curve(whole: &ScalingCurve, rows: usize, tuning: Tuning) -> R
         return Reading::unknown(whole.x.len(), too_few_points(rows));
     };
     let plateaus = plateaus(&curve, tuning.flatness);
-    let tail = curve.slope(curve.back(finest, 1.25), finest);
+    let tail = curve.slope(curve.back(finest, tuning.tail_octaves), finest);
     // Edges steepen a curve less and less as the scale gets finer, so a level stretch rules them out.
     let least_rise = |plateau: &Plateau| (1.1 + 2.5 * plateau.bend).min(1.6);
     let above_noise = plateaus

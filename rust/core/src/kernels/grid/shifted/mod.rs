@@ -45,6 +45,7 @@ impl<'a> Ladders<'a> {
     }
 
     /// Lays two more grids at each scale, from the first rung on, until `is_last` or the finest.
+    /// Rungs beyond the last are dropped.
     /// `shift(axis, ladder)` moves the first of them, and the second lies as far from it as it can.
     pub fn climb(
         &mut self,
@@ -53,20 +54,26 @@ impl<'a> Ladders<'a> {
         context: &Context,
     ) -> Result<()> {
         let ((axes, rows), mut rung) = (self.positions.dim(), 0);
+        let by_rung = context.for_work(3 * rows);
         while rung < MOST_RUNGS {
             let cuts = Vec::from_iter((0..axes).map(|axis| self.cut(axis, rung, shift)));
             let layout = Layout::new(&cuts, rows, MOST_RUNGS - 1 - rung);
             self.sort_rows(&layout, &cuts, context)?;
             let gaps = into_gaps(&mut self.keys);
-            for halvings in 0..=layout.halvings {
-                if rung == self.rungs.len() {
-                    self.rungs.push(Rung::new(rung, rows));
-                }
-                self.rungs[rung].add(gaps, layout.widest_difference(halvings))?;
-                if is_last(&self.rungs[rung]) {
+            let (first, end) = (rung, rung + layout.halvings + 1);
+            while rung < end {
+                // Each thread takes a rung, though one of them may prove to be the last.
+                let batch = rung..end.min(rung + by_rung.threads());
+                self.rungs
+                    .extend((self.rungs.len()..batch.end).map(|height| Rung::new(height, rows)));
+                by_rung.for_each(self.rungs[batch.clone()].iter_mut(), |rung| {
+                    rung.add(gaps, layout.widest_difference(rung.height - first))
+                })?;
+                if let Some(last) = batch.clone().find(|&rung| is_last(&self.rungs[rung])) {
+                    self.rungs.truncate(last + 1);
                     return Ok(());
                 }
-                rung += 1;
+                rung = batch.end;
             }
         }
         Ok(())

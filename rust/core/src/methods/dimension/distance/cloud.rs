@@ -23,18 +23,21 @@ pub(super) struct Cloud<'a> {
     pub space: Space<'a>,
     pub theiler: usize,
     pub notes: Vec<Note>,
-    /// Distances near this show the rounding rather than the data.
-    pub resolution: f64,
     /// See [`Prepared::merged`].
     pub merged: Vec<(usize, usize)>,
-    with_repeats: Space<'a>,
-    /// Whether the rows fill the cells of their rounding, so that repeats were put back.
-    pub keeps_repeats: bool,
-    is_dithered: bool,
-    steps: Vec<f64>,
-    random_state: u64,
+    /// Every row, repeats included, and the rounding steps.
+    pub whole: Prepared<'a>,
+    /// How many repeats were put back, because they coincide by chance.
+    pub restored: usize,
+    /// The share of all pairs that should so coincide, but are not in the cloud.
+    pub missing_pairs: f64,
+    /// The share of the rounding's cells that hold a row, if the rows lie on a curve or a sheet that
+    /// cuts across them, and otherwise 0. Rounding moves such rows off it, as noise does.
+    pub blurred: f64,
+    pub is_dithered: bool,
+    pub random_state: u64,
     /// The rows of a large table. Then `space` holds only those that the last search met.
-    crowd: Option<Crowd<'a>>,
+    pub crowd: Option<Crowd<'a>>,
 }
 
 /// How many queries a search among so many rows can afford.
@@ -71,20 +74,20 @@ impl<'a> Cloud<'a> {
         mut notes: Vec<Note>,
         context: &Context,
     ) -> Result<Self> {
-        let (with_repeats, resolution) = (prepared.space.clone(), prepared.resolution());
-        let Prepared { space, steps, merged, .. } =
+        let whole = prepared.clone();
+        let Prepared { space, merged, .. } =
             if crowd.is_some() { prepared } else { prepared.merge_copies(&mut notes, context)? };
         let DistanceOptions { theiler, random_state, .. } = *options;
         Ok(Self {
             space,
             theiler,
             notes,
-            resolution,
             merged,
-            with_repeats,
-            keeps_repeats: false,
+            whole,
+            restored: 0,
+            missing_pairs: 0.0,
+            blurred: 0.0,
             is_dithered: false,
-            steps,
             random_state,
             crowd,
         })
@@ -92,6 +95,11 @@ impl<'a> Cloud<'a> {
 
     pub fn n_rows(&self) -> usize {
         self.crowd.as_ref().map_or(self.space.n_rows(), |crowd| crowd.n_rows)
+    }
+
+    /// Distances near this show the rounding rather than the data.
+    pub fn resolution(&self) -> f64 {
+        self.whole.resolution()
     }
 
     pub fn most_neighbors(&self) -> usize {
@@ -121,7 +129,7 @@ impl<'a> Cloud<'a> {
         if part.n_rows() <= size {
             return buffer::collect(0..part.n_rows());
         }
-        let mut rows = if self.keeps_repeats {
+        let mut rows = if self.restored > 0 {
             // Repeats share their contents, so only their places can tell them apart.
             let mut random = seeded(self.random_state, part.n_rows() as u64);
             rand::seq::index::sample(&mut random, part.n_rows(), size).into_vec()
@@ -152,8 +160,7 @@ impl<'a> Cloud<'a> {
         Ok(queries)
     }
 
-    /// The `k` neighbours of at most `n_queries` rows. If they lie only a few rounding steps away,
-    /// the cloud is dithered first, since ties and empty gaps would bias every estimator.
+    /// The `k` neighbours of at most `n_queries` rows. Rounding that they would feel is undone first.
     pub fn search(
         &mut self,
         k: usize,
@@ -164,45 +171,22 @@ impl<'a> Cloud<'a> {
             let queries = cloud.queries(k, n_queries, context)?;
             Neighborhoods::find(&cloud.space, queries, k, cloud.theiler, context)
         };
-        // The shares of rows that feel the rounding, and whose nearest neighbour is in the next cell.
-        let (resolution, is_all_rounded) =
-            (self.resolution, self.steps.iter().all(|&step| step > 0.0));
-        let shares = |found: &Neighborhoods| {
-            let in_cells =
-                if is_all_rounded { found.share_within(1, 1.5 * resolution) } else { 0.0 };
-            (found.share_within(k.min(16), FELT_STEPS * resolution), in_cells)
-        };
-        // Where a few queries leave no doubt, the full search is made once only.
-        let glances =
-            resolution > 0.0 && self.crowd.is_none() && self.n_rows().min(n_queries) >= 8 * GLANCE;
-        let glance = glances.then(|| search(self, GLANCE)).transpose()?.map(|found| shares(&found));
-        let in_cells = match glance {
-            Some((felt, in_cells)) if felt > 0.75 && (in_cells - 0.5).abs() > 0.25 => in_cells,
-            _ => {
-                let found = search(self, n_queries)?;
-                match shares(&found) {
-                    (felt, in_cells) if felt > 0.5 => in_cells,
-                    _ => return Ok(found),
-                }
-            }
-        };
-        // When every column is rounded, most repeats are different points in one cell.
-        self.keeps_repeats = in_cells > 0.5;
-        if self.keeps_repeats {
-            self.space = self.with_repeats.clone();
-            self.merged.clear();
-            self.notes.retain(|note| !note.code.ends_with("duplicates"));
+        if !self.is_dithered {
+            self.restore_coincidences(context)?;
         }
-        (self.space, self.is_dithered) =
-            (self.space.dithered(&self.steps, self.random_state).held(context)?, true);
-        self.crowd.iter_mut().try_for_each(|crowd| crowd.dither(self.keeps_repeats, context))?;
-        let rounded: Vec<usize> = (0..self.steps.len()).filter(|&j| self.steps[j] > 0.0).collect();
-        let message = format!(
-            "Spread the values of {} at random within their rounding steps, since neighbours are \
-             only a few steps apart; pass unrounded values if you have them.",
-            self.space.points().label(&rounded)
-        );
-        self.notes.push(Note::new("quantised", message));
+        let felt = FELT_STEPS * self.resolution();
+        if self.is_dithered || felt == 0.0 {
+            return search(self, n_queries);
+        }
+        // Where a few queries leave no doubt, the full search is made once only.
+        let glances = self.crowd.is_none() && self.n_rows().min(n_queries) >= 8 * GLANCE;
+        if !(glances && search(self, GLANCE)?.share_within(k.min(16), felt) > 0.75) {
+            let found = search(self, n_queries)?;
+            if found.share_within(k.min(16), felt) <= 0.5 {
+                return Ok(found);
+            }
+        }
+        self.dither(context)?;
         search(self, n_queries)
     }
 
@@ -223,7 +207,7 @@ impl<'a> Cloud<'a> {
             let can_halve = stride <= self.theiler
                 && half >= FEWEST_ROWS
                 && most_neighbors(half, self.theiler) >= k;
-            if can_halve && !self.is_dithered && found.come_in_runs() {
+            if can_halve && found.come_in_runs() {
                 self.space =
                     self.space.select_rows(buffer::collect((0..self.n_rows()).step_by(2))?);
                 stride *= 2;

@@ -17,6 +17,8 @@ use crate::{Context, Curve, Dimension, Note, Result, Table};
 const METHOD: &str = "correlation";
 /// Up to this size no sample decides the radii, so neither units nor row order can move them.
 const ALL_QUERIED: usize = 8192;
+/// Rounding thickens a curve or a sheet, which shows up to this many steps.
+const BLURRED_STEPS: f64 = 3.0;
 const TUNING: Tuning = Tuning { flatness: 0.35, ..Tuning::PAIRS };
 
 /// Options of [`correlation_dimension`].
@@ -117,7 +119,8 @@ fn at_chosen_radii(
     let n_queries = if cloud.n_rows() <= ALL_QUERIED { ALL_QUERIED } else { CHECKED_ROWS };
     let found = cloud.search_apart(CHECKED_NEIGHBORS, n_queries, context)?;
     let lattice = found.lattice_spacing();
-    let finest = 1.5 * cloud.resolution.max(lattice.unwrap_or(0.0));
+    let steps = if cloud.blurred > 0.0 { BLURRED_STEPS } else { 1.5 };
+    let finest = (steps * cloud.resolution()).max(1.5 * lattice.unwrap_or(0.0));
     let ladder = Ladder::climb(&cloud, found.median_distance(CHECKED_NEIGHBORS), finest, context)?;
     cloud.note_sampling(ladder.n_queries);
     let (unit, line) = (cloud.space.unit(), &ladder.line);

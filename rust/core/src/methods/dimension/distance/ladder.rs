@@ -58,7 +58,7 @@ impl Ladder {
         }
         let mut line = ScalingCurve::default();
         for (radius, &(within, total)) in radii.iter().zip(&counted).rev() {
-            let share = within as f64 / total as f64;
+            let share = within as f64 / total as f64 + cloud.missing_pairs;
             if within >= FEWEST_PAIRS && share <= LARGEST_SHARE {
                 line.push(-radius.ln(), -share.ln(), within as f64);
             }

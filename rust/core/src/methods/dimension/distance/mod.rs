@@ -11,6 +11,7 @@ mod opinion;
 mod options;
 mod pca;
 mod profile;
+mod rounding;
 mod spectrum;
 mod two_nn;
 mod verdict;

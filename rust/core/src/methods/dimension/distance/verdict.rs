@@ -80,15 +80,26 @@ fn coarseness(cloud: &Cloud, found: &Neighborhoods, rank: usize) -> Option<Note>
     if found.lattice_spacing().is_some() {
         return Some(lattice_note());
     }
-    let message = "Neighbours are under two rounding steps apart, so the rounding decides their \
-                   distances; pass unrounded values, or try correlation_dimension, which reads above them.";
-    (found.median_distance(rank) < 2.0 * cloud.resolution).then(|| Note::new("too_coarse", message))
+    // Rounding inflates an estimate by about 2.5 times the share of filled cells, over the rank.
+    let most_filled = 0.02 * rank as f64;
+    if cloud.missing_pairs * cloud.n_rows() as f64 > most_filled {
+        let message = "The values are rounded so that many rows should coincide, but those repeats are \
+                       missing, which inflates the estimate; pass them too, or try correlation_dimension.";
+        return Some(Note::new("too_coarse", message));
+    }
+    let message = "Neighbours are few rounding steps apart, so the rounding decides their distances; \
+                   pass unrounded values, or try correlation_dimension, which reads above them.";
+    (cloud.blurred > most_filled || found.median_distance(rank) < 2.0 * cloud.resolution())
+        .then(|| Note::new("too_coarse", message))
 }
 
 /// A doubt if rows' neighbours are the rows next to them in the table, as along a trajectory.
 pub(super) fn time_order(cloud: &Cloud, found: &Neighborhoods) -> Option<Note> {
     let (k, theiler) = (found.k().min(CHECKED_NEIGHBORS), cloud.theiler);
-    if cloud.n_rows() < 20 * k || cloud.keeps_repeats || found.lattice_spacing().is_some() {
+    if cloud.n_rows() < 20 * k
+        || 4 * cloud.restored > cloud.n_rows()
+        || found.lattice_spacing().is_some()
+    {
         return None;
     }
     let beside = |places: usize| found.beside(cloud.space.points(), k, theiler + places);

@@ -3,17 +3,21 @@
 use super::Counts;
 use super::curves::read;
 use super::embedding::{Embedding, embed};
-use super::ladder::{Ladder, Plan, climb};
+use super::ladder::{LINE_DIMENSION, Ladder, Plan, climb};
+use super::rounding::allow_for_rounding;
 use super::verdict::check;
 use crate::base::note::counted;
 use crate::base::validate::Validated;
 use crate::kernels::grid::Occupancy;
 use crate::kernels::rows::{Sample, duplicates_note};
-use crate::kernels::scaling::spacing;
+use crate::kernels::scaling::{Reading, spacing};
 use crate::{Context, Note, Result};
 
-/// Distinct rows to count. The second size is for dimensions that the first leaves sparse.
-const SAMPLE_SIZES: [usize; 2] = [50_000, 250_000];
+/// Distinct rows to count: of one column that fills its line, of most tables, and of those whose
+/// dimension leaves that many sparse.
+const LINE_SAMPLE: usize = 4096;
+const SMALL_SAMPLE: usize = 50_000;
+const LARGE_SAMPLE: usize = 250_000;
 const DENSE_SPACING: f64 = 0.08;
 
 pub(super) fn count(
@@ -22,15 +26,14 @@ pub(super) fn count(
     notes: &[Note],
     context: &Context,
 ) -> Result<Counts> {
-    let [small, large] = SAMPLE_SIZES;
-    let mut counted = count_sample(data, small, plan, notes.to_vec(), context)?;
-    if counted.counts.notes.iter().any(|note| note.code == "sampled") {
-        let is_dense = spacing(small, read(&counted.counts, 2.0).1.dimension) <= DENSE_SPACING;
-        if !is_dense {
-            drop(counted);
-            counted = count_sample(data, large, plan, notes.to_vec(), context)?;
+    let mut size = if data.points.n_columns() == 1 { LINE_SAMPLE } else { SMALL_SAMPLE };
+    let counted = loop {
+        let counted = count_sample(data, size, plan, notes.to_vec(), context)?;
+        match larger_sample(&counted.counts, size) {
+            Some(larger) => size = larger,
+            None => break counted,
         }
-    }
+    };
     let Counted { mut counts, embedding, thins_out } = counted;
     check(&mut counts, &embedding, thins_out, context)?;
     if counts.evenly_spaced {
@@ -41,6 +44,20 @@ pub(super) fn count(
         stop_above_the_spacing(&mut counts);
     }
     Ok(counts)
+}
+
+/// The size to count next, if a sample of `size` was too small and there are more rows.
+fn larger_sample(counts: &Counts, size: usize) -> Option<usize> {
+    if size == LARGE_SAMPLE || counts.notes.iter().all(|note| note.code != "sampled") {
+        return None;
+    }
+    let Reading { dimension, notes, doubts, .. } = read(counts, 2.0).1;
+    if size == LINE_SAMPLE {
+        let is_line = dimension > LINE_DIMENSION && notes.is_empty() && doubts.is_empty();
+        return (!is_line).then_some(SMALL_SAMPLE);
+    }
+    let is_dense = spacing(size, dimension) <= DENSE_SPACING;
+    (!is_dense).then_some(LARGE_SAMPLE)
 }
 
 /// A sample's counts, with what is needed to check them.
@@ -72,14 +89,15 @@ fn count_sample(
             ),
         ));
     }
-    let mut embedding = embed(&sampled, &data.bounds, &mut notes, context)?;
+    let mut embedding = embed(&sampled, &data.bounds, repeats > 0, &mut notes, context)?;
     let mut ladder = climb(&embedding, true, plan, context)?;
     if !ladder.thins_out && embedding.merge_copies(&mut notes, context)? {
         ladder = climb(&embedding, true, plan, context)?;
     }
     let Ladder { scales, occupancies, thins_out } = ladder;
     let (n_samples, columns) = (points.n_rows() - repeats, points.n_columns());
-    let counts = Counts { scales, occupancies, n_samples, columns, notes, ..Counts::default() };
+    let mut counts = Counts { scales, occupancies, n_samples, columns, notes, ..Counts::default() };
+    allow_for_rounding(&mut counts, &embedding.levels, plan.highest_q);
     Ok(Counted { counts, embedding, thins_out })
 }
 

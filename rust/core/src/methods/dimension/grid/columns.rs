@@ -6,7 +6,6 @@ use ndarray::Array2;
 
 use crate::base::bounds::Bounds;
 use crate::base::buffer;
-use crate::base::parallel::blocks;
 use crate::base::points::Points;
 use crate::base::simd::vectorized;
 use crate::kernels::grid::Axis;
@@ -117,16 +116,17 @@ impl<'a> UnitCube<'a> {
     }
 
     /// A row per column.
-    pub fn block(&self, rows: Range<usize>) -> Result<Array2<f64>> {
+    pub fn block(&self, rows: Range<usize>, context: &Context) -> Result<Array2<f64>> {
         // Rows that lie in one piece stay in the cache while one column after another is read.
-        let strip = if self.sample.is_column_major() { rows.len() } else { 256 };
+        let strip = if self.sample.is_column_major() { 4096 } else { 256 };
         let mut block = buffer::matrix(self.axes.len(), rows.len())?;
-        let values = block.as_slice_mut().unwrap_or_default();
-        for strip in blocks(rows.len(), strip) {
-            let columns = values.chunks_mut(rows.len()).zip(self.axes.iter().zip(&self.steps));
+        let context = context.for_work(2 * block.len());
+        let strips = block.axis_chunks_iter_mut(ndarray::Axis(1), strip).zip(rows.step_by(strip));
+        context.for_each(strips, |(mut strip, first_row)| {
+            let columns = strip.rows_mut().into_iter().zip(self.axes.iter().zip(&self.steps));
             for (column, (out, (&axis, &step))) in columns.enumerate() {
-                let out = &mut out[strip.clone()];
-                self.sample.read_column(column, rows.start + strip.start, out);
+                let out = out.into_slice().unwrap_or_default();
+                self.sample.read_column(column, first_row, out);
                 vectorized!(_ => {
                     let (axis, step) = (axis, step);
                     for value in out {
@@ -135,7 +135,8 @@ impl<'a> UnitCube<'a> {
                     }
                 });
             }
-        }
+            Ok(())
+        })?;
         Ok(block)
     }
 }

@@ -26,7 +26,12 @@ pub(super) fn curve(counts: &Counts, q: f64, scales: usize) -> ScalingCurve {
     let y = if counts.evenly_spaced {
         occupancies.iter().map(|occupancy| entropy::plain(occupancy, q)).collect()
     } else {
-        entropy::unbiased(occupancies, q)
+        let mut y = entropy::unbiased(occupancies, q);
+        // Each of the q(q − 1) / 2 pairs among q rows had that chance to be merged.
+        for (y, share) in y.iter_mut().zip(&counts.merged_shares) {
+            *y += q.max(0.0) / 2.0 * (-share).ln_1p();
+        }
+        y
     };
     let pairs = occupancies.iter().map(Occupancy::pairs);
     let precisions = if q == 2.0 {
@@ -68,11 +73,17 @@ pub(super) fn tuning(counts: &Counts, q: f64) -> Tuning {
         at_two + (at_zero - at_two) * (1.0 - q / 2.0).clamp(0.0, 1.0).sqrt()
     };
     let Tuning { octaves, flatness, drift_error, least_error, .. } = Tuning::PAIRS;
+    // A single column is straight long before its rows thin out, and its gaps can span octaves.
+    let (reach, tail_octaves) = match counts.columns {
+        1 => ((counts.rows_counted() as f64 / 250.0).max(1.0), 3.0),
+        _ => (1.0, Tuning::PAIRS.tail_octaves),
+    };
     Tuning {
         octaves: blend(octaves, 2.5),
         // Averaging over shifts leaves little noise, so the window can start further from the curved end.
-        neighbors: 4.0,
+        neighbors: 4.0 * reach,
         flatness,
+        tail_octaves,
         may_be_noisy: !counts.is_clean,
         drift_error: blend(drift_error, 1.0),
         // A high q rests on a few cells, and so on where the grid happens to cut them.

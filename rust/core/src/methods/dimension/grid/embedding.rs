@@ -8,7 +8,11 @@ use crate::base::bounds::Bounds;
 use crate::base::buffer;
 use crate::base::points::Points;
 use crate::kernels::geometry::{Metric, Prepared, Space};
+use crate::kernels::grid::rounding_steps;
 use crate::{Context, Note, Result};
+
+/// Rows that are searched for a fine rounding step, in a table without repeats and in one with them.
+const SEARCHED_ROWS: [usize; 2] = [1024, 8192];
 
 pub(super) struct Embedding {
     /// A row per axis, in the standard layout. Outliers lie outside [0, 1].
@@ -17,22 +21,32 @@ pub(super) struct Embedding {
     pub steps: Vec<f64>,
     /// The finest scale that the data's rounding allows.
     pub finest: f64,
+    /// The steps along each column from the fewest up, if different rows can coincide.
+    pub levels: Vec<f64>,
 }
 
 /// `sample` holds distinct rows in random order, within `bounds`.
 pub(super) fn embed(
     sample: &Points,
     bounds: &Bounds,
+    has_repeats: bool,
     notes: &mut Vec<Note>,
     context: &Context,
 ) -> Result<Embedding> {
-    let surveys = survey(sample, bounds, context)?;
+    let mut surveys = survey(sample, bounds, context)?;
+    let searched = SEARCHED_ROWS[usize::from(has_repeats)];
+    let steps = rounding_steps(sample, searched, |column| surveys[column].step)?;
+    surveys.iter_mut().zip(steps.iter().flatten()).for_each(|(survey, &step)| survey.step = step);
     note_columns(sample, bounds, &surveys, notes);
     let cube = UnitCube::new(sample, &surveys);
     let coarsest_step = cube.steps.iter().copied().fold(0.0, f64::max);
     let finest = ((coarsest_step.recip() - 1.0) / 4.0).max(8.0);
-    let Some(rotation) = rotation(&cube)? else {
-        return Ok(Embedding { axes: cube.block(0..sample.n_rows())?, steps: cube.steps, finest });
+    let Some(rotation) = rotation(&cube, context)? else {
+        let rounded = cube.steps.iter().filter(|&&step| steps.is_some() && step > 0.0);
+        let mut levels = Vec::from_iter(rounded.map(|step| step.recip()));
+        levels.sort_unstable_by(f64::total_cmp);
+        let axes = cube.block(0..sample.n_rows(), context)?;
+        return Ok(Embedding { axes, steps: cube.steps, finest, levels });
     };
     let message = format!(
         "Laid the grid along the {} leading principal axes, because the {} columns are many or strongly correlated.",
@@ -46,7 +60,7 @@ pub(super) fn embed(
         squares.sum::<f64>().sqrt() / width
     };
     let steps = rotation.rows().into_iter().map(step).collect();
-    Ok(Embedding { axes, steps, finest: (finest * width).max(8.0) })
+    Ok(Embedding { axes, steps, finest: (finest * width).max(8.0), levels: Vec::new() })
 }
 
 impl Embedding {

@@ -20,6 +20,8 @@ const HARMLESS_PAIRS: f64 = 5.0;
 const MOST_CLIMBS: usize = 4;
 /// The rows times the rungs that further climbs may come to. Sorting counts as ten rungs.
 const EFFORT: usize = 160_000;
+/// One column with more than this dimension is taken to fill its line.
+pub(super) const LINE_DIMENSION: f64 = 0.96;
 const FINEST_LADDER: usize = FIRST_SCALES.len() - 1;
 
 /// What the counts are for.
@@ -59,16 +61,21 @@ pub(super) fn climb(
         |rung: &Rung| rung.pairs(FINEST_LADDER) <= HARMLESS_PAIRS && rung.pairs(1) < FEWEST_PAIRS;
     ladders.climb(&shifts(0), &|rung| is_finest(rung) || is_empty(rung), context)?;
     stage.advance(1)?;
-    let thins_out = thins_out(&ladders.rungs);
-    let filled = ladders.rungs.iter().take_while(|rung| rung.pairs(0) >= 0.7 * FEWEST_PAIRS);
+    // Rows that are rounded in every column are equal or a whole step apart.
+    let thins_out = !embedding.levels.is_empty() || thins_out(&ladders.rungs);
+    // One axis has octaves to spare, and the last few would add more noise than they take away.
+    let spare = if periods.len() == 1 && thins_out { positions.ncols() / 4 } else { 0 };
+    let fewest_pairs = FEWEST_PAIRS.max(spare as f64);
+    let filled = ladders.rungs.iter().take_while(|rung| rung.pairs(0) >= 0.7 * fewest_pairs);
     let height = filled.count().max(1);
     ladders.rungs.truncate(height);
     // A few rungs on few rows are noisy, and cheap to count again.
     // High orders rest on the few fullest cells, which each shift cuts in another way.
     let (effort, fewest) = if highest_q > 2.0 { (2 * EFFORT, 2) } else { (EFFORT, 1) };
     // On one axis the window spans many octaves, whose shifts average out by themselves.
-    let most = if periods.len() == 1 && highest_q <= 2.0 { 1 } else { MOST_CLIMBS };
-    let climbs = (effort / (positions.ncols() * (height + 10))).clamp(fewest, most);
+    let needs_shifts = periods.len() > 1 || (highest_q > 2.0 && !fills_a_line(&ladders.rungs));
+    let most = if needs_shifts { MOST_CLIMBS } else { 1 };
+    let climbs = (effort / (positions.ncols() * (height + 10))).max(fewest).min(most);
     for climb in 1..climbs {
         ladders.climb(&shifts(climb), &|rung| rung.height + 1 == height, context)?;
         stage.advance(1)?;
@@ -82,13 +89,19 @@ pub(super) fn climb(
     let (mut scales, mut occupancies) = (Vec::new(), Vec::new());
     for (rung, ladder) in grids {
         let occupancy = rung.occupancy(ladder)?;
-        if rung.scale(ladder) as f64 > finest || occupancy.pairs() < FEWEST_PAIRS {
+        if rung.scale(ladder) as f64 > finest || occupancy.pairs() < fewest_pairs {
             break;
         }
         scales.push(rung.scale(ladder));
         occupancies.push(occupancy);
     }
     Ok(Ladder { scales, occupancies, thins_out })
+}
+
+/// Whether the pairs halve with the cells over the last rungs. No shift matters to such rows.
+fn fills_a_line(rungs: &[Rung]) -> bool {
+    let [.., coarse, _, _, _, fine] = rungs else { return false };
+    (coarse.pairs(FINEST_LADDER) / fine.pairs(FINEST_LADDER)).log2() > 4.0 * LINE_DIMENSION
 }
 
 fn thins_out(rungs: &[Rung]) -> bool {

@@ -12,6 +12,7 @@ mod morisita;
 mod probe;
 mod renyi;
 mod rotation;
+mod rounding;
 mod spectrum;
 mod stream;
 mod verdict;
@@ -39,6 +40,8 @@ struct Counts {
     /// Reasons not to trust any dimension read from these counts.
     doubts: Vec<Note>,
     evenly_spaced: bool,
+    /// At each scale, the share of a cell's pairs that rounding made one row. Empty if it made none.
+    merged_shares: Vec<f64>,
     /// Whether neighbours have shown that the steep fine end is the data's own, and not noise.
     is_clean: bool,
     /// The dimension by nearest neighbours.

@@ -47,32 +47,35 @@ impl Probe {
 }
 
 /// What neighbours say at the scale where `curve` was read, unless they show a lattice.
+/// They are sought among no more than `most_rows`.
 pub(super) fn cross_check(
     embedding: &Embedding,
     curve: &ScalingCurve,
     reading: &Reading,
     is_precise: bool,
+    most_rows: usize,
     context: &Context,
 ) -> Result<Option<Probe>> {
     const CLOSE_SPACING: f64 = 0.05;
     const FEWEST_ROWS: usize = 2048;
     const FEWEST_THINNED: usize = 100;
     let all = embedding.first(usize::MAX);
+    let most_rows = most_rows.max(FEWEST_THINNED);
     if is_precise {
         // The curve is straight, so the slope holds at the spacing of fewer rows too.
         let rows = CLOSE_SPACING.powf(-reading.dimension) as usize;
-        return probe(embedding.first(rows.max(FEWEST_ROWS)), QUERIES, context);
+        return probe(embedding.first(rows.max(FEWEST_ROWS).min(most_rows)), QUERIES, context);
     }
     let queries = if reading.doubts.is_empty() { QUERIES } else { FEW_QUERIES };
     // Among fewer rows, neighbours lie at the scale of a window that was read above the finest.
     let start = reading.used.iter().position(|&used| used);
-    let thinned = start
+    let rows = start
         .filter(|_| reading.used.last() == Some(&false))
-        .map(|start| ((2.0 * curve.y[start].exp()) as usize).max(FEWEST_THINNED))
-        .filter(|&rows| rows < all.n_rows());
-    let Some(rows) = thinned else {
+        .map_or(usize::MAX, |start| ((2.0 * curve.y[start].exp()) as usize).max(FEWEST_THINNED))
+        .min(most_rows);
+    if rows >= all.n_rows() {
         return probe(all, queries, context);
-    };
+    }
     match probe(all, FEW_QUERIES, context)? {
         lattice @ Some(Probe { evenly_spaced: true, .. }) => Ok(lattice),
         _ => {

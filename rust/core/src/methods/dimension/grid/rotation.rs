@@ -17,14 +17,14 @@ const FEWEST_ROTATED: usize = 8;
 const MOST_AXES: usize = 32;
 
 /// The leading principal axes as rows, unless the columns are few and nearly independent.
-pub(super) fn rotation(cube: &UnitCube) -> Result<Option<Array2<f64>>> {
+pub(super) fn rotation(cube: &UnitCube, context: &Context) -> Result<Option<Array2<f64>>> {
     const LARGEST_EIGENPROBLEM: usize = 192;
     let columns = cube.sample.n_columns();
     if columns < FEWEST_ROTATED {
         return Ok(None);
     }
     let rows = if columns > LARGEST_EIGENPROBLEM { LARGEST_EIGENPROBLEM } else { 1024 };
-    let mut block = cube.block(0..rows.min(cube.sample.n_rows()))?;
+    let mut block = cube.block(0..rows.min(cube.sample.n_rows()), context)?;
     for mut values in block.rows_mut() {
         values.mapv_inplace(|value| value.clamp(-0.5, 1.5));
         values -= values.mean().unwrap_or_default();
@@ -46,7 +46,7 @@ pub(super) fn rotated(
     let step = rows_per_block(columns).max(64);
     let parts = axes.axis_chunks_iter_mut(Axis(1), step).zip(blocks(rows, step));
     context.for_work(rows * columns).for_each(parts, |(out, rows)| {
-        set_product(out, rotation.view(), cube.block(rows)?.view())
+        set_product(out, rotation.view(), cube.block(rows, &context.for_work(0))?.view())
     })?;
     let points = Points::new(axes.t());
     let surveys = survey(&points, &Bounds::of(&points, context)?, context)?;

@@ -8,6 +8,8 @@ use crate::kernels::scaling::{Reading, read_curve, read_window};
 use crate::{Context, NanPolicy, Note, Result, Table};
 
 const MAX_ORDERS: usize = 10_000;
+/// A slope is compared with that an octave coarser.
+const SCALES_ABOVE_WINDOW: usize = 5;
 
 /// Options of [`renyi_spectrum`].
 #[derive(Debug, Clone, PartialEq)]
@@ -89,8 +91,8 @@ fn estimate(table: Table, options: &SpectrumOptions, context: &Context) -> Resul
     options.q.iter().try_for_each(|&q| check_q(q))?;
     let highest_q = options.q.iter().copied().fold(f64::MIN, f64::max);
     let plan = Plan { random_state: options.random_state, highest_q };
-    let counts = count(table, options.scales.as_deref(), plan, options.nan_policy, context)?;
-    let window = options.scales.is_none().then(|| common_window(&counts));
+    let mut counts = count(table, options.scales.as_deref(), plan, options.nan_policy, context)?;
+    let window = options.scales.is_none().then(|| common_window(&mut counts));
     let read = |q: f64| match &window {
         _ if counts.columns == 0 => Reading::unknown(0, single_point()),
         Some(window) => read_in_window(&counts, window, q),
@@ -143,9 +145,17 @@ impl Spectrum {
 }
 
 /// The window that q = 2 would choose among the scales where box counting still has rows enough.
-fn common_window(counts: &Counts) -> Reading {
+/// Scales that no reading of it needs are dropped, since their crowded cells cost the most.
+fn common_window(counts: &mut Counts) -> Reading {
     let curve = curves::curve(counts, 2.0, curves::usable_scales(counts, 0.0));
-    read_curve(&curve, counts.rows_counted(), curves::tuning(counts, 0.0))
+    let mut window = read_curve(&curve, counts.rows_counted(), curves::tuning(counts, 0.0));
+    let start = window.used.iter().position(|&used| used).unwrap_or(0);
+    let unread = start.saturating_sub(SCALES_ABOVE_WINDOW);
+    window.used.drain(..unread);
+    counts.scales.drain(..unread);
+    counts.occupancies.drain(..unread);
+    counts.merged_shares.drain(..unread.min(counts.merged_shares.len()));
+    window
 }
 
 fn read_in_window(counts: &Counts, window: &Reading, q: f64) -> Reading {

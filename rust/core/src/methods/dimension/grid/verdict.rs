@@ -4,7 +4,7 @@ use super::Counts;
 use super::curves::read;
 use super::embedding::Embedding;
 use super::probe::cross_check;
-use crate::kernels::scaling::Reading;
+use crate::kernels::scaling::{Reading, ScalingCurve};
 use crate::{Context, Result};
 
 /// Adds the neighbours' opinion to the counts, unless they show that the rows are evenly spaced.
@@ -21,7 +21,8 @@ pub(super) fn check(
     let probe = if is_plain {
         None
     } else {
-        cross_check(embedding, &curve, &reading, is_precise, context)?
+        let most_rows = rows_above_rounding(counts, &curve);
+        cross_check(embedding, &curve, &reading, is_precise, most_rows, context)?
     };
     counts.evenly_spaced = probe.is_some_and(|probe| probe.evenly_spaced);
     if counts.evenly_spaced {
@@ -42,6 +43,13 @@ pub(super) fn check(
     }
     counts.pairs = Some((curve, reading));
     Ok(())
+}
+
+/// Among this many rows, few would have been merged with their nearest neighbour.
+fn rows_above_rounding(counts: &Counts, curve: &ScalingCurve) -> usize {
+    const MOST_FILLED: f64 = 0.1;
+    let finest = curve.y.iter().zip(&counts.merged_shares).next_back();
+    finest.map_or(usize::MAX, |(y, share)| (MOST_FILLED * y.exp() / share) as usize)
 }
 
 /// Whether the curve is straight for long, and rests on many rows.

@@ -1,0 +1,114 @@
+//! Undoing a table's rounding: its values are spread over their steps, and the rows that coincide by
+//! chance, which are different points, are put back.
+
+use super::cloud::Cloud;
+use crate::base::buffer;
+use crate::base::note::counted;
+use crate::base::points::Points;
+use crate::kernels::geometry::Metric;
+use crate::kernels::grid::{Coincidences, rounding_steps};
+use crate::kernels::neighbors::Crowd;
+use crate::kernels::rows::duplicates_note;
+use crate::{Context, Note, Result};
+
+/// Rows that are searched for a step, in a table without repeats and in one with them.
+const SEARCHED_ROWS: [usize; 2] = [2048, 1 << 16];
+/// Fewer coinciding pairs than this to a row move no estimate.
+const FELT_PAIRS: f64 = 0.004;
+
+impl Cloud<'_> {
+    /// Dithers the cloud if different rows can coincide, and puts back those that did.
+    pub(super) fn restore_coincidences(&mut self, context: &Context) -> Result<()> {
+        let distinct = self.crowd.as_ref().map_or(&self.space, |crowd| &crowd.sample).clone();
+        if matches!(distinct.metric(), Metric::Cosine | Metric::Precomputed) {
+            return Ok(());
+        }
+        let (points, factors) = (distinct.points(), &distinct.scaling().factors);
+        let searched = SEARCHED_ROWS[usize::from(self.n_rows() < self.whole.space.n_rows())];
+        let known = |column: usize| self.whole.steps[column] / factors[column];
+        let Some(steps) = rounding_steps(points, searched, known)? else { return Ok(()) };
+        let stand_ins = stand_ins(points, &self.merged)?;
+        let mut copies = buffer::filled(1, points.n_rows())?;
+        stand_ins.iter().flatten().for_each(|&row| copies[row] += 1);
+        let found = Coincidences::find(points, &steps, &copies, context)?;
+        let all_pairs = (points.n_rows() as f64).powi(2) / 2.0;
+        let per_row = found.expected / all_pairs * self.n_rows() as f64 / 2.0;
+        if found.expected < 2.0 || per_row < FELT_PAIRS {
+            return Ok(());
+        }
+        self.whole.steps = steps.iter().zip(factors).map(|(step, factor)| step * factor).collect();
+        if found.dimension + 0.5 < steps.iter().filter(|&&step| step > 0.0).count() as f64 {
+            self.blurred = 2.0 * per_row;
+        }
+        if self.crowd.is_some() {
+            self.restore_crowd(2.0 * per_row, context)?;
+        } else {
+            self.missing_pairs = found.missing() / all_pairs;
+            self.restore_rows(found.rows, &stand_ins)?;
+        }
+        self.dither(context)
+    }
+
+    /// Puts merged rows back until each row of the space has as many copies as are `wanted`.
+    fn restore_rows(&mut self, mut wanted: Vec<u32>, stand_ins: &[Option<usize>]) -> Result<()> {
+        let (all, mut stand_ins) = (&self.whole.space, stand_ins.iter());
+        let n_merged = self.merged.len();
+        self.merged.retain(|_| {
+            let spare = stand_ins.next().and_then(|&row| row).filter(|&row| wanted[row] > 1);
+            spare.inspect(|&row| wanted[row] -= 1).is_none()
+        });
+        self.restored = n_merged - self.merged.len();
+        if self.restored == 0 {
+            return Ok(());
+        }
+        self.merged.sort_unstable();
+        let mut left_out = self.merged.iter().map(|pair| pair.0).peekable();
+        let is_kept = |&row: &usize| left_out.next_if_eq(&all.points().original_row(row)).is_none();
+        self.space = all.select_rows(buffer::collect((0..all.n_rows()).filter(is_kept))?);
+        self.notes.retain(|note| !note.code.ends_with("duplicates"));
+        self.notes.extend((!self.merged.is_empty()).then(|| duplicates_note(self.merged.len())));
+        Ok(())
+    }
+
+    /// A crowd keeps all of its repeats or none. `filled` is the share of the cells that hold a row.
+    fn restore_crowd(&mut self, filled: f64, context: &Context) -> Result<()> {
+        let (distinct, repeats) = (self.n_rows(), self.whole.space.n_rows() - self.n_rows());
+        let by_chance = (-(-filled).ln_1p() / filled - 1.0) * distinct as f64;
+        let is_chance = filled > 0.5 || (0.5..1.6).contains(&(repeats as f64 / by_chance));
+        if is_chance && repeats > 0 {
+            self.restored = repeats;
+            self.notes.retain(|note| !note.code.ends_with("duplicates"));
+        } else {
+            self.missing_pairs = filled / distinct as f64;
+        }
+        let whole = self.whole.clone();
+        self.crowd = Some(Crowd::new(whole, self.random_state, &mut Vec::new(), context)?);
+        Ok(())
+    }
+
+    /// Spreads the values at random within their steps, since ties and empty gaps bias every estimator.
+    pub(super) fn dither(&mut self, context: &Context) -> Result<()> {
+        let steps = &self.whole.steps;
+        self.space = self.space.dithered(steps, self.random_state).held(context)?;
+        self.is_dithered = true;
+        self.crowd.iter_mut().try_for_each(|crowd| crowd.dither(self.restored > 0, context))?;
+        let rounded: Vec<usize> = (0..steps.len()).filter(|&j| steps[j] > 0.0).collect();
+        let kept = match self.restored {
+            0 => String::new(),
+            rows => format!(", and kept {} that the rounding explains", counted(rows, "repeat")),
+        };
+        let message = format!(
+            "Spread the values of {} at random within their rounding steps, since neighbours are \
+             only a few steps apart{kept}; pass unrounded values if you have them.",
+            self.space.points().label(&rounded)
+        );
+        self.notes.push(Note::new("quantised", message));
+        Ok(())
+    }
+}
+
+/// For each merged row, the one of `points` that stands for it, unless that was merged in turn.
+fn stand_ins(points: &Points, merged: &[(usize, usize)]) -> Result<Vec<Option<usize>>> {
+    let rows = buffer::collect((0..points.n_rows()).map(|row| points.original_row(row)))?;
+    buffer::collect(merged.iter().map(|(_, first)| rows.binary_search(first).ok()))
+}
