@@ -146,6 +146,13 @@ def test_heavy_tails_are_seldom_taken_for_noise():
     assert sum(percent_error(result, 2) > 10 for result in results) <= 4
 
 
+@pytest.mark.parametrize("n_rows", [1000, 4000, 30_000])
+@pytest.mark.parametrize("base", [2, 3, 5])
+def test_one_column_of_dust_or_of_a_line(base, n_rows):
+    x = (np.random.default_rng(0).random((n_rows, 50)) < 0.5) @ float(base) ** -np.arange(50)
+    assert percent_error(dp.morisita_dimension(x), np.log(2) / np.log(base)) < 3
+
+
 def test_fine_rounding_is_found_before_the_rows_fill_its_steps():
     rng = np.random.default_rng(0)
     result = dp.morisita_dimension(np.c_[rng.integers(3000, size=3000), rng.random(3000)])

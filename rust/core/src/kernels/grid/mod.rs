@@ -28,5 +28,5 @@ pub(crate) use live::LiveCounts;
 pub(crate) use occupancy::Occupancy;
 pub(crate) use occupied::{OccupiedCells, ReadPositions, occupied_cells};
 pub(crate) use rounding::{Coincidences, rounding_steps};
-pub(crate) use shifted::{FIRST_SCALES, Ladders, Rung};
+pub(crate) use shifted::{FIRST_SCALES, Ladders, MOST_RUNGS, Rung};
 pub(crate) use window::{checked_bounds, keep_rows, rows_inside, rows_where};

@@ -22,7 +22,7 @@ pub(crate) const FIRST_SCALES: [u64; 4] = [2, 3, 5, 7];
 /// Two grids for each of the first scales.
 const LANES: usize = 8;
 /// Positions have 32 bits, of which a few must lie below the finest cell.
-const MOST_RUNGS: usize = 27;
+pub(crate) const MOST_RUNGS: usize = 27;
 
 /// A row's key in each lane.
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -9,7 +9,7 @@ use super::embedding::Embedding;
 use crate::base::buffer;
 use crate::base::random::mix;
 use crate::base::simd::vectorized;
-use crate::kernels::grid::{FIRST_SCALES, Ladders, Occupancy, Rung};
+use crate::kernels::grid::{FIRST_SCALES, Ladders, MOST_RUNGS, Occupancy, Rung};
 use crate::{Context, Result};
 
 /// A scale with fewer pairs than this is mostly noise.
@@ -109,8 +109,14 @@ fn thins_out(rungs: &[Rung]) -> bool {
     const FIRST_FINE: usize = 8;
     let pairs = |rung: &Rung| rung.pairs(FINEST_LADDER);
     let fine = rungs.get(FIRST_FINE..).unwrap_or_default();
-    rungs.last().is_some_and(|last| pairs(last) <= HARMLESS_PAIRS)
-        && fine.windows(3).all(|rungs| pairs(&rungs[2]) <= 0.6 * pairs(&rungs[0]))
+    let falls = |over: usize| {
+        fine.windows(over + 1).all(|rungs| pairs(&rungs[over]) <= 0.6 * pairs(&rungs[0]))
+    };
+    if rungs.len() == MOST_RUNGS {
+        // Sparse dust outlasts the ladder, and has wide gaps in which no pairs part.
+        return falls(4);
+    }
+    rungs.last().is_some_and(|last| pairs(last) <= HARMLESS_PAIRS) && falls(2)
 }
 
 /// Each row's place on each axis, as a share of the axis's period in 32 bits, and those periods.
