@@ -8,8 +8,6 @@ use crate::Float;
 
 /// The lanes of the widest vector.
 const LONGEST_SIDE: usize = 16;
-/// Shorter lines leave most of a square unused.
-const FEWEST_IN_LINE: usize = 4;
 
 /// Transposes as many of the vectors as each has lanes.
 #[inline(always)]
@@ -39,7 +37,7 @@ pub(crate) fn transpose_lines<'v, S: Simd, T: Copy + 'v, F: Float>(
     type Vector<S, F> = <F as SimdFloatElement>::Native<S>;
     let side = Vector::<S, F>::LEN;
     let (reach, mut done) = (len.max(side), 0);
-    'bands: while done < count && count >= side && len >= FEWEST_IN_LINE.min(side) {
+    'bands: while done < count && count >= side && len > 0 {
         // The last square in each direction overlaps the one before it.
         let (first, mut lines) = (done.min(count - side), [&[][..]; LONGEST_SIDE]);
         for (i, slot) in lines[..side].iter_mut().enumerate() {
@@ -83,8 +81,8 @@ pub(crate) fn transpose_lines<'v, S: Simd, T: Copy + 'v, F: Float>(
         }
     } else {
         for i in done..count {
-            for (j, &value) in line(i)[..len].iter().enumerate() {
-                out[j * stride + i] = convert(value);
+            for (to, &value) in out[i..].chunks_mut(stride).zip(&line(i)[..len]) {
+                to[0] = convert(value);
             }
         }
     }

@@ -23,7 +23,7 @@ pub(crate) struct Nearest {
 }
 
 impl Nearest {
-    fn new(n_queries: usize, k: usize) -> Result<Self> {
+    pub(super) fn new(n_queries: usize, k: usize) -> Result<Self> {
         Ok(Self {
             distances: buffer::matrix(n_queries, k)?,
             indices: buffer::matrix(n_queries, k)?,

@@ -143,6 +143,22 @@ fn kept_sums_serve_any_choice_of_their_rows() {
 }
 
 #[test]
+fn gates_lose_no_neighbour() {
+    let (context, forms) = (Context::new(), table(0, (2, 9), 2));
+    let chosen = Vec::from_iter((0..40_000).rev().step_by(37));
+    for kind in [0, 1, 4, 5] {
+        let x = table(kind, (40_000, 2), 1).dot(&forms);
+        let space = Space::of_coordinates(Points::new(&x), Metric::Euclidean);
+        let some = space.as_queries(chosen.clone());
+        for (origin, theiler) in [(Origin::Rows(&chosen), 2), (Origin::Elsewhere, 0)] {
+            let queries = Queries { space: &some, origin, theiler };
+            let by = |method| search_by(method, &space, &queries, 7, &context).unwrap();
+            assert!(by(Method::Tiles) == by(Method::Tree), "{kind}");
+        }
+    }
+}
+
+#[test]
 fn sketches_lose_no_neighbour() {
     let (latent, context) = (table(5, (8000, 5), 1), Context::new());
     let forms = table(0, (5, 99), 2) - 0.5;

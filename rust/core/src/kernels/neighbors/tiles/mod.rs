@@ -8,6 +8,7 @@
 mod candidates;
 mod codes;
 mod count;
+mod gate;
 mod grid;
 mod nearest;
 mod pool;

@@ -108,7 +108,7 @@ impl Tiles {
                     let (across, pool) = &mut done[next - 1];
                     if earlier == later {
                         let own = across.first_row..across.first_row + 1;
-                        sweep(job, bench, (*across, pool), &self.codes, own);
+                        sweep(job, bench, (*across, pool), &self.codes, own, &[]);
                     }
                     let skipped = if earlier == later { 0 } else { n_earlier - next };
                     vectorized!(simd => for (down, other) in &mut rest[skipped..] {
@@ -155,7 +155,7 @@ impl Tiles {
                         if is_short {
                             short::sweep(job, bench, (panel, pool), &self.codes, tiles);
                         } else {
-                            sweep(job, bench, (panel, pool), &self.codes, rows.clone());
+                            sweep(job, bench, (panel, pool), &self.codes, rows.clone(), &[]);
                         }
                     }
                 }
@@ -170,17 +170,19 @@ impl Tiles {
     }
 }
 
-/// Shows a block of rows to a panel of queries.
+/// Shows a block of rows to a panel of queries. If there are `masks`, only the rows in them.
 pub(super) fn sweep(
     job: &Job,
     bench: &mut Bench,
     (panel, pool): (Panel, &mut Pool),
     codes: &Codes,
     rows: Range<usize>,
+    masks: &[u32],
 ) {
     vectorized!(simd => {
         let mut squares = [Words::CLOSED; LEAF];
-        for down in codes.panels(rows) {
+        for (i, mut down) in codes.panels(rows).enumerate() {
+            down.filled &= masks.get(i).unwrap_or(&u32::MAX);
             meet(simd, job, bench, (panel, pool), (down, None), &mut squares);
         }
     });

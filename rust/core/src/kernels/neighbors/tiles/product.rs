@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 
 use super::codes::Panel;
-use crate::kernels::neighbors::leaf::LEAF;
+use crate::kernels::neighbors::leaf::{LEAF, set_bits};
 
 /// An `i32`, or two `i16`, for each row of a panel.
 #[derive(Debug, Clone, Copy)]
@@ -88,11 +88,30 @@ impl PairProducts for fearless_simd::Neon {
     }
 }
 
-/// Writes the squared distances from each row of `down` to those of `across`. Returns the mask of
+/// Writes the squared distances from each filled row of `down` to those of `across`. Returns the mask of
 /// the rows of `down` that may have one within the bound of either end.
 #[inline(always)]
 pub(super) fn product<S: PairProducts>(
     simd: S,
+    (down, down_bounds): (Panel, &Words),
+    (across, across_bounds): (Panel, &Words),
+    squares: &mut [Words; LEAF],
+) -> u32 {
+    let count = down.filled.count_ones() as usize;
+    let (down, across) = ((down, down_bounds), (across, across_bounds));
+    if count + S::ROWS > LEAF {
+        return product_of(simd, (LEAF, |i| i), down, across, squares);
+    }
+    let mut rows = [0u8; LEAF];
+    rows.iter_mut().zip(set_bits(down.0.filled)).for_each(|(to, row)| *to = row as u8);
+    product_of(simd, (count, |i| usize::from(rows[i % LEAF]) % LEAF), down, across, squares)
+}
+
+/// The same for `count` rows, rounded up to a multiple of [`PairProducts::ROWS`].
+#[inline(always)]
+fn product_of<S: PairProducts>(
+    simd: S,
+    (count, row_at): (usize, impl Fn(usize) -> usize),
     (down, down_bounds): (Panel, &Words),
     (across, across_bounds): (Panel, &Words),
     squares: &mut [Words; LEAF],
@@ -102,17 +121,22 @@ pub(super) fn product<S: PairProducts>(
     for at in (0..LEAF).step_by(2 * width) {
         let both = |words: &Words| [words.load(simd, at), words.load(simd, at + width)];
         let (lengths, bounds) = (both(across.lengths), both(across_bounds));
-        for first in (0..LEAF).step_by(S::ROWS) {
+        for first in (0..count).step_by(S::ROWS) {
+            let mut rows = [0; MOST_ROWS];
+            for (i, row) in rows[..S::ROWS].iter_mut().enumerate() {
+                *row = row_at(first + i);
+            }
             let mut sums = [[S::i32s::splat(simd, 0); 2]; MOST_ROWS];
             for (down, across) in down.pairs.iter().zip(across.pairs) {
                 let across = [across.load(simd, at), across.load(simd, at + width)];
-                for (sums, &pair) in sums.iter_mut().zip(&down.0[first..][..S::ROWS]) {
-                    let pair = S::i32s::splat(simd, pair);
+                for (sums, &row) in sums.iter_mut().zip(&rows[..S::ROWS]) {
+                    let pair = S::i32s::splat(simd, down.0[row % LEAF]);
                     sums[0] = simd.add_products(sums[0], across[0], pair);
                     sums[1] = simd.add_products(sums[1], across[1], pair);
                 }
             }
-            for (row, sums) in (first..first + S::ROWS).zip(sums) {
+            for (&row, sums) in rows[..S::ROWS].iter().zip(sums) {
+                let row = row % LEAF;
                 let mut beyond = [S::mask32s::splat(simd, false); 2];
                 for half in 0..2 {
                     let square = lengths[half] + down.lengths.0[row] - sums[half] - sums[half];

@@ -5,6 +5,7 @@ mod count;
 mod nearest;
 mod order;
 
+pub(super) use self::order::kd_order;
 use super::leaf::{self, LEAF, Lanes, Norm};
 use crate::base::buffer;
 use crate::base::parallel::rows_per_block;
@@ -36,7 +37,7 @@ impl Tree {
         let context = context.for_work(n_rows.saturating_mul(20 + width));
         let copy = space.to_array::<f64>(&context)?;
         let values = copy.as_slice().unwrap_or_default();
-        let rows = order::kd_order(values, width, &context)?;
+        let rows = kd_order(values, width, &context)?;
         let mut leaves = buffer::zeros::<Lanes>(n_rows.div_ceil(LEAF) * width)?;
         let step = rows_per_block(width).div_ceil(LEAF);
         let batches = leaves.chunks_mut(step * width).zip(rows.chunks(step * LEAF));

@@ -10,7 +10,11 @@ const SAMPLE: usize = 16;
 const SHARED_ROWS: usize = 4096;
 
 /// `values` is row-major.
-pub(super) fn kd_order(values: &[f64], width: usize, context: &Context) -> Result<Vec<u32>> {
+pub(in crate::kernels::neighbors) fn kd_order(
+    values: &[f64],
+    width: usize,
+    context: &Context,
+) -> Result<Vec<u32>> {
     // An entry is a sort key above a row, so equal values stay in the order of their rows.
     let mut entries = buffer::collect(0..(values.len() / width) as u64)?;
     split(&mut entries, values, width, context)?;
