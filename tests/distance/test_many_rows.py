@@ -22,6 +22,12 @@ def test_rounding_is_undone(rounded):
     assert "quantised" in codes(found)
 
 
+@pytest.mark.parametrize("estimate", [dp.two_nn_dimension, dp.correlation_dimension])
+def test_repeats_by_chance_leave_no_bias(estimate):
+    x = np.random.default_rng(0).integers(5 * MANY, size=MANY)
+    assert estimate(x).dimension == pytest.approx(1, abs=0.03)
+
+
 def test_near_copies_are_merged():
     x = square(MANY // 2)
     found = dp.two_nn_dimension(np.concatenate([x, np.nextafter(x, 2)]))

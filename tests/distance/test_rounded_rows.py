@@ -60,3 +60,13 @@ def test_a_rounded_curve_is_right_or_flagged(estimate, levels):
     result = estimate(np.round(levels / 4 * np.c_[np.cos(4 * t), np.sin(4 * t), t]))
     assert result.reliable or (estimate in BY_NEIGHBORS and levels < 400_000)
     assert not result.reliable or result.dimension == pytest.approx(1, abs=0.08)
+
+
+def test_two_nn_flags_uneven_steps():
+    with pytest.warns(dp.UnreliableWarning, match="uneven"):
+        dp.two_nn_dimension(np.log(1000 + rounded(3000, 10_000)))
+
+
+def test_chance_repeats_are_found_in_many_columns():
+    X = rounded(3000, 10_000) * np.arange(1, 21)
+    assert dp.levina_bickel_dimension(X).n_samples == len(X)

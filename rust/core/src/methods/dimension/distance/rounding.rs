@@ -11,10 +11,14 @@ use crate::kernels::neighbors::Crowd;
 use crate::kernels::rows::duplicates_note;
 use crate::{Context, Note, Result};
 
-/// Rows that are searched for a step, in a table without repeats and in one with them.
-const SEARCHED_ROWS: [usize; 2] = [2048, 1 << 16];
+/// Rows that are searched for a step in a table with repeats.
+const SEARCHED_ROWS: usize = 1 << 16;
+/// Rows that cannot coincide in this many columns cannot in all.
+const FIRST_COLUMNS: usize = 6;
 /// Fewer coinciding pairs than this to a row move no estimate.
 const FELT_PAIRS: f64 = 0.004;
+/// Nor do fewer than this in all.
+const FEWEST_PAIRS: f64 = 2.0;
 
 impl Cloud<'_> {
     /// Dithers the cloud if different rows can coincide, and puts back those that did.
@@ -24,8 +28,19 @@ impl Cloud<'_> {
             return Ok(());
         }
         let (points, factors) = (distinct.points(), &distinct.scaling().factors);
-        let searched = SEARCHED_ROWS[usize::from(self.n_rows() < self.whole.space.n_rows())];
+        let has_repeats = self.n_rows() < self.whole.space.n_rows();
+        // Without repeats, only a step that a row in thirty would feel must be found.
+        let searched = if has_repeats { SEARCHED_ROWS } else { 16 * self.n_rows().isqrt() };
         let known = |column: usize| self.whole.steps[column] / factors[column];
+        if points.n_columns() > 2 * FIRST_COLUMNS {
+            let first = points.select_columns((0..FIRST_COLUMNS).collect());
+            if let Some(steps) = rounding_steps(&first, searched, known)? {
+                let once = buffer::filled(1, points.n_rows())?;
+                if Coincidences::find(&first, &steps, &once, context)?.expected < FEWEST_PAIRS {
+                    return Ok(());
+                }
+            }
+        }
         let Some(steps) = rounding_steps(points, searched, known)? else { return Ok(()) };
         let stand_ins = stand_ins(points, &self.merged)?;
         let mut copies = buffer::filled(1, points.n_rows())?;
@@ -33,7 +48,7 @@ impl Cloud<'_> {
         let found = Coincidences::find(points, &steps, &copies, context)?;
         let all_pairs = (points.n_rows() as f64).powi(2) / 2.0;
         let per_row = found.expected / all_pairs * self.n_rows() as f64 / 2.0;
-        if found.expected < 2.0 || per_row < FELT_PAIRS {
+        if found.expected < FEWEST_PAIRS || per_row < FELT_PAIRS {
             return Ok(());
         }
         self.whole.steps = steps.iter().zip(factors).map(|(step, factor)| step * factor).collect();
@@ -41,7 +56,7 @@ impl Cloud<'_> {
             self.blurred = 2.0 * per_row;
         }
         if self.crowd.is_some() {
-            self.restore_crowd(2.0 * per_row, context)?;
+            self.restore_crowd(2.0 * per_row, found.expected, context)?;
         } else {
             self.missing_pairs = found.missing() / all_pairs;
             self.restore_rows(found.rows, &stand_ins)?;
@@ -70,11 +85,13 @@ impl Cloud<'_> {
         Ok(())
     }
 
-    /// A crowd keeps all of its repeats or none. `filled` is the share of the cells that hold a row.
-    fn restore_crowd(&mut self, filled: f64, context: &Context) -> Result<()> {
+    /// A crowd keeps all of its repeats or none. `filled` is the share of the cells that hold a row,
+    /// as judged from so many `pairs`.
+    fn restore_crowd(&mut self, filled: f64, pairs: f64, context: &Context) -> Result<()> {
         let (distinct, repeats) = (self.n_rows(), self.whole.space.n_rows() - self.n_rows());
         let by_chance = (-(-filled).ln_1p() / filled - 1.0) * distinct as f64;
-        let is_chance = filled > 0.5 || (0.5..1.6).contains(&(repeats as f64 / by_chance));
+        let is_chance =
+            filled > 0.5 || (repeats as f64 / by_chance).ln().abs() < 0.3 + 2.5 / pairs.sqrt();
         if is_chance && repeats > 0 {
             self.restored = repeats;
             self.notes.retain(|note| !note.code.ends_with("duplicates"));

@@ -28,7 +28,8 @@ pub(super) fn judge(estimate: Estimate, mut cloud: Cloud, found: &Neighborhoods)
     let Estimate { method, dimension, error, rank, curve } = estimate;
     let (n_rows, k) = (cloud.n_rows(), found.k());
     cloud.note_sampling(found.queries.len());
-    let coarseness = coarseness(&cloud, found, rank);
+    let coarseness = coarseness(&cloud, found, rank)
+        .or_else(|| (rank == 2).then(|| uneven_rounding(&cloud, found, dimension)).flatten());
     if !dimension.is_finite() {
         return Dimension::unknown(method, n_rows, cloud.notes, lattice_note());
     }
@@ -90,6 +91,22 @@ fn coarseness(cloud: &Cloud, found: &Neighborhoods, rank: usize) -> Option<Note>
     let message = "Neighbours are few rounding steps apart, so the rounding decides their distances; \
                    pass unrounded values, or try correlation_dimension, which reads above them.";
     (cloud.blurred > most_filled || found.median_distance(rank) < 2.0 * cloud.resolution())
+        .then(|| Note::new("too_coarse", message))
+}
+
+/// A doubt if repeats were merged and the closest pairs are gone with them, as uneven steps leave them.
+fn uneven_rounding(cloud: &Cloud, found: &Neighborhoods, dimension: f64) -> Option<Note> {
+    /// (T₁ / T₂)^d is uniform, so this share of the rows should have less than this.
+    const CLOSE: f64 = 0.05;
+    if 100 * cloud.merged.len() < cloud.n_rows() {
+        return None;
+    }
+    let ratio = CLOSE.powf(dimension.recip());
+    let close = found.some().filter(|(_, distances, _)| distances[0] < ratio * distances[1]);
+    let expected = CLOSE * found.some().len() as f64;
+    let message = "Rows repeat, yet hardly any are nearly equal, as when values were rounded in uneven \
+                   steps, which inflates the estimate; try levina_bickel_dimension.";
+    ((close.count() as f64) < (0.65 * expected).min(expected - 4.0 * expected.sqrt()))
         .then(|| Note::new("too_coarse", message))
 }
 

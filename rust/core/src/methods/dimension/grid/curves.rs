@@ -20,24 +20,28 @@ pub(super) fn read(counts: &Counts, q: f64) -> (ScalingCurve, Reading) {
     (curve, reading)
 }
 
-pub(super) fn curve(counts: &Counts, q: f64, scales: usize) -> ScalingCurve {
+/// RI_q at the first `scales`.
+pub(super) fn information(counts: &Counts, q: f64, scales: usize) -> Vec<f64> {
     let occupancies = &counts.occupancies[..scales];
     // Correcting for chance would overcorrect rows that were not drawn by chance.
-    let y = if counts.evenly_spaced {
-        occupancies.iter().map(|occupancy| entropy::plain(occupancy, q)).collect()
-    } else {
-        let mut y = entropy::unbiased(occupancies, q);
-        // Each of the q(q − 1) / 2 pairs among q rows had that chance to be merged.
-        for (y, share) in y.iter_mut().zip(&counts.merged_shares) {
-            *y += q.max(0.0) / 2.0 * (-share).ln_1p();
-        }
-        y
-    };
+    if counts.evenly_spaced {
+        return occupancies.iter().map(|occupancy| entropy::plain(occupancy, q)).collect();
+    }
+    let mut y = entropy::unbiased(occupancies, q);
+    // Each of the q(q − 1) / 2 pairs among q rows had that chance to be merged.
+    for (y, share) in y.iter_mut().zip(&counts.merged_shares) {
+        *y += q.max(0.0) / 2.0 * (-share).ln_1p();
+    }
+    y
+}
+
+pub(super) fn curve(counts: &Counts, q: f64, scales: usize) -> ScalingCurve {
+    let (occupancies, rows) = (&counts.occupancies[..scales], counts.rows_counted() as f64);
     let pairs = occupancies.iter().map(Occupancy::pairs);
     let precisions = if q == 2.0 {
         pairs.collect()
     } else if q <= 1.0 {
-        pairs.map(|pairs| pairs.min(counts.rows_counted() as f64)).collect()
+        pairs.map(|pairs| pairs.min(rows)).collect()
     } else {
         pairs
             .zip(entropy::shared_tuples(occupancies, q))
@@ -45,7 +49,7 @@ pub(super) fn curve(counts: &Counts, q: f64, scales: usize) -> ScalingCurve {
             .collect()
     };
     let x = counts.scales[..scales].iter().map(|&scale| (scale as f64).ln()).collect();
-    ScalingCurve { x, y, counts: precisions }
+    ScalingCurve { x, y: information(counts, q, scales), counts: precisions }
 }
 
 /// How many scales, from the coarsest, have cells full enough for this q.

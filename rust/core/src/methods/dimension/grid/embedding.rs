@@ -3,7 +3,7 @@
 use ndarray::{Array2, ArrayView1, s};
 
 use super::columns::{UnitCube, note_columns, survey};
-use super::rotation::{rotated, rotation};
+use super::rotation::{FEWEST_ROTATED, rotated, rotation};
 use crate::base::bounds::Bounds;
 use crate::base::buffer;
 use crate::base::points::Points;
@@ -35,7 +35,12 @@ pub(super) fn embed(
 ) -> Result<Embedding> {
     let mut surveys = survey(sample, bounds, context)?;
     let searched = SEARCHED_ROWS[usize::from(has_repeats)];
-    let steps = rounding_steps(sample, searched, |column| surveys[column].step)?;
+    // In more columns rows do not coincide by chance, or else the grid is turned off the steps.
+    let steps = if sample.n_columns() < FEWEST_ROTATED {
+        rounding_steps(sample, searched, |column| surveys[column].step)?
+    } else {
+        None
+    };
     surveys.iter_mut().zip(steps.iter().flatten()).for_each(|(survey, &step)| survey.step = step);
     note_columns(sample, bounds, &surveys, notes);
     let cube = UnitCube::new(sample, &surveys);

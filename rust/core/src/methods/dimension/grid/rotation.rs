@@ -12,7 +12,7 @@ use crate::kernels::linalg::{Eigen, principal_axes, set_product};
 use crate::{Context, Result};
 
 /// From this many columns, a grid along correlated ones cuts the data into slivers.
-const FEWEST_ROTATED: usize = 8;
+pub(super) const FEWEST_ROTATED: usize = 8;
 /// A projection on this many axes keeps any dimension that a grid can measure.
 const MOST_AXES: usize = 32;
 

@@ -94,16 +94,13 @@ fn estimate(table: Table, options: &SpectrumOptions, context: &Context) -> Resul
     let mut counts = count(table, options.scales.as_deref(), plan, options.nan_policy, context)?;
     let window = options.scales.is_none().then(|| common_window(&mut counts));
     let read = |q: f64| match &window {
-        _ if counts.columns == 0 => Reading::unknown(0, single_point()),
+        _ if counts.columns == 0 => (Reading::unknown(0, single_point()), f64::NAN),
         Some(window) => read_in_window(&counts, window, q),
-        None => read_given(&counts, q).1,
+        None => (read_given(&counts, q).1, derivative(q, |q| read_given(&counts, q).1.dimension)),
     };
-    let mut readings = context.map(options.q.iter(), |(), &q| {
-        let step = 0.01 * q.abs().max(1.0);
-        Ok((read(q), (read(q + step).dimension - read(q - step).dimension) / (2.0 * step)))
-    })?;
+    let mut readings = context.map(options.q.iter(), |(), &q| Ok(read(q)))?;
     if window.is_some() {
-        hold_level(&options.q, &mut readings, read(2.0).dimension);
+        hold_level(&options.q, &mut readings, read(2.0).0.dimension);
     }
 
     let used = counts.scale_values().into_iter().zip(&readings[0].0.used);
@@ -158,18 +155,32 @@ fn common_window(counts: &mut Counts) -> Reading {
     window
 }
 
-fn read_in_window(counts: &Counts, window: &Reading, q: f64) -> Reading {
+fn derivative(q: f64, mut dimension: impl FnMut(f64) -> f64) -> f64 {
+    let step = 0.01 * q.abs().max(1.0);
+    (dimension(q + step) - dimension(q - step)) / (2.0 * step)
+}
+
+/// D_q and dD/dq.
+fn read_in_window(counts: &Counts, window: &Reading, q: f64) -> (Reading, f64) {
     if window.dimension.is_nan() {
-        return window.clone();
+        return (window.clone(), f64::NAN);
     }
-    let curve = curves::curve(counts, q, window.used.len());
+    let mut curve = curves::curve(counts, q, window.used.len());
     let mut reading = read_window(&curve, window, counts.rows_counted(), curves::tuning(counts, q));
     reading.doubts.extend(counts.doubts.iter().cloned().chain(sparse_cells(
         counts,
         &window.used,
         q,
     )));
-    reading
+    let Some(start) = reading.used.iter().position(|&used| used) else {
+        return (reading, f64::NAN);
+    };
+    let end = start + reading.used.iter().filter(|&&used| used).count();
+    let slope = derivative(q, |q| {
+        curve.y = curves::information(counts, q, end);
+        curve.slope(curve.x[start], curve.x[end - 1]).value
+    });
+    (reading, slope)
 }
 
 fn hold_level(q: &[f64], readings: &mut [(Reading, f64)], at_two: f64) {
