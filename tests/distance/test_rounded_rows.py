@@ -62,11 +62,22 @@ def test_a_rounded_curve_is_right_or_flagged(estimate, levels):
     assert not result.reliable or result.dimension == pytest.approx(1, abs=0.08)
 
 
-def test_two_nn_flags_uneven_steps():
+@pytest.mark.parametrize("offset", [1, 1000])
+def test_two_nn_flags_uneven_steps(offset):
+    with pytest.warns(dp.UnreliableWarning, match="round"):
+        dp.two_nn_dimension(np.log(offset + rounded(3000, 10_000)))
+
+
+def test_two_nn_flags_steps_that_never_recur():
     with pytest.warns(dp.UnreliableWarning, match="uneven"):
-        dp.two_nn_dimension(np.log(1000 + rounded(3000, 10_000)))
+        dp.two_nn_dimension(rounded(3000, 15_000) ** 2.5)
 
 
 def test_chance_repeats_are_found_in_many_columns():
     X = rounded(3000, 10_000) * np.arange(1, 21)
     assert dp.levina_bickel_dimension(X).n_samples == len(X)
+
+
+def test_a_far_value_does_not_hide_the_rounding():
+    X = np.r_[rounded(3000, 10_000), [[-1e30]]]
+    assert dp.two_nn_dimension(X).dimension == pytest.approx(1, abs=0.07)

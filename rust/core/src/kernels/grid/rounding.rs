@@ -13,10 +13,7 @@ use crate::{Context, Result};
 fn rounding_step(points: &Points, column: usize, rows: usize) -> Result<Option<f64>> {
     const FEWEST_RECURRENCES: usize = 4;
     const MOST_CATEGORIES: usize = 7;
-    let mut values = buffer::zeros(rows.min(points.n_rows()))?;
-    points.read_column(column, 0, &mut values);
-    let mut room = buffer::zeros(sorting_room(values.len()))?;
-    sort_floats(&mut values, &mut room);
+    let values = sorted(points, column, rows)?;
     let gaps = || values.iter().zip(&values[1..]).map(|(low, high)| high - low);
     if gaps().filter(|&gap| gap > 0.0).count() < MOST_CATEGORIES {
         return Ok(Some(0.0));
@@ -26,6 +23,27 @@ fn rounding_step(points: &Points, column: usize, rows: usize) -> Result<Option<f
     let least = f64::from_bits(least + 1);
     let recurrences = gaps().filter(|&gap| (gap > 0.0) & (gap < 1.01 * least)).count();
     Ok((recurrences >= FEWEST_RECURRENCES).then_some(least))
+}
+
+fn sorted(points: &Points, column: usize, rows: usize) -> Result<Vec<f64>> {
+    let mut values = buffer::zeros(rows.min(points.n_rows()))?;
+    points.read_column(column, 0, &mut values);
+    let mut room = buffer::zeros(sorting_room(values.len()))?;
+    sort_floats(&mut values, &mut room);
+    Ok(values)
+}
+
+/// Whether the small gaps among a column's first `rows` are whole steps, unlike those between logs.
+pub(crate) fn has_even_steps(
+    points: &Points,
+    column: usize,
+    rows: usize,
+    step: f64,
+) -> Result<bool> {
+    let values = sorted(points, column, rows)?;
+    let gaps = values.windows(2).map(|pair| (pair[1] - pair[0]) / step);
+    let small = gaps.filter(|gap| (0.5..4.5).contains(gap));
+    Ok(4 * small.clone().filter(|gap| (gap - gap.round()).abs() > 0.1).count() <= small.count())
 }
 
 /// Each column's step, if all are rounded or categories, so that different rows can coincide.
@@ -120,10 +138,13 @@ impl Coarsened {
         for (column, &step) in steps.iter().enumerate() {
             context.check()?;
             points.read_column(column, 0, &mut values);
-            let origin = values.iter().copied().fold(f64::INFINITY, f64::min);
+            let origin = *values.select_nth_unstable_by(copies.len() / 2, f64::total_cmp).1;
+            points.read_column(column, 0, &mut values);
             for ((fine, coarse), &value) in hashes.iter_mut().zip(&values) {
                 let place = ((value - origin) / step + 0.5) / width;
-                let cell = |place: f64| if step > 0.0 { place as u64 } else { value.to_bits() };
+                let cell = |place: f64| {
+                    if step > 0.0 { place.floor() as i64 as u64 } else { (value + 0.0).to_bits() }
+                };
                 (*fine, *coarse) = (mix(*fine ^ cell(place)), mix(*coarse ^ cell(place / width)));
             }
         }

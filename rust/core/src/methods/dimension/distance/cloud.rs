@@ -32,7 +32,7 @@ pub(super) struct Cloud<'a> {
     /// The share of all pairs that should so coincide, but are not in the cloud.
     pub missing_pairs: f64,
     /// The share of the rounding's cells that hold a row, if the rows lie on a curve or a sheet that
-    /// cuts across them, and otherwise 0. Rounding moves such rows off it, as noise does.
+    /// cuts across them or the cells are uneven, and otherwise 0. Such rounding cannot be undone.
     pub blurred: f64,
     pub is_dithered: bool,
     pub random_state: u64,

@@ -6,7 +6,7 @@ use crate::base::buffer;
 use crate::base::note::counted;
 use crate::base::points::Points;
 use crate::kernels::geometry::Metric;
-use crate::kernels::grid::{Coincidences, rounding_steps};
+use crate::kernels::grid::{Coincidences, has_even_steps, rounding_steps};
 use crate::kernels::neighbors::Crowd;
 use crate::kernels::rows::duplicates_note;
 use crate::{Context, Note, Result};
@@ -60,6 +60,13 @@ impl Cloud<'_> {
         } else {
             self.missing_pairs = found.missing() / all_pairs;
             self.restore_rows(found.rows, &stand_ins)?;
+            // Where the steps are wider than the least, repeats that were left out may be chance too.
+            let left_out = 2.0 * self.merged.len() as f64 / self.n_rows() as f64;
+            for (column, &step) in steps.iter().enumerate() {
+                if left_out > self.blurred && !has_even_steps(points, column, searched, step)? {
+                    self.blurred = left_out;
+                }
+            }
         }
         self.dither(context)
     }
