@@ -8,7 +8,7 @@ use super::verdict::{CHECKED_NEIGHBORS, lattice_note, time_order};
 use crate::base::error::ensure_option;
 use crate::base::note::counted;
 use crate::kernels::geometry::{Space, Standardize, prepare, validate_for};
-use crate::kernels::neighbors::count_pairs;
+use crate::kernels::neighbors::{count_pairs, measure_ahead};
 use crate::kernels::scaling::{Reading, ScalingCurve, Tuning, read_curve, read_given_scales};
 use crate::methods::chunked::by_size;
 use crate::methods::neighbors::check_radii;
@@ -117,6 +117,7 @@ fn at_chosen_radii(
         return Ok(Dimension::unknown(METHOD, cloud.n_rows(), cloud.notes, reason));
     }
     let n_queries = if cloud.n_rows() <= ALL_QUERIED { ALL_QUERIED } else { CHECKED_ROWS };
+    measure_ahead(&cloud.space, context)?;
     let found = cloud.search_apart(CHECKED_NEIGHBORS, n_queries, context)?;
     let lattice = found.lattice_spacing();
     let steps = if cloud.blurred > 0.0 { BLURRED_STEPS } else { 1.5 };
