@@ -46,3 +46,12 @@ def test_a_file_with_a_wrong_byte_is_read_or_refused(form):
         except ValueError as error:
             messages.append(str(error))
     assert any("it is damaged" in message for message in messages)
+
+
+def test_a_threshold_without_an_envelope_says_why():
+    rng = np.random.default_rng(0)
+    points = np.r_[rng.random((60, 2)) / 100, rng.random((540, 2))]
+    options = {"order": 40, "thresholds": [1], "scales": [2, 4]}
+    found = dp.functional_morisita(points, 1.0 * (np.arange(600) < 60), **options)
+    assert np.isnan(found.low[0])
+    assert "no_envelope" in [note.code for note in found.notes]

@@ -144,6 +144,15 @@ fn measure(
         );
         notes.push(Note::new("too_few_points", message));
     }
+    let is_untested = |&i: &usize| !slopes[i].is_nan() && low[i].is_nan();
+    let untested = Vec::from_iter((0..slopes.len()).filter(is_untested));
+    if !untested.is_empty() && !shuffles.runs.is_empty() {
+        let message = format!(
+            "At {}, too few shuffles put {order} points in a cell to give an envelope; pass lower thresholds or coarser scales.",
+            listed(untested.iter().map(|&i| format!("{:?}", thresholds[i])))
+        );
+        notes.push(Note::new("no_envelope", message));
+    }
     Ok(FunctionalMorisita {
         reliable: reliable && lost.len() < slopes.len(),
         verdicts: (0..slopes.len()).map(|i| Verdict::of(slopes[i], low[i], high[i])).collect(),
