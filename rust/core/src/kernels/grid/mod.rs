@@ -27,6 +27,6 @@ pub(crate) use frame::{Axis, Frame};
 pub(crate) use live::LiveCounts;
 pub(crate) use occupancy::Occupancy;
 pub(crate) use occupied::{OccupiedCells, ReadPositions, occupied_cells};
-pub(crate) use rounding::{Coincidences, has_even_steps, rounding_steps};
+pub(crate) use rounding::{Coincidences, has_even_steps, rounding_step, rounding_steps};
 pub(crate) use shifted::{FIRST_SCALES, Ladders, MOST_RUNGS, Rung};
 pub(crate) use window::{checked_bounds, keep_rows, rows_inside, rows_where};

@@ -10,7 +10,7 @@ use crate::kernels::rows::{sort_floats, sorting_room};
 use crate::{Context, Result};
 
 /// The step of a column's first `rows`: their least gap if it recurs, or 0 for a few categories.
-fn rounding_step(points: &Points, column: usize, rows: usize) -> Result<Option<f64>> {
+pub(crate) fn rounding_step(points: &Points, column: usize, rows: usize) -> Result<Option<f64>> {
     const FEWEST_RECURRENCES: usize = 4;
     const MOST_CATEGORIES: usize = 7;
     let values = sorted(points, column, rows)?;

@@ -8,8 +8,8 @@ use crate::base::bounds::Bounds;
 use crate::base::buffer;
 use crate::base::points::Points;
 use crate::base::simd::vectorized;
-use crate::kernels::grid::Axis;
-use crate::kernels::rows::{ColumnSurvey, sort_floats, sorting_room, survey_columns};
+use crate::kernels::grid::{Axis, rounding_step};
+use crate::kernels::rows::{ColumnSurvey, survey_columns};
 use crate::{Context, Note, Result};
 
 /// Outliers are drawn in to here, where they still have digits to wrap round the grid with.
@@ -31,7 +31,7 @@ pub(super) fn survey(
         // More rows tell more only of a column whose ties show that they would fill its steps.
         let ties = few - survey.levels;
         if few < most && 4 * most * ties >= few * few {
-            match repeated_least_gap(sample, column, few)?.filter(|_| !survey.is_discrete()) {
+            match rounding_step(sample, column, few)?.filter(|&step| step > 0.0) {
                 Some(step) => survey.step = step,
                 None => unsettled.push(column),
             }
@@ -50,17 +50,6 @@ pub(super) fn survey(
         }
     }
     Ok(surveys)
-}
-
-/// The least gap between the values of a column's first `rows`, if it recurs as a rounding step does.
-fn repeated_least_gap(sample: &Points, column: usize, rows: usize) -> Result<Option<f64>> {
-    const FEWEST_REPEATS: usize = 4;
-    let mut values = vec![0.0; rows];
-    sample.read_column(column, 0, &mut values);
-    sort_floats(&mut values, &mut buffer::zeros(sorting_room(rows))?);
-    let gaps = || values.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > 0.0);
-    let least = gaps().fold(f64::INFINITY, f64::min);
-    Ok((gaps().filter(|&gap| gap < 1.01 * least).count() >= FEWEST_REPEATS).then_some(least))
 }
 
 pub(super) fn note_columns(
