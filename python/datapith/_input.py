@@ -36,8 +36,8 @@ def as_table(X: TableLike, name: str = "X") -> Table:
         if isinstance(X, Table):
             return X
         if (values := plain_numbers(X)) is not None:
-            columns = X.columns if isinstance(X.columns, list) else X.columns.tolist()
-            names = [str(column) for column in columns]
+            keys = X.columns
+            names = [str(key) for key in (keys if isinstance(keys, list) else keys.tolist())]
             return Table(as_array(values, name), names, None, getattr(X, "index", None))
         if (frame := frame_or_none(X, name)) is not None:
             from ._frames import frame_table

@@ -28,8 +28,6 @@ _PICTURE = (
 _OPTIONS = ("size ", "y_kind ", "standardize ", "random_state ", "n_jobs ")
 #: Notes that several parts give, each in its own words.
 _SAID_ONCE = ("missing", "duplicates", "standardized", "constant_columns")
-#: Notes of the parts that the summary already gives in its own words.
-_ALREADY_SAID = ("cluster_count_guess",)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -162,7 +160,7 @@ def summarize_tidy(
     for name, compute in parts.items():
         try:
             results[name] = compute()
-            said = {*_ALREADY_SAID, *(note.code for note in notes if note.code in _SAID_ONCE)}
+            said = {note.code for note in notes if note.code in _SAID_ONCE}
             notes += [note for note in results[name].notes if note.code not in said]
         except ValueError as error:
             # An option that the caller got wrong is not the data's failure.

@@ -27,8 +27,9 @@ _CROSS = _RINGED | {"s": 110, "marker": "X"}
 def representatives(result: Representatives, ax: Axes, X: Any) -> None:
     count = counted(len(result.indices), "representative")
     is_plain = result.stand_ins is not None and result.count_is_guess
-    title(ax, f"{count}, and the rows that each stands for")
-    if not is_plain:
+    if is_plain:
+        title(ax, f"{count}, and the rows that each stands for")
+    else:
         title(ax, f"{count} in {_clusters(result.n_clusters)}")
     if X is None and is_plain:
         ax.stairs(np.sort(np.asarray(result.weights))[::-1], color=MAIN, fill=True)
@@ -46,7 +47,7 @@ def representatives(result: Representatives, ax: Axes, X: Any) -> None:
     place = _plane(table, result.labels, rescale, ax)
     rows, chosen = _spread(np.flatnonzero(result.labels >= 0)), _spread(result.indices)
     _scatter(place(table.values[rows]), groups[rows], ax, _ROW)
-    if groups is not result.labels and len(chosen) > _MOST_LABELS:
+    if is_plain and len(chosen) > _MOST_LABELS:
         # There are more groups than colours.
         linked = rows[:_MOST_LINKS]
         ends = [place(table.values[each]) for each in (linked, result.indices[groups[linked]])]
