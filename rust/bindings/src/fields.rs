@@ -56,7 +56,7 @@ field!(Vec<f64>, Vec<f32>, Vec<bool>, Vec<i64>, Array2<f64>, Array2<f32>, Array2
 field!(Vec<usize>, Array2<usize> => |values, py| values.into_pyarray(py).call_method1("view", ("intp",)));
 field!(Vec<u64> => |values, py| values.into_pyarray(py).call_method1("view", ("int64",)));
 
-field!(Vec<Note> => |notes, py| Ok(PyTuple::new(py, notes.into_iter().map(|note| (note.code, note.message)))?.into_any()));
+field!(Vec<Note> => |notes, py| Ok(PyTuple::new(py, notes.into_iter().map(|note| (note.code.name(), note.message)))?.into_any()));
 
 field!(Curve => |curve, py| fields!(py, curve => scales, values, used));
 

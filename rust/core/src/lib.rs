@@ -5,19 +5,23 @@
 
 #![warn(missing_docs)]
 
+mod assess;
 mod base;
+mod data;
 mod kernels;
 mod methods;
+mod prepare;
 #[cfg(doctest)]
 mod readme;
 
 pub use base::context::{Context, Progress};
 pub use base::error::{Error, Result};
-pub use base::float::Float;
 pub use base::note::Note;
+pub use base::note_code::NoteCode;
 pub use base::simd::simd_level;
-pub use base::table::Table;
-pub use base::validate::NanPolicy;
+pub use data::float::Float;
+pub use data::table::Table;
+pub use data::validate::NanPolicy;
 pub use methods::chunked::*;
 pub use methods::dimension::distance::*;
 pub use methods::dimension::grid::*;

@@ -50,7 +50,7 @@ impl Watch {
         let owns_bar = matches!(display, Some(Display::Bar));
         let callback = match display {
             Some(Display::Bar) => {
-                Some(py.import("datapith._progress")?.call_method0("Bar")?.unbind())
+                Some(py.import("datapith._presentation.progress")?.call_method0("Bar")?.unbind())
             }
             Some(Display::Callback(callback)) => Some(callback),
             None => None,

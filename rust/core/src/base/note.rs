@@ -1,16 +1,18 @@
 //! Remarks that travel with a result.
 
+use crate::NoteCode;
+
 /// Something that a function did to the data, or found in it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Note {
-    /// A stable name for programs to match on, such as `"duplicates"`.
-    pub code: &'static str,
+    /// What it is about, for programs to match on.
+    pub code: NoteCode,
     /// A sentence with the cause, the count or column, and the remedy.
     pub message: String,
 }
 
 impl Note {
-    pub(crate) fn new(code: &'static str, message: impl Into<String>) -> Self {
+    pub(crate) fn new(code: NoteCode, message: impl Into<String>) -> Self {
         Self { code, message: message.into() }
     }
 }

@@ -10,7 +10,6 @@ pub(crate) mod panels;
 pub(crate) mod raster;
 pub(crate) mod region;
 pub(crate) mod rows;
-pub(crate) mod scaling;
 pub(crate) mod sparse;
 pub(crate) mod subsets;
 pub(crate) mod ward;

@@ -3,8 +3,8 @@
 use ndarray::{Array2, ArrayView2};
 
 use super::{CenterPass, CenterSums, Rows};
-use crate::base::chunks::{Chunk, Pass, merge_all, wire, wire_as};
-use crate::base::points::Points;
+use crate::data::chunks::{Chunk, Pass, merge_all, wire, wire_as};
+use crate::data::points::Points;
 use crate::kernels::panels::{Frame, Panel};
 use crate::{Context, Result};
 

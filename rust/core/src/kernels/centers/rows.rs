@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use ndarray::Array2;
 
-use crate::base::bounds::Bounds;
 use crate::base::buffer;
 use crate::base::parallel::blocks;
-use crate::base::points::Points;
+use crate::data::bounds::Bounds;
+use crate::data::points::Points;
 use crate::kernels::panels::vector::by_precision;
 use crate::kernels::panels::{
     Frame, Panel, Reader, Strided, TILE, Write, is_slow_tile, row_distances, squared_distances,

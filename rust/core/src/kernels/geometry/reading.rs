@@ -11,8 +11,8 @@ use crate::base::buffer;
 use crate::base::parallel::rows_per_block;
 use crate::base::random::mix;
 use crate::base::simd::vectorized;
-use crate::base::table::with_view;
 use crate::base::transpose::transpose_lines;
+use crate::data::table::with_view;
 use crate::{Context, Float, Result};
 
 /// The coordinates of a table with up to this many values may be kept.

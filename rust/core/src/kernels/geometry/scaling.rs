@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::space::{Metric, Space};
-use crate::base::bounds::Bounds;
-use crate::base::points::Points;
-use crate::base::table::Number;
+use crate::data::bounds::Bounds;
+use crate::data::points::Points;
+use crate::data::table::Number;
 
 /// The squares of differences between such values still add up over the widest table.
 const LARGEST_EXACT: f64 = 1e149;

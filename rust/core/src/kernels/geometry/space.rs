@@ -5,9 +5,9 @@ use std::sync::{Arc, OnceLock};
 use super::scaling::ColumnScaling;
 use super::sums::KeptSums;
 use crate::base::choice::choice;
-use crate::base::points::Points;
 use crate::base::random::mix;
-use crate::base::validate::Validated;
+use crate::data::points::Points;
+use crate::data::validate::Validated;
 
 choice! {
     /// How far apart two rows are.

@@ -46,7 +46,7 @@ mod tests {
     use ndarray::array;
 
     use super::*;
-    use crate::base::points::Points;
+    use crate::data::points::Points;
     use crate::kernels::geometry::Metric;
 
     #[test]

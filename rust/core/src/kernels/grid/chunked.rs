@@ -6,11 +6,11 @@ use super::frame::Frame;
 use super::keys::{Block, KeyLayout, STRIP};
 use super::occupancy::{Bin, Occupancy};
 use crate::base::buffer;
-use crate::base::chunks::{Chunk, Merging, Pass, merge_all, wire};
 use crate::base::parallel::{blocks, rows_per_block};
-use crate::base::points::Points;
 use crate::base::random::mix;
 use crate::base::simd::vectorized;
+use crate::data::chunks::{Chunk, Merging, Pass, merge_all, wire};
+use crate::data::points::Points;
 use crate::{Context, Result};
 
 /// The counters of one pass over small grids, and the cells of one shard of a shuffle.

@@ -6,8 +6,8 @@ use super::partition::Partition;
 use super::{chunked, dense, hashed};
 use crate::base::context::Stage;
 use crate::base::error::ensure_option;
-use crate::base::points::Points;
 use crate::base::simd::vectorized;
+use crate::data::points::Points;
 use crate::{Context, Result};
 
 const MAX_SCALE: u64 = 1 << 32;

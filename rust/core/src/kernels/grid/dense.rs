@@ -9,8 +9,8 @@ use super::occupancy::Occupancy;
 use crate::base::buffer;
 use crate::base::context::Stage;
 use crate::base::parallel::blocks;
-use crate::base::points::Points;
 use crate::base::simd::{prefetch, vectorized};
+use crate::data::points::Points;
 use crate::{Context, Result};
 
 pub(super) const BLOCK_ROWS: usize = 4096;

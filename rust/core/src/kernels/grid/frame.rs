@@ -1,7 +1,7 @@
 //! The box that a grid covers, and where values lie in it.
 
-use crate::base::chunks::wire;
 use crate::base::simd::vectorized;
+use crate::data::chunks::wire;
 
 /// The greatest position, so that the maximum goes in the last cell.
 const LAST_POSITION: f64 = 1.0 - f64::EPSILON;

@@ -10,9 +10,9 @@ use super::slot::{Narrow, Packing, Wide};
 use super::table::{BATCH, CellTable, slots_for};
 use crate::base::context::Stage;
 use crate::base::parallel::blocks;
-use crate::base::points::Points;
 use crate::base::random::mix;
 use crate::base::simd::vectorized;
+use crate::data::points::Points;
 use crate::{Context, Result};
 
 const BLOCK_VALUES: usize = 1 << 15;

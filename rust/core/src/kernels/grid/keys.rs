@@ -5,8 +5,8 @@ use fearless_simd::prelude::*;
 
 use super::frame::Frame;
 use crate::base::buffer;
-use crate::base::points::Points;
 use crate::base::simd::vectorized;
+use crate::data::points::Points;
 use crate::{Float, Result};
 
 /// Rows whose keys are built at once, in registers.

@@ -4,8 +4,8 @@
 //! cells of two coarser grids show how many should, whatever shape the rows lie on.
 
 use crate::base::buffer;
-use crate::base::points::Points;
 use crate::base::random::mix;
+use crate::data::points::Points;
 use crate::kernels::rows::{sort_floats, sorting_room};
 use crate::{Context, Result};
 

@@ -1,14 +1,14 @@
 //! Bounds that the caller gave for a grid, and the rows inside them.
 
 use super::frame::Frame;
-use crate::base::bounds::Bounds;
 use crate::base::buffer;
-use crate::base::chunks::Wire;
 use crate::base::error::ensure_option;
 use crate::base::note::counted;
-use crate::base::points::Points;
-use crate::base::validate::Validated;
-use crate::{Context, Error, Note, Result};
+use crate::data::bounds::Bounds;
+use crate::data::chunks::Wire;
+use crate::data::points::Points;
+use crate::data::validate::Validated;
+use crate::{Context, Error, Note, NoteCode, Result};
 
 /// One (low, high) pair per column, or one for all of them.
 pub(crate) fn checked_bounds(
@@ -69,7 +69,7 @@ pub(crate) fn keep_rows<'a>(
     if inside.points.n_rows() < points.n_rows() {
         let outside = counted(points.n_rows() - inside.points.n_rows(), "row");
         notes.push(Note::new(
-            "outside_window",
+            NoteCode::OutsideWindow,
             format!(
                 "Left out {outside} outside the window or bounds; widen them to keep every row."
             ),

@@ -6,11 +6,12 @@
 use super::lists::{Lens, Lists, Question};
 use crate::base::buffer;
 use crate::base::note::counted;
-use crate::base::points::Points;
 use crate::base::random::seeded;
-use crate::kernels::geometry::{Metric, Prepared, Space, refuse_zero_rows};
+use crate::data::points::Points;
+use crate::kernels::geometry::{Metric, Space};
 use crate::kernels::rows::{Sample, row_hashes, sample_key};
-use crate::{Context, Note, Result};
+use crate::prepare::{Prepared, refuse_zero_rows};
+use crate::{Context, Note, NoteCode, Result};
 
 /// The distinct rows that queries are chosen from.
 const SAMPLED: usize = 1 << 14;
@@ -63,7 +64,7 @@ impl<'a> Crowd<'a> {
             let message = format!(
                 "Merged {about}{repeats} with their first copies, since repeats pull a dimension down."
             );
-            notes.push(Note::new("duplicates", message));
+            notes.push(Note::new(NoteCode::Duplicates, message));
         }
         let unnoted = &mut Vec::new();
         let sample =
@@ -119,9 +120,10 @@ impl<'a> Crowd<'a> {
             let growth_again;
             (found, growth_again) =
                 self.ask(wanted, ((2.0 * growth) as usize).min(MOST_SPARE), context)?;
-            if growth_again > 1.0 && notes.iter().all(|note| note.code != "near_duplicates") {
+            if growth_again > 1.0 && notes.iter().all(|note| note.code != NoteCode::NearDuplicates)
+            {
                 let message = "Merged neighbours that are the same but for round-off, since near-copies pull a dimension down.";
-                notes.push(Note::new("near_duplicates", message));
+                notes.push(Note::new(NoteCode::NearDuplicates, message));
             }
         }
         Ok(found)

@@ -7,10 +7,11 @@ use ndarray::Array2;
 use super::plan::LARGE_TABLE;
 use super::{Index, nearest_to};
 use crate::base::buffer;
-use crate::base::chunks::{Chunk, Pass, merge_all, wire, wire_as};
-use crate::base::points::Points;
-use crate::kernels::geometry::{ColumnScaling, Metric, Space, refuse_zero_rows};
+use crate::data::chunks::{Chunk, Pass, merge_all, wire, wire_as};
+use crate::data::points::Points;
+use crate::kernels::geometry::{ColumnScaling, Metric, Space};
 use crate::kernels::rows::{Copies, row_hashes, sample_key};
+use crate::prepare::refuse_zero_rows;
 use crate::{Context, Result};
 
 /// What makes the same coordinates of a row wherever it is.

@@ -1,6 +1,6 @@
 //! The points whose neighbours are wanted, and the rows that each must pass over.
 
-use crate::base::points::Points;
+use crate::data::points::Points;
 use crate::kernels::geometry::Space;
 
 pub(super) struct Queries<'s, 'a> {

@@ -10,8 +10,8 @@ use super::queries::{Origin, Queries};
 use super::search::search_by;
 use super::*;
 use crate::Context;
-use crate::base::points::Points;
 use crate::base::random::seeded;
+use crate::data::points::Points;
 use crate::kernels::geometry::{Metric, Space};
 
 /// Smooth values, ties, repeats, an offset, tight clusters far apart, and outliers.

@@ -6,8 +6,8 @@ use ndarray::Array2;
 
 use super::{Strided, TILE, padded, transpose};
 use crate::base::buffer;
-use crate::base::points::Points;
 use crate::base::simd::vectorized;
+use crate::data::points::Points;
 use crate::{Float, Result};
 
 /// Working units, `(x − shift) · 2^exponent`, in which squares neither overflow nor cancel.

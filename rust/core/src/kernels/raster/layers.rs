@@ -10,7 +10,7 @@ use super::Bits;
 use crate::base::buffer;
 use crate::base::parallel::blocks;
 use crate::base::simd::vectorized;
-use crate::base::table::{Number, with_view};
+use crate::data::table::{Number, with_view};
 use crate::{Context, Result, Table};
 
 const BLOCK_PIXELS: usize = 1 << 18;

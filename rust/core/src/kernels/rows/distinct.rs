@@ -5,9 +5,9 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use crate::base::buffer;
 use crate::base::note::counted;
 use crate::base::parallel::blocks;
-use crate::base::points::Points;
 use crate::base::simd::prefetch;
-use crate::{Context, Note, Result};
+use crate::data::points::Points;
+use crate::{Context, Note, NoteCode, Result};
 
 /// For each row, the first row with the same contents: itself, unless it is a repeat.
 pub(crate) struct Copies {
@@ -35,7 +35,10 @@ impl Copies {
 
 pub(crate) fn duplicates_note(repeats: usize) -> Note {
     let repeats = counted(repeats, "repeated row");
-    Note::new("duplicates", format!("Left out {repeats}, since repeats pull a dimension down."))
+    Note::new(
+        NoteCode::Duplicates,
+        format!("Left out {repeats}, since repeats pull a dimension down."),
+    )
 }
 
 fn link_copies(

@@ -2,8 +2,8 @@
 
 use super::Sample;
 use crate::base::buffer;
-use crate::base::chunks::{Chunk, Merging, Pass, Rows, Wire, merge_all, wire};
-use crate::base::points::Points;
+use crate::data::chunks::{Chunk, Merging, Pass, Rows, Wire, merge_all, wire};
+use crate::data::points::Points;
 use crate::{Context, Result};
 
 /// A pass costs far more than this many values, so a draw brings enough for a later, larger one.

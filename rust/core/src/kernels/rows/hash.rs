@@ -1,11 +1,11 @@
 //! A hash of each row's contents that is the same on every machine and for every number type.
 
 use crate::base::buffer;
-use crate::base::copy::prefetch_ahead;
 use crate::base::parallel::rows_per_block;
-use crate::base::points::Points;
 use crate::base::random::mix;
 use crate::base::simd::vectorized;
+use crate::data::copy::prefetch_ahead;
+use crate::data::points::Points;
 use crate::{Context, Float, Result};
 
 /// From this width a row fills vectors by itself. Narrower tables are hashed down the columns.

@@ -5,10 +5,10 @@ use super::hash::{RowHasher, term};
 use super::picks::{Pick, Picks};
 use crate::base::buffer;
 use crate::base::parallel::blocks;
-use crate::base::points::Points;
 use crate::base::random::mix;
 use crate::base::simd::vectorized;
-use crate::{Context, Note, Result};
+use crate::data::points::Points;
+use crate::{Context, Note, NoteCode, Result};
 
 /// The distinct rows with the least keys, in key order: every prefix is itself a sample.
 #[derive(Debug, Clone, Default)]
@@ -25,7 +25,7 @@ pub(crate) fn sample_key(hash: u64, random_state: u64) -> u64 {
 /// `done` says what was done with a sample.
 pub(crate) fn sampled_note(done: &str) -> Note {
     Note::new(
-        "sampled",
+        NoteCode::Sampled,
         format!("{done}, which bounds the work; another random_state draws another sample."),
     )
 }

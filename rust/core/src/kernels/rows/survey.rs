@@ -3,8 +3,8 @@
 use super::sort::{sort_floats, sorting_room};
 use crate::base::buffer;
 use crate::base::parallel::{blocks, rows_per_block};
-use crate::base::points::Points;
 use crate::base::simd::vectorized;
+use crate::data::points::Points;
 use crate::kernels::linalg::{Eight, LANES};
 use crate::{Context, Result};
 

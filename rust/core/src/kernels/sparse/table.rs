@@ -3,7 +3,7 @@
 use ndarray::{ArrayView2, Axis, aview1};
 
 use crate::base::error::ensure_input;
-use crate::base::validate::check_shape;
+use crate::data::validate::check_shape;
 use crate::{Context, Result, Table};
 
 /// A matrix in compressed sparse rows, as SciPy's `csr_array` holds it. Nothing is copied.

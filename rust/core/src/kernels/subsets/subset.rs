@@ -124,8 +124,8 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
-    use crate::base::points::Points;
     use crate::base::random::seeded;
+    use crate::data::points::Points;
     use crate::kernels::grid::{Frame, count_cells};
     use crate::kernels::subsets::{Codes, Merged};
 

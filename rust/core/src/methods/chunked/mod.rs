@@ -6,4 +6,4 @@ mod worker;
 pub(crate) use slices::{by_size, is_large};
 pub use worker::{map_chunk, merge_parts};
 
-pub use crate::base::chunks::{Chunk, Chunked, Job, Merging, Scheduler};
+pub use crate::data::chunks::{Chunk, Chunked, Job, Merging, Scheduler};

@@ -5,8 +5,8 @@ use ndarray::s;
 
 use super::{Chunk, Chunked, Job, Scheduler, map_chunk, merge_parts};
 use crate::base::parallel::blocks;
-use crate::base::table::with_view;
-use crate::base::validate::check_shape;
+use crate::data::table::with_view;
+use crate::data::validate::check_shape;
 use crate::{Context, Dimension, DistanceOptions, Metric, Result, Table};
 
 const SLICE_ROWS: usize = 1 << 20;

@@ -1,7 +1,7 @@
 //! The two functions that a scheduler calls, wherever it likes.
 
-use crate::base::chunks::{Choice, Chunk, Fetch, Pass, Recount, Wire, garbled};
-use crate::base::points::Points;
+use crate::data::chunks::{Choice, Chunk, Fetch, Pass, Recount, Wire, garbled};
+use crate::data::points::Points;
 use crate::kernels::centers::Pulls;
 use crate::kernels::grid::{Cells, Grids};
 use crate::kernels::neighbors::Lists;

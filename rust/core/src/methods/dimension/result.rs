@@ -1,7 +1,7 @@
 //! What every estimator of dimension returns.
 
 use crate::Note;
-use crate::kernels::scaling::Reading;
+use crate::assess::scaling::Reading;
 
 /// An estimate of intrinsic dimension, with its evidence.
 #[derive(Debug, Clone, PartialEq)]

@@ -3,7 +3,7 @@
 use super::FeatureOptions;
 use super::ranked::MOST_ROWS;
 use super::target::ensure_varies;
-use crate::base::validate::{Validated, validate};
+use crate::data::validate::{Validated, validate};
 use crate::kernels::rows::Sample;
 use crate::{Context, Note, Result, Table};
 

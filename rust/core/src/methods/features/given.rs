@@ -8,7 +8,7 @@ use super::request::{Ranking, Request};
 use super::search::{Judge, Path};
 use super::target::{TargetKind, as_points, vectors};
 use crate::base::buffer;
-use crate::base::validate::Validated;
+use crate::data::validate::Validated;
 use crate::kernels::grid::{Frame, count_cells};
 use crate::kernels::subsets::Source;
 use crate::{Context, Result};

@@ -24,14 +24,14 @@ use rand::RngExt;
 pub use self::options::{FeatureMethod, FeatureOptions, FeatureSelection, KnownDimension};
 use self::request::{Ranking, Request};
 pub use self::target::TargetKind;
-use crate::base::bounds::Bounds;
 use crate::base::buffer;
 use crate::base::error::ensure_option;
 use crate::base::random::seeded;
-use crate::base::validate::{Validated, validate};
+use crate::data::bounds::Bounds;
+use crate::data::validate::{Validated, validate};
 use crate::kernels::grid::checked_scales;
 use crate::kernels::subsets::checked_total;
-use crate::{Context, Note, Result, Table};
+use crate::{Context, Note, NoteCode, Result, Table};
 
 const MAX_SUBSAMPLES: usize = 10_000;
 
@@ -153,7 +153,7 @@ fn select(
         } else {
             "The columns carry no dimension at these scales, so none was kept; leave the scales to be chosen."
         };
-        notes.push(Note::new("nothing_selected", message));
+        notes.push(Note::new(NoteCode::NothingSelected, message));
     }
     let reliable = doubt.is_none();
     notes.extend(doubt);

@@ -4,15 +4,15 @@
 use std::ops::Range;
 
 use super::search::{Judge, Trial};
-use crate::base::bounds::Bounds;
+use crate::assess::scaling::{ScalingCurve, line_slope};
 use crate::base::error::ensure_option;
 use crate::base::note::listed;
-use crate::base::points::Points;
-use crate::base::validate::Validated;
+use crate::data::bounds::Bounds;
+use crate::data::points::Points;
+use crate::data::validate::Validated;
 use crate::kernels::grid::{Axis, Frame};
-use crate::kernels::scaling::{ScalingCurve, line_slope};
 use crate::kernels::subsets::{Codes, Merged, Source, Subset};
-use crate::{Context, Note, Result};
+use crate::{Context, Note, NoteCode, Result};
 
 /// The columns, each from its least value to its greatest. A `target` follows them as one more.
 pub(super) struct Positions<'a> {
@@ -114,7 +114,7 @@ impl<S: Source> Redundancy<S> {
             .collect();
         if !empty.is_empty() {
             let empty = listed(empty.iter().map(u64::to_string));
-            notes.push(Note::new("empty_scales", format!("No two rows share a cell at {empty} cells per axis, so those scales were left out.")));
+            notes.push(Note::new(NoteCode::EmptyScales, format!("No two rows share a cell at {empty} cells per axis, so those scales were left out.")));
         }
         // A column that merely cuts the cells of the others still adds a few hundredths per dimension.
         let total = slope(&curve);

@@ -7,11 +7,11 @@ use rand::seq::SliceRandom;
 
 use crate::base::buffer;
 use crate::base::note::counted;
-use crate::base::points::Points;
 use crate::base::random::seeded;
+use crate::data::points::Points;
 use crate::kernels::rows::{Copies, Sample, duplicates_note, row_hashes, sort_key};
 use crate::kernels::subsets::Codes;
-use crate::{Context, Note, Result};
+use crate::{Context, Note, NoteCode, Result};
 
 pub(super) const MOST_ROWS: usize = 50_000;
 
@@ -28,7 +28,7 @@ pub(super) fn sample(
     if covered < points.population() {
         let all = counted(points.population(), "row");
         notes.push(Note::new(
-            "sampled",
+            NoteCode::Sampled,
             format!("Judged the columns on a random sample of {MOST_ROWS} of the {all}."),
         ));
     }

@@ -4,8 +4,8 @@ use super::options::FeatureOptions;
 use super::prune::eliminate;
 use super::search::{Judge, Path, Trial};
 use crate::base::error::{ensure_input, ensure_option};
-use crate::base::points::Points;
-use crate::base::validate::Validated;
+use crate::data::points::Points;
+use crate::data::validate::Validated;
 use crate::{Context, Note, Result};
 
 /// The columns that a ranking is of, checked against the table.

@@ -7,16 +7,16 @@ use ndarray::ArrayView1;
 use rand::RngExt;
 
 use super::ranked::ranks;
-use crate::base::bounds::Bounds;
 use crate::base::buffer;
 use crate::base::choice::choice;
 use crate::base::error::ensure_input;
 use crate::base::note::counted;
-use crate::base::points::Points;
 use crate::base::random::seeded;
-use crate::base::validate::Validated;
+use crate::data::bounds::Bounds;
+use crate::data::points::Points;
+use crate::data::validate::Validated;
 use crate::kernels::rows::{Copies, Sample, row_hashes};
-use crate::{Context, NanPolicy, Note, Result};
+use crate::{Context, NanPolicy, Note, NoteCode, Result};
 
 /// Whole numbers with at most this many values are taken for labels.
 const MOST_GUESSED_CLASSES: usize = 20;
@@ -76,7 +76,10 @@ pub(super) fn align<'a>(
     );
     if known.len() < data.points.n_rows() {
         let omitted = counted(data.points.n_rows() - known.len(), "row");
-        notes.push(Note::new("missing_target", format!("Left out {omitted} with no value of y.")));
+        notes.push(Note::new(
+            NoteCode::MissingTarget,
+            format!("Left out {omitted} with no value of y."),
+        ));
         data.points = data.points.select_rows(known);
         data.bounds = Bounds::of(&data.points, context)?;
     }
@@ -124,7 +127,7 @@ pub(super) fn resolve(
             "Took y for a quantity; pass y_kind=\"classes\" if its values are labels.".into(),
         )
     };
-    notes.push(Note::new("y_kind", message));
+    notes.push(Note::new(NoteCode::YKind, message));
     Ok(kind)
 }
 

@@ -5,12 +5,12 @@ use std::collections::HashSet;
 use ndarray::ArrayView2;
 
 use super::{FuzzyOptions, Stop};
-use crate::base::bounds::Bounds;
 use crate::base::buffer;
 use crate::base::error::{ensure_input, ensure_option};
 use crate::base::note::counted;
-use crate::base::points::Points;
 use crate::base::random::mix;
+use crate::data::bounds::Bounds;
+use crate::data::points::Points;
 use crate::{Context, Result};
 
 const MAX_CLUSTERS: usize = 1 << 16;

@@ -7,9 +7,9 @@ use super::fuzziness::{NEARLY_CRISP, copy_of, crispness, gap};
 use super::start::StartRows;
 use super::{Fit, FloatMatrix, FuzzyOptions, Stop, fit_unfused, k_means, memberships};
 use crate::base::note::counted;
-use crate::base::validate::validate;
+use crate::data::validate::validate;
 use crate::kernels::centers::{CRISP, CenterPass, ChunkedRows, Rows, frame_for};
-use crate::{Context, Float, Note, Result, Table};
+use crate::{Context, Float, Note, NoteCode, Result, Table};
 
 /// A start need not be a converged partition.
 const ROUGH: Stop = Stop { max_iter: 30, tol: 1e-2 };
@@ -178,9 +178,9 @@ fn remarks(fit: &Fit, fused: usize, options: &FuzzyOptions) -> impl Iterator<Ite
         );
         if fuzziness == NEARLY_CRISP {
             let doubt = "That is k-means, and the rows may have no such clusters at all.";
-            return Note::new("no_clear_clusters", format!("{message} {doubt}"));
+            return Note::new(NoteCode::NoClearClusters, format!("{message} {doubt}"));
         }
-        Note::new("fuzziness", message)
+        Note::new(NoteCode::Fuzziness, message)
     });
     let fused = (fused > 0).then(|| {
         let message = format!(
@@ -189,7 +189,7 @@ fn remarks(fit: &Fit, fused: usize, options: &FuzzyOptions) -> impl Iterator<Ite
             counted(fused, "centre"),
             fit.centers.nrows()
         );
-        Note::new("fused_centers", message)
+        Note::new(NoteCode::FusedCenters, message)
     });
     [lowered, fused, (!fit.converged).then(|| Stop::ran_out(fit.n_iter))].into_iter().flatten()
 }

@@ -5,7 +5,7 @@ use ndarray::Array2;
 use crate::base::note::counted;
 use crate::base::random::seeded;
 use crate::kernels::centers::{CRISP, CenterPass, CenterSums, Rows};
-use crate::{Context, Float, Note, Result};
+use crate::{Context, Float, Note, NoteCode, Result};
 
 /// When an iteration ends.
 #[derive(Debug, Clone, Copy)]
@@ -19,7 +19,10 @@ pub(crate) struct Stop {
 impl Stop {
     pub fn ran_out(n_iter: usize) -> Note {
         let made = counted(n_iter, "iteration");
-        Note::new("max_iter", format!("Had not converged after {made}; raise max_iter or tol."))
+        Note::new(
+            NoteCode::MaxIter,
+            format!("Had not converged after {made}; raise max_iter or tol."),
+        )
     }
 }
 

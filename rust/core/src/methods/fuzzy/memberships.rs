@@ -6,8 +6,8 @@ use super::checks::{check_fuzziness, take_in_centers};
 use super::fuzziness::copy_of;
 use super::{FloatMatrix, MembershipOptions};
 use crate::base::buffer;
-use crate::base::points::Points;
-use crate::base::validate::{Validated, validate};
+use crate::data::points::Points;
+use crate::data::validate::{Validated, validate};
 use crate::kernels::centers::{Rows, frame_for};
 use crate::{Context, Float, Note, Result, Table};
 

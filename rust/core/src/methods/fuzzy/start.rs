@@ -4,9 +4,9 @@ use super::FuzzyOptions;
 use super::checks::relative_weights;
 use crate::base::buffer;
 use crate::base::error::ensure_option;
-use crate::base::points::Points;
+use crate::data::points::Points;
 use crate::kernels::rows::Sample;
-use crate::{Context, Note, Result};
+use crate::{Context, Note, NoteCode, Result};
 
 const MOST_SAMPLED: usize = 1 << 17;
 
@@ -51,7 +51,7 @@ impl<'a> StartRows<'a> {
                 "Found the start on a random sample of the {} rows; all of them moved the centres.",
                 all.n_rows()
             );
-            notes.extend(options.init.is_none().then(|| Note::new("sampled", message)));
+            notes.extend(options.init.is_none().then(|| Note::new(NoteCode::Sampled, message)));
             Sample::take(all, size, options.random_state, context)?.0
         };
         let (side, rows) = (points.side()?, 0..points.n_rows());

@@ -2,8 +2,8 @@ use ndarray::{Array2, Axis};
 use rand::RngExt;
 
 use crate::Context;
-use crate::base::points::Points;
 use crate::base::random::seeded;
+use crate::data::points::Points;
 use crate::kernels::centers::{CRISP, CenterPass, Rows};
 use crate::kernels::panels::Frame;
 

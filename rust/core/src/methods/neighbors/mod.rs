@@ -7,8 +7,9 @@ pub use nearest::{NeighborOptions, Neighbors, nearest_neighbors};
 pub(crate) use pairs::check_radii;
 pub use pairs::{PairCountOptions, PairCounts, pair_counts};
 
+pub use crate::kernels::geometry::Metric;
 use crate::kernels::geometry::Space;
-pub use crate::kernels::geometry::{Metric, Standardize};
+pub use crate::prepare::Standardize;
 
 /// A distance in a space as the caller knows it. A chord between unit rows becomes 1 − cos.
 #[inline]

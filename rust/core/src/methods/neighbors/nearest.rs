@@ -5,9 +5,10 @@ use ndarray::Array2;
 use super::reported;
 use crate::base::buffer;
 use crate::base::error::ensure_option;
-use crate::base::validate::Validated;
-use crate::kernels::geometry::{ColumnScaling, Metric, Space, validate_for, validate_queries};
+use crate::data::validate::Validated;
+use crate::kernels::geometry::{ColumnScaling, Metric, Space};
 use crate::kernels::neighbors::{Nearest, nearest_of_all, nearest_to};
+use crate::prepare::{validate_for, validate_queries};
 use crate::{Context, NanPolicy, Note, Result, Table};
 
 /// Options of [`nearest_neighbors`].

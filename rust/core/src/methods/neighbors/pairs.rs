@@ -2,8 +2,9 @@
 
 use super::reported;
 use crate::base::error::ensure_option;
-use crate::kernels::geometry::{Metric, Space, validate_for};
+use crate::kernels::geometry::{Metric, Space};
 use crate::kernels::neighbors::{MAX_RADII, count_pairs, largest_where};
+use crate::prepare::validate_for;
 use crate::{Context, NanPolicy, Note, Result, Table};
 
 /// Options of [`pair_counts`].

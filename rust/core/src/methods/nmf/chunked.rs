@@ -7,12 +7,12 @@ use super::steps::{Factors, Outcome, Setup, Step};
 use super::sums::{Ending, FactorPass, FactorSums};
 use super::units::{Units, frame_up_to};
 use super::{Factorization, NmfLoss, NmfOptions, nmf};
-use crate::base::chunks::{Chunk, Merging, Pass, garbled, merge_all, wire};
-use crate::base::points::Points;
-use crate::base::validate::check_shape;
+use crate::data::chunks::{Chunk, Merging, Pass, garbled, merge_all, wire};
+use crate::data::points::Points;
+use crate::data::validate::check_shape;
 use crate::kernels::panels::Panel;
 use crate::kernels::rows::Sample;
-use crate::{Context, Float, FloatMatrix, NanPolicy, Note, Result, Table};
+use crate::{Context, Float, FloatMatrix, NanPolicy, Note, NoteCode, Result, Table};
 
 /// The rows that the first components are found on.
 const MOST_SAMPLED: usize = 1 << 17;
@@ -46,7 +46,7 @@ pub(super) fn fit<F: Float>(
             let message = format!(
                 "Found the start on a random sample of the {n_rows} rows; all of them were fitted."
             );
-            notes.push(Note::new("sampled", message));
+            notes.push(Note::new(NoteCode::Sampled, message));
             Source::in_units(
                 Sample::source(&points, size, options.random_state, context)?.table().into(),
                 exponent,

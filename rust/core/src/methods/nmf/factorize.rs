@@ -16,7 +16,7 @@ use crate::base::error::ensure_option;
 use crate::base::note::counted;
 use crate::kernels::panels::Panel;
 use crate::methods::fuzzy::Stop;
-use crate::{Context, Float, FloatMatrix, Note, Result};
+use crate::{Context, Float, FloatMatrix, Note, NoteCode, Result};
 
 /// The start solves a dense eigenproblem of this size, which cannot be cancelled.
 pub(super) const MAX_COMPONENTS: usize = 1024;
@@ -112,7 +112,7 @@ pub(super) fn all_zero<F: Float>(
     rank: usize,
     mut notes: Vec<Note>,
 ) -> Result<Factorization> {
-    notes.push(Note::new("all_zero", "Every cell is zero, so both factors are too."));
+    notes.push(Note::new(NoteCode::AllZero, "Every cell is zero, so both factors are too."));
     Ok(Factorization {
         weights: FloatMatrix::new(buffer::zeros::<F>(n_rows * rank)?, rank),
         components: FloatMatrix::new(buffer::zeros::<F>(rank * width)?, width),
@@ -184,5 +184,5 @@ fn note_unused(largest_weights: &[f64], floor: f64) -> Option<Note> {
         "No row uses {unused} of the {}; ask for fewer, or lower the penalties.",
         counted(largest_weights.len(), "component")
     );
-    (unused > 0).then(|| Note::new("unused_components", message))
+    (unused > 0).then(|| Note::new(NoteCode::UnusedComponents, message))
 }

@@ -5,9 +5,9 @@ use ndarray::{Array2, ArrayView2};
 use crate::base::buffer;
 use crate::base::error::ensure_input;
 use crate::base::note::counted;
-use crate::base::points::Points;
+use crate::data::points::Points;
 use crate::kernels::sparse::SparseTable;
-use crate::{Context, Error, NanPolicy, Note, Result, Table};
+use crate::{Context, Error, NanPolicy, Note, NoteCode, Result, Table};
 
 /// A dense or sparse matrix whose entries must not be negative.
 ///
@@ -138,7 +138,7 @@ pub(super) fn note_missing(table: Table, missing: usize, empty: &[usize]) -> Res
     );
     let cells = counted(missing, "missing cell");
     Ok(Note::new(
-        "missing",
+        NoteCode::Missing,
         format!("Left {cells} out of the fit; weights times components predicts them."),
     ))
 }

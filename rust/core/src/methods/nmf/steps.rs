@@ -10,8 +10,8 @@ use super::sums::{Ending, FactorPass, FactorSums};
 use super::units::Units;
 use super::weights::Weights;
 use super::{NmfLoss, NmfOptions, NmfSolver};
-use crate::base::chunks::{Chunk, Pass, Wire, garbled, merge_all, wire, wire_as};
-use crate::base::points::Points;
+use crate::data::chunks::{Chunk, Pass, Wire, garbled, merge_all, wire, wire_as};
+use crate::data::points::Points;
 use crate::kernels::panels::Panel;
 use crate::{Context, Float, FloatMatrix, Result};
 

@@ -6,11 +6,11 @@ use super::options::{RepresentativeOptions, SubsetSize};
 use super::select::{Representatives, of_table};
 use crate::base::error::{ensure_input, ensure_option};
 
-use crate::base::validate::validate;
-use crate::kernels::geometry::validate_for;
+use crate::data::validate::validate;
 use crate::kernels::neighbors::nearest_to;
 use crate::kernels::rows::Sample;
-use crate::{Context, NanPolicy, Note, Result, Table};
+use crate::prepare::validate_for;
+use crate::{Context, NanPolicy, Note, NoteCode, Result, Table};
 
 /// The sample has this many rows for each that is wanted, and no fewer than the second number.
 const SAMPLED: (usize, usize) = (100, 1 << 18);
@@ -53,7 +53,7 @@ pub(super) fn select(
         "Chose among a random sample of {count} distinct rows of the {}; every row is then assigned.",
         all.n_rows()
     );
-    notes.push(Note::new("sampled", message));
+    notes.push(Note::new(NoteCode::Sampled, message));
     notes.append(&mut found.notes);
     let assignments = ClusterAssignments::default();
     Ok(Representatives { assignments, weights: None, stand_ins: None, notes, ..found })

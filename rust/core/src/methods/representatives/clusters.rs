@@ -5,7 +5,7 @@ use ndarray::Array2;
 use super::graph::Graph;
 use super::options::RepresentativeOptions;
 use crate::base::buffer;
-use crate::base::points::Points;
+use crate::data::points::Points;
 use crate::kernels::centers::Rows;
 use crate::kernels::geometry::Space;
 use crate::kernels::linalg::{Effort, Eigen, Operator, leading_eigenpairs};

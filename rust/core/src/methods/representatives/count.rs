@@ -2,7 +2,7 @@
 
 use super::graph::Graph;
 use crate::kernels::linalg::{Effort, Eigen, Operator, leading_eigenpairs};
-use crate::{Context, Note, Result};
+use crate::{Context, Note, NoteCode, Result};
 
 /// The most clusters that are chosen automatically.
 pub(super) const MOST_COUNTED: usize = 50;
@@ -36,7 +36,7 @@ pub(super) fn count_clusters(graph: &Graph, random_state: u64, context: &Context
             "The number of clusters, {n_clusters}, is a guess, since {reason}; pass n_clusters if \
              you know it."
         );
-        Some(Note::new("cluster_count_guess", message))
+        Some(Note::new(NoteCode::ClusterCountGuess, message))
     };
     if most < 2 {
         let doubt = guess(1, "there are too few distinct rows to count clusters");

@@ -19,7 +19,7 @@ use crate::base::note::counted;
 use crate::kernels::geometry::Space;
 use crate::kernels::neighbors::Nearest;
 use crate::kernels::panels::{Panel, cross_product};
-use crate::{Context, Note, Result};
+use crate::{Context, Note, NoteCode, Result};
 
 /// Near-copies are merged only if that leaves each cluster this many landmarks.
 const CLUMPS_PER_CLUSTER: usize = 10;
@@ -81,7 +81,7 @@ impl Fit {
             if let Some(kept) = kept.filter(|kept| (fewest..rows.len()).contains(&kept.len())) {
                 let kept = buffer::collect(kept.iter().map(|&landmark| rows[landmark]))?;
                 let mut fit = Self::on(input, &kept, options, context)?;
-                fit.notes.retain(|note| note.code != "near_duplicates");
+                fit.notes.retain(|note| note.code != NoteCode::NearDuplicates);
                 fit.notes.push(near_copies_note(kept.len()));
                 return Ok(fit);
             }
@@ -133,7 +133,7 @@ fn near_copies_note(n_clumps: usize) -> Note {
          size to choose rows without such repeats.",
         counted(n_clumps, "clump")
     );
-    Note::new("near_duplicates", message)
+    Note::new(NoteCode::NearDuplicates, message)
 }
 
 /// Drops the clusters that win no landmark and numbers the rest from the largest down. Also gives

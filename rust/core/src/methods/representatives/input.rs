@@ -7,9 +7,10 @@ use super::options::{Affinity, RepresentativeOptions};
 use crate::base::buffer;
 use crate::base::error::ensure_option;
 use crate::base::note::counted;
-use crate::base::points::Points;
-use crate::kernels::geometry::{Preparation, Space, prepare};
+use crate::data::points::Points;
+use crate::kernels::geometry::Space;
 use crate::kernels::rows::{Copies, row_hashes, sample_key, sort_key};
+use crate::prepare::{Preparation, prepare};
 use crate::{Context, Metric, Note, Result, Table};
 
 /// The complete rows of a table. Positions count among them.

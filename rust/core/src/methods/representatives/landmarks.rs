@@ -5,7 +5,7 @@ use ndarray::Array2;
 use super::input::Input;
 use super::options::Affinity;
 use crate::base::buffer;
-use crate::base::points::Points;
+use crate::data::points::Points;
 use crate::kernels::geometry::{ColumnScaling, Space};
 use crate::kernels::neighbors::{Index, Nearest};
 use crate::{Context, Metric, Result};

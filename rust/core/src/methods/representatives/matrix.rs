@@ -3,10 +3,11 @@
 use super::options::Affinity;
 use crate::base::buffer;
 use crate::base::error::ensure_input;
-use crate::base::points::Points;
 use crate::base::random::mix;
-use crate::base::validate::{Validated, validate};
-use crate::kernels::geometry::{ColumnScaling, Space, validate_for};
+use crate::data::points::Points;
+use crate::data::validate::{Validated, validate};
+use crate::kernels::geometry::{ColumnScaling, Space};
+use crate::prepare::validate_for;
 use crate::{Context, Error, Metric, NanPolicy, Result, Table};
 
 /// Shuffling the samples of a matrix also shuffles each row, so these hashes ignore column order.

@@ -7,9 +7,9 @@ use super::scores::{Scorer, Scores, UNAMBIGUOUS};
 use crate::base::buffer;
 use crate::base::error::ensure_input;
 use crate::base::note::counted;
-use crate::base::points::Points;
-use crate::kernels::geometry::validate_for;
+use crate::data::points::Points;
 use crate::kernels::panels::Panel;
+use crate::prepare::validate_for;
 use crate::{Context, NanPolicy, Result, Table};
 
 /// Clusters as plain arrays, whose size does not grow with the table's rows.

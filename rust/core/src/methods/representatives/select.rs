@@ -9,7 +9,7 @@ use super::scores::{Scores, UNAMBIGUOUS};
 use super::subset::Subset;
 use crate::base::buffer;
 use crate::base::note::{counted, listed};
-use crate::{Context, Note, Result, Table};
+use crate::{Context, Note, NoteCode, Result, Table};
 
 /// The result of [`select_representatives`]. Positions are those of the caller's table.
 #[derive(Debug, Clone, PartialEq)]
@@ -128,7 +128,7 @@ fn fewer_clusters_note(found: usize, asked: usize) -> Note {
          n_neighbors.",
         counted(found, "cluster")
     );
-    Note::new("fewer_clusters", message)
+    Note::new(NoteCode::FewerClusters, message)
 }
 
 /// For each cluster that has no row to itself, its least ambiguous row that is no outlier.
@@ -152,7 +152,7 @@ fn stopgaps(input: &Input, fit: &Fit, notes: &mut Vec<Note>) -> Vec<usize> {
          clusters may fit better.",
         listed(rows.iter().map(|&row| labels[row].to_string()))
     );
-    notes.push(Note::new("ambiguous_clusters", message));
+    notes.push(Note::new(NoteCode::AmbiguousClusters, message));
     rows
 }
 
@@ -168,7 +168,7 @@ fn cores(
     if repeats > 0 {
         let repeats = counted(repeats, "repeated row");
         let message = format!("Scored {repeats} like their first copies, which alone are listed.");
-        notes.push(Note::new("duplicates", message));
+        notes.push(Note::new(NoteCode::Duplicates, message));
     }
     let Scores { labels, ambiguity, radii, .. } = &fit.scores;
     let mut clusters = vec![Vec::new(); fit.fences.len()];

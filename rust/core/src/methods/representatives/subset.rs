@@ -4,10 +4,10 @@ use super::input::Input;
 use super::model::per_table_row;
 use crate::base::buffer;
 use crate::base::note::counted;
-use crate::base::points::Points;
+use crate::data::points::Points;
 use crate::kernels::medoids::{Closest, closest};
 use crate::kernels::neighbors::nearest_to;
-use crate::{Context, Note, Result};
+use crate::{Context, Note, NoteCode, Result};
 
 /// Up to this many rows are few enough to measure every row against each.
 const MOST_FEW: usize = 128;
@@ -82,5 +82,5 @@ fn repeats_note(n_distinct: usize, size: usize) -> Note {
         counted(n_distinct, "distinct row"),
         counted(size - n_distinct, "repeat")
     );
-    Note::new("duplicates", message)
+    Note::new(NoteCode::Duplicates, message)
 }

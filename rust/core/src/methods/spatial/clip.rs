@@ -4,8 +4,8 @@ use ndarray::ArrayViewD;
 
 use super::Window;
 use crate::base::buffer;
-use crate::base::chunks::{Wire, garbled};
-use crate::base::points::Points;
+use crate::data::chunks::{Wire, garbled};
+use crate::data::points::Points;
 use crate::kernels::grid::{Frame, keep_rows, rows_where};
 use crate::kernels::region::Region;
 use crate::{Context, Note, Result};

@@ -6,12 +6,12 @@ use rand::seq::SliceRandom;
 use super::envelope::Simulations;
 use super::pattern::{ALWAYS_CHOSEN, Pattern};
 use super::{SpatialOptions, Verdict};
+use crate::assess::scaling::line_slope;
 use crate::base::buffer;
 use crate::base::error::{ensure_input, ensure_option};
 use crate::base::note::{counted, listed};
-use crate::base::points::Points;
-use crate::kernels::scaling::line_slope;
-use crate::{Context, NanPolicy, Note, Result, Table};
+use crate::data::points::Points;
+use crate::{Context, NanPolicy, Note, NoteCode, Result, Table};
 
 const MAX_THRESHOLDS: usize = 10_000;
 
@@ -142,7 +142,7 @@ fn measure(
             "Too few points reach {} for {order} to share a cell at two scales, so there is no slope; pass lower thresholds or coarser scales.",
             listed(lost.iter().map(|(threshold, _)| format!("{threshold:?}")))
         );
-        notes.push(Note::new("too_few_points", message));
+        notes.push(Note::new(NoteCode::TooFewPoints, message));
     }
     let is_untested = |&i: &usize| !slopes[i].is_nan() && low[i].is_nan();
     let untested = Vec::from_iter((0..slopes.len()).filter(is_untested));
@@ -151,7 +151,7 @@ fn measure(
             "At {}, too few shuffles put {order} points in a cell to give an envelope; pass lower thresholds or coarser scales.",
             listed(untested.iter().map(|&i| format!("{:?}", thresholds[i])))
         );
-        notes.push(Note::new("no_envelope", message));
+        notes.push(Note::new(NoteCode::NoEnvelope, message));
     }
     Ok(FunctionalMorisita {
         reliable: reliable && lost.len() < slopes.len(),
@@ -193,7 +193,7 @@ fn rank(
     if rows.len() < points.n_rows() {
         let omitted = counted(points.n_rows() - rows.len(), "point");
         let message = format!("Left out {omitted} without a value; fill them in to keep them.");
-        pattern.notes.push(Note::new("missing", message));
+        pattern.notes.push(Note::new(NoteCode::Missing, message));
     }
     context.sort_by(&mut rows, &|a, b| b.0.total_cmp(&a.0))?;
     pattern.points = points.select_rows(buffer::collect(rows.iter().map(|&(_, row)| row))?);

@@ -8,12 +8,12 @@ use super::pattern::Pattern;
 use super::{SpatialOptions, Verdict};
 use crate::base::buffer;
 use crate::base::note::listed;
-use crate::base::points::Points;
 use crate::base::simd::vectorized;
+use crate::data::points::Points;
 use crate::kernels::grid::{Frame, Occupancy};
 use crate::kernels::region::{Overlay, OverlayScratch};
 use crate::kernels::rows::{ColumnSurvey, survey_columns};
-use crate::{Context, Note, Result, Table};
+use crate::{Context, Note, NoteCode, Result, Table};
 
 /// How clustered points are, scale by scale.
 #[derive(Debug, Clone, PartialEq)]
@@ -80,7 +80,7 @@ fn measure(table: Table, options: &SpatialOptions, context: &Context) -> Result<
     let Pattern { points, bounds, order, scales, mut notes, reliable, .. } = pattern;
     if options.window.is_none() {
         let message = "Took the points' bounding box as the study area; if it has another shape, pass it as the window, since empty corners count as clustering.";
-        notes.push(Note::new("no_window", message));
+        notes.push(Note::new(NoteCode::NoWindow, message));
     }
     let scales_where = |holds: &dyn Fn(usize) -> bool| {
         let found: Vec<_> = (0..scales.len()).filter(|&i| holds(i)).collect();
@@ -90,13 +90,13 @@ fn measure(table: Table, options: &SpatialOptions, context: &Context) -> Result<
     };
     if let Some(at) = scales_where(&|i| observed[i] == f64::NEG_INFINITY) {
         let message = format!("No cell holds {order} points at {at}, so the index is 0 there.");
-        notes.push(Note::new("empty_scales", message));
+        notes.push(Note::new(NoteCode::EmptyScales, message));
     }
     if let Some(at) = scales_where(&|i| lifts[i] > 0.1 * (high[i] - low[i]).max(1e-9)) {
         let message = format!(
             "Raised the envelope at {at}, where rounded coordinates alone can look clustered; pass unrounded ones if you have them."
         );
-        notes.push(Note::new("quantised", message));
+        notes.push(Note::new(NoteCode::Quantised, message));
     }
     high.iter_mut().zip(&lifts).for_each(|(high, lift)| *high += lift);
 
@@ -143,7 +143,7 @@ fn simulate(
         let message = format!(
             "Drew no envelope, since each simulation would hold {rows} points in one process; pass n_simulations if there is room for that."
         );
-        pattern.notes.push(Note::new("no_envelope", message));
+        pattern.notes.push(Note::new(NoteCode::NoEnvelope, message));
     }
     let pattern = &*pattern;
     let overlays =

@@ -2,15 +2,15 @@
 
 use super::clip::{Clip, TURNS};
 use super::{EnvelopeOptions, Window};
-use crate::base::bounds::Bounds;
 use crate::base::error::{ensure_input, ensure_option};
 use crate::base::note::counted;
-use crate::base::points::Points;
-use crate::base::validate::validate;
+use crate::data::bounds::Bounds;
+use crate::data::points::Points;
+use crate::data::validate::validate;
 use crate::kernels::grid::{Frame, checked_scales, count_cells};
 use crate::kernels::region::{MAX_MEASURED_CELLS, Region};
 use crate::methods::dimension::grid::check_order;
-use crate::{Context, NanPolicy, Note, Result, Table};
+use crate::{Context, NanPolicy, Note, NoteCode, Result, Table};
 
 /// Options of [`morisita_index`](super::morisita_index).
 #[derive(Debug, Clone, PartialEq)]
@@ -124,7 +124,7 @@ impl<'a> Pattern<'a> {
                 let message = format!(
                     "The mask fits the points far better when turned; its first axis must run along x, so pass {remedy}."
                 );
-                self.notes.push(Note::new("mask_orientation", message));
+                self.notes.push(Note::new(NoteCode::MaskOrientation, message));
                 self.reliable = false;
             }
         }

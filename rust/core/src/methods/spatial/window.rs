@@ -2,9 +2,9 @@
 
 use ndarray::ArrayViewD;
 
-use crate::base::bounds::Bounds;
 use crate::base::buffer;
 use crate::base::error::ensure_option;
+use crate::data::bounds::Bounds;
 use crate::kernels::grid::{Axis, checked_bounds};
 use crate::kernels::region::{Mask, Polygon, Region};
 use crate::{Context, Result};

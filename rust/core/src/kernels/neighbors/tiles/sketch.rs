@@ -118,8 +118,8 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
-    use crate::base::points::Points;
     use crate::base::random::seeded;
+    use crate::data::points::Points;
     use crate::kernels::geometry::Metric;
 
     #[test]

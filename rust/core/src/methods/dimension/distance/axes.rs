@@ -10,9 +10,10 @@ use crate::base::buffer;
 use crate::base::note::counted;
 use crate::base::random::mix;
 use crate::base::simd::vectorized;
-use crate::kernels::geometry::{Space, dot, prepare_on};
+use crate::kernels::geometry::{Space, dot};
 use crate::kernels::rows::{Copies, Sample, duplicates_note, row_hashes, sampled_note};
-use crate::{Context, Note, Result, Table};
+use crate::prepare::prepare_on;
+use crate::{Context, Note, NoteCode, Result, Table};
 
 /// Products that the covariance may cost.
 const COVARIANCE_BUDGET: usize = 20_000_000_000;
@@ -97,7 +98,7 @@ fn of_long(
                 "Kept the repeated rows, since a random sample of {} distinct ones has as many axes.",
                 sample.n_rows()
             );
-            notes.push(Note::new("duplicates", message));
+            notes.push(Note::new(NoteCode::Duplicates, message));
             return report(found, all.n_rows(), notes);
         }
     }
@@ -164,7 +165,7 @@ fn note_far_rows(count: usize, notes: &mut Vec<Note>) {
             "Left out {} far from the rest, since each could claim an axis; check that they are real.",
             counted(count, "row")
         );
-        notes.retain(|note| note.code != "outliers");
-        notes.push(Note::new("outliers", message));
+        notes.retain(|note| note.code != NoteCode::Outliers);
+        notes.push(Note::new(NoteCode::Outliers, message));
     }
 }

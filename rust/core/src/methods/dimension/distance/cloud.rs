@@ -5,10 +5,11 @@ use super::options::DistanceOptions;
 use crate::base::buffer;
 use crate::base::note::counted;
 use crate::base::random::seeded;
-use crate::kernels::geometry::{Metric, Prepared, Space, prepare};
+use crate::kernels::geometry::{Metric, Space};
 use crate::kernels::neighbors::{Crowd, Wanted, most_neighbors};
 use crate::kernels::rows::{Sample, sampled_note};
-use crate::{Context, Note, Result, Table};
+use crate::prepare::{Prepared, prepare};
+use crate::{Context, Note, NoteCode, Result, Table};
 
 /// Products of coordinates that one search may cost, and the limits on its queries.
 const SEARCH_BUDGET: usize = 200_000_000_000;
@@ -116,7 +117,7 @@ impl<'a> Cloud<'a> {
         let message = format!(
             "With {rows} there are too few rows to give each {k} neighbours{window}; add rows."
         );
-        Note::new("too_few_points", message)
+        Note::new(NoteCode::TooFewPoints, message)
     }
 
     /// At most `size` rows, in the table's order.
@@ -218,7 +219,7 @@ impl<'a> Cloud<'a> {
                     "Kept one in {stride} of the {n_rows} rows, since rows that follow each other so \
                      closely add no independent neighbours; a longer record would add more."
                 );
-                self.notes.push(Note::new("oversampled", message));
+                self.notes.push(Note::new(NoteCode::Oversampled, message));
             }
             return Ok(found);
         }

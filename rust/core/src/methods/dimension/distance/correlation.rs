@@ -5,14 +5,15 @@ use super::ladder::Ladder;
 use super::opinion::{CHECKED_ROWS, MOST_DISAGREEMENT, compare, second_opinion, shortfall};
 use super::options::DistanceOptions;
 use super::verdict::{CHECKED_NEIGHBORS, lattice_note, time_order};
+use crate::assess::scaling::{Reading, ScalingCurve, Tuning, read_curve, read_given_scales};
 use crate::base::error::ensure_option;
 use crate::base::note::counted;
-use crate::kernels::geometry::{Space, Standardize, prepare, validate_for};
+use crate::kernels::geometry::Space;
 use crate::kernels::neighbors::{count_pairs, measure_ahead};
-use crate::kernels::scaling::{Reading, ScalingCurve, Tuning, read_curve, read_given_scales};
 use crate::methods::chunked::by_size;
 use crate::methods::neighbors::check_radii;
-use crate::{Context, Curve, Dimension, Note, Result, Table};
+use crate::prepare::{Standardize, prepare, validate_for};
+use crate::{Context, Curve, Dimension, Note, NoteCode, Result, Table};
 
 const METHOD: &str = "correlation";
 /// Up to this size no sample decides the radii, so neither units nor row order can move them.
@@ -94,14 +95,14 @@ fn at_given_radii(
             counted(n_rows, "row")
         );
         let unknown =
-            Dimension::unknown(METHOD, n_rows, notes, Note::new("too_few_points", message));
+            Dimension::unknown(METHOD, n_rows, notes, Note::new(NoteCode::TooFewPoints, message));
         return Ok(Dimension { curve: Some(curve), ..unknown });
     }
     if empty > 0 {
         let message = format!(
             "Left the smallest {empty} of the radii out of the fit, since no pair is that close."
         );
-        notes.push(Note::new("empty_scales", message));
+        notes.push(Note::new(NoteCode::EmptyScales, message));
     }
     Ok(from_reading(read_given_scales(&line, n_rows), n_rows, notes, curve))
 }

@@ -6,9 +6,9 @@
 use std::f64::consts::LN_2;
 
 use super::cloud::{Cloud, affordable_queries};
+use crate::assess::scaling::ScalingCurve;
 use crate::kernels::geometry::{Metric, Space};
 use crate::kernels::neighbors::{PairCounts, count_pairs, count_pairs_of_rows};
-use crate::kernels::scaling::ScalingCurve;
 use crate::{Context, Result};
 
 const FIRST_ROWS: usize = 2048;

@@ -13,7 +13,7 @@ use crate::base::buffer;
 use crate::base::choice::choice;
 use crate::base::parallel::blocks;
 use crate::kernels::neighbors::log_spread;
-use crate::{Context, Note, Result, Table};
+use crate::{Context, Note, NoteCode, Result, Table};
 
 const DEFAULT_NEIGHBORS: usize = 20;
 const PATCHES_AT_ONCE: usize = 1024;
@@ -113,7 +113,7 @@ fn estimate(table: Table, options: &LocalOptions, context: &Context) -> Result<L
     if cloud.theiler > 0 && cloud.n_rows() >= 20 * k && found.come_in_runs() {
         let message = "Neighbours come in runs of consecutive rows, as in a finely sampled trajectory, \
                        which inflates the estimates; pass every few rows only.";
-        cloud.notes.push(Note::new("oversampled", message));
+        cloud.notes.push(Note::new(NoteCode::Oversampled, message));
     }
     let doubts = [tied.then(lattice_note), time_order(&cloud, &found)];
     cloud.notes.extend(doubts.into_iter().flatten());

@@ -1,7 +1,7 @@
 //! One search for neighbours, and the statistics that the estimators draw from it.
 
 use crate::base::parallel::blocks;
-use crate::base::points::Points;
+use crate::data::points::Points;
 use crate::kernels::geometry::Space;
 use crate::kernels::neighbors::{Nearest, nearest_of_all, nearest_of_rows};
 use crate::{Context, Result};

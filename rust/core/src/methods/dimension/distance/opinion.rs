@@ -5,9 +5,9 @@ use std::f64::consts::LN_2;
 use super::cloud::Cloud;
 use super::neighborhoods::Neighborhoods;
 use super::verdict::CHECKED_NEIGHBORS;
+use crate::assess::scaling::{Reading, ScalingCurve, spacing};
 use crate::kernels::neighbors::most_neighbors;
-use crate::kernels::scaling::{Reading, ScalingCurve, spacing};
-use crate::{Context, Curve, Dimension, Note, Result};
+use crate::{Context, Curve, Dimension, Note, NoteCode, Result};
 
 /// This many rows give the second opinion to about 2%.
 pub(super) const CHECKED_ROWS: usize = 1024;
@@ -63,7 +63,7 @@ pub(super) fn compare(result: &mut Dimension, Opinion { overall: other, outer }:
              dense clumps hold most close pairs; see dimension_profile, or try intrinsic_dimension.",
             result.dimension
         );
-        result.doubt(Note::new("estimators_disagree", message));
+        result.doubt(Note::new(NoteCode::EstimatorsDisagree, message));
     }
 }
 
@@ -82,6 +82,6 @@ pub(super) fn shortfall(line: &ScalingCurve, reading: &Reading, n_rows: usize) -
              are too few rows to reach the dimension; add rows, or try intrinsic_dimension.",
             reading.dimension
         );
-        Note::new("too_few_points", message)
+        Note::new(NoteCode::TooFewPoints, message)
     })
 }

@@ -1,9 +1,10 @@
 //! The options that the estimators share, and the rows that they select.
 
-use crate::kernels::geometry::{Metric, Preparation, Prepared, Standardize, prepare};
+use crate::kernels::geometry::Metric;
 use crate::kernels::neighbors::Crowd;
 use crate::kernels::rows::{duplicates_note, sampled_note};
 use crate::methods::chunked::is_large;
+use crate::prepare::{Preparation, Prepared, Standardize, prepare};
 use crate::{Context, NanPolicy, Note, Result, Table};
 
 /// The options that all distance-based estimators share.

@@ -9,9 +9,9 @@ use super::levina_bickel::check_neighbors;
 use super::neighborhoods::Neighborhoods;
 use super::options::DistanceOptions;
 use super::spectrum::{self, check_coordinates, check_patch, count_axes};
+use crate::assess::scaling::too_few_points;
 use crate::base::error::ensure_option;
-use crate::kernels::scaling::too_few_points;
-use crate::{Context, Curve, Dimension, Note, Result, Table};
+use crate::{Context, Curve, Dimension, Note, NoteCode, Result, Table};
 
 pub(super) const DEFAULT_THRESHOLD: f64 = 0.05;
 const PATCHES: usize = 256;
@@ -90,7 +90,7 @@ fn estimate(table: Table, options: &PcaOptions, context: &Context) -> Result<Dim
             let message = format!(
                 "Neighbourhoods of {k} rows are too few rows to show {axes} axes or more; raise n_neighbors."
             );
-            result.doubt(Note::new("too_few_points", message));
+            result.doubt(Note::new(NoteCode::TooFewPoints, message));
         }
         _ => {}
     }
@@ -99,7 +99,7 @@ fn estimate(table: Table, options: &PcaOptions, context: &Context) -> Result<Dim
             "The variances fall off without a gap: doubling or halving the threshold gives {fewest} \
              or {most} axes; look at the curve."
         );
-        result.doubt(Note::new("no_gap", message));
+        result.doubt(Note::new(NoteCode::NoGap, message));
     }
     Ok(result)
 }

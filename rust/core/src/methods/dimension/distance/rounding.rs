@@ -4,12 +4,12 @@
 use super::cloud::Cloud;
 use crate::base::buffer;
 use crate::base::note::counted;
-use crate::base::points::Points;
+use crate::data::points::Points;
 use crate::kernels::geometry::Metric;
 use crate::kernels::grid::{Coincidences, has_even_steps, rounding_steps};
 use crate::kernels::neighbors::Crowd;
 use crate::kernels::rows::duplicates_note;
-use crate::{Context, Note, Result};
+use crate::{Context, Note, NoteCode, Result};
 
 /// Rows that are searched for a step in a table with repeats.
 const SEARCHED_ROWS: usize = 1 << 16;
@@ -87,7 +87,8 @@ impl Cloud<'_> {
         let mut left_out = self.merged.iter().map(|pair| pair.0).peekable();
         let is_kept = |&row: &usize| left_out.next_if_eq(&all.points().original_row(row)).is_none();
         self.space = all.select_rows(buffer::collect((0..all.n_rows()).filter(is_kept))?);
-        self.notes.retain(|note| !note.code.ends_with("duplicates"));
+        self.notes
+            .retain(|note| !matches!(note.code, NoteCode::Duplicates | NoteCode::NearDuplicates));
         self.notes.extend((!self.merged.is_empty()).then(|| duplicates_note(self.merged.len())));
         Ok(())
     }
@@ -101,7 +102,9 @@ impl Cloud<'_> {
             filled > 0.5 || (repeats as f64 / by_chance).ln().abs() < 0.3 + 2.5 / pairs.sqrt();
         if is_chance && repeats > 0 {
             self.restored = repeats;
-            self.notes.retain(|note| !note.code.ends_with("duplicates"));
+            self.notes.retain(|note| {
+                !matches!(note.code, NoteCode::Duplicates | NoteCode::NearDuplicates)
+            });
         } else {
             self.missing_pairs = filled / distinct as f64;
         }
@@ -126,7 +129,7 @@ impl Cloud<'_> {
              only a few steps apart{kept}; pass unrounded values if you have them.",
             self.space.points().label(&rounded)
         );
-        self.notes.push(Note::new("quantised", message));
+        self.notes.push(Note::new(NoteCode::Quantised, message));
         Ok(())
     }
 }

@@ -2,8 +2,8 @@
 
 use super::cloud::Cloud;
 use super::neighborhoods::Neighborhoods;
-use crate::kernels::scaling::{spacing, too_few_points};
-use crate::{Curve, Dimension, Note};
+use crate::assess::scaling::{spacing, too_few_points};
+use crate::{Curve, Dimension, Note, NoteCode};
 
 /// Neighbours that the checks look at, however few the estimator needs.
 pub(super) const CHECKED_NEIGHBORS: usize = 16;
@@ -48,7 +48,7 @@ pub(super) fn judge(estimate: Estimate, mut cloud: Cloud, found: &Neighborhoods)
             "The dimension is {fine:.2} among the nearest neighbours and {coarse:.2} among those \
              further out, as with {cause}; see dimension_profile, or try intrinsic_dimension."
         );
-        doubts.push(Note::new("several_regimes", message));
+        doubts.push(Note::new(NoteCode::SeveralRegimes, message));
     }
     let variance = error * error + (0.5 * drift).powi(2) + 0.015f64.powi(2);
     let reach = |variance: f64| (1.96 * variance.sqrt()).exp();
@@ -70,7 +70,7 @@ pub(super) fn judge(estimate: Estimate, mut cloud: Cloud, found: &Neighborhoods)
 
 pub(super) fn lattice_note() -> Note {
     Note::new(
-        "too_coarse",
+        NoteCode::TooCoarse,
         "Many neighbours are at exactly equal distances, as on a lattice or with few levels in \
          each column, so their ratios say little; try morisita_dimension or pca_dimension.",
     )
@@ -86,12 +86,12 @@ fn coarseness(cloud: &Cloud, found: &Neighborhoods, rank: usize) -> Option<Note>
     if cloud.missing_pairs * cloud.n_rows() as f64 > most_filled {
         let message = "The values are rounded so that many rows should coincide, but those repeats are \
                        missing, which inflates the estimate; pass them too, or try correlation_dimension.";
-        return Some(Note::new("too_coarse", message));
+        return Some(Note::new(NoteCode::TooCoarse, message));
     }
     let message = "Neighbours are few rounding steps apart, so the rounding decides their distances; \
                    pass unrounded values, or try correlation_dimension, which reads above them.";
     (cloud.blurred > most_filled || found.median_distance(rank) < 2.0 * cloud.resolution())
-        .then(|| Note::new("too_coarse", message))
+        .then(|| Note::new(NoteCode::TooCoarse, message))
 }
 
 /// A doubt if repeats were merged and the closest pairs are gone with them, as uneven steps leave them.
@@ -107,7 +107,7 @@ fn uneven_rounding(cloud: &Cloud, found: &Neighborhoods, dimension: f64) -> Opti
     let message = "Rows repeat, yet hardly any are nearly equal, as when values were rounded in uneven \
                    steps, which inflates the estimate; try levina_bickel_dimension.";
     ((close.count() as f64) < (0.65 * expected).min(expected - 4.0 * expected.sqrt()))
-        .then(|| Note::new("too_coarse", message))
+        .then(|| Note::new(NoteCode::TooCoarse, message))
 }
 
 /// A doubt if rows' neighbours are the rows next to them in the table, as along a trajectory.
@@ -125,5 +125,5 @@ pub(super) fn time_order(cloud: &Cloud, found: &Neighborhoods) -> Option<Note> {
     let message = "Most rows have the rows beside them in the table among their nearest neighbours, as \
                    in a finely sampled trajectory, which distorts the dimension; set theiler to the \
                    number of rows over which they stay alike.";
-    (beside(1) > 1.25 && !is_one_curve()).then(|| Note::new("time_correlated", message))
+    (beside(1) > 1.25 && !is_one_curve()).then(|| Note::new(NoteCode::TimeCorrelated, message))
 }

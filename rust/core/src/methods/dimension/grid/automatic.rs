@@ -6,12 +6,12 @@ use super::embedding::{Embedding, embed};
 use super::ladder::{LINE_DIMENSION, Ladder, Plan, climb};
 use super::rounding::allow_for_rounding;
 use super::verdict::check;
+use crate::assess::scaling::{Reading, spacing};
 use crate::base::note::counted;
-use crate::base::validate::Validated;
+use crate::data::validate::Validated;
 use crate::kernels::grid::Occupancy;
 use crate::kernels::rows::{Sample, duplicates_note};
-use crate::kernels::scaling::{Reading, spacing};
-use crate::{Context, Note, Result};
+use crate::{Context, Note, NoteCode, Result};
 
 /// Distinct rows to count: of one column that fills its line, of most tables, and of those whose
 /// dimension leaves that many sparse.
@@ -48,7 +48,7 @@ pub(super) fn count(
 
 /// The size to count next, if a sample of `size` was too small and there are more rows.
 fn larger_sample(counts: &Counts, size: usize) -> Option<usize> {
-    if size == LARGE_SAMPLE || counts.notes.iter().all(|note| note.code != "sampled") {
+    if size == LARGE_SAMPLE || counts.notes.iter().all(|note| note.code != NoteCode::Sampled) {
         return None;
     }
     let Reading { dimension, notes, doubts, .. } = read(counts, 2.0).1;
@@ -83,7 +83,7 @@ fn count_sample(
     if sample.rows_covered() < points.n_rows() {
         let rows = counted(points.n_rows(), "row");
         notes.push(Note::new(
-            "sampled",
+            NoteCode::Sampled,
             format!(
                 "Counted a random sample of {size} of the {rows}; pass scales to count them all."
             ),
@@ -112,5 +112,5 @@ fn stop_above_the_spacing(counts: &mut Counts) {
     counts.occupancies.truncate(scales);
     let message =
         "The rows are evenly spaced, as on a lattice, so the scales stop above their spacing.";
-    counts.notes.push(Note::new("evenly_spaced", message));
+    counts.notes.push(Note::new(NoteCode::EvenlySpaced, message));
 }

@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use ndarray::Array2;
 
-use crate::base::bounds::Bounds;
 use crate::base::buffer;
-use crate::base::points::Points;
 use crate::base::simd::vectorized;
+use crate::data::bounds::Bounds;
+use crate::data::points::Points;
 use crate::kernels::grid::{Axis, rounding_step};
 use crate::kernels::rows::{ColumnSurvey, survey_columns};
-use crate::{Context, Note, Result};
+use crate::{Context, Note, NoteCode, Result};
 
 /// Outliers are drawn in to here, where they still have digits to wrap round the grid with.
 pub(super) const FARTHEST: f64 = 5e5;
@@ -67,7 +67,7 @@ pub(super) fn note_columns(
         }
     };
     note(
-        "outliers",
+        NoteCode::Outliers,
         &|j, survey| bounds.low[j] < survey.fences.0 || bounds.high[j] > survey.fences.1,
         &|label| {
             format!(
@@ -75,12 +75,12 @@ pub(super) fn note_columns(
             )
         },
     );
-    note("discrete_columns", &|_, survey| survey.is_discrete(), &|label| {
+    note(NoteCode::DiscreteColumns, &|_, survey| survey.is_discrete(), &|label| {
         format!(
             "There are only a few different values in {label}: such categories add no dimension."
         )
     });
-    note("quantised", &|_, survey| survey.step > 0.0, &|label| {
+    note(NoteCode::Quantised, &|_, survey| survey.step > 0.0, &|label| {
         format!("The values in {label} are rounded, so the scales stop above their rounding step.")
     });
 }

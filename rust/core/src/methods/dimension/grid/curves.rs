@@ -2,8 +2,8 @@
 
 use super::ladder::FEWEST_PAIRS;
 use super::{Counts, entropy};
+use crate::assess::scaling::{Reading, ScalingCurve, Tuning, read_curve};
 use crate::kernels::grid::Occupancy;
-use crate::kernels::scaling::{Reading, ScalingCurve, Tuning, read_curve};
 
 /// RI_q at each scale that has enough rows for it, and its slope.
 pub(super) fn read(counts: &Counts, q: f64) -> (ScalingCurve, Reading) {

@@ -4,12 +4,13 @@ use ndarray::{Array2, ArrayView1, s};
 
 use super::columns::{UnitCube, note_columns, survey};
 use super::rotation::{FEWEST_ROTATED, rotated, rotation};
-use crate::base::bounds::Bounds;
 use crate::base::buffer;
-use crate::base::points::Points;
-use crate::kernels::geometry::{Metric, Prepared, Space};
+use crate::data::bounds::Bounds;
+use crate::data::points::Points;
+use crate::kernels::geometry::{Metric, Space};
 use crate::kernels::grid::rounding_steps;
-use crate::{Context, Note, Result};
+use crate::prepare::Prepared;
+use crate::{Context, Note, NoteCode, Result};
 
 /// Rows that are searched for a fine rounding step, in a table without repeats and in one with them.
 const SEARCHED_ROWS: [usize; 2] = [1024, 8192];
@@ -58,7 +59,7 @@ pub(super) fn embed(
         rotation.nrows(),
         sample.n_columns()
     );
-    notes.push(Note::new("rotated", message));
+    notes.push(Note::new(NoteCode::Rotated, message));
     let (axes, width) = rotated(&cube, &rotation, context)?;
     let step = |axis: ArrayView1<f64>| {
         let squares = axis.iter().zip(&cube.steps).map(|(share, step)| (share * step).powi(2));

@@ -3,14 +3,14 @@
 use rand::RngExt;
 
 use super::Counts;
-use crate::base::bounds::Bounds;
+use crate::assess::scaling::{Reading, ScalingCurve, read_given_scales};
 use crate::base::buffer;
-use crate::base::points::Points;
 use crate::base::random::seeded;
+use crate::data::bounds::Bounds;
+use crate::data::points::Points;
 use crate::kernels::grid::{Frame, count_cells};
 use crate::kernels::rows::{Copies, row_hashes};
-use crate::kernels::scaling::{Reading, ScalingCurve, read_given_scales};
-use crate::{Context, Note, Result};
+use crate::{Context, Note, NoteCode, Result};
 
 /// A grid coarser than this sees the outline of the data and not its dimension.
 const COARSEST_TELLING_SCALE: u64 = 8;
@@ -61,7 +61,7 @@ pub(super) fn read(counts: &Counts, y: &[f64], precision: impl Fn(usize) -> f64)
 pub(super) fn coarse_scales(scales: &[u64]) -> Option<Note> {
     scales.last().filter(|&&finest| finest < COARSEST_TELLING_SCALE).map(|finest| {
         let message = format!("With at most {finest} cells per axis the grid sees only the outline of the data; add finer scales, or leave them to be chosen.");
-        Note::new("coarse_scales", message)
+        Note::new(NoteCode::CoarseScales, message)
     })
 }
 
@@ -106,7 +106,7 @@ fn squeezed_columns(points: &Points, frame: &Frame, finest: u64) -> Option<Note>
     let squeezed: Vec<usize> = (0..points.n_columns()).filter(is_squeezed).collect();
     (!squeezed.is_empty()).then(|| {
         let label = points.label(&squeezed);
-        Note::new("outliers", format!("Most rows fit in one cell along {label}, where far values or wide bounds stretch the range; drop those, or leave the scales to be chosen."))
+        Note::new(NoteCode::Outliers, format!("Most rows fit in one cell along {label}, where far values or wide bounds stretch the range; drop those, or leave the scales to be chosen."))
     })
 }
 
@@ -120,5 +120,5 @@ fn repeated_rows(Probe { random, pairs, .. }: &Probe, context: &Context) -> Resu
         .map(|copies| (copies.len() * (copies.len() - 1) / 2) as f64)
         .sum();
     let message = "Many rows repeat an earlier one, which pulls the estimate down; drop them, or leave the scales to be chosen.";
-    Ok((repeated > MOST_REPEATED * pairs).then(|| Note::new("duplicates", message)))
+    Ok((repeated > MOST_REPEATED * pairs).then(|| Note::new(NoteCode::Duplicates, message)))
 }

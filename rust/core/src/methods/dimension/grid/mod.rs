@@ -24,9 +24,9 @@ pub use renyi::{BoxCountingOptions, RenyiOptions, box_counting_dimension, renyi_
 pub use spectrum::{Spectrum, SpectrumOptions, renyi_spectrum};
 pub use stream::MorisitaStream;
 
-use crate::Note;
+use crate::assess::scaling::{Reading, ScalingCurve};
 use crate::kernels::grid::Occupancy;
-use crate::kernels::scaling::{Reading, ScalingCurve};
+use crate::{Note, NoteCode};
 
 /// Cell counts at ascending scales, with what was learnt on the way.
 #[derive(Default)]
@@ -63,5 +63,8 @@ impl Counts {
 }
 
 fn single_point() -> Note {
-    Note::new("too_few_points", "Every row is the same point, so there is no dimension to measure.")
+    Note::new(
+        NoteCode::TooFewPoints,
+        "Every row is the same point, so there is no dimension to measure.",
+    )
 }

@@ -4,9 +4,9 @@ use super::ladder::Plan;
 use super::{Counts, automatic, curves, given, single_point};
 use crate::base::error::ensure_option;
 use crate::base::note::listed;
-use crate::base::validate::validate;
+use crate::data::validate::validate;
 use crate::kernels::grid::{Frame, checked_bounds, checked_scales, rows_inside};
-use crate::{Context, Dimension, NanPolicy, Note, Result, Table};
+use crate::{Context, Dimension, NanPolicy, Note, NoteCode, Result, Table};
 
 pub(super) const METHOD: &str = "morisita";
 const MAX_ORDER: usize = 1000;
@@ -147,7 +147,7 @@ pub(super) fn from_information(
         let message = format!(
             "Left out {at}, where no cell holds {order} rows; coarser scales suit these rows better."
         );
-        counts.notes.push(Note::new("empty_scales", message));
+        counts.notes.push(Note::new(NoteCode::EmptyScales, message));
     }
     let reading = given::read(&counts, information, pairs);
     let (scales, values) = (counts.scale_values(), log_indices(&counts, order, information));

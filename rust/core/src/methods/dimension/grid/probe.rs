@@ -1,11 +1,11 @@
 //! What a few rows' nearest neighbours say about a sample: an independent check on the grid.
 
 use super::embedding::Embedding;
-use crate::base::points::Points;
+use crate::assess::scaling::{Reading, ScalingCurve};
+use crate::data::points::Points;
 use crate::kernels::geometry::{Metric, Space};
 use crate::kernels::neighbors::nearest_of_rows;
-use crate::kernels::scaling::{Reading, ScalingCurve};
-use crate::{Context, Note, Result};
+use crate::{Context, Note, NoteCode, Result};
 
 /// Rows whose neighbours decide a verdict.
 const QUERIES: usize = 256;
@@ -41,7 +41,7 @@ impl Probe {
             let message = format!(
                 "Shared cells give {by_cells:.2} but the distances to neighbours give {other:.2}, as when a few dense clumps hold most close pairs; see dimension_profile, or try intrinsic_dimension."
             );
-            Note::new("estimators_disagree", message)
+            Note::new(NoteCode::EstimatorsDisagree, message)
         })
     }
 }

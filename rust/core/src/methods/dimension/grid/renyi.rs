@@ -2,11 +2,11 @@
 
 use super::ladder::Plan;
 use super::{Counts, automatic, curves, entropy, given, single_point};
+use crate::assess::scaling::Reading;
 use crate::base::error::ensure_option;
-use crate::base::validate::validate;
+use crate::data::validate::validate;
 use crate::kernels::grid::{Occupancy, checked_scales};
-use crate::kernels::scaling::Reading;
-use crate::{Context, Dimension, NanPolicy, Note, Result, Table};
+use crate::{Context, Dimension, NanPolicy, Note, NoteCode, Result, Table};
 
 /// Options of [`renyi_dimension`].
 #[derive(Debug, Clone, PartialEq)]
@@ -111,7 +111,7 @@ fn raise_to_pairs(reading: &mut Reading, pairs: &Reading) {
             "The curve's slope is {:.2}, but sparse cells pull it down: the true value is at least the correlation dimension, so that is given.",
             reading.dimension
         );
-        reading.notes.push(Note::new("raised_to_pairs", message));
+        reading.notes.push(Note::new(NoteCode::RaisedToPairs, message));
         reading.dimension = pairs.dimension;
         reading.interval = (pairs.interval.0, reading.interval.1.max(pairs.interval.1));
     }
@@ -157,7 +157,7 @@ pub(super) fn read_given(counts: &Counts, q: f64) -> (Vec<f64>, Reading) {
             "At the finest scale {:.0}% of the rows are alone in their cells, which pulls the estimate down; pass coarser scales, or leave them to be chosen.",
             100.0 * alone
         );
-        reading.doubts.push(Note::new("sparse_cells", message));
+        reading.doubts.push(Note::new(NoteCode::SparseCells, message));
     } else {
         reading.doubts.extend(sparse_cells(counts, &reading.used, q));
     }
@@ -172,6 +172,6 @@ pub(super) fn sparse_cells(counts: &Counts, used: &[bool], q: f64) -> Option<Not
     };
     let finest = used.iter().rposition(|&used| used).filter(|_| q < 0.0)?;
     rests_on_sparse(&counts.occupancies[finest]).then(|| {
-        Note::new("sparse_cells", "A negative q rests on the emptiest cells, and here they hold a row or two by chance; use q ≥ 0, or far more rows.")
+        Note::new(NoteCode::SparseCells, "A negative q rests on the emptiest cells, and here they hold a row or two by chance; use q ≥ 0, or far more rows.")
     })
 }

@@ -3,11 +3,11 @@
 use ndarray::{Array2, Axis, aview1};
 
 use super::columns::{FARTHEST, UnitCube, survey};
-use crate::base::bounds::Bounds;
 use crate::base::buffer;
 use crate::base::parallel::{blocks, rows_per_block};
-use crate::base::points::Points;
 use crate::base::simd::vectorized;
+use crate::data::bounds::Bounds;
+use crate::data::points::Points;
 use crate::kernels::linalg::{Eigen, principal_axes, set_product};
 use crate::{Context, Result};
 

@@ -2,7 +2,7 @@
 
 use super::Counts;
 use super::curves::read;
-use crate::Note;
+use crate::{Note, NoteCode};
 
 /// Finds each scale's [`Counts::merged_shares`], and drops the scales that would rest on them.
 /// `levels` are the embedding's.
@@ -40,6 +40,6 @@ pub(super) fn allow_for_rounding(counts: &mut Counts, levels: &[f64], highest_q:
     if is_thin && counts.scales.last().is_some_and(|&scale| levels[0] < FEWEST_STEPS * scale as f64)
     {
         let message = "Cells are only a rounding step or two wide, and at that scale rounding thickens a curve or a sheet; pass unrounded values.";
-        counts.doubts.push(Note::new("too_coarse", message));
+        counts.doubts.push(Note::new(NoteCode::TooCoarse, message));
     }
 }

@@ -3,8 +3,8 @@
 use super::ladder::Plan;
 use super::renyi::{check_q, count, read_given, sparse_cells};
 use super::{Counts, curves, single_point};
+use crate::assess::scaling::{Reading, read_curve, read_window};
 use crate::base::error::ensure_option;
-use crate::kernels::scaling::{Reading, read_curve, read_window};
 use crate::{Context, NanPolicy, Note, Result, Table};
 
 const MAX_ORDERS: usize = 10_000;

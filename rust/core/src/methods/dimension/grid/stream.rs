@@ -2,13 +2,13 @@
 
 use super::morisita::{METHOD, from_information};
 use super::{Counts, given};
+use crate::assess::scaling::line_slope;
 use crate::base::error::{ensure_input, ensure_option};
 use crate::base::note::counted;
-use crate::base::points::Points;
-use crate::base::validate::{MAX_ROWS, validate};
+use crate::data::points::Points;
+use crate::data::validate::{MAX_ROWS, validate};
 use crate::kernels::grid::{Frame, LiveCounts, checked_bounds, checked_scales};
-use crate::kernels::scaling::line_slope;
-use crate::{Context, Dimension, Error, NanPolicy, Note, Result, Table};
+use crate::{Context, Dimension, Error, NanPolicy, Note, NoteCode, Result, Table};
 
 const ROWS_BETWEEN_CHECKS: usize = 256;
 
@@ -89,7 +89,7 @@ impl MorisitaStream {
         if self.outside > 0 {
             let outside = counted(self.outside, "row");
             notes.push(Note::new(
-                "outside_window",
+                NoteCode::OutsideWindow,
                 format!("Left out {outside} outside the bounds; widen them to keep every row."),
             ));
         }
@@ -111,7 +111,12 @@ impl MorisitaStream {
                 "With {} there are too few for two scales to have a shared cell; add rows.",
                 counted(self.inside, "row")
             );
-            Dimension::unknown(METHOD, self.inside, notes, Note::new("too_few_points", message))
+            Dimension::unknown(
+                METHOD,
+                self.inside,
+                notes,
+                Note::new(NoteCode::TooFewPoints, message),
+            )
         })
     }
 

@@ -4,7 +4,7 @@ use super::Counts;
 use super::curves::read;
 use super::embedding::Embedding;
 use super::probe::cross_check;
-use crate::kernels::scaling::{Reading, ScalingCurve};
+use crate::assess::scaling::{Reading, ScalingCurve};
 use crate::{Context, Result};
 
 /// Adds the neighbours' opinion to the counts, unless they show that the rows are evenly spaced.

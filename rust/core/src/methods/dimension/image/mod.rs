@@ -12,9 +12,9 @@ pub use picture::Image;
 use self::threshold::Split;
 use crate::base::choice::choice;
 use crate::base::error::{ensure_input, ensure_option};
-use crate::base::table::{Number, with_view};
+use crate::data::table::{Number, with_view};
 use crate::kernels::raster::{Bits, Layers, Mass, Tones};
-use crate::{Context, Dimension, Error, Note, Result};
+use crate::{Context, Dimension, Error, Note, NoteCode, Result};
 
 /// Grey levels that split less clearly than this are shades rather than a shape on a background.
 const CLEAR_SPLIT: f64 = 0.85;
@@ -82,7 +82,7 @@ pub fn image_dimension(
         &Layers(vec![(&grey).into()]),
         false,
         options,
-        vec![Note::new("colour", message)],
+        vec![Note::new(NoteCode::Colour, message)],
         context,
     )
 }
@@ -155,13 +155,13 @@ fn estimate(
     if weighted {
         let message =
             "Took the grey levels as masses; pass weighted=False to threshold them instead.";
-        notes.push(Note::new("weighted", message));
+        notes.push(Note::new(NoteCode::Weighted, message));
     } else if !is_plain_mask || (is_dark && foreground == Foreground::Auto) {
         let side = if is_dark { "at or below" } else { "above" };
         let message = format!(
             "Took the pixels {side} {level:?} as the shape; set threshold or foreground to choose others."
         );
-        notes.push(Note::new("thresholded", message));
+        notes.push(Note::new(NoteCode::Thresholded, message));
     }
     let weigh = |[layer, row, first]: [usize; 3], out: &mut [f64]| {
         let unit = high.abs().max(low.abs());
@@ -185,7 +185,7 @@ fn estimate(
     );
     if !weighted && split.is_some_and(|split| split.clarity < POOR_SPLIT) {
         let message = "The grey levels do not fall into a shape and a background, so the threshold decides the answer; set it yourself, or pass q=2 to weigh the pixels.";
-        result.doubt(Note::new("no_clear_threshold", message));
+        result.doubt(Note::new(NoteCode::NoClearThreshold, message));
     }
     Ok(result)
 }

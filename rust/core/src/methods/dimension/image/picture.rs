@@ -4,7 +4,7 @@ use ndarray::{Array2, ArrayView, ArrayView2, Axis, Dimension};
 
 use crate::base::buffer;
 use crate::base::error::ensure_input;
-use crate::base::points::Points;
+use crate::data::points::Points;
 use crate::kernels::raster::{Layers, Tones};
 use crate::{Context, Result, Table};
 

@@ -6,11 +6,11 @@
 use std::ops::Range;
 
 use super::edges::slope_between_edges;
+use crate::assess::scaling::{Reading, line_slope};
 use crate::kernels::grid::Occupancy;
 use crate::kernels::raster::{Bits, Cells, Mass};
-use crate::kernels::scaling::{Reading, line_slope};
 use crate::methods::dimension::grid::renyi_information;
-use crate::{Context, Note, Result};
+use crate::{Context, Note, NoteCode, Result};
 
 /// A slope is read over this many steps of scale.
 const STEPS: usize = 3;
@@ -164,7 +164,7 @@ impl Ladder {
         let message = "The lines are several pixels thick, so the estimate was read from the growth of the area around them; it is below the curve's slope.";
         (fit.drift < plain.drift + 0.05 && fit.dimension < plain.dimension).then(|| Fit {
             steps: fit.steps.start..fit.steps.end + 1,
-            remark: Some(Note::new("thick_lines", message)),
+            remark: Some(Note::new(NoteCode::ThickLines, message)),
             ..fit
         })
     }
@@ -185,7 +185,7 @@ impl Ladder {
         const FEWEST_CELLS: f64 = 26.0;
         let too_small = || {
             let message = "The shape is too few pixels across to show a dimension; pass a larger picture of it.";
-            Note::new("too_few_points", message)
+            Note::new(NoteCode::TooFewPoints, message)
         };
         let Some(Fit { dimension, drift, steps, remark, .. }) = fit else {
             return Reading::unknown(self.scales.len(), too_small());
@@ -194,14 +194,14 @@ impl Ladder {
         let mut doubts = Vec::new();
         if dimension < 0.1 {
             let message = "The curve is level: the picture holds separate specks, which have no dimension to measure; for their pattern, pass their coordinates to morisita_index.";
-            return Reading::unknown(self.scales.len(), Note::new("no_linear_part", message));
+            return Reading::unknown(self.scales.len(), Note::new(NoteCode::NoLinearPart, message));
         } else if self.scales[slopes.len()] < FEWEST_CELLS {
             doubts.push(too_small());
         } else if drift > MOST_DRIFT {
             let message = format!(
                 "The curve is not straight: its slope changes by {drift:.2} even where it is steadiest, so the dimension depends on the scale; look at the curve."
             );
-            doubts.push(Note::new("no_linear_part", message));
+            doubts.push(Note::new(NoteCode::NoLinearPart, message));
         }
         let mut notes = Vec::from_iter(remark);
         let is_rival = |run: &&[f64]| range_of(run) < 0.05 && (run[1] - dimension).abs() > 0.4;
@@ -210,7 +210,7 @@ impl Ladder {
                 "The curve is also straight elsewhere, with slope {:.2}; look at the curve to choose the scale that matters to you.",
                 rival[1]
             );
-            notes.push(Note::new("several_regimes", message));
+            notes.push(Note::new(NoteCode::SeveralRegimes, message));
         }
         let reach = if drift < 1e-9 { 0.01 } else { 0.04 + drift };
         let used = (0..self.scales.len()).map(|i| (steps.start..=steps.end).contains(&i)).collect();

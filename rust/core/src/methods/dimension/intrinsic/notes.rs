@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::MIN_ROWS;
 use super::profile::Profile;
-use crate::Note;
 use crate::base::note::{counted, rounded};
+use crate::{Note, NoteCode};
 
 /// "3", "2.7", "41".
 fn shown(dimension: f64) -> String {
@@ -28,7 +28,7 @@ pub(super) fn too_few_rows(n_rows: usize) -> Note {
     let message = format!(
         "With {rows} there are too few rows to show a dimension; it takes at least {MIN_ROWS}."
     );
-    Note::new("too_few_points", message)
+    Note::new(NoteCode::TooFewPoints, message)
 }
 
 pub(super) fn too_sparse(profile: &Profile) -> Note {
@@ -37,7 +37,7 @@ pub(super) fn too_sparse(profile: &Profile) -> Note {
          interval.",
         counted(profile.n_rows, "distinct row")
     );
-    Note::new("too_few_points", message)
+    Note::new(NoteCode::TooFewPoints, message)
 }
 
 pub(super) fn too_coarse(profile: &Profile) -> Note {
@@ -47,7 +47,7 @@ pub(super) fn too_coarse(profile: &Profile) -> Note {
          hold categories.",
         100.0 * profile.tied
     );
-    Note::new("too_coarse", message)
+    Note::new(NoteCode::TooCoarse, message)
 }
 
 pub(super) fn quantised(profile: &Profile) -> Note {
@@ -56,7 +56,7 @@ pub(super) fn quantised(profile: &Profile) -> Note {
          distorts the curve at its smallest distances; pass unrounded values if you have them.",
         100.0 * profile.tied
     );
-    Note::new("quantised", message)
+    Note::new(NoteCode::Quantised, message)
 }
 
 pub(super) fn noise_floor(profile: &Profile, dimension: f64, octaves: Range<usize>) -> Note {
@@ -66,7 +66,7 @@ pub(super) fn noise_floor(profile: &Profile, dimension: f64, octaves: Range<usiz
         measured(profile, 0..2),
         reading(profile, dimension, octaves)
     );
-    Note::new("noise_floor", message)
+    Note::new(NoteCode::NoiseFloor, message)
 }
 
 pub(super) fn clumps_merged(profile: &Profile, share: f64) -> Note {
@@ -76,7 +76,7 @@ pub(super) fn clumps_merged(profile: &Profile, share: f64) -> Note {
         measured(profile, 0..1),
         100.0 * share
     );
-    Note::new("clumps", message)
+    Note::new(NoteCode::Clumps, message)
 }
 
 pub(super) fn clumps_remain(profile: &Profile, dimension: f64, octaves: Range<usize>) -> Note {
@@ -86,7 +86,7 @@ pub(super) fn clumps_remain(profile: &Profile, dimension: f64, octaves: Range<us
         measured(profile, 0..1),
         reading(profile, dimension, octaves)
     );
-    Note::new("clumps", message)
+    Note::new(NoteCode::Clumps, message)
 }
 
 pub(super) fn folded(profile: &Profile, dimension: f64, octaves: usize, outer: f64) -> Note {
@@ -96,7 +96,7 @@ pub(super) fn folded(profile: &Profile, dimension: f64, octaves: usize, outer: f
         reading(profile, dimension, 0..octaves),
         shown(outer)
     );
-    Note::new("several_regimes", message)
+    Note::new(NoteCode::SeveralRegimes, message)
 }
 
 pub(super) fn second_plateau(
@@ -111,7 +111,7 @@ pub(super) fn second_plateau(
         reading(profile, dimension, own),
         measured(profile, other)
     );
-    Note::new("several_regimes", message)
+    Note::new(NoteCode::SeveralRegimes, message)
 }
 
 pub(super) fn scale_dependent(profile: &Profile, octaves: usize) -> Note {
@@ -121,7 +121,7 @@ pub(super) fn scale_dependent(profile: &Profile, octaves: usize) -> Note {
         measured(profile, 0..1),
         measured(profile, octaves - 1..octaves)
     );
-    Note::new("scale_dependent", message)
+    Note::new(NoteCode::ScaleDependent, message)
 }
 
 pub(super) fn still_rising(profile: &Profile, octaves: usize) -> Note {
@@ -131,7 +131,7 @@ pub(super) fn still_rising(profile: &Profile, octaves: usize) -> Note {
         measured(profile, octaves - 1..octaves),
         measured(profile, 0..1)
     );
-    Note::new("too_few_points", message)
+    Note::new(NoteCode::TooFewPoints, message)
 }
 
 pub(super) fn estimators_disagree(by_count: f64, by_shape: f64) -> Note {
@@ -141,7 +141,7 @@ pub(super) fn estimators_disagree(by_count: f64, by_shape: f64) -> Note {
         shown(by_count),
         shown(by_shape)
     );
-    Note::new("estimators_disagree", message)
+    Note::new(NoteCode::EstimatorsDisagree, message)
 }
 
 pub(super) fn wider_span(by_count: f64, by_shape: f64) -> Note {
@@ -151,7 +151,7 @@ pub(super) fn wider_span(by_count: f64, by_shape: f64) -> Note {
         shown(by_shape),
         shown(by_count)
     );
-    Note::new("wider_span", message)
+    Note::new(NoteCode::WiderSpan, message)
 }
 
 pub(super) fn mixed_dimensions(profile: &Profile) -> Note {
@@ -161,12 +161,12 @@ pub(super) fn mixed_dimensions(profile: &Profile) -> Note {
         shown(profile.row_counts[0]),
         shown(profile.row_counts[1])
     );
-    Note::new("mixed_dimensions", message)
+    Note::new(NoteCode::MixedDimensions, message)
 }
 
 pub(super) fn time_correlated() -> Note {
     Note::new(
-        "time_correlated",
+        NoteCode::TimeCorrelated,
         "Most rows are nearest to the row before or after them. If they are steps in time, set \
          theiler to the number of steps for which they stay alike.",
     )

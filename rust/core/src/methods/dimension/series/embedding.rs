@@ -5,8 +5,8 @@ use rand::RngExt;
 
 use crate::base::buffer;
 use crate::base::parallel::blocks;
-use crate::base::points::Points;
 use crate::base::random::{Random, seeded};
+use crate::data::points::Points;
 use crate::kernels::grid::Axis;
 use crate::kernels::rows::survey_columns;
 use crate::{Context, Result};

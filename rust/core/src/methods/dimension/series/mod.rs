@@ -10,9 +10,9 @@ use self::sums::CorrelationSum;
 use crate::base::buffer;
 use crate::base::error::{ensure_input, ensure_option};
 use crate::base::note::counted;
-use crate::base::points::Points;
-use crate::base::validate::validate;
-use crate::{Context, Dimension, NanPolicy, Note, Result, Table};
+use crate::data::points::Points;
+use crate::data::validate::validate;
+use crate::{Context, Dimension, NanPolicy, Note, NoteCode, Result, Table};
 
 const METHOD: &str = "correlation";
 const FEWEST_VALUES: usize = 100;
@@ -176,15 +176,15 @@ fn doubt(estimate: &mut Dimension, plateau: Option<&Plateau>, embeddings: usize,
     let lags = estimate.n_samples / memory;
     match plateau {
         None => estimate.doubt(Note::new(
-            "no_saturation",
+            NoteCode::NoSaturation,
             "The dimension does not level off as the embedding grows, as with noise or a system of too many dimensions for this record; there is no attractor to measure.",
         )),
         Some(_) if embeddings < RUN => estimate.doubt(Note::new(
-            "few_embeddings",
+            NoteCode::FewEmbeddings,
             format!("Saturation takes {RUN} embedding dimensions to show, so this may be noise; pass more."),
         )),
         Some(plateau) if plateau.scatter > MOST_SCATTER => estimate.doubt(Note::new(
-            "no_linear_part",
+            NoteCode::NoLinearPart,
             "The correlation sum is ragged, as when a series repeats a few values exactly; look at the curve.",
         )),
         Some(_) => {}
@@ -194,6 +194,6 @@ fn doubt(estimate: &mut Dimension, plateau: Option<&Plateau>, embeddings: usize,
         let message = format!(
             "The series is at most {lags} times as long as its memory, which is too short to tell an attractor from drift; remove any trend, or record for longer."
         );
-        estimate.doubt(Note::new("too_few_points", message));
+        estimate.doubt(Note::new(NoteCode::TooFewPoints, message));
     }
 }

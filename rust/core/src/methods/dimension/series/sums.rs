@@ -1,11 +1,11 @@
 //! The correlation sum of one embedding, and its slope at several heights.
 
 use super::embedding::one_in;
-use crate::base::points::Points;
+use crate::assess::scaling::line_slope;
 use crate::base::random::seeded;
+use crate::data::points::Points;
 use crate::kernels::geometry::{Metric, Space};
 use crate::kernels::neighbors::count_pairs;
-use crate::kernels::scaling::line_slope;
 use crate::{Context, Curve, Result};
 
 /// Slopes are read below each of these shares of all pairs. A share, unlike a radius, means the

@@ -5,8 +5,8 @@ mod relevance;
 
 pub(super) use self::redundancy::redundancy;
 pub(super) use self::relevance::{relevance, relevant_on_grid};
-use crate::Note;
 use crate::base::note::counted;
+use crate::{Note, NoteCode};
 
 const FEWEST_ROWS: usize = 32;
 /// The most columns that are kept unasked.
@@ -15,7 +15,7 @@ const MOST_KEPT: usize = 64;
 fn too_few_rows(rows: usize) -> Note {
     let rows = counted(rows, "distinct row");
     Note::new(
-        "too_few_points",
+        NoteCode::TooFewPoints,
         format!(
             "With {rows} there are too few to judge the columns, so none was dropped; it takes {FEWEST_ROWS}."
         ),
@@ -26,5 +26,5 @@ fn by_neighbors(rows: usize) -> Note {
     let message = format!(
         "A grid of {rows} rows is too coarse for this many dimensions, so columns were judged by how alike nearest neighbours are."
     );
-    Note::new("neighbor_score", message)
+    Note::new(NoteCode::NeighborScore, message)
 }

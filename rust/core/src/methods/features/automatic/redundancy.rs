@@ -1,7 +1,7 @@
 //! The columns that carry the table's dimensions.
 
 use super::{FEWEST_ROWS, MOST_KEPT, by_neighbors, too_few_rows};
-use crate::base::points::Points;
+use crate::data::points::Points;
 use crate::methods::features::nearby::Nearby;
 use crate::methods::features::novelty::{self, Novelty};
 use crate::methods::features::options::KnownDimension;
@@ -9,7 +9,7 @@ use crate::methods::features::prune::polish;
 use crate::methods::features::ranked::{codes, ranks, sample};
 use crate::methods::features::request::{Ranking, Request};
 use crate::methods::features::search::Path;
-use crate::{Context, IntrinsicOptions, Note, Result, intrinsic_dimension};
+use crate::{Context, IntrinsicOptions, Note, NoteCode, Result, intrinsic_dimension};
 
 /// Elimination starts from at most this many columns, which forward selection picks.
 const MOST_ELIMINATED: usize = 16;
@@ -127,5 +127,5 @@ fn columns_for(whole: &KnownDimension, available: usize) -> (usize, Option<Note>
     let message = format!(
         "The table may need {count} columns, and the search stopped at {MOST_KEPT}; pass n_features to go further."
     );
-    (count.min(MOST_KEPT), (count > MOST_KEPT).then(|| Note::new("stopped_early", message)))
+    (count.min(MOST_KEPT), (count > MOST_KEPT).then(|| Note::new(NoteCode::StoppedEarly, message)))
 }

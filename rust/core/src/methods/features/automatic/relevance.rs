@@ -2,7 +2,7 @@
 
 use super::{FEWEST_ROWS, MOST_KEPT, by_neighbors, too_few_rows};
 use crate::base::buffer;
-use crate::base::points::Points;
+use crate::data::points::Points;
 use crate::methods::features::explained::{self, Explained};
 use crate::methods::features::nearby::Nearby;
 use crate::methods::features::prune::polish;
@@ -11,7 +11,7 @@ use crate::methods::features::request::{Ranking, Request};
 use crate::methods::features::search::{Judge, Path};
 use crate::methods::features::target::{TargetKind, vectors};
 use crate::methods::features::trend::steady_trend;
-use crate::{Context, Note, Result};
+use crate::{Context, Note, NoteCode, Result};
 
 /// Pairs of columns times rows that one search for a pair may cost.
 const PAIR_BUDGET: usize = 100_000_000;
@@ -83,7 +83,7 @@ pub(in crate::methods::features) fn relevant_on_grid(
                 let message = format!(
                     "Tried {tried} of the {all_pairs} pairs of columns, so two that matter only together may have been missed; pass fewer columns to try them all."
                 );
-                notes.push(Note::new("partial_pair_search", message));
+                notes.push(Note::new(NoteCode::PartialPairSearch, message));
             }
             break;
         };

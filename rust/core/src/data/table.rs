@@ -3,8 +3,8 @@
 use ndarray::{Array2, ArrayBase, ArrayView2, Ix2, ViewRepr};
 
 use super::chunks::Chunked;
-use super::error::{Result, ensure_input};
 use super::validate::check_shape;
+use crate::base::error::{Result, ensure_input};
 
 /// Rows are samples and columns are variables.
 ///
@@ -61,7 +61,7 @@ pub(crate) trait Number: Copy {
 /// Evaluates an expression on the view, whatever its number type.
 macro_rules! with_view {
     ($values:expr, $view:ident => $body:expr) => {{
-        use $crate::base::table::Values;
+        use $crate::data::table::Values;
         match $values {
             Values::F64($view) => $body,
             Values::F32($view) => $body,

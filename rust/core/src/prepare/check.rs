@@ -1,11 +1,11 @@
 //! What each metric asks of a table.
 
-use super::space::Metric;
-use crate::base::bounds::Bounds;
 use crate::base::error::ensure_input;
 use crate::base::parallel::blocks;
-use crate::base::points::Points;
-use crate::base::validate::{Validated, validate};
+use crate::data::bounds::Bounds;
+use crate::data::points::Points;
+use crate::data::validate::{Validated, validate};
+use crate::kernels::geometry::Metric;
 use crate::{Context, Error, NanPolicy, Note, Result, Table};
 
 /// Matrices made from dot products in `f32` are this far off, relative to their largest distance.

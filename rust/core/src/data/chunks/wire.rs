@@ -70,14 +70,14 @@ numbers!(u8, u32, u64, u128, usize, i32, f32, f64);
 /// `wire!(Type { a, b })` lets a struct travel, given all of its fields.
 macro_rules! wire {
     ($type:ty { $($field:ident),+ }) => {
-        impl $crate::base::chunks::Wire for $type {
+        impl $crate::data::chunks::Wire for $type {
             fn put(&self, out: &mut Vec<u8>) -> $crate::Result<()> {
-                $($crate::base::chunks::Wire::put(&self.$field, out)?;)+
+                $($crate::data::chunks::Wire::put(&self.$field, out)?;)+
                 Ok(())
             }
 
             fn take(input: &mut &[u8]) -> $crate::Result<Self> {
-                Ok(Self { $($field: $crate::base::chunks::Wire::take(input)?),+ })
+                Ok(Self { $($field: $crate::data::chunks::Wire::take(input)?),+ })
             }
         }
     };
@@ -86,14 +86,14 @@ macro_rules! wire {
 /// `wire_as!(Type => Other, |value| to_other, |other| result)` lets a type travel as another.
 macro_rules! wire_as {
     ($type:ty => $other:ty, |$value:ident| $there:expr, |$sent:pat_param| $back:expr) => {
-        impl $crate::base::chunks::Wire for $type {
+        impl $crate::data::chunks::Wire for $type {
             fn put(&self, out: &mut Vec<u8>) -> $crate::Result<()> {
                 let $value = self;
-                <$other as $crate::base::chunks::Wire>::put(&$there, out)
+                <$other as $crate::data::chunks::Wire>::put(&$there, out)
             }
 
             fn take(input: &mut &[u8]) -> $crate::Result<Self> {
-                let $sent = <$other as $crate::base::chunks::Wire>::take(input)?;
+                let $sent = <$other as $crate::data::chunks::Wire>::take(input)?;
                 $back
             }
         }

@@ -1,12 +1,12 @@
 //! The checks that every caller's table goes through.
 
 use super::bounds::Bounds;
-use super::buffer;
-use super::choice::choice;
-use super::error::ensure_input;
-use super::note::counted;
 use super::points::Points;
-use crate::{Context, Error, Note, Result, Table};
+use crate::base::buffer;
+use crate::base::choice::choice;
+use crate::base::error::ensure_input;
+use crate::base::note::counted;
+use crate::{Context, Error, Note, NoteCode, Result, Table};
 
 /// Row positions are stored in 32 bits, with one bit to spare.
 pub(crate) const MAX_ROWS: usize = i32::MAX as usize;
@@ -75,7 +75,7 @@ pub(super) fn note_omitted(rows: usize, complete: usize) -> Result<Note> {
     );
     let omitted = counted(rows - complete, "row");
     Ok(Note::new(
-        "missing",
+        NoteCode::Missing,
         format!("Left out {omitted} with missing values; fill them in to keep them."),
     ))
 }
@@ -117,7 +117,7 @@ impl Validated<'_> {
         }
         let label = self.points.label(&constant);
         notes.push(Note::new(
-            "constant_columns",
+            NoteCode::ConstantColumns,
             format!("Skipped {label}: a constant column carries no information."),
         ));
         Self { bounds: self.bounds.select(&varying), points: self.points.select_columns(varying) }
@@ -138,6 +138,6 @@ mod tests {
         assert!(matches!(error, Error::NonFinite { row: 1, column: 1, .. }));
         let kept = validate((&x).into(), NanPolicy::Omit, &mut notes, &context).unwrap();
         assert_eq!((kept.bounds.low, kept.bounds.high), (vec![1.0, -1.0], vec![3.0, 2.0]));
-        assert_eq!((kept.points.original_row(1), notes[0].code), (3, "missing"));
+        assert_eq!((kept.points.original_row(1), notes[0].code), (3, NoteCode::Missing));
     }
 }

@@ -1,7 +1,7 @@
 //! One pass over all chunks: what is asked of each, and how the answers merge.
 
 use super::{Wire, garbled, wire};
-use crate::base::points::{Origin, Points};
+use crate::data::points::{Origin, Points};
 use crate::{Context, Result, Table};
 
 /// Runs passes over the chunks, wherever they are.

@@ -7,10 +7,10 @@ use ndarray::ArrayView2;
 
 use super::chunks::{Fetched, Kept};
 use super::copy::CACHE_LINE;
-use super::note::listed;
-use super::parallel::{blocks, rows_per_block};
-use super::simd::prefetch;
 use super::table::{Number, with_view};
+use crate::base::note::listed;
+use crate::base::parallel::{blocks, rows_per_block};
+use crate::base::simd::prefetch;
 use crate::{Float, Table};
 
 /// Rows and columns of a table. Positions count within the choice; `original_*` maps them back.

@@ -18,7 +18,7 @@ pub use pass::{Chunk, Job, Merging, Scheduler};
 pub(crate) use survey::{Kept, Recount, Survey};
 pub(crate) use wire::{Wire, garbled, wire, wire_as};
 
-use super::error::ensure_input;
+use crate::base::error::ensure_input;
 use crate::{Result, Table};
 
 /// A table in chunks of rows, each of which has been looked over by [`Chunk::survey`].

@@ -4,17 +4,17 @@ use std::sync::Arc;
 
 use super::check::validate_for;
 use super::near_copies::near_copies;
-use super::scaling::{ColumnScaling, reciprocal_power_of_two};
-use super::space::{Metric, Space};
 use super::units::{Standardize, divisors};
 use crate::base::buffer;
 use crate::base::error::ensure_option;
 use crate::base::note::counted;
-use crate::base::validate::Validated;
+use crate::data::validate::Validated;
+use crate::kernels::geometry::{ColumnScaling, reciprocal_power_of_two};
+use crate::kernels::geometry::{Metric, Space};
 use crate::kernels::rows::{
     ColumnSurvey, Copies, Sample, duplicates_note, row_hashes, survey_columns,
 };
-use crate::{Context, NanPolicy, Note, Result, Table};
+use crate::{Context, NanPolicy, Note, NoteCode, Result, Table};
 
 /// Coordinates are held within this, so that their squares add up even in `f32`.
 const FARTHEST: f64 = 1e15;
@@ -155,7 +155,7 @@ fn outliers_note(data: &Validated, columns: &[ColumnSurvey]) -> Option<Note> {
              set the scale, but check that they are real.",
             data.points.label(&with_outliers)
         );
-        Note::new("outliers", message)
+        Note::new(NoteCode::Outliers, message)
     })
 }
 
@@ -178,7 +178,7 @@ impl Prepared<'_> {
                  pull a dimension down.",
                 counted(near.len(), "row")
             );
-            notes.push(Note::new("near_duplicates", message));
+            notes.push(Note::new(NoteCode::NearDuplicates, message));
             self.leave_out(&near)?;
         }
         Ok(self)

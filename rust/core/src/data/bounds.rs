@@ -1,10 +1,10 @@
 //! Each column's least and greatest value, in one pass that also finds non-finite cells.
 
-use super::buffer;
 use super::copy::prefetch_ahead;
-use super::parallel::{BLOCK_VALUES, blocks};
 use super::points::Points;
-use super::simd::vectorized;
+use crate::base::buffer;
+use crate::base::parallel::{BLOCK_VALUES, blocks};
+use crate::base::simd::vectorized;
 use crate::{Context, Float, Result};
 
 /// Per-column extremes. Those of row chunks merge.

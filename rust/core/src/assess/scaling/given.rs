@@ -2,7 +2,7 @@
 
 use super::fit::ScalingCurve;
 use super::{MAX_DRIFT, MAX_SPACING, Reading, interval, no_linear_part, spacing, too_few_points};
-use crate::Note;
+use crate::{Note, NoteCode};
 
 /// The curve needs at least two points.
 pub(crate) fn read_given_scales(curve: &ScalingCurve, rows: usize) -> Reading {
@@ -15,7 +15,7 @@ pub(crate) fn read_given_scales(curve: &ScalingCurve, rows: usize) -> Reading {
     let (used, notes, mut doubts) = (vec![true; points], Vec::new(), Vec::new());
     if dimension.is_nan() || dimension <= 0.0 {
         let message = "The curve does not rise over these scales, so they show separate points and no dimension; leave the scales to be chosen.";
-        doubts.push(Note::new("no_linear_part", message));
+        doubts.push(Note::new(NoteCode::NoLinearPart, message));
         let interval = (dimension - 1.96 * whole.error, dimension + 1.96 * whole.error);
         return Reading { dimension, interval, used, notes, doubts };
     }
@@ -29,7 +29,7 @@ pub(crate) fn read_given_scales(curve: &ScalingCurve, rows: usize) -> Reading {
     }
     if points == 2 {
         let message = "Two scales cannot show whether the curve is straight; pass at least three.";
-        doubts.push(Note::new("few_scales", message));
+        doubts.push(Note::new(NoteCode::FewScales, message));
     } else if drift > MAX_DRIFT {
         doubts.push(no_linear_part(coarse.value, fine.value));
     }

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::{Chunk, Chunked, Merging, Pass, Wire, merge_all, wire, wire_as};
-use crate::base::bounds::Bounds;
 use crate::base::buffer;
-use crate::base::points::{Origin, Points};
-use crate::base::validate::{Validated, check_shape, complete_rows, note_omitted};
+use crate::data::bounds::Bounds;
+use crate::data::points::{Origin, Points};
+use crate::data::validate::{Validated, check_shape, complete_rows, note_omitted};
 use crate::{Context, Error, NanPolicy, Note, Result, Table};
 
 #[derive(Debug, Clone)]

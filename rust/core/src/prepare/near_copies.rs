@@ -4,12 +4,12 @@
 //! columns falls on a rounding boundary. So rows are sorted along a projection, and each is compared
 //! with the few before it.
 
-use super::reading::dot;
-use super::space::{Metric, Space};
 use crate::base::buffer;
 use crate::base::parallel::rows_per_block;
 use crate::base::random::mix;
 use crate::base::simd::vectorized;
+use crate::kernels::geometry::dot;
+use crate::kernels::geometry::{Metric, Space};
 use crate::{Context, Result};
 
 /// Round-off as a share of a column's spread: that of `f32`, which many `f64` tables have been

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use ndarray::{Array2, s};
 
-use super::buffer;
 use super::copy::{Span, gather, read_block};
-use super::parallel::rows_per_block;
 use super::points::Points;
 use super::table::{Number, with_view};
+use crate::base::buffer;
+use crate::base::parallel::rows_per_block;
 use crate::{Context, Float, Result};
 
 impl<'a> Points<'a> {

@@ -1,9 +1,9 @@
 //! Whether columns are in unlike units, and the spreads that bring them into like ones.
 
-use crate::Note;
 use crate::base::note::rounded;
-use crate::base::validate::Validated;
+use crate::data::validate::Validated;
 use crate::kernels::rows::ColumnSurvey;
+use crate::{Note, NoteCode};
 
 /// Whether to bring the columns to one spread before measuring distances.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -70,7 +70,7 @@ pub(super) fn divisors(
             points.label(&[least]),
             rounded(spreads[least])
         );
-        notes.push(Note::new("standardized", message));
+        notes.push(Note::new(NoteCode::Standardized, message));
         return Divisors { each: spreads, common: None };
     }
 
@@ -98,7 +98,7 @@ pub(super) fn divisors(
              units; pass standardize=False if the columns are true coordinates.",
             points.label(&odd)
         );
-        notes.push(Note::new("standardized", message));
+        notes.push(Note::new(NoteCode::Standardized, message));
     }
     Divisors { each, common: Some(middle.spread) }
 }

@@ -5,7 +5,7 @@ use ndarray::ArrayView2;
 use super::{Chunk, Chunked, Merging, Pass, garbled, merge_all, wire};
 use crate::base::buffer;
 use crate::base::error::ensure_input;
-use crate::base::points::{Origin, Points};
+use crate::data::points::{Origin, Points};
 use crate::{Context, NanPolicy, Result, Table};
 
 /// Rows with all of their table's columns, row-major in the one precision that is not empty.

@@ -7,9 +7,7 @@ use std::f64::consts::LN_2;
 
 use super::fit::{SLACK, ScalingCurve};
 use super::{MAX_DRIFT, MAX_SPACING, Reading, interval, no_linear_part, spacing, too_few_points};
-use crate::Note;
-
-const NOISE_FLOOR: &str = "noise_floor";
+use crate::{Note, NoteCode};
 
 /// What differs between the estimators.
 #[derive(Debug, Clone, Copy)]
@@ -74,7 +72,7 @@ pub(crate) fn read_curve(whole: &ScalingCurve, rows: usize, tuning: Tuning) -> R
                 whole,
                 plateau.center - LN_2,
                 plateau.center + LN_2,
-                vec![Note::new(NOISE_FLOOR, message)],
+                vec![Note::new(NoteCode::NoiseFloor, message)],
                 rows,
                 tuning,
             )
@@ -96,7 +94,7 @@ pub(crate) fn read_curve(whole: &ScalingCurve, rows: usize, tuning: Tuning) -> R
             "The curve is also straight elsewhere, with slope {:.2}; look at the curve to choose the scale that matters to you.",
             rival.slope
         );
-        reading.notes.push(Note::new("several_regimes", message));
+        reading.notes.push(Note::new(NoteCode::SeveralRegimes, message));
     }
     reading
 }
@@ -140,7 +138,7 @@ fn read_between(
     let dimension = slope.value;
     if dimension.is_nan() || dimension <= 0.0 {
         let message = "The curve is level at its fine end: the rows sit on a few separate points, which have no dimension to measure.";
-        return Reading::unknown(whole.x.len(), Note::new("no_linear_part", message));
+        return Reading::unknown(whole.x.len(), Note::new(NoteCode::NoLinearPart, message));
     }
     let curve = risen(whole);
     let coarser = curve.slope(start - LN_2, end - LN_2).value;
@@ -155,7 +153,8 @@ fn read_between(
     } else if drift > MAX_DRIFT {
         doubts.push(no_linear_part(coarser, dimension));
     }
-    let noise_error = if notes.iter().any(|note| note.code == NOISE_FLOOR) { 0.15 } else { 0.0 };
+    let noise_error =
+        if notes.iter().any(|note| note.code == NoteCode::NoiseFloor) { 0.15 } else { 0.0 };
     let errors =
         [slope.error / dimension, tuning.drift_error * drift, tuning.least_error, noise_error];
     let variance = errors.iter().map(|error| error * error).sum::<f64>().min(1.0);
@@ -217,6 +216,6 @@ mod tests {
         let noisy = curve(|x| 2.0 * x + 4.0 * (x - 4.5).max(0.0), 1e4);
         let reading = read_curve(&noisy, 10_000, Tuning::PAIRS);
         assert!((reading.dimension - 2.0).abs() < 1e-9);
-        assert_eq!(reading.notes[0].code, "noise_floor");
+        assert_eq!(reading.notes[0].code, NoteCode::NoiseFloor);
     }
 }

@@ -8,7 +8,7 @@ pub(crate) use automatic::{Tuning, read_curve, read_window};
 pub(crate) use fit::{ScalingCurve, line_slope};
 pub(crate) use given::read_given_scales;
 
-use crate::Note;
+use crate::{Note, NoteCode};
 
 /// The largest relative change of slope along a stretch that still counts as straight.
 const MAX_DRIFT: f64 = 0.2;
@@ -50,7 +50,7 @@ fn interval(dimension: f64, log_variance: f64, spacing: f64) -> (f64, f64) {
 pub(crate) fn too_few_points(rows: usize) -> Note {
     let rows = crate::base::note::counted(rows, "row");
     Note::new(
-        "too_few_points",
+        NoteCode::TooFewPoints,
         format!(
             "With {rows} there are too few rows to show this many dimensions; add rows, or try intrinsic_dimension, which needs fewer."
         ),
@@ -59,7 +59,7 @@ pub(crate) fn too_few_points(rows: usize) -> Note {
 
 fn no_linear_part(coarse: f64, fine: f64) -> Note {
     Note::new(
-        "no_linear_part",
+        NoteCode::NoLinearPart,
         format!(
             "The curve is not straight: its slope goes from {coarse:.2} to {fine:.2} as the scale gets finer, so the dimension depends on the scale; look at the curve."
         ),

@@ -3,11 +3,11 @@
 use fearless_simd::Simd;
 use ndarray::{ArrayView1, ArrayView2};
 
-use super::parallel::blocks;
-use super::simd::{prefetch, vectorized};
 use super::table::Number;
-use super::transpose::transpose_lines;
 use crate::Float;
+use crate::base::parallel::blocks;
+use crate::base::simd::{prefetch, vectorized};
+use crate::base::transpose::transpose_lines;
 
 pub(super) const CACHE_LINE: usize = 64;
 /// From this many values a run is worth a call of its own, and vectors.

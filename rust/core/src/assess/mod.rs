@@ -1,0 +1,3 @@
+//! From evidence to an estimate, an interval and a verdict.
+
+pub(crate) mod scaling;

@@ -1,0 +1,85 @@
+//! The stable names of notes.
+
+macro_rules! note_codes {
+    ($($variant:ident = $name:literal,)+) => {
+        /// What a [`Note`](crate::Note) is about. It displays as the name that Python shows.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum NoteCode {
+            $(#[doc = concat!("`", $name, "`")] $variant,)+
+        }
+
+        impl NoteCode {
+            /// The name in snake case, such as `"duplicates"`.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)+
+                }
+            }
+        }
+    };
+}
+
+impl std::fmt::Display for NoteCode {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.pad(self.name())
+    }
+}
+
+note_codes! {
+    AllZero = "all_zero",
+    AmbiguousClusters = "ambiguous_clusters",
+    Clumps = "clumps",
+    ClusterCountGuess = "cluster_count_guess",
+    CoarseScales = "coarse_scales",
+    Colour = "colour",
+    ConstantColumns = "constant_columns",
+    DiscreteColumns = "discrete_columns",
+    Duplicates = "duplicates",
+    EmptyScales = "empty_scales",
+    EstimatorsDisagree = "estimators_disagree",
+    EvenlySpaced = "evenly_spaced",
+    FewEmbeddings = "few_embeddings",
+    FewScales = "few_scales",
+    FewerClusters = "fewer_clusters",
+    FusedCenters = "fused_centers",
+    Fuzziness = "fuzziness",
+    MaskOrientation = "mask_orientation",
+    MaxIter = "max_iter",
+    Missing = "missing",
+    MissingTarget = "missing_target",
+    MixedDimensions = "mixed_dimensions",
+    NearDuplicates = "near_duplicates",
+    NeighborScore = "neighbor_score",
+    NoClearClusters = "no_clear_clusters",
+    NoClearThreshold = "no_clear_threshold",
+    NoEnvelope = "no_envelope",
+    NoGap = "no_gap",
+    NoLinearPart = "no_linear_part",
+    NoSaturation = "no_saturation",
+    NoWindow = "no_window",
+    NoiseFloor = "noise_floor",
+    NothingSelected = "nothing_selected",
+    Outliers = "outliers",
+    OutsideWindow = "outside_window",
+    Oversampled = "oversampled",
+    PartialPairSearch = "partial_pair_search",
+    Quantised = "quantised",
+    RaisedToPairs = "raised_to_pairs",
+    Rotated = "rotated",
+    Sampled = "sampled",
+    ScaleDependent = "scale_dependent",
+    SeveralRegimes = "several_regimes",
+    SparseCells = "sparse_cells",
+    Standardized = "standardized",
+    StoppedEarly = "stopped_early",
+    ThickLines = "thick_lines",
+    Thresholded = "thresholded",
+    TimeCorrelated = "time_correlated",
+    TooCoarse = "too_coarse",
+    TooFewPoints = "too_few_points",
+    UnusedComponents = "unused_components",
+    Weighted = "weighted",
+    WiderSpan = "wider_span",
+    YKind = "y_kind",
+}

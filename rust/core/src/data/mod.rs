@@ -1,0 +1,10 @@
+//! The caller's table, and how its rows are read.
+
+pub(crate) mod bounds;
+pub(crate) mod chunks;
+pub(crate) mod copy;
+pub(crate) mod float;
+pub(crate) mod points;
+mod read;
+pub(crate) mod table;
+pub(crate) mod validate;
