@@ -4,7 +4,7 @@ import datapith as dp
 import numpy as np
 import pytest
 from datapith import _native
-from datapith._input import Table
+from datapith._input.table import Table
 from support import allow_unreliable, codes
 
 pytestmark = allow_unreliable

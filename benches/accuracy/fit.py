@@ -7,7 +7,7 @@ import argparse
 
 import numpy as np
 from datapith import _native
-from datapith._input import as_table
+from datapith._input.table import as_table
 from datapith._types import Array, Fields
 from scipy.optimize import minimize
 

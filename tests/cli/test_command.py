@@ -132,6 +132,6 @@ def test_standard_input_and_a_terminal_that_lacks_a_letter(frame):
 @pytest.mark.parametrize("terminal", [True, False])
 def test_progress_shows_only_on_a_terminal(run, monkeypatch, terminal):
     np.save("large.npy", np.random.default_rng(0).random((200_000, 3)))
-    monkeypatch.setattr("datapith._progress._QUIET_SECONDS", 0)
+    monkeypatch.setattr("datapith._presentation.progress._QUIET_SECONDS", 0)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
     assert ("%|" in run("dimension", "large.npy", "-m", "morisita").err) == terminal

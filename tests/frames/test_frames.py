@@ -7,8 +7,8 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from datapith._input import as_new_rows, as_table
-from datapith._target import as_target
+from datapith._input.table import as_new_rows, as_table
+from datapith._input.target import as_target
 from numpy.testing import assert_array_equal
 
 frames = pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame, pa.table, pa.record_batch])

@@ -8,8 +8,8 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from datapith._input import as_table
-from datapith._layout import by_rows
+from datapith._input.layout import by_rows
+from datapith._input.table import as_table
 
 
 @pytest.mark.parametrize("n_rows", [50, 5000])

@@ -6,7 +6,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from datapith._input import as_table
+from datapith._input.table import as_table
 from datapith.io import read_table
 from numpy.testing import assert_array_equal
 

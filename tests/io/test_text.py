@@ -3,7 +3,7 @@ import io
 
 import numpy as np
 import pytest
-from datapith._input import as_table
+from datapith._input.table import as_table
 from datapith.io import read_table
 from hypothesis import given
 from hypothesis import strategies as st

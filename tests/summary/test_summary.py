@@ -96,7 +96,7 @@ def test_a_picture_is_pointed_out():
 
 @pytest.mark.parametrize("terminal", [True, False])
 def test_progress_shows_where_someone_watches(capsys, monkeypatch, terminal):
-    monkeypatch.setattr("datapith._progress._QUIET_SECONDS", 0)
+    monkeypatch.setattr("datapith._presentation.progress._QUIET_SECONDS", 0)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
     dp.summarize(cube())
     assert ("%|" in capsys.readouterr().err) == terminal

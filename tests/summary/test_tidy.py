@@ -3,7 +3,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from datapith._tidy import tidy
+from datapith._input.tidy import tidy
 
 VALUES = np.random.default_rng(0).uniform(size=(100, 3))
 WHOLE = np.random.default_rng(1).integers(0, 50, 100)

@@ -4,14 +4,15 @@ import numbers
 from collections.abc import Iterable
 from typing import Literal
 
-from . import _native
-from ._dimension import Dimension, as_dimension
-from ._distance_local import DimensionProfile, LocalDimension, dimension_profile, local_dimension
-from ._distance_local import Standardize as Standardize
-from ._input import as_table
-from ._layout import by_rows
-from ._neighbors import Metric, as_radii
-from ._types import NanPolicy, Progress, TableLike
+from .. import _native
+from .._input.layout import by_rows
+from .._input.table import as_table
+from .._results.dimension import Dimension, as_dimension
+from .._results.distance import DimensionProfile, LocalDimension
+from .._types import NanPolicy, Progress, TableLike
+from .distance_local import Standardize as Standardize
+from .distance_local import dimension_profile, local_dimension
+from .neighbors import Metric, as_radii
 
 __all__ = [
     "DimensionProfile",

@@ -1,16 +1,16 @@
 """Estimators that count rows in the cells of a grid."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from . import _native
-from ._dimension import Dimension, as_dimension
-from ._input import as_table
-from ._result import Note, Plottable, describe, with_notes
-from ._types import Array, NanPolicy, Progress, TableLike
+from .. import _native
+from .._input.table import as_table
+from .._results.base import with_notes
+from .._results.dimension import Dimension, as_dimension
+from .._results.spectrum import Spectrum
+from .._types import Array, NanPolicy, Progress, TableLike
 
 __all__ = [
     "Spectrum",
@@ -175,43 +175,6 @@ def renyi_dimension(
         progress=progress,
     )
     return as_dimension(fields, table.notes)
-
-
-@dataclass(frozen=True, eq=False)
-class Spectrum(Plottable):
-    """The Rényi dimensions over a range of q, and the multifractal quantities that follow.
-
-    Attributes
-    ----------
-    q, dimensions : ndarray of shape (n_orders,)
-        The orders as they were given, and D_q. NaN where the data cannot answer.
-    low, high : ndarray of shape (n_orders,)
-        The ends of nominal 95% intervals.
-    tau, alpha, f_alpha : ndarray of shape (n_orders,)
-        The mass exponent ``(q - 1) * D_q``, its derivative, and ``q * alpha - tau``.
-    scales : ndarray of shape (n_scales,)
-        The cells per axis that every q was fitted on.
-    reliable : bool
-        Whether every D_q can be trusted. If not, a note says why.
-    notes : tuple of Note
-    n_samples : int
-    """
-
-    q: Array
-    dimensions: Array
-    low: Array
-    high: Array
-    tau: Array
-    alpha: Array
-    f_alpha: Array
-    scales: Array
-    reliable: bool
-    notes: tuple[Note, ...]
-    n_samples: int
-
-    def __repr__(self) -> str:
-        ends = (f"{self.dimensions[i]:.3g} at q={self.q[i]:g}" for i in (0, -1))
-        return describe(self, f"{' to '.join(ends)}, reliable={self.reliable}", self.notes)
 
 
 def renyi_spectrum(

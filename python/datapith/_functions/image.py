@@ -4,10 +4,10 @@ from typing import Literal
 
 import numpy as np
 
-from . import _native
-from ._dimension import Dimension, as_dimension
-from ._input import as_array
-from ._types import Progress, TableLike
+from .. import _native
+from .._input.table import as_array
+from .._results.dimension import Dimension, as_dimension
+from .._types import Progress, TableLike
 
 __all__ = ["image_dimension"]
 

@@ -1,12 +1,12 @@
 """The default estimator of dimension."""
 
-from . import _native
-from ._dimension import Dimension, as_dimension
-from ._distance import Standardize
-from ._input import as_table
-from ._layout import by_rows
-from ._neighbors import Metric
-from ._types import NanPolicy, Progress, TableLike
+from .. import _native
+from .._input.layout import by_rows
+from .._input.table import as_table
+from .._results.dimension import Dimension, as_dimension
+from .._types import NanPolicy, Progress, TableLike
+from .distance import Standardize
+from .neighbors import Metric
 
 __all__ = ["intrinsic_dimension"]
 

@@ -2,65 +2,18 @@
 
 import numbers
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
-from . import _native
-from ._input import as_new_rows, as_table
-from ._layout import by_rows
-from ._result import Note, Plottable, Result, describe, with_notes
-from ._types import Array, NanPolicy, Progress, TableLike
+from .. import _native
+from .._input.layout import by_rows
+from .._input.table import as_new_rows, as_table
+from .._results.base import with_notes
+from .._results.neighbors import Neighbors, PairCounts
+from .._types import NanPolicy, Progress, TableLike
 
 __all__ = ["Neighbors", "PairCounts", "nearest_neighbors", "pair_counts"]
 
 Metric: TypeAlias = Literal["euclidean", "chebyshev", "manhattan", "cosine", "precomputed"]
-
-
-@dataclass(frozen=True, eq=False)
-class PairCounts(Plottable):
-    """The number of pairs of rows within each radius.
-
-    Attributes
-    ----------
-    radii : ndarray of shape (n_radii,)
-        In the order given.
-    counts : ndarray of int64, shape (n_radii,)
-        Unordered pairs of different rows at that distance or less.
-    n_pairs : int
-        The pairs at any distance. ``counts / n_pairs`` is the correlation sum.
-    notes : tuple of Note
-    """
-
-    radii: Array
-    counts: Array
-    n_pairs: int
-    notes: tuple[Note, ...]
-
-    def __repr__(self) -> str:
-        span = f"{self.counts.min()} to {self.counts.max()} of {self.n_pairs} pairs"
-        return describe(self, f"{len(self.radii)} radii, {span}", self.notes)
-
-
-@dataclass(frozen=True, eq=False)
-class Neighbors(Result):
-    """The neighbours of each query, from the nearest outwards.
-
-    Attributes
-    ----------
-    distances : ndarray of shape (n_queries, n_neighbors)
-        NaN for a row that ``nan_policy="omit"`` left out.
-    indices : ndarray of int, shape (n_queries, n_neighbors)
-        Positions in the table. Ties go to the lower one. -1 for a row that was left out.
-    notes : tuple of Note
-    """
-
-    distances: Array
-    indices: Array
-    notes: tuple[Note, ...]
-
-    def __repr__(self) -> str:
-        n_queries, n_neighbors = self.indices.shape
-        return describe(self, f"{n_neighbors} for each of {n_queries} queries", self.notes)
 
 
 def pair_counts(

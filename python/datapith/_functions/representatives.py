@@ -1,137 +1,17 @@
 """The rows that represent a table."""
 
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
-from . import _native
-from ._input import as_new_rows, as_table
-from ._layout import by_rows
-from ._prose import counted
-from ._result import Note, Plottable, Result, describe, with_notes
-from ._types import Array, Fields, NanPolicy, Progress, TableLike
+from .. import _native
+from .._input.layout import by_rows
+from .._input.table import as_table
+from .._results.base import with_notes
+from .._results.representatives import ClusterAssignments, Representatives
+from .._types import NanPolicy, Progress, TableLike
 
 __all__ = ["ClusterAssignments", "Representatives", "select_representatives"]
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class ClusterAssignments(Result):
-    """Where rows belong.
-
-    Attributes
-    ----------
-    labels : ndarray of shape (n_rows,)
-        The cluster with the largest share, or -1 for a row that was left out.
-    posteriors : ndarray of shape (n_rows, n_clusters)
-        Shares that sum to 1, or NaN. They are not calibrated probabilities.
-    ambiguity : ndarray of shape (n_rows,)
-        How much more a row leans to another cluster than its own cluster does as a whole.
-    is_outlier : ndarray of bool, of shape (n_rows,)
-        Whether a row is unusually far from its neighbours, for its cluster.
-    is_representative : ndarray of bool, of shape (n_rows,)
-        Whether a row belongs to one cluster alone, and is no outlier.
-    """
-
-    labels: Array
-    posteriors: Array
-    ambiguity: Array
-    is_outlier: Array
-    is_representative: Array
-
-    def __repr__(self) -> str:
-        n_rows, n_clusters = self.posteriors.shape
-        return describe(self, f"{counted(n_rows, 'row')} in {counted(n_clusters, 'cluster')}")
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Representatives(ClusterAssignments, Plottable):
-    """The result of `select_representatives`, with every row's `ClusterAssignments`.
-
-    Attributes
-    ----------
-    indices : ndarray of shape (n_chosen,)
-        Positions of the chosen rows. Without `size`: each cluster's representatives in turn, the
-        most typical first. With it: that many rows, in ascending order.
-    weights : ndarray of shape (n_chosen,) or None
-        With `size`, how many rows each one stands for, itself included.
-    stand_ins : ndarray of shape (n_rows,) or None
-        With `size`, the position of the nearest chosen row, or -1 for a row that was left out.
-    n_clusters : int
-        With `size` and no `n_clusters`, none are sought: the table counts as one, as a guess.
-    count_is_guess : bool
-        Whether `n_clusters` was chosen automatically, and without clear evidence.
-    reliable : bool
-        False if there are fewer clusters than were asked for.
-    notes : tuple of Note
-    names : list of str or None
-        The columns that were used, if `X` had names.
-    index : pandas.Index or None
-        The labels of the chosen rows, if `X` had row labels.
-    """
-
-    indices: Array
-    weights: Array | None
-    stand_ins: Array | None
-    n_clusters: int
-    count_is_guess: bool
-    reliable: bool
-    notes: tuple[Note, ...]
-    names: list[str] | None
-    index: Any
-    _model: Fields
-    _chosen: Array | None
-
-    @property
-    def by_cluster(self) -> tuple[Array, ...]:
-        """`indices`, as one array for each cluster."""
-        labels = np.asarray(self.labels[self.indices])
-        return tuple(self.indices[labels == cluster] for cluster in range(self.n_clusters))
-
-    def predict(
-        self, X: TableLike, *, nan_policy: NanPolicy = "raise", n_jobs: int | None = None
-    ) -> Array:
-        """The cluster of each new row, with shape (n_rows,). See `assign`."""
-        if self.weights is not None and self.count_is_guess:
-            raise ValueError(
-                "a subset has no clusters unless n_clusters is given; "
-                "for the nearest chosen row of each new row, call stand_ins_of"
-            )
-        return self.assign(X, nan_policy=nan_policy, n_jobs=n_jobs).labels
-
-    def assign(
-        self, X: TableLike, *, nan_policy: NanPolicy = "raise", n_jobs: int | None = None
-    ) -> ClusterAssignments:
-        """The labels, posteriors and flags of new rows, each scored by itself.
-
-        `X` has the columns of the fit, which a data frame matches by name. After a fit to a
-        matrix, a row holds its distance or similarity to every row of that matrix.
-        """
-        table = as_new_rows(X, self.names)
-        fields = _native.assign_clusters(table, self._model, nan_policy=nan_policy, n_jobs=n_jobs)
-        return ClusterAssignments(**fields)
-
-    def stand_ins_of(
-        self, X: TableLike, *, nan_policy: NanPolicy = "raise", n_jobs: int | None = None
-    ) -> Array:
-        """As `stand_ins`, for new rows: each one's nearest chosen row, in the units of the fit.
-
-        The result has shape (n_rows,), and holds positions in the table that was fitted.
-        """
-        if self._chosen is None:
-            raise ValueError("only a subset has stand-ins; pass size to select_representatives")
-        table, chosen = as_new_rows(X, self.names), as_table(self._chosen)
-        slots = _native.stand_ins(table, chosen, self._model, nan_policy=nan_policy, n_jobs=n_jobs)
-        positions: Array = np.append(self.indices, -1)[slots]
-        return positions
-
-    def __repr__(self) -> str:
-        rows = f"{len(self.indices):,} of {counted(len(self.labels), 'row')}"
-        if self.weights is not None:
-            return describe(self, f"{rows} that cover the table, to label or train on", self.notes)
-        clusters = counted(self.n_clusters, "cluster") + " (a guess)" * self.count_is_guess
-        summary = f"{rows} at the cores of {clusters}, to inspect; for a training set pass size"
-        return describe(self, summary, self.notes)
 
 
 def select_representatives(

@@ -1,37 +1,16 @@
 """The dimension of a time series."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 import numpy as np
 
-from . import _native
-from ._dimension import Dimension, as_dimension
-from ._input import as_table
-from ._types import Array, NanPolicy, Progress, TableLike
+from .. import _native
+from .._input.table import as_table
+from .._results.dimension import as_dimension
+from .._results.series import SeriesDimension
+from .._types import NanPolicy, Progress, TableLike
 
 __all__ = ["SeriesDimension", "series_dimension"]
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class SeriesDimension(Dimension):
-    """The `Dimension` of a series' attractor, with the evidence that it has one.
-
-    Attributes
-    ----------
-    embedding_dimensions, dimensions : ndarray of shape (n_embeddings,)
-        Each embedding dimension that was tried, and the correlation dimension in it.
-    saturates : bool
-        Whether those level off, as they do for an attractor and do not for noise.
-    lag, theiler : int
-        The options, as used.
-    """
-
-    embedding_dimensions: Array
-    dimensions: Array
-    saturates: bool
-    lag: int
-    theiler: int
 
 
 def series_dimension(

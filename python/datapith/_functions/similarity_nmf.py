@@ -1,43 +1,11 @@
 """The symmetric and the orthogonal factorisation of a similarity."""
 
-from dataclasses import dataclass
-
-from . import _native
-from ._fuzzy import as_doubles
-from ._result import Note, Result, describe, with_notes
-from ._sparse import as_matrix
-from ._types import Array, Progress, TableLike
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class SimilarityFactor(Result):
-    """The result of `symmetric_nmf` and `orthogonal_nmf`.
-
-    Attributes
-    ----------
-    factor : ndarray of shape (n_rows, n_components)
-    labels : ndarray of shape (n_rows,)
-        The column of each row's largest entry, or -1 for a row that is similar to nothing.
-    relative_error : float
-        The norm of the model's error over that of the similarity.
-    n_iter : int
-    converged : bool
-    notes : tuple of Note
-    """
-
-    factor: Array
-    labels: Array
-    relative_error: float
-    n_iter: int
-    converged: bool
-    notes: tuple[Note, ...]
-
-    def __repr__(self) -> str:
-        summary = (
-            f"n_components={self.factor.shape[1]}, relative_error={self.relative_error:.4g}, "
-            f"n_iter={self.n_iter}"
-        )
-        return describe(self, summary, self.notes)
+from .. import _native
+from .._input.sparse import as_matrix
+from .._input.table import as_doubles
+from .._results.base import with_notes
+from .._results.similarity import SimilarityFactor
+from .._types import Progress, TableLike
 
 
 def symmetric_nmf(

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from . import _native
-from ._dimension import Dimension, as_dimension
-from ._grid import bound_pairs
-from ._input import as_array, as_table
-from ._result import describe
-from ._types import Array, TableLike
+from .. import _native
+from .._input.table import as_array, as_table
+from .._results.base import describe
+from .._results.dimension import Dimension, as_dimension
+from .._types import Array, TableLike
+from .grid import bound_pairs
 
 __all__ = ["MorisitaStream"]
 

@@ -1,20 +1,19 @@
 """The three answers about a raw table, in one call."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal
 
 import numpy as np
 
-from ._dimension import Dimension
-from ._features import FeatureSelection, select, select_features
-from ._intrinsic import intrinsic_dimension
-from ._progress import has_viewer
-from ._representatives import Representatives, select_representatives
-from ._result import Note, Plottable
-from ._tidy import Tidy, tidy
-from ._types import Array, Progress, TableLike
+from .._input.tidy import Tidy, tidy
+from .._notes import Note
+from .._presentation.progress import has_viewer
+from .._results.summary import Summary
+from .._types import Array, Progress, TableLike
+from .features import select, select_features
+from .intrinsic import intrinsic_dimension
+from .representatives import select_representatives
 
 __all__ = ["Summary", "summarize"]
 
@@ -28,45 +27,6 @@ _PICTURE = (
 _OPTIONS = ("size ", "y_kind ", "standardize ", "random_state ", "n_jobs ")
 #: Notes that several parts give, each in its own words.
 _SAID_ONCE = ("missing", "duplicates", "standardized", "constant_columns")
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Summary(Plottable):
-    """What `summarize` found. Print it to read the answers with their notes.
-
-    A part is None if the data could not answer, and then a note says why.
-
-    Attributes
-    ----------
-    dimension : Dimension or None
-    features : FeatureSelection or None
-    representatives : Representatives or None
-    notes : tuple of Note
-        What was left out, and the notes of the three parts.
-    columns : ndarray of shape (n_columns,)
-        The positions of the columns that were analysed.
-    n_samples : int
-        The number of complete rows.
-    """
-
-    dimension: Dimension | None
-    features: FeatureSelection | None
-    representatives: Representatives | None
-    notes: tuple[Note, ...]
-    columns: Array
-    n_samples: int
-
-    def __repr__(self) -> str:
-        codes = ", ".join(dict.fromkeys(note.code for note in self.notes))
-        return self._answers() + (f"\nNotes      {codes} (print to read them)" if codes else "")
-
-    def __str__(self) -> str:
-        return self._answers() + "".join(f"\nNote: {note}" for note in self.notes)
-
-    def _answers(self) -> str:
-        from ._display import as_text
-
-        return as_text(self)
 
 
 def summarize(

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._types import Array
+from .._types import Array
 
 #: How people and spreadsheets write a missing value, in lower case.
 GAPS = frozenset(

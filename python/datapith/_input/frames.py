@@ -6,11 +6,11 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 
-from ._cells import as_numbers
-from ._input import WIDE_COLUMNS, Table, as_array
-from ._prose import named_columns, printable, quoted
-from ._result import Note
-from ._types import Array
+from .._notes import Note
+from .._prose import named_columns, printable, quoted
+from .._types import Array
+from .cells import as_numbers
+from .table import WIDE_COLUMNS, Table, as_array
 
 _SHORT_ROWS = 4096
 #: Columns that fill a row's cache line.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ._input import WIDE_COLUMNS, Table
+from .table import WIDE_COLUMNS, Table
 
 #: A larger table is read in place, since memory then matters more.
 _MOST_COPIED_BYTES = 64 << 20

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ._input import Table, as_array, as_new_rows
-from ._layout import by_rows
-from ._result import Note
-from ._types import Array, TableLike
+from .._notes import Note
+from .._types import Array, TableLike
+from .layout import by_rows
+from .table import Table, as_array, as_new_rows
 
 
 class Sparse(NamedTuple):

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._prose import named_columns
-from ._result import Note
-from ._types import Array, TableLike
+from .._notes import Note
+from .._prose import named_columns
+from .._types import Array, TableLike
 
 _NATIVE = frozenset(map(np.dtype, ["f8", "f4", "i8", "i4", "i2", "u2", "u1"]))
 _WIDER = {"b1": "u1", "i1": "i2", "u4": "i8", "f2": "f4"}
@@ -40,7 +40,7 @@ def as_table(X: TableLike, name: str = "X") -> Table:
             names = [str(key) for key in (keys if isinstance(keys, list) else keys.tolist())]
             return Table(as_array(values, name), names, None, getattr(X, "index", None))
         if (frame := frame_or_none(X, name)) is not None:
-            from ._frames import frame_table
+            from .frames import frame_table
 
             return frame_table(frame, name)
     values = as_array(X, name)
@@ -58,7 +58,7 @@ def as_new_rows(X: TableLike, names: Sequence[str] | None, name: str = "X") -> T
     """Rows for a fitted model. A data frame's columns are picked by the `names` of the fit."""
     if names is None or (frame := frame_or_none(X, name)) is None:
         return as_table(X, name)
-    from ._frames import frame_table
+    from .frames import frame_table
 
     positions = {str(column): position for position, column in enumerate(frame.columns)}
     if absent := [column for column in names if column not in positions]:
@@ -76,7 +76,7 @@ def frame_or_none(X: TableLike, name: str = "X") -> Any:
     """`X` as a narwhals data frame, if it is a data frame or a series. Arrays import nothing."""
     if isinstance(X, np.ndarray | list | tuple) or hasattr(X, "__dask_graph__"):
         return None
-    from ._frames import as_frame
+    from .frames import as_frame
 
     return as_frame(X, name)
 
@@ -109,6 +109,11 @@ def as_array(X: TableLike, name: str = "X") -> Array:
     wanted = np.dtype(_WIDER.get(code, code))
     with np.errstate(over="ignore"):
         return values.astype(wanted if wanted in _NATIVE else np.float64)
+
+
+def as_doubles(matrix: TableLike, name: str) -> Array:
+    """A small matrix that is an option, such as starting centres."""
+    return as_table(matrix, name).values.astype(np.float64, copy=False)
 
 
 def converted(X: TableLike, name: str) -> Array:

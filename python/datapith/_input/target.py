@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._input import as_array, converted, frame_or_none
-from ._types import Array, TableLike
+from .._types import Array, TableLike
+from .table import as_array, converted, frame_or_none
 
 
 class Target(NamedTuple):
@@ -28,7 +28,7 @@ def as_target(y: TableLike, name: str = "y", table: TableLike = None) -> Target:
     check_row_order(y, name, table)
     frame, title = frame_or_none(y, name), None
     if frame is not None and frame.shape[1] == 1:
-        from ._frames import column_values
+        from .frames import column_values
 
         title = str(frame.columns[0]) if getattr(y, "name", 0) not in (None, "") else None
         cells = column_values(frame)

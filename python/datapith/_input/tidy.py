@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from . import _native
-from ._input import Table, as_table, frame_or_none
-from ._prose import counted, listed, named_columns, quoted
-from ._result import Note
-from ._target import Target, as_target
-from ._types import Array, TableLike
+from .. import _native
+from .._notes import Note
+from .._prose import counted, listed, named_columns, quoted
+from .._types import Array, TableLike
+from .table import Table, as_table, frame_or_none
+from .target import Target, as_target
 
 _IDENTIFIER = re.compile(
     r"(.*[\W_])?(id|key|code|no|nr)\.?|(?-i:.*[a-z]I[Dd])|.*#|unnamed: \d+|"
@@ -103,7 +103,7 @@ def _split_target(
         position = _position(target, range(table.values.shape[1]))
         others = np.delete(np.arange(table.values.shape[1]), position)
         return Table(table.values[:, others], None, others), as_target(table.values[:, position])
-    from ._frames import frame_table
+    from .frames import frame_table
 
     keys = frame.columns
     if in_table:

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._grid import bound_pairs
-from ._input import as_array
-from ._types import Array
+from .._functions.grid import bound_pairs
+from .._types import Array
+from .table import as_array
 
 
 class Shape(NamedTuple):

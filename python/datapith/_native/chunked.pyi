@@ -1,4 +1,4 @@
-from .._input import Table
+from .._input.table import Table
 from .._types import Array
 
 def survey_chunk(x: Table, side: Array | None, **options: object) -> bytes: ...

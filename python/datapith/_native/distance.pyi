@@ -1,4 +1,4 @@
-from .._input import Table
+from .._input.table import Table
 from .._types import Fields
 
 def correlation_dimension(x: Table, **options: object) -> Fields: ...

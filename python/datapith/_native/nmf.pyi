@@ -1,5 +1,5 @@
-from .._input import Table
-from .._sparse import Sparse
+from .._input.sparse import Sparse
+from .._input.table import Table
 from .._types import Array, Fields
 
 def nmf(

@@ -1,4 +1,4 @@
-from .._input import Table
+from .._input.table import Table
 from .._types import Array, Fields
 
 def select_representatives(x: Table, **options: object) -> Fields: ...

@@ -1,6 +1,6 @@
-from .._input import Table
+from .._input.table import Table
+from .._input.window import Shape
 from .._types import Array, Fields
-from .._window import Shape
 
 def morisita_index(x: Table, shape: Shape, **options: object) -> Fields: ...
 def functional_morisita(x: Table, values: Array, shape: Shape, **options: object) -> Fields: ...

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from typing import Any
 
-from ._display import Finding, findings
+from .text import Finding, findings
 
 
 def element(tag: str, text: object, attributes: str = "") -> str:

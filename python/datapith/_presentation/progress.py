@@ -4,7 +4,7 @@ import sys
 from importlib.util import find_spec
 from typing import Any
 
-from ._extras import needs_extra
+from .._extras import needs_extra
 
 _QUIET_SECONDS = 0.5
 

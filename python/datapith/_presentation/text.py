@@ -1,21 +1,23 @@
 """Results in words, for terminals, notebooks and the report."""
 
+from __future__ import annotations
+
 import math
 import textwrap
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ._dimension import Dimension
-from ._features import FeatureSelection
-from ._prose import counted, listed, printable
-from ._representatives import Representatives
-from ._series import SeriesDimension
-from ._spatial import FunctionalMorisita, MorisitaIndex
-from ._summary import Summary
-from ._tidy import row_labels
+from .._input.tidy import row_labels
+from .._prose import counted, listed, printable
+
+if TYPE_CHECKING:
+    from .._results.dimension import Dimension
+    from .._results.features import FeatureSelection
+    from .._results.representatives import Representatives
+    from .._results.spatial import FunctionalMorisita, MorisitaIndex
 
 _WIDTH, _MARGIN = 100, 11
 _MOST_NAMES, _MOST_TABLE_ROWS = 12, 30
@@ -39,15 +41,20 @@ class Finding(NamedTuple):
     table: Sequence[Sequence[str]] = ()
 
 
+def kinds_of(result: object) -> list[str]:
+    """The names of a result's class and its bases, since results import this module."""
+    return [kind.__name__ for kind in type(result).__mro__]
+
+
 def findings(result: Any) -> list[tuple[Finding, Any]]:
     """The answers in a result, each with the part that gives it. Empty if it has no wording."""
-    if isinstance(result, Summary):
+    if "Summary" in kinds_of(result):
         parts = result.dimension, result.features, result.representatives
         return [
             (Finding(title, _NO_ANSWER), None) if part is None else findings(part)[0]
             for title, part in zip(("Dimension", "Columns", "Rows"), parts, strict=True)
         ]
-    return [(word(result), result) for kind, word in _WORDINGS.items() if isinstance(result, kind)]
+    return [(word(result), result) for kind, word in _WORDINGS.items() if kind in kinds_of(result)]
 
 
 def as_text(result: Any) -> str:
@@ -84,10 +91,10 @@ def dimension_in_words(result: Dimension) -> str:
     return f"{_number(result.dimension)}{span}{_verdict(result)}"
 
 
-def _dimension(result: Dimension) -> Finding:
+def _dimension(result: Any) -> Finding:
     method = result.method.replace("_", " ")
     detail = f"From {counted(result.n_samples, 'point')}, by the {method} method."
-    if isinstance(result, SeriesDimension):
+    if hasattr(result, "lag"):
         detail += f" The lag is {result.lag} and the Theiler window {result.theiler}."
     return Finding("Dimension", dimension_in_words(result), detail)
 
@@ -173,10 +180,10 @@ def _functional(result: FunctionalMorisita) -> Finding:
     return Finding("Pattern", headline, detail, table)
 
 
-_WORDINGS: dict[type, Callable[[Any], Finding]] = {
-    Dimension: _dimension,
-    FeatureSelection: _features,
-    Representatives: _representatives,
-    MorisitaIndex: _index,
-    FunctionalMorisita: _functional,
+_WORDINGS: dict[str, Callable[[Any], Finding]] = {
+    "Dimension": _dimension,
+    "FeatureSelection": _features,
+    "Representatives": _representatives,
+    "MorisitaIndex": _index,
+    "FunctionalMorisita": _functional,
 }

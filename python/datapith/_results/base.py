@@ -5,42 +5,19 @@ import math
 import os
 import sys
 import warnings
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ._types import Fields, TableLike
+from .._notes import Note, UnreliableWarning
+from .._types import Fields, TableLike
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_PACKAGE = os.path.dirname(__file__) + os.sep
+_PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 #: Notes that list the rows which a function then only counts, as "missing".
 ROW_NOTES = ("incomplete_rows", "unlabelled_rows")
-
-
-class UnreliableWarning(UserWarning):
-    """The data cannot support the result. Its notes say why."""
-
-
-@dataclass(frozen=True)
-class Note:
-    """Something that a function did to the data, or found in it.
-
-    Attributes
-    ----------
-    code : str
-        A stable name to match on, such as ``"duplicates"``.
-    message : str
-        The cause, the count or column, and the remedy.
-    """
-
-    code: str
-    message: str
-
-    def __str__(self) -> str:
-        return self.message
 
 
 class Result:
@@ -52,7 +29,7 @@ class Result:
         return fields
 
     def _repr_html_(self) -> str:
-        from ._html import for_notebook
+        from .._presentation.html import for_notebook
 
         return for_notebook(self)
 
@@ -62,7 +39,7 @@ class Plottable(Result):
 
     def plot(self, ax: "Axes | None" = None, *, X: TableLike = None) -> "Axes":
         """Draw the result and return the axes. See `datapith.plot.draw`. Needs matplotlib."""
-        from .plot import draw
+        from ..plot import draw
 
         return draw(self, ax, X=X)
 

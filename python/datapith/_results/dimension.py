@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import TypeVar
 
-from ._result import Note, Plottable, Result, describe, with_notes
-from ._types import Array, Fields
+from .._notes import Note
+from .._types import Array, Fields
+from .base import Plottable, Result, describe, with_notes
 
 _Frozen = TypeVar("_Frozen", bound=Result)
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import datapith as dp
 
-from .._summary import summarize_tidy
-from .._tidy import Tidy
+from .._functions.summary import summarize_tidy
+from .._input.tidy import Tidy
 from .._types import Array
 from ._commands import METHODS
 from ._job import Job

@@ -14,12 +14,12 @@ import numpy as np
 
 import datapith
 
-from .._display import as_text, findings
 from .._extras import needs_extra
+from .._input.tidy import Tidy, row_labels, tidy
+from .._notes import UnreliableWarning
+from .._presentation.text import as_text, findings
 from .._prose import counted, named_columns
-from .._representatives import Representatives
-from .._result import UnreliableWarning
-from .._tidy import Tidy, row_labels, tidy
+from .._results.representatives import Representatives
 from ._columns import find_columns
 from ._files import destination
 from ._wording import with_flags

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from .. import __version__, _html
-from .._display import Finding
+from .._input.tidy import Tidy
+from .._presentation.text import Finding
 from .._prose import quoted
-from .._representatives import Representatives
-from .._tidy import Tidy
+from .._results.representatives import Representatives
 from ..io._read import description
 from ..io._sheet import Sheet
 from ..plot._figures import save

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from .._extras import needs_extra
+from .._input.tidy import Tidy
 from .._prose import named_columns, printable
-from .._result import ROW_NOTES
-from .._tidy import Tidy
+from .._results.base import ROW_NOTES
 from ..io._parts import Piece
 from ..io._sheet import Options
 

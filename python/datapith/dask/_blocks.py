@@ -7,9 +7,9 @@ import dask
 import dask.array as da
 import numpy as np
 
-from .._input import Table, as_array, as_table
+from .._input.table import Table, as_array, as_table
+from .._input.target import Target, as_target
 from .._prose import named_columns
-from .._target import Target, as_target
 from .._types import Array, TableLike
 
 

@@ -13,7 +13,7 @@ import dask.array as da
 import numpy as np
 from dask import delayed
 
-from .._input import Table
+from .._input.table import Table
 from .._prose import listed
 from .._types import Array
 from . import _tasks

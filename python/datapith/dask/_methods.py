@@ -13,7 +13,7 @@ import numpy as np
 import datapith as dp
 
 from .. import _native
-from .._input import Table
+from .._input.table import Table
 from .._types import Array, Fields
 from ._blocks import Blocks, as_blocks, with_side
 from ._chunks import Chunks

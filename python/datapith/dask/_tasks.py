@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import _native
-from .._input import Table, as_array
+from .._input.table import Table, as_array
 from .._types import Array
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._result import Result, describe
+from .._results.base import Result, describe
 from .._types import Array
 
 

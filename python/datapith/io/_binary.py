@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from .._input import as_table
+from .._input.table import as_table
 from .._prose import listed, printable, quoted
 from ._block import find_block
 from ._sheet import NO_NUMBERS, Options, Sheet, from_block

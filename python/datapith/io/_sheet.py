@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._cells import as_numbers
+from .._input.cells import as_numbers
 from .._prose import counted, listed, named_columns, quoted
 from .._types import Array
 from ._block import Block, Rows, filled

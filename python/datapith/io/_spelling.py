@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
-from .._cells import GAPS, Reader, read_cell
+from .._input.cells import GAPS, Reader, read_cell
 from .._prose import quoted
 
 

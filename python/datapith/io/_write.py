@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 import numpy as np
 import pandas as pd
 
-from .._input import as_table
+from .._input.table import as_table
 from .._prose import counted, named_columns
 from .._types import Array
 from ._sheet import Sheet

@@ -1,19 +1,23 @@
 """Plots of clusters, with their representatives or centres."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
-from .._fuzzy import FuzzyClusters
-from .._input import Table, as_new_rows
+from .._input.table import Table, as_new_rows
 from .._prose import counted, printable
-from .._representatives import Representatives
 from .._types import Array
 from ._style import MAIN, MUTED, title, whole_ticks
+
+if TYPE_CHECKING:
+    from .._results.fuzzy import FuzzyClusters
+    from .._results.representatives import Representatives
 
 _MOST_POINTS, _MOST_ROWS_FOR_AXES, _MOST_LABELS = 5000, 500, 20
 _ROW = {"s": 9, "alpha": 0.35, "linewidths": 0, "rasterized": True}

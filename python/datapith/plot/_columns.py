@@ -1,15 +1,19 @@
 """Plots about columns: the selection path, and a factorisation's components."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from .._display import SCORE_NAMES
-from .._features import FeatureSelection
-from .._nmf import Factorization
+from .._presentation.text import SCORE_NAMES
 from .._prose import counted
 from ._style import ACCENT, MAIN, MUTED, name_ticks, say, title, whole_ticks
+
+if TYPE_CHECKING:
+    from .._results.factorization import Factorization
+    from .._results.features import FeatureSelection
 
 _MOST_NAMED, _RUNNERS_UP = 30, 8
 

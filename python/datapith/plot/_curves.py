@@ -1,17 +1,22 @@
 """Plots of dimension: scaling curves, profiles and spectra."""
 
-from typing import Any
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from .._dimension import Curve, Dimension
-from .._display import dimension_in_words
-from .._distance import DimensionProfile, LocalDimension
-from .._grid import Spectrum
-from .._series import SeriesDimension
+from .._presentation.text import dimension_in_words
 from .._types import Array
 from ._style import ACCENT, MAIN, MUTED, plain_log_ticks, say, title, whole_ticks
+
+if TYPE_CHECKING:
+    from .._results.dimension import Curve, Dimension
+    from .._results.distance import DimensionProfile, LocalDimension
+    from .._results.series import SeriesDimension
+    from .._results.spectrum import Spectrum
 
 _FEWEST_AXES_SHOWN = 20
 #: The axes of the methods whose curve is a straight line on logarithmic scales.
@@ -33,7 +38,7 @@ def dimension(result: Dimension, ax: Axes, X: Any) -> None:
     elif result.method in _SCALING_AXES:
         if result.method == "correlation":
             logs = np.log(np.where(curve.values > 0, curve.values, np.nan))
-            curve = Curve(curve.scales, logs, curve.used)
+            curve = replace(curve, values=logs)
         _scaling(curve, ax, result)
     else:
         _against_distance(curve, ax, result)

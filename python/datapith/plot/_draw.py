@@ -1,15 +1,20 @@
 """Picks the plot for a result."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from matplotlib.axes import Axes
 
-from .._input import as_table
-from .._summary import Summary
+from .._input.table import as_table
+from .._presentation.text import kinds_of
 from .._types import TableLike
 from . import _clusters, _columns, _curves, _spatial
 from ._style import PANEL_INCHES
+
+if TYPE_CHECKING:
+    from .._results.summary import Summary
 
 _PLOTS: dict[str, Callable[[Any, Axes, Any], None]] = {
     "Dimension": _curves.dimension,
@@ -51,9 +56,9 @@ def draw(result: Any, ax: Axes | None = None, *, X: TableLike = None) -> Axes:
     >>> draw(dp.morisita_dimension(swiss_roll().data)).get_xlabel()
     'cells per axis'
     """
-    if isinstance(result, Summary):
+    if "Summary" in kinds_of(result):
         return _draw_summary(result, ax, X)
-    plots = (_PLOTS.get(kind.__name__) for kind in type(result).__mro__)
+    plots = map(_PLOTS.get, kinds_of(result))
     plot = next(filter(None, plots), None)
     if plot is None:
         raise TypeError(f"there is no plot for {type(result).__name__}; pass a datapith result")

@@ -1,14 +1,18 @@
 """Plots of point patterns against their envelopes."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from .._neighbors import PairCounts
-from .._spatial import FunctionalMorisita, MorisitaIndex
 from .._types import Array
 from ._style import ACCENT, MAIN, MUTED, plain_log_ticks, title
+
+if TYPE_CHECKING:
+    from .._results.neighbors import PairCounts
+    from .._results.spatial import FunctionalMorisita, MorisitaIndex
 
 _COLORS = {"clustered": ACCENT, "random": MAIN, "regular": "#1b9e77", "unknown": MUTED}
 

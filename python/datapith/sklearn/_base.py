@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_array, validate_data
 
-from .._input import Table, as_table, plain_numbers
+from .._input.table import Table, as_table, plain_numbers
 from .._types import TableLike
 
 FLOATS = [np.float64, np.float32]

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
-from .._dimension import Dimension
-from .._grid import box_counting_dimension, morisita_dimension, renyi_dimension
-from .._input import Table
-from .._intrinsic import intrinsic_dimension
+from .._functions.grid import box_counting_dimension, morisita_dimension, renyi_dimension
+from .._functions.intrinsic import intrinsic_dimension
+from .._input.table import Table
+from .._results.dimension import Dimension
 from .._types import TableLike
 from ._base import Estimator
 

@@ -7,8 +7,8 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transfor
 from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.utils.validation import check_array, check_is_fitted
 
-from .._fuzzy import fuzzy_cmeans
-from .._nmf import nmf
+from .._functions.fuzzy import fuzzy_cmeans
+from .._functions.nmf import nmf
 from .._types import Array, TableLike
 from ._base import FLOATS, Estimator
 

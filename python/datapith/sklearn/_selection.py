@@ -8,8 +8,8 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import _safe_indexing, check_consistent_length
 from sklearn.utils.validation import check_is_fitted
 
-from .._features import select_features
-from .._representatives import select_representatives
+from .._functions.features import select_features
+from .._functions.representatives import select_representatives
 from .._types import Array, TableLike
 from ._base import Estimator
 

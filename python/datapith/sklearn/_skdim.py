@@ -4,16 +4,16 @@ from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
-from .._dimension import Dimension
-from .._distance import (
+from .._functions.distance import (
     correlation_dimension,
     levina_bickel_dimension,
     local_dimension,
     pca_dimension,
     two_nn_dimension,
 )
-from .._input import Table
-from .._neighbors import nearest_neighbors
+from .._functions.neighbors import nearest_neighbors
+from .._input.table import Table
+from .._results.dimension import Dimension
 from .._types import Array, TableLike
 from ._dimension import DimensionEstimator
 

@@ -1,0 +1,1 @@
+"""Results in words and as HTML. Nothing here imports a result at run time."""

@@ -1,0 +1,1 @@
+"""The frozen dataclasses that the functions return."""

@@ -1,0 +1,63 @@
+"""Dimensions by distance and by row."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .._notes import Note
+from .._types import Array
+from .base import Plottable, describe
+
+
+@dataclass(frozen=True, eq=False)
+class DimensionProfile(Plottable):
+    """The dimension against distance, from the smallest distance up.
+
+    Attributes
+    ----------
+    distances : ndarray of shape (n_scales,)
+        The geometric mean of the distances to the k-th and the 2k-th neighbour.
+    dimensions : ndarray of shape (n_scales,)
+        The dimension between those two neighbours.
+    n_neighbors : ndarray of int, shape (n_scales,)
+        Each k: 1, 2, 4, and so on.
+    notes : tuple of Note
+    """
+
+    distances: Array
+    dimensions: Array
+    n_neighbors: Array
+    notes: tuple[Note, ...]
+
+    def __repr__(self) -> str:
+        values = ", ".join(f"{value:.3g}" for value in self.dimensions)
+        return describe(self, f"[{values}]", self.notes)
+
+
+@dataclass(frozen=True, eq=False)
+class LocalDimension(Plottable):
+    """The dimension around each row.
+
+    Attributes
+    ----------
+    dimensions : ndarray of shape (n_rows,)
+        A repeated row has the value of its first copy. NaN, with a note, for a row that was left
+        out or whose neighbours are all equally far.
+    notes : tuple of Note
+    index : pandas.Index or None
+        The table's row labels.
+    """
+
+    dimensions: Array
+    notes: tuple[Note, ...]
+    _index: Any = None
+
+    @property
+    def index(self) -> Any:
+        return self._index
+
+    def __repr__(self) -> str:
+        known = self.dimensions[~np.isnan(self.dimensions)]
+        median = np.median(known) if known.size else np.nan
+        return describe(self, f"{len(self.dimensions)} rows, median={median:.3g}", self.notes)
