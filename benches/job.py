@@ -3,18 +3,16 @@
 import importlib
 import os
 import pkgutil
-import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 SHARED = Path(__file__).parents[2] / "shared"
 
 
 class Unavailable(Exception):
-    """A job needs outside data or a baseline that is not beside the checkout."""
+    """A job needs outside data that is not beside the checkout."""
 
 
 @dataclass(frozen=True)
@@ -47,13 +45,6 @@ def shared_path(relative: str) -> Path:
     if not (SHARED / relative).exists():
         raise Unavailable(f"needs {relative} in a folder named shared beside the checkout")
     return SHARED / relative
-
-
-def shared_module(name: str) -> ModuleType:
-    """A NumPy baseline or prototype from the shared folder."""
-    if name not in sys.modules:
-        sys.path.append(str(shared_path(f"methods/{name}.py").parent))
-    return importlib.import_module(name)
 
 
 def all_jobs() -> list[Job]:

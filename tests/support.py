@@ -1,12 +1,10 @@
 """Data and small helpers that test modules share."""
 
 import csv
-import importlib.util
 import json
 import subprocess
 import sys
 import textwrap
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -24,14 +22,6 @@ def shared_path(relative):
     if not path.exists():
         pytest.skip(f"{relative} is not beside the checkout")
     return path
-
-
-@cache
-def shared_module(name):
-    spec = importlib.util.spec_from_file_location(name, shared_path(f"methods/{name}.py"))
-    sys.modules[name] = module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
 
 
 def read_columns(path, columns=None, without=()):

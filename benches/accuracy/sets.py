@@ -8,7 +8,8 @@ import pandas as pd
 from datapith._types import Array
 from skdim.datasets import BenchmarkManifolds
 
-from ..job import shared_module, shared_path
+from ..job import shared_path
+from ..methods import known_dimension
 from .training import manifold
 
 DRAWS = 3
@@ -52,7 +53,7 @@ def _benchmark() -> Iterator[Case]:
 
 
 def _known(family: str, n_rows: int) -> Iterator[Case]:
-    for name, (sample, truth) in getattr(shared_module("known_dimension"), family).items():
+    for name, (sample, truth) in getattr(known_dimension, family).items():
         for draw in range(DRAWS):
             yield Case(name, draw, sample(n_rows, np.random.default_rng(draw)), truth)
 

@@ -6,7 +6,8 @@ import datapith as dp
 import numpy as np
 from datapith import datasets
 
-from ..job import Job, shared_module
+from ..job import Job
+from ..methods import baselines as numpy_baselines
 
 SCALES = range(5, 26)
 
@@ -22,7 +23,7 @@ def ranking(name: str, n_rows: int) -> Job:
         name,
         lambda: datasets.butterfly(n_rows).data,
         lambda X: dp.select_features(X, scales=SCALES).ranking.tolist(),
-        {"NumPy": lambda X: shared_module("baselines").rank_by_redundancy(X, list(SCALES))},
+        {"NumPy": lambda X: numpy_baselines.rank_by_redundancy(X, list(SCALES))},
         lambda ours, theirs: ours == theirs,
         10,
     )

@@ -7,7 +7,8 @@ import datapith as dp
 import numpy as np
 from datapith import datasets
 
-from ..job import Job, shared_module
+from ..job import Job
+from ..methods import baselines as numpy_baselines
 
 PAPER_SCALES = range(5, 26)
 
@@ -19,7 +20,7 @@ def morisita(name: str, data: Callable[[], Any], scales: range | None, target: f
         f"morisita-{name}",
         lambda: np.asarray(data()),
         lambda X: dp.morisita_dimension(X, scales=scales).dimension,
-        {"NumPy": lambda X: shared_module("baselines").morisita(X, list(scales or PAPER_SCALES))},
+        {"NumPy": lambda X: numpy_baselines.morisita(X, list(scales or PAPER_SCALES))},
         lambda ours, theirs: abs(ours - theirs) < tolerance,
         target,
     )

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import datapith as dp
 import numpy as np
 
-from ..job import Job, shared_module, threads
+from ..job import Job, threads
+from ..methods import representatives as numpy_representatives
 
 
 class Cores(NamedTuple):
@@ -31,7 +32,7 @@ def our_cores(n_clusters: int, X: Any) -> Cores:
 
 
 def prototype(n_clusters: int, X: Any) -> Cores:
-    model = shared_module("representatives").fit(X, n_clusters)
+    model = numpy_representatives.fit(X, n_clusters)
     return Cores(model.labels, len(model.representatives) / len(X))
 
 

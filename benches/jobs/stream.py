@@ -7,7 +7,8 @@ import datapith as dp
 import numpy as np
 from datapith import datasets
 
-from ..job import Job, shared_module
+from ..job import Job
+from ..methods import baselines as numpy_baselines
 
 WINDOW, STEP, MOVES = 10_000, 10, 1000
 SCALES = list(range(8, 24, 2))
@@ -27,7 +28,7 @@ def slide(read: Callable[[dp.MorisitaStream], float]) -> Callable[[Any], float]:
 
 
 def recount(X: Any) -> float:
-    morisita = shared_module("baselines").morisita
+    morisita = numpy_baselines.morisita
     ends = range(WINDOW + STEP, len(X) + 1, STEP)
     return [float(morisita(X[end - WINDOW : end], SCALES)) for end in ends][-1]
 

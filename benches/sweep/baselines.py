@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..job import shared_module
 from ..jobs.grid import PAPER_SCALES
+from ..methods import baselines as numpy_baselines
 
 
 def _cell_counts(U: Any, scales: range) -> Iterator[Any]:
@@ -22,7 +22,7 @@ def _cell_counts(U: Any, scales: range) -> Iterator[Any]:
 
 def renyi(X: Any, orders: Any) -> Any:
     """The dimension of each order but 1, on the paper's scales."""
-    U, sums = shared_module("baselines").unit_columns(X), []
+    U, sums = numpy_baselines.unit_columns(X), []
     for counts in _cell_counts(U, PAPER_SCALES):
         cells = np.bincount(counts)[1:]
         sizes = np.flatnonzero(cells)
@@ -32,7 +32,7 @@ def renyi(X: Any, orders: Any) -> Any:
 
 def functional_morisita(points: Any, values: Any, thresholds: Any, scales: range, n: int) -> Any:
     """The slopes above each threshold, for the values as they are and for `n` shuffles of them."""
-    U, rng = shared_module("baselines").unit_columns(points), np.random.default_rng(0)
+    U, rng = numpy_baselines.unit_columns(points), np.random.default_rng(0)
     cells = [np.minimum((U * scale).astype(np.intp), scale - 1) @ [scale, 1] for scale in scales]
     logs = np.empty((n + 1, len(thresholds), len(scales)))
     for shuffle in logs:

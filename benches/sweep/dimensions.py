@@ -9,9 +9,10 @@ import numpy as np
 from scipy.spatial.distance import pdist
 from skdim.id import MLE, TwoNN, lPCA
 
-from ..job import shared_module, threads
+from ..job import threads
 from ..jobs import distance, neighbors
 from ..jobs.grid import PAPER_SCALES
+from ..methods import baselines as numpy_baselines
 from . import baselines
 from .task import Task, floats, on_arrays
 
@@ -43,7 +44,7 @@ def _with_radii(X: Any) -> Any:
 
 
 def _morisita(X: Any) -> Any:
-    return shared_module("baselines").morisita(X, list(PAPER_SCALES))
+    return numpy_baselines.morisita(X, list(PAPER_SCALES))
 
 
 _TWO_NN = on_arrays({"TwoNN": lambda X: TwoNN().fit(X)})

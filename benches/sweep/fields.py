@@ -5,8 +5,8 @@ from typing import Any
 import datapith as dp
 import numpy as np
 
-from ..job import shared_module
 from ..jobs import image, series, spatial, stream
+from ..methods import baselines as numpy_baselines
 from . import baselines
 from .task import Task, floats
 
@@ -17,7 +17,7 @@ def _rasterised(X: Any) -> Any:
     """The pixels that hold a point, at a side that is a power of two."""
     side = 2 ** round(np.log2(4 * np.sqrt(len(X))))
     mask = np.zeros((side, side), bool)
-    mask[tuple((shared_module("baselines").unit_columns(floats(X)).T * (side - 1)).astype(int))] = 1
+    mask[tuple((numpy_baselines.unit_columns(floats(X)).T * (side - 1)).astype(int))] = 1
     return mask
 
 
@@ -43,7 +43,7 @@ def _growing(X: Any) -> list[float]:
 
 def _recounted(X: Any) -> list[float]:
     ends = np.cumsum([len(batch) for batch in np.array_split(X, MOVES)])
-    return [shared_module("baselines").morisita(X[:end], stream.SCALES) for end in ends]
+    return [numpy_baselines.morisita(X[:end], stream.SCALES) for end in ends]
 
 
 TASKS = [

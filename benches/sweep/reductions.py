@@ -10,16 +10,16 @@ from scipy.spatial.distance import pdist, squareform
 from sklearn.decomposition import NMF
 from sklearn.feature_selection import mutual_info_regression
 
-from ..job import shared_module, threads
+from ..job import threads
 from ..jobs import fuzzy, representatives
 from ..jobs.grid import PAPER_SCALES
+from ..methods import baselines as numpy_baselines
+from ..methods import representatives as numpy_representatives
 from .task import Task, floats, on_arrays
 
 RANK, CLUSTERS, SIZE, STEPS = 6, 7, 40, 50
 
-_RANKING = on_arrays(
-    {"NumPy": lambda X: shared_module("baselines").rank_by_redundancy(X, list(PAPER_SCALES))}
-)
+_RANKING = on_arrays({"NumPy": lambda X: numpy_baselines.rank_by_redundancy(X, list(PAPER_SCALES))})
 _SUBSETS = on_arrays(
     {
         "KMeans": partial(representatives.k_means_rows, SIZE),
@@ -82,7 +82,7 @@ def _similarities(X: Any) -> Any:
 
 def _similarity_factor(name: str) -> Task:
     def prototype(case: Any) -> Any:
-        factor = getattr(shared_module("representatives"), name)
+        factor = getattr(numpy_representatives, name)
         return factor(case[0].__matmul__, case[1], STEPS, 0)
 
     return Task(

@@ -6,7 +6,9 @@ import datapith as dp
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist, pdist
-from support import REFERENCE, allow_unreliable, codes, cube, read_columns, reference, shared_module
+from support import REFERENCE, allow_unreliable, codes, cube, read_columns, reference
+
+from benches.methods import known_dimension
 
 ROLL = read_columns(REFERENCE / "swiss_roll.csv")
 RANKED = np.sort(cdist(ROLL, ROLL), axis=1)[:, 1:]
@@ -90,7 +92,7 @@ def test_the_profile_shows_noise_below_a_plateau():
 
 @pytest.mark.parametrize(("family", "count"), [("HELDOUT", 13), ("FRACTALS", 8)])
 def test_correlation_dimension_is_within_two_percent(family, count):
-    sets = getattr(shared_module("known_dimension"), family).values()
+    sets = getattr(known_dimension, family).values()
     errors = [
         abs(dp.correlation_dimension(draw(10_000, np.random.default_rng(0))).dimension / truth - 1)
         for draw, truth in sets

@@ -6,7 +6,9 @@ import datapith as dp
 import numpy as np
 import pytest
 from datapith import datasets
-from support import allow_unreliable, codes, cube, shared_module
+from support import allow_unreliable, codes, cube
+
+from benches.methods import known_dimension
 
 FRACTALS = [
     datasets.cantor_set,
@@ -29,7 +31,7 @@ def percent_error(result, truth):
 def test_mean_error_on_sets_of_known_dimension(family, most):
     errors = [
         percent_error(dp.morisita_dimension(draw(10_000, np.random.default_rng(0))), truth)
-        for draw, truth in getattr(shared_module("known_dimension"), family).values()
+        for draw, truth in getattr(known_dimension, family).values()
         if truth <= 5
     ]
     assert np.mean(errors) <= most

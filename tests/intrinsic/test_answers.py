@@ -5,7 +5,9 @@ import re
 import datapith as dp
 import numpy as np
 import pytest
-from support import allow_unreliable, codes, cube, shared_module
+from support import allow_unreliable, codes, cube
+
+from benches.methods import known_dimension
 
 
 def rng():
@@ -114,7 +116,7 @@ def test_the_curve_is_the_profile():
     ],
 )
 def test_error_and_coverage_on_sets_that_nothing_was_fitted_to(family, n_rows, most_error):
-    sets = getattr(shared_module("known_dimension"), family).values()
+    sets = getattr(known_dimension, family).values()
     runs = [
         (dp.intrinsic_dimension(draw(n_rows, np.random.default_rng(seed))), truth)
         for draw, truth in sets
@@ -127,7 +129,7 @@ def test_error_and_coverage_on_sets_that_nothing_was_fitted_to(family, n_rows, m
 
 
 def test_the_interval_of_the_lorenz_attractor_holds_its_fraction():
-    draw, truth = shared_module("known_dimension").FRACTALS["lorenz"]
+    draw, truth = known_dimension.FRACTALS["lorenz"]
     low, high = dp.intrinsic_dimension(draw(10_000, rng())).interval
     assert low <= truth <= high
 

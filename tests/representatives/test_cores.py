@@ -10,7 +10,9 @@ from datapith import UnreliableWarning, select_representatives
 from scipy.spatial.distance import cdist
 from sklearn import datasets
 from sklearn.metrics import adjusted_rand_score
-from support import codes, shared_module, shared_path
+from support import codes, shared_path
+
+from benches.methods import representatives as numpy_representatives
 
 LINE = [0, 1, 2.1, 3.3, 4.6, 6, 7.5, 9.1, 10.8, 12.6, 14.5, 16.5]
 CORNERS = [[0, 0], [8, 0], [0, 8], [8, 8]]
@@ -44,7 +46,7 @@ def test_the_worked_example():
 
 def test_it_matches_the_numpy_reference():
     X, _ = blobs()
-    expected, found = shared_module("representatives").fit(X, 6), select_representatives(X, 6)
+    expected, found = numpy_representatives.fit(X, 6), select_representatives(X, 6)
     assert np.allclose(found.posteriors, expected.posterior, atol=1e-3)
     assert np.array_equal(found.is_outlier, expected.is_outlier)
     assert len(set(found.indices) ^ set(expected.representatives)) <= 2
