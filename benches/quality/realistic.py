@@ -50,10 +50,12 @@ def family(make: Callable) -> Callable:
     return make
 
 
-def audit(name: str, rng: np.random.Generator, n_points: int = 15) -> dict[str, float]:
+def audit(
+    name: str, rng: np.random.Generator, n_points: int = 15, models: dict = MODELS
+) -> dict[str, float]:
     """Medians over points of the Jacobian's rank, and of its weakest direction for one standard
     deviation of z: over the noise (`snr`), and over its strongest direction (`thinness`)."""
-    model = MODELS[name](rng)
+    model = models[name](rng)
     d, step = model.truth, 1e-4
     z = model.draw_latents(400, rng)
     spread = model.observe(model.clean(z), rng).std(axis=0) + 1e-12
