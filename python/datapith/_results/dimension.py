@@ -34,12 +34,17 @@ class Curve(Result):
 
 @dataclass(frozen=True, eq=False)
 class Dimension(Plottable):
-    """An estimate of intrinsic dimension, with its evidence. ``float(result)`` is the estimate.
+    """An estimate of intrinsic dimension, with its evidence. ``float(result)`` is `dimension`.
 
     Attributes
     ----------
     dimension : float
-        NaN when the data cannot answer, and then a note says why.
+        The answer. NaN when the data cannot give one, and then a note says why.
+    estimate : float
+        The same, never rounded to a whole number. It is the one to compare between tables.
+    standard_error : float
+        How much `estimate` varies between samples of this size. It leaves out bias, which
+        `interval` allows for. NaN if the method gives none.
     interval : (float, float)
         The low and high ends of a nominal 95% interval.
     reliable : bool
@@ -57,6 +62,8 @@ class Dimension(Plottable):
     """
 
     dimension: float
+    estimate: float
+    standard_error: float
     interval: tuple[float, float]
     reliable: bool
     notes: tuple[Note, ...]

@@ -61,5 +61,6 @@ field!(Vec<Note> => |notes, py| Ok(PyTuple::new(py, notes.into_iter().map(|note|
 field!(Curve => |curve, py| fields!(py, curve => scales, values, used));
 
 field!(Dimension => |result, py| fields!(
-    py, result => dimension, interval, reliable, notes, method, n_samples, curve; n_components = result.n_components()
+    py, result => dimension, estimate, standard_error, interval, reliable, notes, method, n_samples, curve;
+    n_components = result.n_components()
 ));

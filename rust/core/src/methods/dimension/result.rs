@@ -7,8 +7,13 @@ use crate::assess::scaling::Reading;
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Dimension {
-    /// The estimate. NaN when the data cannot answer, and then a note says why.
+    /// The answer. NaN when the data cannot give one, and then a note says why.
     pub dimension: f64,
+    /// The same, never rounded to a whole number. It is the one to compare between tables.
+    pub estimate: f64,
+    /// How much `estimate` varies between samples of this size. It leaves out bias, which
+    /// `interval` allows for. NaN if the method gives none.
+    pub standard_error: f64,
     /// The low and high ends of a nominal 95% interval.
     pub interval: (f64, f64),
     /// Whether the estimate can be trusted. If not, a note says why.
@@ -40,23 +45,37 @@ impl Dimension {
         self.dimension.is_finite().then(|| self.dimension.round().max(1.0) as usize)
     }
 
-    /// The result when the data cannot answer, for the `reason` given.
-    pub(crate) fn unknown(
+    /// A reliable result that is not rounded, and has no standard error or curve yet.
+    pub(crate) fn new(
         method: &'static str,
         n_samples: usize,
-        mut notes: Vec<Note>,
-        reason: Note,
+        notes: Vec<Note>,
+        dimension: f64,
+        interval: (f64, f64),
     ) -> Self {
-        notes.push(reason);
         Self {
-            dimension: f64::NAN,
-            interval: (f64::NAN, f64::NAN),
-            reliable: false,
+            dimension,
+            estimate: dimension,
+            standard_error: f64::NAN,
+            interval,
+            reliable: true,
             notes,
             method,
             n_samples,
             curve: None,
         }
+    }
+
+    /// The result when the data cannot answer, for the `reason` given.
+    pub(crate) fn unknown(
+        method: &'static str,
+        n_samples: usize,
+        notes: Vec<Note>,
+        reason: Note,
+    ) -> Self {
+        let mut result = Self::new(method, n_samples, notes, f64::NAN, (f64::NAN, f64::NAN));
+        result.doubt(reason);
+        result
     }
 
     /// The result of reading a curve whose points are shown as `values` at `scales`.
@@ -71,15 +90,8 @@ impl Dimension {
         let Reading { dimension, interval, used, notes: found, doubts } = reading;
         let reliable = doubts.is_empty();
         notes.extend(found.into_iter().chain(doubts));
-        Self {
-            dimension,
-            interval,
-            reliable,
-            notes,
-            method,
-            n_samples,
-            curve: Some(Curve { scales, values, used }),
-        }
+        let curve = Some(Curve { scales, values, used });
+        Self { reliable, curve, ..Self::new(method, n_samples, notes, dimension, interval) }
     }
 
     /// Marks the estimate unreliable, for the `reason` given.

@@ -173,12 +173,8 @@ fn from_reading(
     let reliable = doubts.is_empty();
     notes.extend(remarks.into_iter().chain(doubts));
     Dimension {
-        dimension,
-        interval,
         reliable,
-        notes,
-        method: METHOD,
-        n_samples,
         curve: Some(curve),
+        ..Dimension::new(METHOD, n_samples, notes, dimension, interval)
     }
 }

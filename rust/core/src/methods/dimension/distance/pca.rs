@@ -83,7 +83,7 @@ fn estimate(table: Table, options: &PcaOptions, context: &Context) -> Result<Dim
         Some(Curve { scales, used: (0..values.len()).map(|axis| axis < axes).collect(), values });
     let (dimension, interval) = (axes as f64, (fewest as f64, most as f64));
     let mut result =
-        Dimension { dimension, interval, reliable: true, notes, method, n_samples, curve };
+        Dimension { curve, ..Dimension::new(method, n_samples, notes, dimension, interval) };
     match options.n_neighbors {
         None if rows < 10 * axes => result.doubt(too_few_points(rows)),
         Some(k) if rows < 4 * axes => {

@@ -55,15 +55,8 @@ pub(super) fn judge(estimate: Estimate, mut cloud: Cloud, found: &Neighborhoods)
     let interval =
         (dimension / reach(variance), dimension * reach(variance + (0.3 * width).powi(2)));
     let order = time_order(&cloud, found);
-    let mut result = Dimension {
-        dimension,
-        interval,
-        reliable: true,
-        notes: cloud.notes,
-        method,
-        n_samples: n_rows,
-        curve,
-    };
+    let mut result =
+        Dimension { curve, ..Dimension::new(method, n_rows, cloud.notes, dimension, interval) };
     doubts.into_iter().chain(order).for_each(|doubt| result.doubt(doubt));
     result
 }

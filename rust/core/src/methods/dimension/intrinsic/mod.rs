@@ -153,14 +153,16 @@ fn report(
     mut notes: Vec<Note>,
 ) -> Dimension {
     notes.extend(reading.notes);
+    let estimate = if reading.octaves.is_empty() {
+        f64::NAN
+    } else {
+        profile.flat_value(reading.octaves.clone())
+    };
     let mut result = Dimension {
-        dimension: reading.dimension,
-        interval: reading.interval,
-        reliable: true,
-        notes,
-        method: reading.method,
-        n_samples,
+        estimate,
+        standard_error: estimate * profile.error(reading.octaves.len()),
         curve: Some(profile.curve(reading.octaves)),
+        ..Dimension::new(reading.method, n_samples, notes, reading.dimension, reading.interval)
     };
     reading.doubts.into_iter().for_each(|reason| result.doubt(reason));
     result

@@ -113,15 +113,11 @@ fn estimate(table: Table, options: &SeriesOptions, context: &Context) -> Result<
         None => sum.slopes[..4].iter().rev().find_map(|&slope| slope),
     };
     let shown = &sums[plateau.as_ref().map_or(sums.len() - 1, |on| on.embeddings.end - 1)];
-    let mut estimate = Dimension {
-        dimension: plateau.as_ref().map_or(f64::NAN, |plateau| plateau.dimension),
-        interval: plateau.as_ref().map_or((f64::NAN, f64::NAN), |plateau| plateau.interval(&sums)),
-        reliable: true,
-        notes,
-        method: METHOD,
-        n_samples: len,
-        curve: Some(shown.curve(slope(shown), series.unit)),
-    };
+    let dimension = plateau.as_ref().map_or(f64::NAN, |plateau| plateau.dimension);
+    let interval = plateau.as_ref().map_or((f64::NAN, f64::NAN), |plateau| plateau.interval(&sums));
+    let curve = Some(shown.curve(slope(shown), series.unit));
+    let mut estimate =
+        Dimension { curve, ..Dimension::new(METHOD, len, notes, dimension, interval) };
     doubt(&mut estimate, plateau.as_ref(), widths.len(), memory);
     Ok(SeriesDimension {
         saturates: plateau.is_some() && widths.len() >= RUN,
