@@ -2,6 +2,7 @@
 
 pub(crate) mod centers;
 pub(crate) mod geometry;
+pub(crate) mod graph;
 pub(crate) mod grid;
 pub(crate) mod linalg;
 pub(crate) mod medoids;

@@ -1,6 +1,7 @@
 //! The public functions, a folder per family.
 
 pub(crate) mod chunked;
+mod cluster_count;
 pub(crate) mod dimension;
 pub(crate) mod features;
 pub(crate) mod fuzzy;

@@ -2,12 +2,12 @@
 
 use ndarray::{Array2, ArrayView2, aview1, s};
 
-use super::graph::Ties;
 use super::input::Input;
 use super::landmarks::{Landmarks, euclidean};
 use super::scores::Scores;
 use crate::base::buffer;
 use crate::base::parallel::{blocks, rows_per_block};
+use crate::kernels::graph::Ties;
 use crate::kernels::neighbors::nearest_to;
 use crate::kernels::panels::Panel;
 use crate::kernels::panels::vector::squared_gap;

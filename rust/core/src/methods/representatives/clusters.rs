@@ -2,12 +2,12 @@
 
 use ndarray::Array2;
 
-use super::graph::Graph;
 use super::options::RepresentativeOptions;
 use crate::base::buffer;
 use crate::data::points::Points;
 use crate::kernels::centers::Rows;
 use crate::kernels::geometry::Space;
+use crate::kernels::graph::Graph;
 use crate::kernels::linalg::{Effort, Eigen, Operator, leading_eigenpairs};
 use crate::kernels::panels::{Frame, Panel};
 use crate::kernels::ward::{Groups, ward};

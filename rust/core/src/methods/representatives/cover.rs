@@ -4,7 +4,6 @@ use ndarray::Array2;
 
 use super::cells::{Smoother, central_rows};
 use super::fit::own_neighbors;
-use super::graph::Graph;
 use super::input::Input;
 use super::landmarks::Landmarks;
 use super::model::{ClusterAssignments, RepresentativeModel};
@@ -14,6 +13,7 @@ use super::scores::Scores;
 use super::select::Representatives;
 use super::subset::{Subset, sample_for_cells};
 use crate::base::buffer;
+use crate::kernels::graph::Graph;
 use crate::kernels::medoids::{medoids, n_candidates};
 use crate::{Context, Note, Result};
 

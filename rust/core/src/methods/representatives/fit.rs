@@ -4,11 +4,8 @@ use std::cmp::Reverse;
 
 use ndarray::Axis;
 
-use super::clumps::{cut_at_wide_gaps, one_per_clump};
 use super::clusters::factorize;
-use super::count::{Count, MOST_COUNTED, count_clusters};
 use super::far_groups::landmarks_of_far_groups;
-use super::graph::{Graph, Ties};
 use super::input::Input;
 use super::landmarks::Landmarks;
 use super::options::RepresentativeOptions;
@@ -17,13 +14,14 @@ use super::wide::nearest_by_product;
 use crate::base::buffer;
 use crate::base::note::counted;
 use crate::kernels::geometry::Space;
+use crate::kernels::graph::{Graph, Ties, cut_at_wide_gaps, without_near_copies};
 use crate::kernels::neighbors::Nearest;
 use crate::kernels::panels::{Panel, cross_product};
+use crate::methods::cluster_count::{Count, MOST_COUNTED, count_clusters};
 use crate::{Context, Note, NoteCode, Result};
 
 /// Near-copies are merged only if that leaves each cluster this many landmarks.
 const CLUMPS_PER_CLUSTER: usize = 10;
-const LARGEST_CLUMP: usize = 512;
 
 pub(super) struct Fit {
     pub landmarks: Landmarks,
@@ -74,17 +72,13 @@ impl Fit {
 
         let fewest = options.n_clusters.map_or(MOST_COUNTED + 1, |n| CLUMPS_PER_CLUSTER * n);
         if !input.metric.is_matrix()
-            && (graph.parts.count >= fewest || one_per_clump(&nearest)?.is_some())
+            && let Some(kept) = without_near_copies(&graph, &nearest, fewest, &search)?
         {
-            let reach = (2 * rows.len() / fewest).clamp(1, LARGEST_CLUMP);
-            let kept = one_per_clump(&search(reach)?)?;
-            if let Some(kept) = kept.filter(|kept| (fewest..rows.len()).contains(&kept.len())) {
-                let kept = buffer::collect(kept.iter().map(|&landmark| rows[landmark]))?;
-                let mut fit = Self::on(input, &kept, options, context)?;
-                fit.notes.retain(|note| note.code != NoteCode::NearDuplicates);
-                fit.notes.push(near_copies_note(kept.len()));
-                return Ok(fit);
-            }
+            let kept = buffer::collect(kept.iter().map(|&landmark| rows[landmark]))?;
+            let mut fit = Self::on(input, &kept, options, context)?;
+            fit.notes.retain(|note| note.code != NoteCode::NearDuplicates);
+            fit.notes.push(near_copies_note(kept.len()));
+            return Ok(fit);
         }
 
         let Count { n_clusters, doubt, eigen } = match options.n_clusters {
@@ -104,7 +98,8 @@ impl Fit {
             scorer.score(&all, &landmarks.finder(context)?, k, context)?
         };
         let fences = fences(&scores, &input.first, context)?;
-        let (count_is_guess, notes) = (doubt.is_some(), Vec::from_iter(doubt));
+        let (count_is_guess, notes) =
+            (doubt.is_some(), Vec::from_iter(doubt.map(|doubt| doubt.note(n_clusters))));
         let (n_neighbors, backward) = (k, graph.backward);
         Ok(Self { landmarks, n_neighbors, backward, scorer, scores, fences, count_is_guess, notes })
     }

@@ -1,18 +1,15 @@
 //! Representative rows, based on Okun and Priisalu's unsupervised data reduction (2007).
 //!
-//! Clusters are fitted on landmarks ([`landmarks`], [`graph`], [`clusters`]). The [`model`] then
+//! Clusters are fitted on landmarks ([`landmarks`], [`clusters`]). The [`model`] then
 //! scores any block of rows by itself. A [`subset`] is [`guided`] by them, or else is a plain
 //! [`cover`].
 
 mod cells;
 mod chunked;
-mod clumps;
 mod clusters;
-mod count;
 mod cover;
 mod far_groups;
 mod fit;
-mod graph;
 mod guided;
 mod input;
 mod landmarks;

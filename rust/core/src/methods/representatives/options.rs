@@ -3,6 +3,7 @@
 use crate::base::choice::choice;
 use crate::base::error::ensure_option;
 use crate::base::note::counted;
+use crate::kernels::graph::{LANDMARKS, usual_neighbors};
 use crate::methods::fuzzy::Stop;
 use crate::{NanPolicy, Result, Standardize};
 
@@ -97,7 +98,7 @@ impl Default for RepresentativeOptions {
             size: None,
             metric: Affinity::Euclidean,
             n_neighbors: None,
-            max_landmarks: 4096,
+            max_landmarks: LANDMARKS,
             standardize: Standardize::Auto,
             max_iter: 500,
             tol: 1e-5,
@@ -145,9 +146,8 @@ impl RepresentativeOptions {
         Stop::checked(self.max_iter, self.tol)
     }
 
-    /// A row's neighbours should not reach past the middle of an average cluster.
     pub(super) fn neighbors_among(&self, n_landmarks: usize) -> usize {
-        let usual = (n_landmarks / (2 * self.n_clusters.unwrap_or(2)) + 1).clamp(3, 10);
+        let usual = usual_neighbors(n_landmarks, self.n_clusters);
         self.n_neighbors.unwrap_or(usual).min(n_landmarks)
     }
 }

@@ -2,12 +2,12 @@
 
 use ndarray::Array2;
 
-use super::graph::Ties;
 use super::landmarks::Finder;
 use crate::base::buffer;
 use crate::base::parallel::blocks;
 use crate::base::simd::vectorized;
 use crate::kernels::geometry::Space;
+use crate::kernels::graph::Ties;
 use crate::kernels::neighbors::Nearest;
 use crate::kernels::panels::Panel;
 use crate::{Context, Result};

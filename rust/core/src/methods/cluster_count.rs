@@ -1,11 +1,11 @@
 //! The number of clusters, from the gaps between the similarity's leading eigenvalues.
 
-use super::graph::Graph;
+use crate::kernels::graph::Graph;
 use crate::kernels::linalg::{Effort, Eigen, Operator, leading_eigenpairs};
 use crate::{Context, Note, NoteCode, Result};
 
 /// The most clusters that are chosen automatically.
-pub(super) const MOST_COUNTED: usize = 50;
+pub(crate) const MOST_COUNTED: usize = 50;
 const FEWEST_PER_CLUSTER: usize = 5;
 /// A weaker gap than this makes the count a guess.
 const CLEAR_GAP: f64 = 1.4;
@@ -14,12 +14,36 @@ const FEWEST_FOR_EVIDENCE: usize = 20;
 /// A part whose second eigenvalue is closer to 1 than this is a chain, which chance can break.
 const CHAIN_FALL: f64 = 1e-3;
 
-pub(super) struct Count {
+pub(crate) struct Count {
     pub n_clusters: usize,
     /// Present if the count is a guess.
-    pub doubt: Option<Note>,
+    pub doubt: Option<Doubt>,
     /// At least `n_clusters` eigenpairs, if they were needed.
     pub eigen: Option<Eigen>,
+}
+
+/// Why a count is a guess.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Doubt {
+    FewRows,
+    /// The graph has this many connected components, which is more than are counted.
+    ManyParts(usize),
+    NoGap,
+}
+
+impl Doubt {
+    pub fn note(self, n_clusters: usize) -> Note {
+        let reason = match self {
+            Self::FewRows => "there are too few distinct rows to count clusters".into(),
+            Self::ManyParts(parts) => format!("the rows fall into {parts} separate groups"),
+            Self::NoGap => "no count stands out from the others".into(),
+        };
+        let message = format!(
+            "The number of clusters, {n_clusters}, is a guess, since {reason}; pass n_clusters if \
+             you know it."
+        );
+        Note::new(NoteCode::ClusterCountGuess, message)
+    }
 }
 
 /// How sharply the eigenvalues fall away from 1 after the first `count`. Falls that are small beside
@@ -29,21 +53,14 @@ fn gap_after(values: &[f64], count: usize, floor: f64) -> f64 {
     fall(count) / fall(count - 1)
 }
 
-pub(super) fn count_clusters(graph: &Graph, random_state: u64, context: &Context) -> Result<Count> {
+pub(crate) fn count_clusters(graph: &Graph, random_state: u64, context: &Context) -> Result<Count> {
     let (most, parts) = (MOST_COUNTED.min(graph.size() / FEWEST_PER_CLUSTER), graph.parts.count);
-    let guess = |n_clusters: usize, reason: &str| {
-        let message = format!(
-            "The number of clusters, {n_clusters}, is a guess, since {reason}; pass n_clusters if \
-             you know it."
-        );
-        Some(Note::new(NoteCode::ClusterCountGuess, message))
-    };
     if most < 2 {
-        let doubt = guess(1, "there are too few distinct rows to count clusters");
+        let doubt = Some(Doubt::FewRows);
         return Ok(Count { n_clusters: 1, doubt, eigen: None });
     }
     if parts > most {
-        let doubt = guess(most, &format!("the rows fall into {parts} separate groups"));
+        let doubt = Some(Doubt::ManyParts(parts));
         return Ok(Count { n_clusters: most, doubt, eigen: None });
     }
     let effort = Effort { spare: 13, tol: 1e-3, max_products: 400 };
@@ -63,7 +80,7 @@ pub(super) fn count_clusters(graph: &Graph, random_state: u64, context: &Context
         return Ok(Count { n_clusters, doubt: None, eigen: Some(eigen) });
     }
     let n_clusters = middle_count(&gaps);
-    let doubt = guess(n_clusters, "no count stands out from the others");
+    let doubt = Some(Doubt::NoGap);
     Ok(Count { n_clusters, doubt, eigen: Some(eigen) })
 }
 

@@ -3,6 +3,7 @@
 
 use ndarray::Array2;
 
+use super::Graph;
 use crate::Result;
 use crate::base::buffer;
 use crate::kernels::neighbors::Nearest;
@@ -10,15 +11,33 @@ use crate::kernels::ward::DisjointSets;
 
 /// Other rows are over this many times as far from a row as its near-copies are.
 const NEAR_COPY_RATIO: f64 = 10.0;
+const LARGEST_CLUMP: usize = 512;
 /// A smaller group is a few outliers.
 const SMALLEST_CLUSTER: usize = 4;
 /// A wide gap spans this many usual neighbourhood radii, and this many times any gap that is left.
 const WIDE_GAP: f64 = 5.0;
 const STANDS_OUT: f64 = 1.25;
 
+/// The landmarks that remain when each clump of near-copies keeps one. None unless most landmarks
+/// are in clumps, and `fewest` would remain. `search` lists any number of each one's neighbours.
+pub(crate) fn without_near_copies(
+    graph: &Graph,
+    nearest: &Nearest,
+    fewest: usize,
+    search: &dyn Fn(usize) -> Result<Nearest>,
+) -> Result<Option<Vec<usize>>> {
+    // A clump that is larger than a neighbourhood shows only as a separate part of the graph.
+    if graph.parts.count < fewest && one_per_clump(nearest)?.is_none() {
+        return Ok(None);
+    }
+    let size = nearest.indices.nrows();
+    let kept = one_per_clump(&search((2 * size / fewest).clamp(1, LARGEST_CLUMP))?)?;
+    Ok(kept.filter(|kept| (fewest..size).contains(&kept.len())))
+}
+
 /// The first landmark of each clump of near-copies, and those in no clump. None unless most
 /// landmarks have near-copies among the neighbours that are listed.
-pub(super) fn one_per_clump(nearest: &Nearest) -> Result<Option<Vec<usize>>> {
+fn one_per_clump(nearest: &Nearest) -> Result<Option<Vec<usize>>> {
     let size = nearest.indices.nrows();
     let (mut kept, mut in_clumps) = (buffer::with_capacity(size)?, 0);
     for (landmark, distances) in nearest.distances.rows().into_iter().enumerate() {
@@ -42,7 +61,7 @@ struct Link {
 
 /// The neighbour lists without the ties across wide gaps, if those gaps leave exactly `count`
 /// groups. Eigenvectors would sooner split a large, flat cluster than cut a small one off.
-pub(super) fn cut_at_wide_gaps(nearest: &Nearest, count: usize) -> Result<Option<Array2<usize>>> {
+pub(crate) fn cut_at_wide_gaps(nearest: &Nearest, count: usize) -> Result<Option<Array2<usize>>> {
     let (size, k) = nearest.indices.dim();
     let mut radii = buffer::collect(nearest.distances.column(k - 1).iter().copied())?;
     let usual = *radii.select_nth_unstable_by(size / 2, f64::total_cmp).1;

@@ -14,8 +14,16 @@ use crate::kernels::sparse::SparseRows;
 use crate::kernels::ward::{DisjointSets, Groups};
 use crate::{Context, Result};
 
+/// The usual size of the sample.
+pub(crate) const LANDMARKS: usize = 4096;
+
+/// How many landmarks a row is tied to. They should not reach past the middle of an average cluster.
+pub(crate) fn usual_neighbors(n_landmarks: usize, n_clusters: Option<usize>) -> usize {
+    (n_landmarks / (2 * n_clusters.unwrap_or(2)) + 1).clamp(3, 10).min(n_landmarks)
+}
+
 /// The rows of `N`, for any rows whose nearest landmarks are known.
-pub(super) struct Ties {
+pub(crate) struct Ties {
     starts: Vec<usize>,
     columns: Vec<u32>,
     values: Vec<f64>,
@@ -69,7 +77,7 @@ impl Ties {
     }
 }
 
-pub(super) struct Graph {
+pub(crate) struct Graph {
     forward: Ties,
     pub backward: Ties,
     /// The connected components.
