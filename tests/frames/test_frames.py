@@ -26,7 +26,7 @@ def test_numbers_are_kept_and_the_rest_is_listed(make):
         "n": [1, 2, None],
         "flag": [True, False, None],
         "price": [Decimal("1.5"), None, Decimal("2.0")],
-        "list": [[1], [2], [3]],
+        "list": [[1], [2, 4], [3]],
         "typed": ["1", "?", " 2e1"],
     }
     table = as_table(make(columns))

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from .._input.table import Table
 from .._input.tidy import Tidy, tidy
 from .._notes import Note
 from .._presentation.progress import has_viewer
@@ -96,7 +97,7 @@ def summarize_tidy(
 ) -> Summary:
     """`function` finds the three methods by name. With those on Dask, the table is in blocks."""
     table = data.table
-    header = getattr(table, "header", table)
+    header = table if isinstance(table, Table) else table.header
     rows = min(_READABLE_ROWS, data.n_rows) if size is None else size
     results: dict[str, Any] = {}
 

@@ -15,7 +15,7 @@ GAPS = frozenset(
     {"", "?", ".", "-", "--", "–", "—", "na", "n/a", "n.a.", "nan", "<na>", "null", "none"}
     | {"#n/a", "#nv", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"}
 )
-_PROBED_CELLS = 256
+PROBED_CELLS = 256
 
 #: A cell's number: NaN for a gap, and None for a word.
 Reader = Callable[[Any], float | None]
@@ -45,10 +45,15 @@ class Numbers(NamedTuple):
     words: Array
 
 
+def may_be_numbers(cells: Array, read: Reader = read_cell) -> bool:
+    """Whether a quarter of a few evenly spread cells are numbers, gaps aside."""
+    probe = [read(cell) for cell in cells[:: max(1, len(cells) // PROBED_CELLS)]]
+    return probe.count(None) <= 3 * sum(x is not None and not math.isnan(x) for x in probe)
+
+
 def as_numbers(cells: Array, read: Reader = read_cell) -> Numbers | None:
     """The numbers in a column of cells, or None if it is a column of text."""
-    probe = [read(cell) for cell in cells[:: max(1, len(cells) // _PROBED_CELLS)]]
-    if probe.count(None) > 3 * sum(x is not None and not math.isnan(x) for x in probe):
+    if not may_be_numbers(cells, read):
         return None
     found = [read(cell) for cell in cells]
     words = np.flatnonzero([x is None for x in found])

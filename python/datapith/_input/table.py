@@ -1,8 +1,8 @@
-"""Turns what users pass into arrays that the extension reads in place."""
+"""The one way in: a user's table becomes `Sources`, those `Column`s, and those a `Table`."""
 
-import numbers
+import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,105 +10,116 @@ import numpy as np
 from .._notes import Note
 from .._prose import named_columns
 from .._types import Array, TableLike
+from .arrays import as_array as as_array
+from .arrays import is_lazy
+from .columns import Column, Place, read_numbers
+from .source import Source
 
-_NATIVE = frozenset(map(np.dtype, ["f8", "f4", "i8", "i4", "i2", "u2", "u1"]))
-_WIDER = {"b1": "u1", "i1": "i2", "u4": "i8", "f2": "f4"}
 #: From this width, reading a row from across the columns costs more than the work on it.
 WIDE_COLUMNS = 24
+#: A tile of this many rows and columns is copied at once, and stays in the cache.
+_TILE_ROWS, _TILE_COLUMNS = 4096, 8
+#: The name under which pandas stores a nameless index.
+_STORED_INDEX = re.compile(r"__index_level_\d+__")
+_COORDINATE = re.compile(r"\[\d+\]$")
+
+#: For each kind of column that a table of numbers leaves out: the note's code, and the remedy.
+_LEFT_OUT = {
+    "text": ("text_columns", "only numbers are used"),
+    "date": ("date_columns", "convert dates and times to numbers to use them"),
+    "nested": ("nested_columns", "only equally long lists of numbers are used"),
+    "index": ("identifier_columns", "pandas stored its row labels there"),
+}
 
 
 class Table(NamedTuple):
     """Numbers with what is needed to speak of the user's own rows and columns."""
 
     values: Array
-    #: One name per column of `values`.
+    #: One name per column of `values`. Those of a vector end in "[0]", "[1]" and so on.
     names: list[str] | None = None
-    #: The position in the user's table of each column of `values`, if some were left out.
+    #: The position in the user's table of each column of `values`, unless that is its own.
+    #: All columns of a vector have one position.
     columns: Array | None = None
     #: The user's row labels.
     index: Any = None
     notes: tuple[Note, ...] = ()
+    #: The kind of each column of `values`. None if all are numbers.
+    kinds: list[str] | None = None
+    #: For each column of `values` that is a category, the label of each code.
+    levels: Mapping[int, list[Any]] = {}
+    #: For columns of `values` that had any, the values that were taken for gaps.
+    codes: Mapping[int, tuple[Any, ...]] = {}
+
+    def header(self) -> "Table":
+        """The table without its rows, which is all that `as_rows_like` needs."""
+        width, dtype = self.values.shape[1], self.values.dtype
+        return self._replace(values=np.empty((0, width), dtype), index=None)
+
+    def kind(self, column: int) -> str:
+        return "number" if self.kinds is None else self.kinds[column]
+
+    def position(self, column: int) -> int:
+        """Where a column of `values` is in the user's table."""
+        return column if self.columns is None else int(self.columns[column])
+
+    def fields(self) -> dict[int, range]:
+        """For each of the user's columns, by position, its columns of `values`."""
+        found: dict[int, range] = {}
+        for j in range(self.values.shape[1]):
+            position = self.position(j)
+            found[position] = range(found[position].start if position in found else j, j + 1)
+        return found
+
+    def field_name(self, columns: range) -> str | None:
+        """The user's name for one of the `fields`."""
+        name = None if self.names is None else self.names[columns.start]
+        return _COORDINATE.sub("", name) if name and len(columns) > 1 else name
+
+    def label(self, column: int, value: float) -> Any:
+        """A cell as the user spells it. None for a gap."""
+        if np.isnan(value):
+            return None
+        if column in self.levels:
+            return self.levels[column][int(value)] if value < len(self.levels[column]) else None
+        return np.datetime64(round(value), "s") if self.kind(column) == "date" else float(value)
+
+
+class Sources(NamedTuple):
+    """The columns of a user's table, not yet read."""
+
+    #: The names as the user spells them, or the positions if there are none.
+    keys: Sequence[Any]
+    column: Callable[[int], Source]
+    n_rows: int
+    is_named: bool = False
+    index: Any = None
+    #: The positions of the columns in which pandas stored its index.
+    stored_index: frozenset[int] = frozenset()
+
+    def place(self, position: int) -> Place:
+        return Place(str(self.keys[position]) if self.is_named else position, self.index)
 
 
 def as_table(X: TableLike, name: str = "X") -> Table:
-    """A 2-D table. A 1-D input is one column. Values are checked in Rust."""
+    """The numbers in a table. A 1-D input is one column. Values are checked in Rust."""
     if type(X) is not np.ndarray:
         if isinstance(X, Table):
             return X
-        if (values := plain_numbers(X)) is not None:
-            keys = X.columns
-            names = [str(key) for key in (keys if isinstance(keys, list) else keys.tolist())]
-            return Table(as_array(values, name), names, None, getattr(X, "index", None))
+        if (table := plain_table(X, name)) is not None:
+            return table
         if (frame := frame_or_none(X, name)) is not None:
-            from .frames import frame_table
+            return numbers_of(frame_sources(frame), name)
+    return Table(as_matrix_shape(as_array(X, name), name))
 
-            return frame_table(frame, name)
-    values = as_array(X, name)
-    if values.ndim == 1:
-        values = values[:, None]
-    elif values.ndim != 2:
+
+def as_matrix_shape(values: Array, name: str) -> Array:
+    if values.ndim not in (1, 2):
         raise ValueError(
             f"{name} has shape {values.shape}, but a table has rows and columns; "
             f"pass one row per sample, as {name}.reshape(len({name}), -1) does"
         )
-    return Table(values)
-
-
-def as_new_rows(X: TableLike, names: Sequence[str] | None, name: str = "X") -> Table:
-    """Rows for a fitted model. A data frame's columns are picked by the `names` of the fit."""
-    if names is None or (frame := frame_or_none(X, name)) is None:
-        return as_table(X, name)
-    from .frames import frame_table
-
-    positions = {str(column): position for position, column in enumerate(frame.columns)}
-    if absent := [column for column in names if column not in positions]:
-        remedy = "pass the columns of the fit"
-        if getattr(X, "ndim", 2) == 1:
-            remedy = "pass one row as a table, as frame.iloc[[0]] gives"
-        raise ValueError(f"{name} lacks {named_columns(absent)}; {remedy}")
-    table = frame_table(frame, name, [positions[column] for column in names])
-    if lost := [column for column in names if column not in (table.names or ())]:
-        raise ValueError(f"{name} must hold numbers in {named_columns(lost)}, as the fit did")
-    return table
-
-
-def frame_or_none(X: TableLike, name: str = "X") -> Any:
-    """`X` as a narwhals data frame, if it is a data frame or a series. Arrays import nothing."""
-    if isinstance(X, np.ndarray | list | tuple) or hasattr(X, "__dask_graph__"):
-        return None
-    from .frames import as_frame
-
-    return as_frame(X, name)
-
-
-def plain_numbers(X: TableLike) -> Array | None:
-    """The values of a pandas or Polars frame that holds only numbers, by its own conversion."""
-    if type(X) is getattr(sys.modules.get("pandas"), "DataFrame", None):
-        dtypes = set(X.dtypes.tolist())
-        if dtypes and all(isinstance(x, np.dtype) and x.kind in "biuf" for x in dtypes):
-            return np.asarray(X.to_numpy(None if len(dtypes) == 1 else np.float64))
-    elif type(X) is getattr(sys.modules.get("polars"), "DataFrame", None):
-        # With a null, these become float64. Narrower integers would become float32.
-        kinds = {type(dtype).__name__ for dtype in X.dtypes}
-        if kinds == {"Float32"} or (kinds and kinds <= {"Float64", "Int64", "Int32"}):
-            return np.asarray(X.to_numpy(order="c" if X.width >= WIDE_COLUMNS else "fortran"))
-    return None
-
-
-def as_array(X: TableLike, name: str = "X") -> Array:
-    """An aligned array of any shape, in a type that the extension reads. Copies only if it must."""
-    values: Array = X if type(X) is np.ndarray else converted(X, name)
-    # NumPy calls an empty array aligned wherever it starts.
-    if values.dtype in _NATIVE and values.flags.aligned and values.size:
-        return values
-    if values.dtype.kind == "O":
-        return _from_objects(values, name)
-    if values.dtype.kind not in "biuf":
-        raise TypeError(_not_real(values, name))
-    code = values.dtype.str[1:]
-    wanted = np.dtype(_WIDER.get(code, code))
-    with np.errstate(over="ignore"):
-        return values.astype(wanted if wanted in _NATIVE else np.float64)
+    return values[:, None] if values.ndim == 1 else values
 
 
 def as_doubles(matrix: TableLike, name: str) -> Array:
@@ -116,75 +127,141 @@ def as_doubles(matrix: TableLike, name: str) -> Array:
     return as_table(matrix, name).values.astype(np.float64, copy=False)
 
 
-def converted(X: TableLike, name: str) -> Array:
-    """An array of any type, with text as objects."""
-    if hasattr(X, "__dask_graph__"):
-        raise TypeError(
-            f"{name} is a Dask collection; use the functions in datapith.dask, "
-            f"or pass {name}.compute() if it fits in memory"
-        )
-    if hasattr(type(X), "toarray"):
-        raise TypeError(f"{name} is a sparse matrix; pass {name}.toarray()")
-    if isinstance(X, np.ndarray) and np.any(mask := getattr(X, "_mask", False)):
-        raise ValueError(
-            f"{name} is masked at {_place(np.argmax(mask), X.shape)}; pass "
-            f'{name}.astype(float).filled(np.nan) with nan_policy="omit" to leave such rows out'
-        )
-    try:
-        values = np.asarray(X)
-    except ValueError:
-        _check_rectangular(X, name)
-        raise
-    # NumPy turns a list's numbers into text if one item is text, which would hide the culprit.
-    return np.asarray(X, dtype=object) if values.dtype.kind in "SU" else values
+def as_new_rows(X: TableLike, names: Sequence[str] | None, name: str = "X") -> Table:
+    """Rows for a fitted model. A data frame's columns are picked by the `names` of the fit."""
+    if names is None or (frame := frame_or_none(X, name)) is None:
+        return as_table(X, name)
+    sources = frame_sources(frame)
+    table = numbers_of(sources, name, find_fitted(sources, names, X, name))
+    if lost := sorted(set(names) - set(table.names or ()), key=names.index):
+        raise ValueError(f"{name} must hold numbers in {named_columns(lost)}, as the fit did")
+    return table
 
 
-def _check_rectangular(rows: Any, name: str) -> None:
-    lengths = [len(row) if hasattr(row, "__len__") else 1 for row in rows]
-    for position, length in enumerate(lengths):
-        if length != lengths[0]:
-            raise ValueError(
-                f"{name} is ragged: row {position} has {length} values and row 0 has "
-                f"{lengths[0]}; give every row the same columns"
-            ) from None
+def find_fitted(sources: Sources, names: Sequence[str], X: TableLike, name: str) -> list[int]:
+    """The positions of the columns that a fit had, with a vector's only once."""
+    positions = {str(key): position for position, key in enumerate(sources.keys)}
+    wanted = dict.fromkeys(x if x in positions else _COORDINATE.sub("", x) for x in names)
+    if absent := [column for column in wanted if column not in positions]:
+        remedy = "pass the columns of the fit"
+        if getattr(X, "ndim", 2) == 1:
+            remedy = "pass one row as a table, as frame.iloc[[0]] gives"
+        raise ValueError(f"{name} lacks {named_columns(absent)}; {remedy}")
+    return [positions[column] for column in wanted]
 
 
-def _from_objects(values: Array, name: str) -> Array:
-    if values.ndim == 1:
-        _check_rectangular(values, name)
-    for position, cell in enumerate(values.flat):
-        is_complex = isinstance(cell, numbers.Complex) and not isinstance(cell, numbers.Real)
-        if is_complex or not (cell is None or isinstance(cell, numbers.Number | np.bool_)):
-            raise TypeError(
-                f"{name} holds {cell!r:.60} at {_place(position, values.shape)}, which is not a "
-                "real number; convert it or leave that column out"
-            )
-    try:
-        return values.astype(np.float64)
-    except OverflowError:
-        too_large = (cell is not None and abs(cell) > sys.float_info.max for cell in values.flat)
-        place = _place(list(too_large).index(True), values.shape)
-        raise ValueError(f"{name} holds a number past 1e308 at {place}; rescale it") from None
+def frame_or_none(X: TableLike, name: str = "X") -> Any:
+    """`X` as a narwhals data frame, if it is a data frame or a series. Arrays import nothing."""
+    if isinstance(X, np.ndarray | list | tuple) or is_lazy(X):
+        return None
+    from .frames import as_frame
+
+    return as_frame(X, name)
 
 
-def _not_real(values: Array, name: str) -> str:
-    if values.dtype.kind == "c":
-        place = f" at {_place(np.argmax(values.imag != 0), values.shape)}" if values.size else ""
-        return (
-            f"{name} holds a complex number{place}; pass {name}.real, "
-            "or the real and imaginary parts as separate columns"
-        )
-    if values.dtype.names:
-        return f"{name} is a record array; pass pandas.DataFrame({name}), or stack its fields"
-    kind = "text" if values.dtype.kind in "SUT" else f"{values.dtype} values"
-    first = (
-        f", starting with '{values.flat[0]}' at {_place(0, values.shape)}" if values.size else ""
+def frame_sources(frame: Any) -> Sources:
+    from . import frames
+
+    keys, described = frame.columns, frames.stored_index(frame)
+    stored = (j for j, key in enumerate(keys) if key in described or _is_stored_index(key))
+
+    def column(position: int) -> Source:
+        return frames.SeriesSource(frame.get_column(keys[position]))
+
+    return Sources(keys, column, len(frame), True, frames.row_index(frame), frozenset(stored))
+
+
+def _is_stored_index(key: Any) -> bool:
+    return isinstance(key, str) and _STORED_INDEX.fullmatch(key) is not None
+
+
+def plain_table(X: TableLike, name: str, kinds: str = "biuf") -> Table | None:
+    """A frame that holds only numbers, of those NumPy `kinds`, by its own conversion."""
+    if (values := plain_numbers(X, kinds)) is not None:
+        keys = X.columns if isinstance(X.columns, list) else X.columns.tolist()
+    elif _is_wide(X) and (frame := frame_or_none(X, name)) is not None:
+        from .frames import short_block
+
+        keys, values = frame.columns, short_block(frame)
+    if values is None or any(map(_is_stored_index, keys)):
+        return None
+    return Table(as_array(values, name), list(map(str, keys)), None, getattr(X, "index", None))
+
+
+def _is_wide(X: TableLike) -> bool:
+    return (
+        not is_lazy(X) and len(shape := getattr(X, "shape", ())) == 2 and shape[1] >= WIDE_COLUMNS
     )
-    return f"{name} holds {kind}{first}; convert to numbers, as {name}.astype(float) does"
 
 
-def _place(flat_position: Any, shape: tuple[int, ...]) -> str:
-    at = tuple(int(i) for i in np.unravel_index(flat_position, shape or (1,)))
-    if len(at) > 2:
-        return f"index {at}"
-    return ", ".join(f"{axis} {i}" for axis, i in zip(("row", "column"), at, strict=False))
+def plain_numbers(X: TableLike, kinds: str = "biuf") -> Array | None:
+    """The values of a frame that holds only numbers, where its library converts it at once."""
+    if type(X) is getattr(sys.modules.get("pandas"), "DataFrame", None):
+        dtypes = set(X.dtypes.tolist())
+        if dtypes and all(isinstance(x, np.dtype) and x.kind in kinds for x in dtypes):
+            return np.asarray(X.to_numpy(None if len(dtypes) == 1 else np.float64))
+    elif type(X) is getattr(sys.modules.get("polars"), "DataFrame", None):
+        # With a null, these become float64. Narrower integers would become float32.
+        types = {type(dtype).__name__ for dtype in X.dtypes}
+        if types == {"Float32"} or (types and types <= {"Float64", "Int64", "Int32"}):
+            return np.asarray(X.to_numpy(order="c" if X.width >= WIDE_COLUMNS else "fortran"))
+    return None
+
+
+def numbers_of(sources: Sources, name: str, chosen: Sequence[int] | None = None) -> Table:
+    """The columns of numbers, among all or the `chosen` ones, with a note on the others."""
+    kept: dict[int, Column] = {}
+    left_out: dict[str, list[str]] = {}
+    for j in range(len(sources.keys)) if chosen is None else chosen:
+        is_index = chosen is None and j in sources.stored_index
+        found = "index" if is_index else read_numbers(sources.column(j), sources.place(j))
+        if isinstance(found, str):
+            left_out.setdefault(found, []).append(str(sources.keys[j]))
+        else:
+            kept[j] = Column(found)
+    notes = tuple(
+        Note(_LEFT_OUT[kind][0], f"Left out {kind} {named_columns(names)}: {_LEFT_OUT[kind][1]}.")
+        for kind, names in left_out.items()
+    )
+    if left_out and not kept and sources.n_rows:
+        raise ValueError(f"{name} has no column of numbers. {' '.join(map(str, notes))}")
+    return assemble(sources, kept)._replace(notes=notes)
+
+
+def assemble(sources: Sources, columns: Mapping[int, Column]) -> Table:
+    """The columns side by side, in one copy. The keys are their positions in the user's table."""
+    names: list[str] = []
+    positions, kinds, levels = [], [], {}
+    for position, (values, kind, labels) in columns.items():
+        key, width = str(sources.keys[position]), 1 if values.ndim == 1 else values.shape[1]
+        if labels is not None:
+            levels[len(names)] = labels
+        names += [key] if width == 1 else [f"{key}[{j}]" for j in range(width)]
+        positions += [position] * width
+        kinds += [kind] * width
+    return Table(
+        _side_by_side(list(columns.values()), (sources.n_rows, len(names))),
+        names if sources.is_named else None,
+        None if positions == list(range(len(sources.keys))) else np.array(positions, np.intp),
+        sources.index,
+        kinds=kinds if any(kind != "number" for kind in kinds) else None,
+        levels=levels,
+    )
+
+
+def _side_by_side(columns: list[Column], shape: tuple[int, int]) -> Array:
+    """Wide rows are kept in one piece, since reading one from across the columns is slow."""
+    is_single = all(column.values.dtype == np.float32 for column in columns)
+    is_wide = shape[1] >= WIDE_COLUMNS
+    values = np.empty(shape, np.float32 if is_single else np.float64, "C" if is_wide else "F")
+    parts, start = [], 0
+    for column in columns:
+        block = column.values if column.values.ndim == 2 else column.values[:, None]
+        parts.append((values[:, start : start + block.shape[1]], block))
+        start += block.shape[1]
+    step = _TILE_ROWS if is_wide else max(1, shape[0])
+    for first in range(0, len(parts), _TILE_COLUMNS):
+        for row in range(0, shape[0], step):
+            for out, block in parts[first : first + _TILE_COLUMNS]:
+                out[row : row + step] = block[row : row + step]
+    return values

@@ -1,12 +1,14 @@
 """Values that go with the rows of a table: a target, class labels or weights."""
 
-import numbers
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._types import Array, TableLike
-from .table import as_array, converted, frame_or_none
+from .arrays import as_array, converted
+from .columns import Column, Place, read_column
+from .source import Source
+from .table import frame_or_none, frame_sources
 
 
 class Target(NamedTuple):
@@ -28,25 +30,31 @@ def as_target(y: TableLike, name: str = "y", table: TableLike = None) -> Target:
     check_row_order(y, name, table)
     frame, title = frame_or_none(y, name), None
     if frame is not None and frame.shape[1] == 1:
-        from .frames import column_values
-
         title = str(frame.columns[0]) if getattr(y, "name", 0) not in (None, "") else None
-        cells = column_values(frame)
-    else:
-        cells = converted(y, name)
+        sources = frame_sources(frame)
+        return column_target(read_column(sources.column(0), sources.place(0)), title)
+    cells = converted(y, name)
     if cells.ndim == 0 or cells.size != len(cells):
         raise ValueError(f"{name} has shape {cells.shape}; pass one value per row")
     cells = cells.reshape(-1)
     if cells.dtype.kind in "iufc":
-        return Target(as_array(cells, name).astype(np.float64, copy=False), None, title)
-    labels = [None if cell is None or cell != cell else cell for cell in cells.tolist()]
-    classes = [label for label in dict.fromkeys(labels) if label is not None]
-    quantities = all(not isinstance(x, bool) and isinstance(x, numbers.Real) for x in classes)
-    if frame is None and quantities:
-        return Target(np.array(labels, dtype=np.float64), None, title)
-    classes.sort(key=str)
-    codes = {label: float(code) for code, label in enumerate(classes)}
-    return Target(np.array([codes.get(label, np.nan) for label in labels]), classes, title)
+        return Target(as_array(cells, name).astype(np.float64, copy=False))
+    are_labels = cells.dtype.kind == "O" and any(isinstance(cell, str | bool) for cell in cells)
+    return column_target(
+        read_column(Source(cells), Place(name), "category" if are_labels else None)
+    )
+
+
+def column_target(column: Column, name: str | None = None) -> Target:
+    """A column as a target. Classes are coded in the order of their labels."""
+    if column.values.ndim == 2 or column.kind in ("identifier", "text"):
+        raise ValueError("the target holds lists or free text; pass one number or label per row")
+    if column.levels is None:
+        return Target(column.values.astype(np.float64, copy=False), None, name)
+    order = sorted(range(len(column.levels)), key=[str(x) for x in column.levels].__getitem__)
+    recoded = np.append(np.argsort(order), np.nan)
+    codes = np.nan_to_num(column.values, nan=-1).astype(np.intp)
+    return Target(recoded[codes], [column.levels[code] for code in order], name)
 
 
 def check_row_order(values: TableLike, name: str, table: TableLike) -> None:

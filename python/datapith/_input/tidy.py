@@ -11,7 +11,7 @@ from .. import _native
 from .._notes import Note
 from .._prose import counted, listed, named_columns, quoted
 from .._types import Array, TableLike
-from .table import Table, as_table, frame_or_none
+from .table import Table, as_table, frame_or_none, frame_sources, numbers_of
 from .target import Target, as_target
 
 _IDENTIFIER = re.compile(
@@ -103,8 +103,6 @@ def _split_target(
         position = _position(target, range(table.values.shape[1]))
         others = np.delete(np.arange(table.values.shape[1]), position)
         return Table(table.values[:, others], None, others), as_target(table.values[:, position])
-    from .frames import frame_table
-
     keys = frame.columns
     if in_table:
         position = _position(target, keys)
@@ -114,7 +112,7 @@ def _split_target(
     wanted = [j for j in chosen or everything if y is None or str(keys[j]) != y.name]
     if wanted == list(everything):
         return as_table(X, "the table"), y
-    return frame_table(frame, "the table", wanted), y
+    return numbers_of(frame_sources(frame), "the table", wanted), y
 
 
 def _position(target: Any, keys: Sequence[Any]) -> int:

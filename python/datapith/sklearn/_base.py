@@ -8,6 +8,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_array, validate_data
 
+from .._input.arrays import unmasked
 from .._input.table import Table, as_table, plain_numbers
 from .._types import TableLike
 
@@ -24,7 +25,7 @@ class Estimator(BaseEstimator):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = self.nan_policy == "omit"
+        tags.input_tags.allow_nan = self.nan_policy != "raise"
         tags.input_tags.pairwise = getattr(self, "metric", None) == "precomputed"
         return tags
 
@@ -39,7 +40,7 @@ class Estimator(BaseEstimator):
         # The functions find missing values themselves, and name the cell and the remedy.
         checks["ensure_all_finite"] = False
         if (values := plain_numbers(X)) is None:
-            return validate_data(self, X, **checks)
+            return validate_data(self, unmasked(X), **checks)
         # scikit-learn's own look at a frame's types takes longer than a small fit.
         reset = checks.pop("reset", True)
         validate_data(self, X, reset=reset, skip_check_array=True)

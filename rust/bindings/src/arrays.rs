@@ -1,6 +1,6 @@
 //! NumPy arrays as the core's tables.
 
-use datapith::{Chunked, Table};
+use datapith::{Chunked, Kind, Table};
 use ndarray::{ArrayView, Dimension};
 use numpy::prelude::*;
 use numpy::{Element, PyArray2, PyReadonlyArray, PyReadonlyArray2};
@@ -8,6 +8,7 @@ use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 
 use crate::families::chunked;
+use crate::options::read_choice;
 
 /// A view of the array. rust-numpy divides strides by the item size, so it would misread an
 /// unaligned array in silence.
@@ -57,10 +58,12 @@ macro_rules! borrowed {
 
 borrowed!(F64(f64), F32(f32), I64(i64), I32(i32), I16(i16), U16(u16), U8(u8));
 
-/// The Python package's `Table`: an array with optional column names.
+/// The Python package's `Table`: an array with optional column names, kinds and positions.
 pub struct Matrix<'py> {
     values: Values<'py>,
     names: Option<Vec<String>>,
+    kinds: Option<Vec<Kind>>,
+    fields: Option<Vec<usize>>,
 }
 
 impl<'py> FromPyObject<'_, 'py> for Matrix<'py> {
@@ -69,14 +72,23 @@ impl<'py> FromPyObject<'_, 'py> for Matrix<'py> {
     fn extract(table: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
         let py = table.py();
         let values = Values::borrow(&table.getattr(pyo3::intern!(py, "values"))?)?;
-        Ok(Self { values, names: table.getattr(pyo3::intern!(py, "names"))?.extract()? })
+        let names = table.getattr(pyo3::intern!(py, "names"))?.extract()?;
+        let kinds: Option<Vec<Bound<PyAny>>> =
+            table.getattr(pyo3::intern!(py, "kinds"))?.extract()?;
+        let kinds =
+            kinds.map(|kinds| kinds.iter().map(|kind| read_choice(kind, "kinds")).collect());
+        let fields = table.getattr(pyo3::intern!(py, "columns"))?;
+        let fields = (!fields.is_none()).then(|| fields.call_method0("tolist")?.extract());
+        Ok(Self { values, names, kinds: kinds.transpose()?, fields: fields.transpose()? })
     }
 }
 
 impl Matrix<'_> {
     pub fn table(&self) -> PyResult<Table<'_>> {
         let table = self.values.table()?;
-        Ok(self.names.as_deref().map_or(table, |names| table.with_names(names)))
+        let table = self.names.as_deref().map_or(table, |names| table.with_names(names));
+        let table = self.kinds.as_deref().map_or(table, |kinds| table.with_kinds(kinds));
+        Ok(self.fields.as_deref().map_or(table, |fields| table.with_fields(fields)))
     }
 }
 

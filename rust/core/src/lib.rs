@@ -20,6 +20,7 @@ pub use base::note::Note;
 pub use base::note_code::NoteCode;
 pub use base::simd::simd_level;
 pub use data::float::Float;
+pub use data::kind::Kind;
 pub use data::table::Table;
 pub use data::validate::NanPolicy;
 pub use methods::chunked::*;

@@ -35,6 +35,10 @@ impl Bounds {
         self.finite &= other.finite;
     }
 
+    pub fn has_infinity(&self) -> bool {
+        self.low.contains(&f64::NEG_INFINITY) || self.high.contains(&f64::INFINITY)
+    }
+
     pub fn select(&self, columns: &[usize]) -> Self {
         let pick = |values: &[f64]| columns.iter().map(|&j| values[j]).collect();
         Self { low: pick(&self.low), high: pick(&self.high), finite: self.finite }

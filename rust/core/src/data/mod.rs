@@ -4,6 +4,8 @@ pub(crate) mod bounds;
 pub(crate) mod chunks;
 pub(crate) mod copy;
 pub(crate) mod float;
+pub(crate) mod gaps;
+pub(crate) mod kind;
 pub(crate) mod points;
 mod read;
 pub(crate) mod table;

@@ -11,7 +11,7 @@ use super::table::{Number, with_view};
 use crate::base::note::listed;
 use crate::base::parallel::{blocks, rows_per_block};
 use crate::base::simd::prefetch;
-use crate::{Float, Table};
+use crate::{Float, Kind, Table};
 
 /// Rows and columns of a table. Positions count within the choice; `original_*` maps them back.
 #[derive(Debug, Clone)]
@@ -73,6 +73,35 @@ impl<'a> Points<'a> {
         self.columns.as_ref().map_or(column, |columns| columns[column])
     }
 
+    pub fn kind(&self, column: usize) -> Kind {
+        self.table.kind(self.original_column(column))
+    }
+
+    /// The caller's field that a column came from.
+    #[allow(dead_code, reason = "the three answers are about to use it")]
+    pub fn field(&self, column: usize) -> usize {
+        self.table.field(self.original_column(column))
+    }
+
+    /// The columns of each field: several for a vector, and otherwise one.
+    #[allow(dead_code, reason = "the three answers are about to use it")]
+    pub fn fields(&self) -> Vec<Range<usize>> {
+        let mut fields: Vec<Range<usize>> = Vec::new();
+        for column in 0..self.n_columns() {
+            match fields.last_mut() {
+                Some(last) if self.field(last.start) == self.field(column) => last.end += 1,
+                _ => fields.push(column..column + 1),
+            }
+        }
+        fields
+    }
+
+    /// Whether any column holds something other than numbers.
+    #[allow(dead_code, reason = "the three answers are about to use it")]
+    pub fn is_mixed(&self) -> bool {
+        (0..self.n_columns()).any(|column| self.kind(column) != Kind::Number)
+    }
+
     /// `column 3`, or `columns "age" and "height"`, for messages.
     pub fn label(&self, columns: &[usize]) -> String {
         let names = columns.iter().map(|&j| self.table.column_name(self.original_column(j)));
@@ -111,16 +140,17 @@ impl<'a> Points<'a> {
         with_view!(&self.table.values, view => view[at].as_f64())
     }
 
-    /// Whether two rows hold equal values.
+    /// Whether two rows hold equal values, and gaps in the same places.
     pub fn are_equal(&self, a: usize, b: usize) -> bool {
         let (a, b) = (self.stored_row(a), self.stored_row(b));
+        let same = |a: f64, b: f64| (a == b) | (a.is_nan() & b.is_nan());
         with_view!(&self.table.values, view => {
             let (a, b) = (view.row(a), view.row(b));
             if let (Some(a), Some(b), None) = (a.as_slice(), b.as_slice(), &self.columns) {
                 // With no early exit it is vectorised, and rows that are compared are seldom unequal.
-                return a.iter().zip(b).fold(true, |all, (a, b)| all & (a.as_f64() == b.as_f64()));
+                return a.iter().zip(b).fold(true, |all, (a, b)| all & same(a.as_f64(), b.as_f64()));
             }
-            (0..self.n_columns()).map(|j| self.original_column(j)).all(|j| a[j].as_f64() == b[j].as_f64())
+            (0..self.n_columns()).map(|j| self.original_column(j)).all(|j| same(a[j].as_f64(), b[j].as_f64()))
         })
     }
 

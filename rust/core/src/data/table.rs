@@ -1,8 +1,9 @@
-//! The caller's table: a view of any layout and number type, with optional column names.
+//! The caller's table: a view of any layout and number type, with optional column names and kinds.
 
 use ndarray::{Array2, ArrayBase, ArrayView2, Ix2, ViewRepr};
 
 use super::chunks::Chunked;
+use super::kind::Kind;
 use super::validate::check_shape;
 use crate::base::error::{Result, ensure_input};
 
@@ -14,6 +15,8 @@ use crate::base::error::{Result, ensure_input};
 pub struct Table<'a> {
     pub(crate) values: Values<'a>,
     pub(crate) names: Option<&'a [String]>,
+    pub(crate) kinds: Option<&'a [Kind]>,
+    pub(crate) fields: Option<&'a [usize]>,
     /// Where the rows are, if `values` only shows their width and type.
     pub(crate) chunks: Option<&'a Chunked<'a>>,
     /// Whether the method knows how to work on chunks.
@@ -32,7 +35,7 @@ macro_rules! values {
         $(
             impl<'a> From<ArrayView2<'a, $type>> for Table<'a> {
                 fn from(view: ArrayView2<'a, $type>) -> Self {
-                    Self { values: Values::$variant(view), names: None, chunks: None, allows_chunks: false }
+                    Self { values: Values::$variant(view), names: None, kinds: None, fields: None, chunks: None, allows_chunks: false }
                 }
             }
 
@@ -82,6 +85,30 @@ impl<'a> Table<'a> {
         Self { names: Some(names), ..self }
     }
 
+    /// Says what each column holds. Without it, all are numbers.
+    ///
+    /// `summarize`, `intrinsic_dimension`, `select_features` and `select_representatives` heed the
+    /// kinds. The other functions take every column for numbers.
+    pub fn with_kinds(self, kinds: &'a [Kind]) -> Self {
+        Self { kinds: Some(kinds), ..self }
+    }
+
+    /// Says which field of the caller's records each column came from. Adjacent columns of one field
+    /// are a vector: its numbers share a unit, and are chosen or dropped together.
+    pub fn with_fields(self, fields: &'a [usize]) -> Self {
+        Self { fields: Some(fields), ..self }
+    }
+
+    /// What a column holds.
+    pub fn kind(&self, column: usize) -> Kind {
+        self.kinds.and_then(|kinds| kinds.get(column)).copied().unwrap_or_default()
+    }
+
+    /// The field that a column came from. By default each column is a field.
+    pub fn field(&self, column: usize) -> usize {
+        self.fields.and_then(|fields| fields.get(column)).copied().unwrap_or(column)
+    }
+
     /// The numbers of rows and of columns.
     pub fn shape(&self) -> (usize, usize) {
         let (rows, columns) = with_view!(&self.values, view => view.dim());
@@ -113,6 +140,16 @@ impl<'a> Table<'a> {
             self.chunks.is_none() || self.allows_chunks,
             "this method needs all rows in one process, but the table is in chunks; pass them as an array, which may be memory-mapped"
         );
+        let width = self.shape().1;
+        let lengths =
+            [("kinds", self.kinds.map(<[_]>::len)), ("fields", self.fields.map(<[_]>::len))];
+        for (name, given) in lengths {
+            let given = given.unwrap_or(width);
+            ensure_input!(
+                given == width,
+                "the table has {width} columns but {given} {name}; give one for each column"
+            );
+        }
         Ok(())
     }
 

@@ -1,12 +1,13 @@
 //! The checks that every caller's table goes through.
 
 use super::bounds::Bounds;
+use super::gaps::count_gaps;
 use super::points::Points;
 use crate::base::buffer;
 use crate::base::choice::choice;
-use crate::base::error::ensure_input;
+use crate::base::error::{ensure_input, ensure_option};
 use crate::base::note::counted;
-use crate::{Context, Error, Note, NoteCode, Result, Table};
+use crate::{Context, Error, Kind, Note, NoteCode, Result, Table};
 
 /// Row positions are stored in 32 bits, with one bit to spare.
 pub(crate) const MAX_ROWS: usize = i32::MAX as usize;
@@ -19,10 +20,13 @@ choice! {
         Raise = "raise",
         /// Leave those rows out, with a note.
         Omit = "omit",
+        /// Keep every row, and work with the cells that are there.
+        Use = "use",
     }
 }
 
-/// Finite points, at least one row and one column of them, with their extremes.
+/// Points, at least one row and one column of them, with their extremes. They are finite, but for
+/// the gaps that [`validate_mixed`] may keep, and then `bounds.finite` is false.
 #[derive(Debug, Clone)]
 pub(crate) struct Validated<'a> {
     pub points: Points<'a>,
@@ -46,26 +50,93 @@ pub(crate) fn check_shape((rows, columns): (usize, usize)) -> Result<()> {
     Ok(())
 }
 
+/// For a method that takes every column for numbers, and needs complete rows.
 pub(crate) fn validate<'a>(
     table: Table<'a>,
     nan_policy: NanPolicy,
     notes: &mut Vec<Note>,
     context: &Context,
 ) -> Result<Validated<'a>> {
+    let data = validate_cells(Points::new(table), nan_policy, notes, context)?;
+    ensure_option!(
+        data.bounds.finite,
+        "nan_policy",
+        "cannot be \"use\" here, since this method needs complete rows; fill in the gaps, or leave \
+         out their rows with nan_policy=\"omit\""
+    );
+    Ok(data)
+}
+
+/// For a method that knows kinds and gaps. It skips identifiers, text and nearly empty columns.
+#[allow(dead_code, reason = "the three answers are about to use it")]
+pub(crate) fn validate_mixed<'a>(
+    table: Table<'a>,
+    nan_policy: NanPolicy,
+    notes: &mut Vec<Note>,
+    context: &Context,
+) -> Result<Validated<'a>> {
+    let mut points = Points::new(table);
+    let (usable, others): (Vec<usize>, Vec<usize>) =
+        (0..points.n_columns()).partition(|&j| points.kind(j).is_usable());
+    if !others.is_empty() {
+        notes.extend(unusable_notes(&points));
+        ensure_input!(
+            !usable.is_empty(),
+            "no column is left to analyse, since all are identifiers or free text ({}); \
+             say with kinds which are numbers or categories",
+            points.label(&others)
+        );
+        points = points.select_columns(usable);
+    }
+    let data = validate_cells(points, nan_policy, notes, context)?;
+    data.check_codes()?;
+    if data.bounds.finite { Ok(data) } else { data.without_empty_columns(notes, context) }
+}
+
+/// Applies the policy to some columns of a table, and keeps all of those columns.
+pub(crate) fn validate_cells<'a>(
+    points: Points<'a>,
+    nan_policy: NanPolicy,
+    notes: &mut Vec<Note>,
+    context: &Context,
+) -> Result<Validated<'a>> {
+    let table = points.table();
     table.check_readable()?;
     if let Some(chunked) = table.chunks {
-        return chunked.validate(table, nan_policy, notes);
+        return chunked.validate(points, nan_policy, notes);
     }
     check_shape(table.shape())?;
-    let points = Points::new(table);
     let bounds = Bounds::of(&points, context)?;
-    if bounds.finite {
+    if bounds.finite || (nan_policy == NanPolicy::Use && !bounds.has_infinity()) {
         return Ok(Validated { points, bounds });
     }
     let complete = complete_rows(&points, nan_policy, context)?;
     notes.push(note_omitted(points.n_rows(), complete.len())?);
     let points = points.select_rows(complete);
     Ok(Validated { bounds: Bounds::of(&points, context)?, points })
+}
+
+fn unusable_notes(points: &Points) -> impl Iterator<Item = Note> {
+    let reasons = [
+        (
+            Kind::Identifier,
+            NoteCode::IdentifierColumns,
+            "an identifier or row counter measures nothing",
+        ),
+        (Kind::Text, NoteCode::TextColumns, "free text is not analysed"),
+    ];
+    reasons.into_iter().filter_map(|(kind, code, why)| {
+        let columns: Vec<usize> =
+            (0..points.n_columns()).filter(|&j| points.kind(j) == kind).collect();
+        let message =
+            format!("Left out {}: {why}; pass kinds to say otherwise.", points.label(&columns));
+        (!columns.is_empty()).then(|| Note::new(code, message))
+    })
+}
+
+/// Whether under one cell in 40 has a value.
+pub(crate) fn is_nearly_empty(n_missing: usize, n_rows: usize) -> bool {
+    n_rows - n_missing < n_rows.div_ceil(40)
 }
 
 pub(super) fn note_omitted(rows: usize, complete: usize) -> Result<Note> {
@@ -97,7 +168,7 @@ pub(super) fn complete_rows(
             } else if let Some(column) = values.iter().position(refused) {
                 return Err(Error::NonFinite {
                     row,
-                    column,
+                    column: points.original_column(column),
                     label: points.label(&[column]),
                     value: values[column],
                 });
@@ -108,6 +179,51 @@ pub(super) fn complete_rows(
 }
 
 impl Validated<'_> {
+    /// The number of gaps in each column.
+    pub fn gaps(&self, context: &Context) -> Result<Vec<usize>> {
+        let points = &self.points;
+        let columns = (0..points.n_columns()).map(|j| points.original_column(j));
+        match points.table().chunks {
+            _ if self.bounds.finite => buffer::zeros(points.n_columns()),
+            Some(chunked) => buffer::collect(columns.map(|column| chunked.n_gaps(column))),
+            None => count_gaps(points, context),
+        }
+    }
+
+    /// Methods keep a slot for each code, so codes may not run far past the number of rows.
+    fn check_codes(&self) -> Result<()> {
+        let most = self.points.table().shape().0.max(1 << 16) as f64;
+        for j in (0..self.points.n_columns()).filter(|&j| self.points.kind(j).is_category()) {
+            let (low, high) = (self.bounds.low[j], self.bounds.high[j]);
+            ensure_input!(
+                low > high || (low >= 0.0 && high <= most && low.fract() + high.fract() == 0.0),
+                "{} is a category, but runs from {low} to {high}; code its levels as 0, 1, 2, ...",
+                self.points.label(&[j])
+            );
+        }
+        Ok(())
+    }
+
+    fn without_empty_columns(self, notes: &mut Vec<Note>, context: &Context) -> Result<Self> {
+        let gaps = self.gaps(context)?;
+        let (empty, filled): (Vec<usize>, Vec<usize>) =
+            (0..gaps.len()).partition(|&j| is_nearly_empty(gaps[j], self.points.n_rows()));
+        if empty.is_empty() {
+            return Ok(self);
+        }
+        let label = self.points.label(&empty);
+        ensure_input!(
+            !filled.is_empty(),
+            "no column is left to analyse, since nearly every value is missing in {label}; \
+             pass the rows that have values"
+        );
+        let message = format!("Left out {label}: nearly every value is missing.");
+        notes.push(Note::new(NoteCode::SparseColumns, message));
+        let finite = filled.iter().all(|&j| gaps[j] == 0);
+        let bounds = Bounds { finite, ..self.bounds.select(&filled) };
+        Ok(Self { bounds, points: self.points.select_columns(filled) })
+    }
+
     /// Leaves out the columns that hold one value, with a note. None may be left.
     pub fn without_constant_columns(self, notes: &mut Vec<Note>) -> Self {
         let (varying, constant): (Vec<usize>, Vec<usize>) =

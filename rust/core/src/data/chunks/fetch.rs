@@ -72,7 +72,7 @@ impl Rows {
             true => ArrayView2::from_shape(shape, &self.singles).map_err(|_| garbled())?.into(),
             false => ArrayView2::from_shape(shape, &self.doubles).map_err(|_| garbled())?.into(),
         };
-        Ok(Table { names: like.names, ..table })
+        Ok(Table { names: like.names, kinds: like.kinds, fields: like.fields, ..table })
     }
 }
 

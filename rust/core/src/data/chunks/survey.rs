@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Chunk, Chunked, Merging, Pass, Wire, merge_all, wire, wire_as};
+use super::{Chunk, Chunked, Merging, Pass, Wire, garbled, merge_all, wire, wire_as};
 use crate::base::buffer;
 use crate::data::bounds::Bounds;
+use crate::data::gaps::count_gaps;
 use crate::data::points::{Origin, Points};
 use crate::data::validate::{Validated, check_shape, complete_rows, note_omitted};
 use crate::{Context, Error, NanPolicy, Note, Result, Table};
@@ -16,6 +17,9 @@ pub(crate) struct Survey {
     /// How many rows have no missing value, and their extremes.
     complete: usize,
     bounds: Bounds,
+    /// The extremes of all rows, and the gaps in each column.
+    all_bounds: Bounds,
+    gaps: Vec<usize>,
     /// The least and the greatest of the values beside the rows.
     side_range: (f64, f64),
     /// The first cell that is not finite, and the first that is infinite.
@@ -30,7 +34,7 @@ struct Fault {
     value: f64,
 }
 
-wire!(Survey { rows, is_f32, complete, bounds, side_range, faults });
+wire!(Survey { rows, is_f32, complete, bounds, all_bounds, gaps, side_range, faults });
 wire!(Fault { row, column, value });
 wire!(Bounds { low, high, finite });
 
@@ -56,11 +60,14 @@ impl<'a> Chunk<'a> {
         check_shape((rows.max(1), width))?;
         let side = self.side.unwrap_or_default();
         let widen = |(low, high): (f64, f64), &x: &f64| (low.min(x), high.max(x));
+        let bounds = Bounds::of(&points, context)?;
         let mut survey = Survey {
             rows,
             is_f32: self.table.is_f32(),
             complete: rows,
-            bounds: Bounds::of(&points, context)?,
+            gaps: if bounds.finite { buffer::zeros(width)? } else { count_gaps(&points, context)? },
+            all_bounds: bounds.clone(),
+            bounds,
             side_range: side.iter().fold((f64::INFINITY, f64::NEG_INFINITY), widen),
             faults: (None, None),
         };
@@ -127,20 +134,33 @@ impl Chunked<'_> {
 
     pub(crate) fn validate<'a>(
         &self,
-        table: Table<'a>,
+        points: Points<'a>,
         nan_policy: NanPolicy,
         notes: &mut Vec<Note>,
     ) -> Result<Validated<'a>> {
-        self.check_cells(table, nan_policy)?;
-        let counts: Vec<usize> = self.surveys.iter().map(|survey| survey.complete).collect();
-        let (n_rows, mut bounds) = (counts.iter().sum(), self.surveys[0].bounds.clone());
-        self.surveys.iter().for_each(|survey| bounds.merge(&survey.bounds));
+        self.check_cells(points.table(), nan_policy)?;
+        let mut kept = self.surveys.iter().map(|survey| match nan_policy {
+            NanPolicy::Use => (survey.rows, &survey.all_bounds),
+            _ => (survey.complete, &survey.bounds),
+        });
+        let counts: Vec<usize> = kept.clone().map(|(rows, _)| rows).collect();
+        let mut bounds = kept.next().ok_or_else(garbled)?.1.clone();
+        kept.for_each(|(_, more)| bounds.merge(more));
+        if let Some(columns) = &points.columns {
+            bounds = bounds.select(columns);
+            bounds.finite |= columns.iter().all(|&column| self.n_gaps(column) == 0);
+        }
+        let n_rows = counts.iter().sum();
         let omits = n_rows < self.n_rows();
         if omits {
             notes.push(note_omitted(self.n_rows(), n_rows)?);
         }
         let origin = Origin::Chunks(Arc::new(Kept { n_rows, counts, omits, window: None }));
-        Ok(Validated { points: Points { origin, ..Points::new(table) }, bounds })
+        Ok(Validated { points: Points { origin, ..points }, bounds })
+    }
+
+    pub(crate) fn n_gaps(&self, column: usize) -> usize {
+        self.surveys.iter().map(|survey| survey.gaps[column]).sum()
     }
 
     /// The least and the greatest of the values beside the rows.

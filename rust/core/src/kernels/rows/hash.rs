@@ -73,9 +73,11 @@ impl<'a> RowHasher<'a> {
     }
 }
 
-/// A row's hash is the sum of these terms. Adding zero turns −0.0 into 0.0.
+/// A row's hash is the sum of these terms. Adding zero turns −0.0 into 0.0, and every NaN counts as
+/// the least number, whatever its bits.
 #[inline(always)]
 pub(super) fn term(value: f64, salt: u64) -> u64 {
+    let value = if value > f64::MIN { value } else { f64::MIN };
     mix((value + 0.0).to_bits().wrapping_add(salt))
 }
 
