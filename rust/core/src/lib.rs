@@ -9,6 +9,7 @@ mod assess;
 mod base;
 mod data;
 mod kernels;
+mod measure;
 mod methods;
 mod prepare;
 #[cfg(doctest)]
@@ -37,3 +38,4 @@ pub use methods::nmf::*;
 pub use methods::representatives::*;
 pub use methods::spatial::*;
 pub use ndarray;
+pub use prepare::DistanceOptions;

@@ -5,7 +5,7 @@ use crate::base::parallel::blocks;
 use crate::data::bounds::Bounds;
 use crate::data::points::Points;
 use crate::data::validate::{Validated, validate};
-use crate::kernels::geometry::Metric;
+use crate::kernels::geometry::{Metric, refuse_zero_rows};
 use crate::{Context, Error, NanPolicy, Note, Result, Table};
 
 /// Matrices made from dot products in `f32` are this far off, relative to their largest distance.
@@ -65,21 +65,6 @@ pub(crate) fn validate_queries<'a>(
         Error::InvalidInput(problem) => Error::InvalidInput(format!("in the queries, {problem}")),
         other => other,
     })
-}
-
-pub(crate) fn refuse_zero_rows(points: &Points, context: &Context) -> Result<()> {
-    for rows in points.blocks() {
-        context.check()?;
-        for row in rows {
-            ensure_input!(
-                (0..points.n_columns()).any(|column| points.value(row, column) != 0.0),
-                "row {} is all zeros, so it has no direction for the cosine metric; \
-                 drop it, or choose another metric",
-                points.original_row(row)
-            );
-        }
-    }
-    Ok(())
 }
 
 fn tolerance(bounds: &Bounds) -> f64 {

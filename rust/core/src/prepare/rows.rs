@@ -3,18 +3,14 @@
 use std::sync::Arc;
 
 use super::check::validate_for;
-use super::near_copies::near_copies;
+use super::findings::{Findings, Outliers};
 use super::units::{Standardize, divisors};
-use crate::base::buffer;
 use crate::base::error::ensure_option;
-use crate::base::note::counted;
 use crate::data::validate::Validated;
 use crate::kernels::geometry::{ColumnScaling, reciprocal_power_of_two};
 use crate::kernels::geometry::{Metric, Space};
-use crate::kernels::rows::{
-    ColumnSurvey, Copies, Sample, duplicates_note, row_hashes, survey_columns,
-};
-use crate::{Context, NanPolicy, Note, NoteCode, Result, Table};
+use crate::kernels::rows::{ColumnSurvey, Sample, survey_columns};
+use crate::{Context, NanPolicy, Result, Table};
 
 /// Coordinates are held within this, so that their squares add up even in `f32`.
 const FARTHEST: f64 = 1e15;
@@ -49,14 +45,14 @@ pub(crate) struct Prepared<'a> {
 pub(crate) fn prepare<'a>(
     table: Table<'a>,
     options: &Preparation,
-    notes: &mut Vec<Note>,
     context: &Context,
-) -> Result<Prepared<'a>> {
-    Ok(prepare_on(table, options, usize::MAX, notes, context)?.0)
+) -> Result<(Prepared<'a>, Findings)> {
+    let (prepared, findings, _) = prepare_on(table, options, usize::MAX, context)?;
+    Ok((prepared, findings))
 }
 
 /// What a table's scaling was fitted on.
-pub(crate) struct Fit {
+pub(crate) struct ScalingFit {
     /// `None` if nothing was surveyed.
     pub sample: Option<Sample>,
     /// Whether every column was brought to a spread of 1.
@@ -68,9 +64,10 @@ pub(crate) fn prepare_on<'a>(
     table: Table<'a>,
     options: &Preparation,
     most_surveyed: usize,
-    notes: &mut Vec<Note>,
     context: &Context,
-) -> Result<(Prepared<'a>, Fit)> {
+) -> Result<(Prepared<'a>, Findings, ScalingFit)> {
+    let mut findings = Findings::default();
+    let notes = &mut findings.notes;
     let metric = options.metric;
     let has_units = !matches!(metric, Metric::Cosine | Metric::Precomputed);
     ensure_option!(
@@ -85,13 +82,14 @@ pub(crate) fn prepare_on<'a>(
         let steps = vec![0.0; space.n_columns()];
         return Ok((
             Prepared { steps, spreads: Vec::new(), merged: Vec::new(), space },
-            Fit { sample: None, is_standardized: false },
+            findings,
+            ScalingFit { sample: None, is_standardized: false },
         ));
     }
     let data = without_round_off_columns(data).without_constant_columns(notes);
     let size = (SURVEY_VALUES / data.points.n_columns()).clamp(SURVEY_ROWS.0, SURVEY_ROWS.1);
     let (columns, sample) = survey(&data, size.min(most_surveyed), context)?;
-    notes.extend(outliers_note(&data, &columns));
+    findings.outliers = outliers(&data, &columns);
     let divisors = divisors(&data, &columns, options.standardize, notes);
     // Columns that keep their units are multiplied by a power of two, which keeps ties tied.
     let common_factor = divisors.common.map_or(1.0, reciprocal_power_of_two);
@@ -115,7 +113,8 @@ pub(crate) fn prepare_on<'a>(
     let space = Space::new(data.points, Arc::new(scaling), metric);
     Ok((
         Prepared { space, steps, spreads, merged: Vec::new() },
-        Fit { sample: Some(sample), is_standardized: divisors.common.is_none() },
+        findings,
+        ScalingFit { sample: Some(sample), is_standardized: divisors.common.is_none() },
     ))
 }
 
@@ -141,7 +140,7 @@ fn survey(data: &Validated, size: usize, context: &Context) -> Result<(Vec<Colum
     Ok((columns, sample))
 }
 
-fn outliers_note(data: &Validated, columns: &[ColumnSurvey]) -> Option<Note> {
+fn outliers(data: &Validated, columns: &[ColumnSurvey]) -> Option<Outliers> {
     /// A value this many spreads from its column's median is more than a heavy tail.
     const FAR_OUT: f64 = 100.0;
     let has_outliers = |&j: &usize| {
@@ -149,54 +148,11 @@ fn outliers_note(data: &Validated, columns: &[ColumnSurvey]) -> Option<Note> {
         (data.bounds.high[j] - median).max(median - data.bounds.low[j]) > FAR_OUT * spread
     };
     let with_outliers: Vec<usize> = (0..columns.len()).filter(has_outliers).collect();
-    (!with_outliers.is_empty()).then(|| {
-        let message = format!(
-            "Found values over {FAR_OUT} spreads from the rest in {}; they were kept, and do not \
-             set the scale, but check that they are real.",
-            data.points.label(&with_outliers)
-        );
-        Note::new(NoteCode::Outliers, message)
-    })
+    (!with_outliers.is_empty())
+        .then(|| Outliers::Kept { columns: data.points.label(&with_outliers), spreads: FAR_OUT })
 }
 
 impl Prepared<'_> {
-    /// Keeps one of each set of rows that are equal, or equal but for rounding, with a note.
-    /// The rest stay in order. One row is left if all are equal.
-    pub fn merge_copies(mut self, notes: &mut Vec<Note>, context: &Context) -> Result<Self> {
-        let points = self.space.points();
-        let first = Copies::find(points, &row_hashes(points, context)?, context)?.first;
-        let repeats = buffer::collect((0..).zip(first).filter(|(row, first)| row != first))?;
-        if !repeats.is_empty() {
-            notes.push(duplicates_note(repeats.len()));
-            self.leave_out(&repeats)?;
-        }
-        self.space = self.space.held(context)?;
-        let near = near_copies(&self.space, &self.spreads, context)?;
-        if !near.is_empty() {
-            let message = format!(
-                "Merged {} with others that are the same but for round-off, since near-copies \
-                 pull a dimension down.",
-                counted(near.len(), "row")
-            );
-            notes.push(Note::new(NoteCode::NearDuplicates, message));
-            self.leave_out(&near)?;
-        }
-        Ok(self)
-    }
-
-    fn leave_out(&mut self, copies: &[(u32, u32)]) -> Result<()> {
-        let mut kept = buffer::filled(true, self.space.n_rows())?;
-        let original = |row: u32| self.space.points().original_row(row as usize);
-        buffer::reserve(&mut self.merged, copies.len())?;
-        for &(copy, first) in copies {
-            kept[copy as usize] = false;
-            self.merged.push((original(copy), original(first)));
-        }
-        self.space =
-            self.space.select_rows(buffer::collect((0..kept.len()).filter(|&row| kept[row]))?);
-        Ok(())
-    }
-
     /// The coarsest rounding step. Distances near it show the rounding rather than the data.
     pub fn resolution(&self) -> f64 {
         self.steps.iter().copied().fold(0.0, f64::max)

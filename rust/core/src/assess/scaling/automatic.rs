@@ -153,14 +153,34 @@ fn read_between(
     } else if drift > MAX_DRIFT {
         doubts.push(no_linear_part(coarser, dimension));
     }
-    let noise_error =
-        if notes.iter().any(|note| note.code == NoteCode::NoiseFloor) { 0.15 } else { 0.0 };
+    let is_above_noise = end < whole.x[whole.x.len() - 1] - SLACK;
+    let noise_error = if is_above_noise { 0.15 } else { 0.0 };
     let errors =
         [slope.error / dimension, tuning.drift_error * drift, tuning.least_error, noise_error];
     let variance = errors.iter().map(|error| error * error).sum::<f64>().min(1.0);
     let window = whole.window(start, end);
     let used = (0..whole.x.len()).map(|i| window.contains(&i)).collect();
-    Reading { dimension, interval: interval(dimension, variance, gap), used, notes, doubts }
+    let interval = interval(dimension, variance, gap);
+    Reading { dimension, standard_error: slope.error, interval, used, notes, doubts }
+}
+
+/// A doubt if the slope is still rising where the pairs run out. What edges take from a slope grows in
+/// proportion to the radius, so it falls short by about as much as it rose over the last octave.
+pub(crate) fn shortfall(line: &ScalingCurve, reading: &Reading, n_rows: usize) -> Option<Note> {
+    /// Gaps between rows, as shares of the data's extent, and the most that a slope may rise past each.
+    const MOST_RISE: [(f64, f64); 2] = [(0.1, 0.12), (1.0 / 3.0, 0.08)];
+    let (first, last) = (reading.start()?, line.x.len() - 1);
+    let coarser = line.slope(line.x[first] - LN_2, line.x[last] - LN_2).value;
+    let (gap, rise) = (spacing(n_rows, reading.dimension), 1.0 - coarser / reading.dimension);
+    let is_short = MOST_RISE.iter().any(|&(least_gap, most)| gap > least_gap && rise > most);
+    (is_short && !reading.is_above_noise() && reading.doubts.is_empty()).then(|| {
+        let message = format!(
+            "The slope is still rising, from {coarser:.2} to {:.2}, where the pairs run out, so there \
+             are too few rows to reach the dimension; add rows, or try intrinsic_dimension.",
+            reading.dimension
+        );
+        Note::new(NoteCode::TooFewPoints, message)
+    })
 }
 
 /// The first scale at which a row has only a few others near it.

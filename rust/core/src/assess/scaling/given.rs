@@ -17,7 +17,7 @@ pub(crate) fn read_given_scales(curve: &ScalingCurve, rows: usize) -> Reading {
         let message = "The curve does not rise over these scales, so they show separate points and no dimension; leave the scales to be chosen.";
         doubts.push(Note::new(NoteCode::NoLinearPart, message));
         let interval = (dimension - 1.96 * whole.error, dimension + 1.96 * whole.error);
-        return Reading { dimension, interval, used, notes, doubts };
+        return Reading { dimension, standard_error: whole.error, interval, used, notes, doubts };
     }
     let middle = curve.window(curve.x[0], (curve.x[0] + curve.x[points - 1]) / 2.0).end;
     let middle = middle.min(points - 1).max(2);
@@ -36,6 +36,7 @@ pub(crate) fn read_given_scales(curve: &ScalingCurve, rows: usize) -> Reading {
     let variance = (whole.error / dimension).powi(2) + (0.5 * drift).powi(2) + 0.03f64.powi(2);
     Reading {
         dimension,
+        standard_error: whole.error,
         interval: interval(dimension, variance.min(1.0), gap),
         used,
         notes,

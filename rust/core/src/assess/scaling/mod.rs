@@ -4,23 +4,25 @@ mod automatic;
 mod fit;
 mod given;
 
-pub(crate) use automatic::{Tuning, read_curve, read_window};
+pub(crate) use automatic::{Tuning, read_curve, read_window, shortfall};
 pub(crate) use fit::{ScalingCurve, line_slope};
 pub(crate) use given::read_given_scales;
 
 use crate::{Note, NoteCode};
 
 /// The largest relative change of slope along a stretch that still counts as straight.
-const MAX_DRIFT: f64 = 0.2;
+pub(super) const MAX_DRIFT: f64 = 0.2;
 
 /// The largest gap between neighbouring rows, as a share of the data's extent, that shows a dimension.
-const MAX_SPACING: f64 = 0.4;
+pub(super) const MAX_SPACING: f64 = 0.4;
 
-/// A curve's slope, and how far to trust it.
+/// An estimate, and how far to trust it.
 #[derive(Debug, Clone)]
 pub(crate) struct Reading {
     /// NaN if the curve has no usable part.
     pub dimension: f64,
+    /// From sampling alone.
+    pub standard_error: f64,
     pub interval: (f64, f64),
     /// Whether each point of the curve is in the fit.
     pub used: Vec<bool>,
@@ -32,7 +34,23 @@ pub(crate) struct Reading {
 impl Reading {
     pub fn unknown(points: usize, reason: Note) -> Self {
         let (used, notes, doubts) = (vec![false; points], Vec::new(), vec![reason]);
-        Self { dimension: f64::NAN, interval: (f64::NAN, f64::NAN), used, notes, doubts }
+        let (dimension, standard_error) = (f64::NAN, f64::NAN);
+        Self { dimension, standard_error, interval: (dimension, dimension), used, notes, doubts }
+    }
+
+    /// Whether the window ends above the finest scale, which is then taken for noise.
+    pub fn is_above_noise(&self) -> bool {
+        self.used.last() == Some(&false)
+    }
+
+    /// The finest point of the window.
+    pub fn end(&self) -> Option<usize> {
+        self.used.iter().rposition(|&used| used)
+    }
+
+    /// The coarsest point of the window.
+    pub fn start(&self) -> Option<usize> {
+        self.used.iter().position(|&used| used)
     }
 }
 

@@ -11,6 +11,6 @@ pub(crate) use patch::Patch;
 pub(crate) use reading::dot;
 pub(crate) use scaling::{ColumnScaling, reciprocal_power_of_two};
 pub use space::Metric;
-pub(crate) use space::Space;
+pub(crate) use space::{Space, refuse_zero_rows};
 pub(crate) use spectra::patch_spectra;
 pub(crate) use sums::{BAND, PairSums};

@@ -5,9 +5,11 @@ use std::sync::{Arc, OnceLock};
 use super::scaling::ColumnScaling;
 use super::sums::KeptSums;
 use crate::base::choice::choice;
+use crate::base::error::ensure_input;
 use crate::base::random::mix;
 use crate::data::points::Points;
 use crate::data::validate::Validated;
+use crate::{Context, Result};
 
 choice! {
     /// How far apart two rows are.
@@ -136,6 +138,21 @@ impl<'a> Space<'a> {
             ..self.clone()
         }
     }
+}
+
+pub(crate) fn refuse_zero_rows(points: &Points, context: &Context) -> Result<()> {
+    for rows in points.blocks() {
+        context.check()?;
+        for row in rows {
+            ensure_input!(
+                (0..points.n_columns()).any(|column| points.value(row, column) != 0.0),
+                "row {} is all zeros, so it has no direction for the cosine metric; \
+                 drop it, or choose another metric",
+                points.original_row(row)
+            );
+        }
+    }
+    Ok(())
 }
 
 fn has_all_columns(points: &Points) -> bool {

@@ -19,7 +19,6 @@ mod rounding;
 mod shifted;
 mod slot;
 mod table;
-mod window;
 
 pub(crate) use chunked::{Cells, Grids};
 pub(crate) use count::{checked_scales, count_cells};
@@ -29,4 +28,3 @@ pub(crate) use occupancy::Occupancy;
 pub(crate) use occupied::{OccupiedCells, ReadPositions, occupied_cells};
 pub(crate) use rounding::{Coincidences, has_even_steps, rounding_step, rounding_steps};
 pub(crate) use shifted::{FIRST_SCALES, Ladders, MOST_RUNGS, Rung};
-pub(crate) use window::{checked_bounds, keep_rows, rows_inside, rows_where};

@@ -9,14 +9,13 @@ use super::{Index, nearest_to};
 use crate::base::buffer;
 use crate::data::chunks::{Chunk, Pass, merge_all, wire, wire_as};
 use crate::data::points::Points;
-use crate::kernels::geometry::{ColumnScaling, Metric, Space};
+use crate::kernels::geometry::{ColumnScaling, Metric, Space, refuse_zero_rows};
 use crate::kernels::rows::{Copies, row_hashes, sample_key};
-use crate::prepare::refuse_zero_rows;
 use crate::{Context, Result};
 
 /// What makes the same coordinates of a row wherever it is.
 #[derive(Clone)]
-pub(super) struct Lens {
+pub(crate) struct Lens {
     pub scaling: ColumnScaling,
     pub metric: Metric,
     /// The rounding steps to spread the values over, if any.
@@ -40,21 +39,21 @@ impl Lens {
 }
 
 /// The `k` nearest to each query, among the rows whose keys are at most `threshold`.
-pub(super) struct Question {
+pub(crate) struct Question {
     pub queries: Array2<f64>,
     pub k: usize,
     pub threshold: u64,
 }
 
 pub(crate) struct Lists {
-    pub(super) lens: Lens,
-    pub(super) questions: Vec<Question>,
+    pub(crate) lens: Lens,
+    pub(crate) questions: Vec<Question>,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Neighbor {
     distance: f64,
-    pub(super) place: usize,
+    pub(crate) place: usize,
     /// Equal for rows that count as one.
     identity: u64,
 }

@@ -7,7 +7,6 @@
 
 mod all_pairs;
 mod between;
-mod crowd;
 mod glance;
 mod growth;
 mod leaf;
@@ -26,9 +25,8 @@ mod tree;
 mod window;
 
 pub(crate) use all_pairs::measure_ahead;
-pub(crate) use crowd::{Crowd, Wanted};
 pub(crate) use growth::{expected_growth, log_spread};
-pub(crate) use lists::Lists;
+pub(crate) use lists::{Lens, Lists, Question};
 pub(crate) use pairs::{MAX_RADII, PairCounts, count_pairs, count_pairs_of_rows, largest_where};
 pub(crate) use search::{
     Index, Nearest, most_neighbors, nearest_of_all, nearest_of_rows, nearest_of_sets, nearest_to,

@@ -3,11 +3,10 @@
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use crate::base::buffer;
-use crate::base::note::counted;
 use crate::base::parallel::blocks;
 use crate::base::simd::prefetch;
 use crate::data::points::Points;
-use crate::{Context, Note, NoteCode, Result};
+use crate::{Context, Result};
 
 /// For each row, the first row with the same contents: itself, unless it is a repeat.
 pub(crate) struct Copies {
@@ -31,14 +30,6 @@ impl Copies {
     pub fn distinct(&self) -> Result<Vec<usize>> {
         buffer::collect((0..self.first.len()).filter(|&row| self.first[row] as usize == row))
     }
-}
-
-pub(crate) fn duplicates_note(repeats: usize) -> Note {
-    let repeats = counted(repeats, "repeated row");
-    Note::new(
-        NoteCode::Duplicates,
-        format!("Left out {repeats}, since repeats pull a dimension down."),
-    )
 }
 
 fn link_copies(

@@ -8,9 +8,9 @@ mod sample;
 mod sort;
 mod survey;
 
-pub(crate) use distinct::{Copies, duplicates_note};
+pub(crate) use distinct::Copies;
 pub(crate) use draw::Draw;
 pub(crate) use hash::row_hashes;
-pub(crate) use sample::{Sample, sample_key, sampled_note};
+pub(crate) use sample::{Sample, sample_key};
 pub(crate) use sort::{sort_floats, sort_key, sorting_room};
 pub(crate) use survey::{ColumnSurvey, survey_columns};

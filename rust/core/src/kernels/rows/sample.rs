@@ -8,7 +8,7 @@ use crate::base::parallel::blocks;
 use crate::base::random::mix;
 use crate::base::simd::vectorized;
 use crate::data::points::Points;
-use crate::{Context, Note, NoteCode, Result};
+use crate::{Context, Result};
 
 /// The distinct rows with the least keys, in key order: every prefix is itself a sample.
 #[derive(Debug, Clone, Default)]
@@ -20,14 +20,6 @@ pub(crate) struct Sample {
 #[inline(always)]
 pub(crate) fn sample_key(hash: u64, random_state: u64) -> u64 {
     mix(hash ^ mix(random_state.wrapping_add(1)))
-}
-
-/// `done` says what was done with a sample.
-pub(crate) fn sampled_note(done: &str) -> Note {
-    Note::new(
-        NoteCode::Sampled,
-        format!("{done}, which bounds the work; another random_state draws another sample."),
-    )
 }
 
 #[inline(always)]

@@ -3,7 +3,7 @@
 mod slices;
 mod worker;
 
-pub(crate) use slices::{by_size, is_large};
+pub(crate) use slices::with_cloud;
 pub use worker::{map_chunk, merge_parts};
 
 pub use crate::data::chunks::{Chunk, Chunked, Job, Merging, Scheduler};

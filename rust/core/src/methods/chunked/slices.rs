@@ -7,29 +7,29 @@ use super::{Chunk, Chunked, Job, Scheduler, map_chunk, merge_parts};
 use crate::base::parallel::blocks;
 use crate::data::table::with_view;
 use crate::data::validate::check_shape;
-use crate::{Context, Dimension, DistanceOptions, Metric, Result, Table};
+use crate::measure::{Cloud, Reach};
+use crate::{Context, Dimension, DistanceOptions, Result, Table};
 
 const SLICE_ROWS: usize = 1 << 20;
 
-/// Whether a table has too many rows for an estimator to look at the neighbours of each.
-pub(crate) fn is_large(table: Table, options: &DistanceOptions) -> bool {
-    table.shape().0 > table.most_fetched() && options.metric != Metric::Precomputed
-}
-
-/// Runs an estimator on a table that is all here if it is not large, and that is chunked if it is and
-/// `in_chunks` asks for that.
-pub(crate) fn by_size(
+/// Runs an estimator on the prepared rows of a table of any size, in memory or in chunks.
+pub(crate) fn with_cloud(
     table: Table,
     options: &DistanceOptions,
-    in_chunks: bool,
+    reach: Reach,
     context: &Context,
-    estimate: &dyn Fn(Table) -> Result<Dimension>,
+    estimate: &dyn Fn(Cloud) -> Result<Dimension>,
 ) -> Result<Dimension> {
-    if !is_large(table, options) {
-        return estimate(table.whole(options.nan_policy, "metric=\"precomputed\"", context)?.0);
+    if !options.is_large(table) {
+        let table = table.whole(options.nan_policy, "metric=\"precomputed\"", context)?.0;
+        return estimate(Cloud::new(table, options, context)?);
     }
-    if table.chunks.is_some() || !in_chunks {
-        return estimate(table.allowing_chunks());
+    // A Theiler window ties rows to their order, which a search of chunks does not know.
+    let reach = if options.theiler > 0 { Reach::Sample } else { reach };
+    let of_large =
+        |table: Table| estimate(Cloud::of_large(table.allowing_chunks(), options, reach, context)?);
+    if table.chunks.is_some() || reach == Reach::Sample {
+        return of_large(table);
     }
     let (n_rows, width) = table.shape();
     check_shape((n_rows, width))?;
@@ -42,7 +42,7 @@ pub(crate) fn by_size(
     let surveys = slices.iter().map(|slice| Ok((String::new(), slice.survey(context)?)));
     let surveys = surveys.collect::<Result<_>>()?;
     let chunked = Chunked::new(InTurn(slices), surveys, None)?.of_table(table);
-    estimate(chunked.table().with_names(table.names.unwrap_or_default()).allowing_chunks())
+    of_large(chunked.table().with_names(table.names.unwrap_or_default()))
 }
 
 /// It serves the passes of the search for neighbours, which neither shuffle nor keep a state.

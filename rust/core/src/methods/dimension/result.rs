@@ -78,7 +78,7 @@ impl Dimension {
         result
     }
 
-    /// The result of reading a curve whose points are shown as `values` at `scales`.
+    /// The result of an assessment. Its curve, if there is one, has `values` at `scales`.
     pub(crate) fn from_reading(
         method: &'static str,
         n_samples: usize,
@@ -87,11 +87,16 @@ impl Dimension {
         scales: Vec<f64>,
         values: Vec<f64>,
     ) -> Self {
-        let Reading { dimension, interval, used, notes: found, doubts } = reading;
+        let Reading { dimension, standard_error, interval, used, notes: found, doubts } = reading;
         let reliable = doubts.is_empty();
         notes.extend(found.into_iter().chain(doubts));
-        let curve = Some(Curve { scales, values, used });
-        Self { reliable, curve, ..Self::new(method, n_samples, notes, dimension, interval) }
+        let curve = (!scales.is_empty()).then_some(Curve { scales, values, used });
+        Self {
+            standard_error,
+            reliable,
+            curve,
+            ..Self::new(method, n_samples, notes, dimension, interval)
+        }
     }
 
     /// Marks the estimate unreliable, for the `reason` given.

@@ -9,8 +9,9 @@ use crate::base::buffer;
 use crate::base::note::counted;
 use crate::base::random::seeded;
 use crate::data::points::Points;
-use crate::kernels::rows::{Copies, Sample, duplicates_note, row_hashes, sort_key};
+use crate::kernels::rows::{Copies, Sample, row_hashes, sort_key};
 use crate::kernels::subsets::Codes;
+use crate::prepare::Repeats;
 use crate::{Context, Note, NoteCode, Result};
 
 pub(super) const MOST_ROWS: usize = 50_000;
@@ -36,7 +37,7 @@ pub(super) fn sample(
         return Ok(rows);
     }
     if !repeats_are_natural(&points.select_rows(rows.clone()), covered, context)? {
-        notes.push(duplicates_note(covered - rows.len()));
+        notes.extend(Repeats::exact(covered - rows.len()).notes());
         return Ok(rows);
     }
     let share = (MOST_ROWS as f64 / covered as f64).min(1.0);

@@ -41,7 +41,9 @@ impl<'a> Input<'a> {
             matrix_space(table, metric, context)?
         } else {
             let wanted = Preparation { metric: metric.of_coordinates(), standardize, nan_policy };
-            (prepare(table, &wanted, notes, context)?.space, 0.0)
+            let (prepared, findings) = prepare(table, &wanted, context)?;
+            notes.extend(findings.into_notes());
+            (prepared.space, 0.0)
         };
         let points = space.points();
         let hashes = row_hashes(points, context)?;

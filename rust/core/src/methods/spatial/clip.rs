@@ -6,8 +6,9 @@ use super::Window;
 use crate::base::buffer;
 use crate::data::chunks::{Wire, garbled};
 use crate::data::points::Points;
-use crate::kernels::grid::{Frame, keep_rows, rows_where};
+use crate::kernels::grid::Frame;
 use crate::kernels::region::Region;
+use crate::prepare::{keep_rows, rows_where};
 use crate::{Context, Note, Result};
 
 type Turn = fn([f64; 3]) -> [f64; 3];

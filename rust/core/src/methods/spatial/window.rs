@@ -5,8 +5,9 @@ use ndarray::ArrayViewD;
 use crate::base::buffer;
 use crate::base::error::ensure_option;
 use crate::data::bounds::Bounds;
-use crate::kernels::grid::{Axis, checked_bounds};
+use crate::kernels::grid::Axis;
 use crate::kernels::region::{Mask, Polygon, Region};
+use crate::prepare::checked_bounds;
 use crate::{Context, Result};
 
 const MAX_VERTICES: usize = 1 << 22;

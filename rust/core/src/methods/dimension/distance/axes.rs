@@ -3,17 +3,16 @@
 //! In a narrow table, finding every repeat costs several times what the axes do. So a long table keeps its repeats,
 //! unless samples show that it has some and that they matter.
 
-use super::cloud::Cloud;
-use super::options::DistanceOptions;
 use super::spectrum::{self, MAX_AXES, Terms};
+use crate::assess::neighbors::too_few_neighbors;
 use crate::base::buffer;
-use crate::base::note::counted;
 use crate::base::random::mix;
 use crate::base::simd::vectorized;
 use crate::kernels::geometry::{Space, dot};
-use crate::kernels::rows::{Copies, Sample, duplicates_note, row_hashes, sampled_note};
-use crate::prepare::prepare_on;
-use crate::{Context, Note, NoteCode, Result, Table};
+use crate::kernels::rows::{Copies, Sample, row_hashes};
+use crate::measure::Cloud;
+use crate::prepare::{Findings, Outliers, Repeats, Sampled, prepare_on};
+use crate::{Context, DistanceOptions, Note, NoteCode, Result, Table};
 
 /// Products that the covariance may cost.
 const COVARIANCE_BUDGET: usize = 20_000_000_000;
@@ -27,12 +26,32 @@ const SHORT_TABLE: usize = 4 * SAMPLED;
 const WIDE_TABLE: usize = 24;
 
 pub(super) struct Axes {
-    /// Each axis's variance as a share of the first's. Empty if there are too few rows, as the last note says.
-    pub spectrum: Vec<f64>,
+    /// Each axis's variance as a share of the first's, or the reason why there are none.
+    pub spectrum: std::result::Result<Vec<f64>, Note>,
     /// The rows that the spectrum rests on, and those that were at hand.
     pub n_used: usize,
     pub n_samples: usize,
-    pub notes: Vec<Note>,
+    pub findings: Findings,
+}
+
+impl Axes {
+    /// Of the `n_used` rows that are not far out, among `n_samples`.
+    fn new(
+        (spectrum, n_used): (Vec<f64>, usize),
+        n_samples: usize,
+        mut findings: Findings,
+    ) -> Self {
+        if n_used < n_samples {
+            findings.outliers = Some(Outliers::LeftOut(n_samples - n_used));
+        }
+        Self { spectrum: Ok(spectrum), n_used, n_samples, findings }
+    }
+
+    /// For a cloud whose rows have fewer than `k` neighbours.
+    pub fn too_few(cloud: Cloud, k: usize) -> Self {
+        let (spectrum, n_samples) = (Err(too_few_neighbors(&cloud, k)), cloud.n_rows());
+        Self { spectrum, n_used: 0, n_samples, findings: cloud.findings }
+    }
 }
 
 /// `alike` tells whether two spectra give one answer.
@@ -42,31 +61,35 @@ pub(super) fn of_table(
     alike: &dyn Fn(&[f64], &[f64]) -> bool,
     context: &Context,
 ) -> Result<Axes> {
-    let (mut notes, n_rows) = (Vec::new(), table.shape().0);
-    let size = SAMPLED.max(n_rows / 256);
-    let (mut prepared, fit) = prepare_on(table, &options.preparation(), size, &mut notes, context)?;
+    let size = SAMPLED.max(table.shape().0 / 256);
+    let (mut prepared, mut findings, fit) =
+        prepare_on(table, &options.preparation(), size, context)?;
     let (all, is_standardized) = (prepared.space.clone(), fit.is_standardized);
     let sample = fit.sample.map_or_else(|| Sample::draw(all.points(), size, 0, context), Ok)?;
     let is_long = (SHORT_TABLE + 1..=most_rows(&all)).contains(&all.n_rows());
     if sample.rows_covered() == all.n_rows() {
         let mut rows = sample.rows()?;
         rows.sort_unstable();
-        prepared.space = without_repeats(&all, rows, &mut notes);
+        prepared.space = without_repeats(&all, rows, &mut findings);
     } else if is_long {
         let distinct = all.select_rows(sample.rows()?);
         let terms = Terms { reach: reach(&squared_lengths(&distinct, context)?)?, is_standardized };
         let has_repeats =
             sample.rows_covered() > distinct.n_rows() || has_common_row(&all, context)?;
-        return of_long(&all, has_repeats.then_some(&distinct), terms, alike, notes, context);
+        return of_long(&all, has_repeats.then_some(&distinct), terms, alike, findings, context);
     }
-    of_distinct(Cloud::of((prepared, None), options, notes, context)?, is_standardized, context)
+    of_distinct(Cloud::of(prepared, findings, options, context)?, is_standardized, context)
 }
 
-fn without_repeats<'a>(all: &Space<'a>, distinct: Vec<usize>, notes: &mut Vec<Note>) -> Space<'a> {
+fn without_repeats<'a>(
+    all: &Space<'a>,
+    distinct: Vec<usize>,
+    findings: &mut Findings,
+) -> Space<'a> {
     if distinct.len() == all.n_rows() {
         return all.clone();
     }
-    notes.push(duplicates_note(all.n_rows() - distinct.len()));
+    findings.repeats = Repeats::exact(all.n_rows() - distinct.len());
     all.select_rows(distinct)
 }
 
@@ -81,15 +104,11 @@ fn of_long(
     sample: Option<&Space>,
     terms: Terms,
     alike: &dyn Fn(&[f64], &[f64]) -> bool,
-    mut notes: Vec<Note>,
+    mut findings: Findings,
     context: &Context,
 ) -> Result<Axes> {
-    let report = |(spectrum, n_used), n_samples: usize, mut notes: Vec<Note>| {
-        note_far_rows(n_samples - n_used, &mut notes);
-        Ok(Axes { spectrum, n_used, n_samples, notes })
-    };
     let Some(sample) = sample else {
-        return report(spectrum::of_many(all, terms, context)?, all.n_rows(), notes);
+        return Ok(Axes::new(spectrum::of_many(all, terms, context)?, all.n_rows(), findings));
     };
     if all.n_columns() < WIDE_TABLE {
         let found = spectrum::of_many(all, terms, context)?;
@@ -98,13 +117,13 @@ fn of_long(
                 "Kept the repeated rows, since a random sample of {} distinct ones has as many axes.",
                 sample.n_rows()
             );
-            notes.push(Note::new(NoteCode::Duplicates, message));
-            return report(found, all.n_rows(), notes);
+            findings.notes.push(Note::new(NoteCode::Duplicates, message));
+            return Ok(Axes::new(found, all.n_rows(), findings));
         }
     }
     let copies = Copies::find(all.points(), &row_hashes(all.points(), context)?, context)?;
-    let distinct = without_repeats(all, copies.distinct()?, &mut notes);
-    report(spectrum::of_many(&distinct, terms, context)?, distinct.n_rows(), notes)
+    let distinct = without_repeats(all, copies.distinct()?, &mut findings);
+    Ok(Axes::new(spectrum::of_many(&distinct, terms, context)?, distinct.n_rows(), findings))
 }
 
 /// Whether one row fills a part of the table, which a sample of the distinct rows would not show.
@@ -119,26 +138,20 @@ fn has_common_row(space: &Space, context: &Context) -> Result<bool> {
 fn of_distinct(mut cloud: Cloud, is_standardized: bool, context: &Context) -> Result<Axes> {
     let (n_samples, size) = (cloud.n_rows(), most_rows(&cloud.space));
     if n_samples < 3 {
-        cloud.notes.push(cloud.too_few_for(2));
-        return Ok(Axes { spectrum: Vec::new(), n_used: 0, n_samples, notes: cloud.notes });
+        return Ok(Axes::too_few(cloud, 2));
     }
-    if size < n_samples {
-        cloud
-            .notes
-            .push(sampled_note(&format!("Took the axes from a random sample of {size} rows")));
-    }
+    cloud.findings.sample = (size < n_samples).then_some(Sampled { size, n_rows: n_samples });
     let space = cloud.thinned(size, context)?;
     let lengths = squared_lengths(&space, context)?;
     let terms = Terms { reach: reach(&lengths)?, is_standardized };
     let near = || (0..lengths.len()).filter(|&row| lengths[row] <= terms.reach);
-    let (spectrum, n_used) = match near().count() {
+    let found = match near().count() {
         few if few <= space.n_columns() => {
             (spectrum::of_few(&space.select_rows(buffer::collect(near())?), terms, context)?, few)
         }
         _ => spectrum::of_many(&space, terms, context)?,
     };
-    note_far_rows(space.n_rows() - n_used, &mut cloud.notes);
-    Ok(Axes { spectrum, n_used, n_samples, notes: cloud.notes })
+    Ok(Axes { n_samples, ..Axes::new(found, space.n_rows(), cloud.findings) })
 }
 
 /// Coordinates are centred on the median, or under the cosine metric all of one length.
@@ -157,15 +170,4 @@ fn reach(squared_lengths: &[f64]) -> Result<f64> {
     let mut keys = buffer::collect(squared_lengths.iter().map(|square| square.to_bits()))?;
     let bulk = *keys.select_nth_unstable(squared_lengths.len() * 19 / 20).1;
     Ok(FAR_OUT * FAR_OUT * f64::from_bits(bulk))
-}
-
-fn note_far_rows(count: usize, notes: &mut Vec<Note>) {
-    if count > 0 {
-        let message = format!(
-            "Left out {} far from the rest, since each could claim an axis; check that they are real.",
-            counted(count, "row")
-        );
-        notes.retain(|note| note.code != NoteCode::Outliers);
-        notes.push(Note::new(NoteCode::Outliers, message));
-    }
 }

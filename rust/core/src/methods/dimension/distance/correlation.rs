@@ -1,25 +1,24 @@
 //! Grassberger and Procaccia (1983), "Measuring the strangeness of strange attractors".
 
-use super::cloud::Cloud;
-use super::ladder::Ladder;
-use super::opinion::{CHECKED_ROWS, MOST_DISAGREEMENT, compare, second_opinion, shortfall};
-use super::options::DistanceOptions;
-use super::verdict::{CHECKED_NEIGHBORS, lattice_note, time_order};
-use crate::assess::scaling::{Reading, ScalingCurve, Tuning, read_curve, read_given_scales};
+use crate::assess::neighbors::{lattice_note, time_order, too_few_neighbors};
+use crate::assess::scaling::{
+    Reading, ScalingCurve, Tuning, read_curve, read_given_scales, shortfall,
+};
 use crate::base::error::ensure_option;
 use crate::base::note::counted;
-use crate::kernels::geometry::Space;
-use crate::kernels::neighbors::{count_pairs, measure_ahead};
-use crate::methods::chunked::by_size;
+use crate::kernels::neighbors::{count_pairs, measure_ahead, most_neighbors};
+use crate::measure::{Cloud, CorrelationSum, CrossCheck, Neighborhoods, Reach};
+use crate::methods::chunked::with_cloud;
 use crate::methods::neighbors::check_radii;
-use crate::prepare::{Standardize, prepare, validate_for};
-use crate::{Context, Curve, Dimension, Note, NoteCode, Result, Table};
+use crate::{Context, Dimension, DistanceOptions, Note, NoteCode, Result, Table};
 
 const METHOD: &str = "correlation";
 /// Up to this size no sample decides the radii, so neither units nor row order can move them.
 const ALL_QUERIED: usize = 8192;
 /// Rounding thickens a curve or a sheet, which shows up to this many steps.
 const BLURRED_STEPS: f64 = 3.0;
+/// This many rows give the cross-check to about 2%.
+const CHECKED_ROWS: usize = 1024;
 const TUNING: Tuning = Tuning { flatness: 0.35, ..Tuning::PAIRS };
 
 /// Options of [`correlation_dimension`].
@@ -50,8 +49,8 @@ pub fn correlation_dimension<'a>(
 ) -> Result<Dimension> {
     match &options.radii {
         Some(radii) => at_given_radii(x.into(), radii, &options.distance, context),
-        None => by_size(x.into(), &options.distance, false, context, &|table| {
-            at_chosen_radii(table, &options.distance, context)
+        None => with_cloud(x.into(), &options.distance, Reach::Sample, context, &|cloud| {
+            at_chosen_radii(cloud, context)
         }),
     }
 }
@@ -69,15 +68,7 @@ fn at_given_radii(
         "radii",
         "must hold at least two different values to give a slope"
     );
-    let table = table.whole(options.nan_policy, "radii", context)?.0;
-    let (metric, mut notes) = (options.metric, Vec::new());
-    let space = match options.standardize {
-        Standardize::Always => prepare(table, &options.preparation(), &mut notes, context)?.space,
-        _ => Space::exact(
-            &validate_for(table, metric, options.nan_policy, &mut notes, context)?,
-            metric,
-        ),
-    };
+    let (space, mut notes) = options.as_given(table, "radii", context)?;
     let in_space: Vec<f64> = radii.iter().map(|radius| radius / space.unit()).collect();
     let pairs = count_pairs(&space, &in_space, options.theiler, context)?;
     let values: Vec<f64> =
@@ -88,93 +79,89 @@ fn at_given_radii(
         line.push(-radii[i].ln(), -values[i].ln(), pairs.within[i] as f64);
     }
     let (n_rows, empty) = (space.n_rows(), radii.len() - line.x.len());
-    let curve = Curve { scales: radii, values, used };
-    if line.x.len() < 2 {
+    let reading = if line.x.len() < 2 {
         let message = format!(
             "Fewer than two radii hold a pair of the {}; pass larger radii, or leave them to be chosen.",
             counted(n_rows, "row")
         );
-        let unknown =
-            Dimension::unknown(METHOD, n_rows, notes, Note::new(NoteCode::TooFewPoints, message));
-        return Ok(Dimension { curve: Some(curve), ..unknown });
-    }
-    if empty > 0 {
-        let message = format!(
-            "Left the smallest {empty} of the radii out of the fit, since no pair is that close."
-        );
-        notes.push(Note::new(NoteCode::EmptyScales, message));
-    }
-    Ok(from_reading(read_given_scales(&line, n_rows), n_rows, notes, curve))
+        Reading::unknown(0, Note::new(NoteCode::TooFewPoints, message))
+    } else {
+        if empty > 0 {
+            let message = format!(
+                "Left the smallest {empty} of the radii out of the fit, since no pair is that close."
+            );
+            notes.push(Note::new(NoteCode::EmptyScales, message));
+        }
+        read_given_scales(&line, n_rows)
+    };
+    Ok(Dimension::from_reading(METHOD, n_rows, notes, Reading { used, ..reading }, radii, values))
 }
 
-fn at_chosen_radii(
-    table: Table,
-    options: &DistanceOptions,
-    context: &Context,
-) -> Result<Dimension> {
-    let mut cloud = Cloud::bounded(table, options, false, context)?;
-    if cloud.most_neighbors() < CHECKED_NEIGHBORS {
-        let reason = cloud.too_few_for(CHECKED_NEIGHBORS);
-        return Ok(Dimension::unknown(METHOD, cloud.n_rows(), cloud.notes, reason));
+fn at_chosen_radii(mut cloud: Cloud, context: &Context) -> Result<Dimension> {
+    let k = CrossCheck::NEIGHBORS;
+    if cloud.most_neighbors() < k {
+        let (n_rows, reason) = (cloud.n_rows(), too_few_neighbors(&cloud, k));
+        return Ok(Dimension::unknown(METHOD, n_rows, cloud.findings.into_notes(), reason));
     }
     let n_queries = if cloud.n_rows() <= ALL_QUERIED { ALL_QUERIED } else { CHECKED_ROWS };
     measure_ahead(&cloud.space, context)?;
-    let found = cloud.search_apart(CHECKED_NEIGHBORS, n_queries, context)?;
+    let found = cloud.search_apart(k, n_queries, context)?;
     let lattice = found.lattice_spacing();
     let steps = if cloud.blurred > 0.0 { BLURRED_STEPS } else { 1.5 };
     let finest = (steps * cloud.resolution()).max(1.5 * lattice.unwrap_or(0.0));
-    let ladder = Ladder::climb(&cloud, found.median_distance(CHECKED_NEIGHBORS), finest, context)?;
-    cloud.note_sampling(ladder.n_queries);
-    let (unit, line) = (cloud.space.unit(), &ladder.line);
+    let CorrelationSum { line, n_queries } =
+        CorrelationSum::count(&cloud, found.median_distance(k), finest, context)?;
+    cloud.record_queries(n_queries);
+    let n_rows = cloud.n_rows();
     let read = |tuning: Tuning| {
-        let reading = read_curve(line, cloud.n_rows(), tuning);
-        let curve = Curve {
-            scales: line.x.iter().rev().map(|x| (-x).exp() * unit).collect(),
-            values: line.y.iter().rev().map(|y| (-y).exp()).collect(),
-            used: reading.used.iter().rev().copied().collect(),
-        };
-        second_opinion(&cloud, &found, &curve, context).map(|opinion| (reading, curve, opinion))
+        let reading = read_curve(&line, n_rows, tuning);
+        let share = reading.end().map(|end| (-line.y[end]).exp());
+        let check = share.map(|share| cross_check(&cloud, &found, share, context)).transpose();
+        check.map(|check| (reading, check))
     };
-    let (mut reading, mut curve, mut second_opinion) = read(TUNING)?;
-    let is_above_noise = reading.used.last() == Some(&false);
-    if let Some(other) = second_opinion.as_ref().filter(|_| is_above_noise && lattice.is_none()) {
+    let (mut reading, mut check) = read(TUNING)?;
+    if let Some(other) = check.filter(|_| reading.is_above_noise() && lattice.is_none()) {
         // Uneven density flattens the coarse end much as noise steepens the fine one, but it leaves
         // the neighbours at that scale with the dimension of the fine end.
         let fine = read(Tuning { flatness: 0.0, ..TUNING })?;
-        let off = |reading: &Reading| (other.overall / reading.dimension).ln().abs();
-        if off(&fine.0) < off(&reading) && off(&reading) > MOST_DISAGREEMENT {
-            (reading, curve, second_opinion) = fine;
+        let is_nearer = other.distance(fine.0.dimension) < other.distance(reading.dimension);
+        if is_nearer && !other.confirms(reading.dimension) {
+            (reading, check) = fine;
         }
     }
-    if let Some(first) = curve.used.iter().position(|&used| used).filter(|_| lattice.is_some()) {
+    if let Some(end) = reading.end().filter(|_| lattice.is_some()) {
         // Neighbours on a lattice come in whole steps, and a count that lags by one is too steep.
-        reading.interval.0 /= 1.0 + 0.5 / (curve.values[first] * cloud.n_rows() as f64).max(1.0);
+        reading.interval.0 /= 1.0 + 0.5 / ((-line.y[end]).exp() * n_rows as f64).max(1.0);
     }
-    reading.doubts.extend(shortfall(line, &reading, cloud.n_rows()));
-    let order = time_order(&cloud, &found);
-    let mut result = from_reading(reading, cloud.n_rows(), cloud.notes, curve);
-    if let Some(other) = second_opinion {
-        compare(&mut result, other);
+    reading.doubts.extend(shortfall(&line, &reading, n_rows));
+    if let Some(check) = check.filter(|check| check.dimension.is_finite()) {
+        check.widen(&mut reading);
+        reading.doubts.extend(check.disagreement(reading.dimension));
     }
-    if lattice.is_some() && !result.reliable {
-        result.notes.push(lattice_note());
+    if lattice.is_some() && !reading.doubts.is_empty() {
+        reading.doubts.push(lattice_note());
     }
-    order.into_iter().for_each(|doubt| result.doubt(doubt));
-    Ok(result)
+    reading.doubts.extend(time_order(&cloud, &found));
+    // The curve is read from coarse to fine, and shown by increasing radius.
+    reading.used.reverse();
+    let scales = line.x.iter().rev().map(|x| (-x).exp() * cloud.space.unit()).collect();
+    let values = line.y.iter().rev().map(|y| (-y).exp()).collect();
+    let notes = cloud.findings.into_notes();
+    Ok(Dimension::from_reading(METHOD, n_rows, notes, reading, scales, values))
 }
 
-fn from_reading(
-    reading: Reading,
-    n_samples: usize,
-    mut notes: Vec<Note>,
-    curve: Curve,
-) -> Dimension {
-    let Reading { dimension, interval, notes: remarks, doubts, .. } = reading;
-    let reliable = doubts.is_empty();
-    notes.extend(remarks.into_iter().chain(doubts));
-    Dimension {
-        reliable,
-        curve: Some(curve),
-        ..Dimension::new(METHOD, n_samples, notes, dimension, interval)
+/// What neighbours say at the radius within which this `share` of the pairs lie.
+fn cross_check(
+    cloud: &Cloud,
+    found: &Neighborhoods,
+    share: f64,
+    context: &Context,
+) -> Result<CrossCheck> {
+    let (n_rows, k) = (CrossCheck::rows_at(share), CrossCheck::NEIGHBORS);
+    if n_rows >= cloud.n_rows() || most_neighbors(n_rows, cloud.theiler) < k {
+        return Ok(CrossCheck::of(found));
     }
+    let thinned = cloud.thinned(n_rows, context)?;
+    let queries = cloud.sample_of(&thinned, CHECKED_ROWS, context)?;
+    Ok(CrossCheck::of(&Neighborhoods::find(&thinned, queries, k, cloud.theiler, context)?))
 }

@@ -1,19 +1,16 @@
 //! Levina and Bickel (2004), "Maximum likelihood estimation of intrinsic dimension".
 
-use super::cloud::{Cloud, affordable_queries};
-use super::neighborhoods::Neighborhoods;
-use super::options::DistanceOptions;
-use super::verdict::{CHECKED_NEIGHBORS, Estimate, judge};
+use super::estimator::{NeighborEstimator, from_neighbors};
+use crate::assess::neighbors::Estimate;
 use crate::base::buffer;
 use crate::base::choice::choice;
 use crate::base::error::ensure_option;
 use crate::base::note::counted;
 use crate::base::parallel::rows_per_block;
 use crate::kernels::neighbors::log_spread;
-use crate::methods::chunked::by_size;
-use crate::{Context, Curve, Dimension, Result, Table};
+use crate::measure::Neighborhoods;
+use crate::{Context, Dimension, DistanceOptions, Result, Table};
 
-const METHOD: &str = "levina_bickel";
 const DEFAULT_NEIGHBORS: (usize, usize) = (10, 20);
 
 choice! {
@@ -63,10 +60,16 @@ pub fn levina_bickel_dimension<'a>(
     options: &LevinaBickelOptions,
     context: &Context,
 ) -> Result<Dimension> {
-    let distance = &options.distance;
-    by_size(x.into(), distance, distance.searches_all(), context, &|table| {
-        estimate(table, options, context)
-    })
+    let table = x.into();
+    let (first, last) = options.n_neighbors;
+    ensure_option!(
+        first <= last,
+        "n_neighbors",
+        "must go from low to high, not from {first} to {last}"
+    );
+    check_neighbors(last, DEFAULT_NEIGHBORS.1, table)?;
+    check_neighbors(first, first, table)?;
+    from_neighbors(table, &options.distance, options, context)
 }
 
 /// Refuses a number of neighbours that the formula cannot use, or that the table does not have.
@@ -83,31 +86,28 @@ pub(super) fn check_neighbors(k: usize, default: usize, table: Table) -> Result<
     Ok(())
 }
 
-fn estimate(table: Table, options: &LevinaBickelOptions, context: &Context) -> Result<Dimension> {
-    let (first, last) = options.n_neighbors;
-    ensure_option!(
-        first <= last,
-        "n_neighbors",
-        "must go from low to high, not from {first} to {last}"
-    );
-    check_neighbors(last, DEFAULT_NEIGHBORS.1, table)?;
-    check_neighbors(first, first, table)?;
-    let mut cloud =
-        Cloud::bounded(table, &options.distance, options.distance.searches_all(), context)?;
-    if cloud.most_neighbors() < last {
-        let reason = cloud.too_few_for(last);
-        return Ok(Dimension::unknown(METHOD, cloud.n_rows(), cloud.notes, reason));
+impl NeighborEstimator for LevinaBickelOptions {
+    fn method(&self) -> &'static str {
+        "levina_bickel"
     }
-    let k = last.max(CHECKED_NEIGHBORS).min(cloud.most_neighbors());
-    let found = cloud.search_apart(k, affordable_queries(&cloud.space), context)?;
-    let values = averages(&found, first, last, options.averaging, context)?;
-    let dimension = values.iter().sum::<f64>() / values.len() as f64;
-    let scales = (first..=last).map(|k| found.mean_distance(k) * cloud.space.unit()).collect();
-    let curve = Some(Curve { scales, used: vec![true; values.len()], values });
-    // Neighbourhoods overlap, so their estimates are far from independent.
-    let error =
-        (2.0 / (found.queries.len() * (first - 2)) as f64 + 0.3 / cloud.n_rows() as f64).sqrt();
-    Ok(judge(Estimate { method: METHOD, dimension, error, rank: last, curve }, cloud, &found))
+
+    fn rank(&self) -> usize {
+        self.n_neighbors.1
+    }
+
+    fn estimate(
+        &self,
+        found: &Neighborhoods,
+        n_rows: usize,
+        context: &Context,
+    ) -> Result<Estimate> {
+        let (first, last) = self.n_neighbors;
+        let values = averages(found, first, last, self.averaging, context)?;
+        let dimension = values.iter().sum::<f64>() / values.len() as f64;
+        // Neighbourhoods overlap, so their estimates are far from independent.
+        let variance = 2.0 / (found.queries.len() * (first - 2)) as f64 + 0.3 / n_rows as f64;
+        Ok(Estimate { dimension, error: variance.sqrt(), by_rank: (first..).zip(values).collect() })
+    }
 }
 
 /// The estimate at one row from the `log_spread` of its `k` distances, unless those are all equal.

@@ -2,18 +2,16 @@
 
 use ndarray::ArrayView1;
 
-use super::cloud::Cloud;
 use super::levina_bickel::{check_neighbors, row_estimate};
-use super::neighborhoods::Neighborhoods;
-use super::options::DistanceOptions;
 use super::pca::DEFAULT_THRESHOLD;
 use super::spectrum::{self, check_coordinates, check_patch, count_axes};
-use super::verdict::{lattice_note, time_order};
+use crate::assess::neighbors::{lattice_note, time_order, too_few_neighbors};
 use crate::base::buffer;
 use crate::base::choice::choice;
 use crate::base::parallel::blocks;
 use crate::kernels::neighbors::log_spread;
-use crate::{Context, Note, NoteCode, Result, Table};
+use crate::measure::{Cloud, Neighborhoods};
+use crate::{Context, DistanceOptions, Note, NoteCode, Result, Table};
 
 const DEFAULT_NEIGHBORS: usize = 20;
 const PATCHES_AT_ONCE: usize = 1024;
@@ -88,8 +86,8 @@ fn estimate(table: Table, options: &LocalOptions, context: &Context) -> Result<L
     }
     let mut dimensions = buffer::filled(f64::NAN, table.shape().0)?;
     if cloud.most_neighbors() < k {
-        cloud.notes.push(cloud.too_few_for(k));
-        return Ok(LocalDimension { dimensions, notes: cloud.notes });
+        let reason = too_few_neighbors(&cloud, k);
+        return Ok(LocalDimension { dimensions, notes: cloud.findings.with([reason]) });
     }
     let found = cloud.search(k, usize::MAX, context)?;
     let estimates = match options.method {
@@ -110,14 +108,14 @@ fn estimate(table: Table, options: &LocalOptions, context: &Context) -> Result<L
     for &(copy, first) in &cloud.merged {
         dimensions[copy] = dimensions[first];
     }
-    if cloud.theiler > 0 && cloud.n_rows() >= 20 * k && found.come_in_runs() {
+    let has_runs = cloud.theiler > 0 && cloud.n_rows() >= 20 * k && found.come_in_runs();
+    let runs = has_runs.then(|| {
         let message = "Neighbours come in runs of consecutive rows, as in a finely sampled trajectory, \
                        which inflates the estimates; pass every few rows only.";
-        cloud.notes.push(Note::new(NoteCode::Oversampled, message));
-    }
-    let doubts = [tied.then(lattice_note), time_order(&cloud, &found)];
-    cloud.notes.extend(doubts.into_iter().flatten());
-    Ok(LocalDimension { dimensions, notes: cloud.notes })
+        Note::new(NoteCode::Oversampled, message)
+    });
+    let doubts = [runs, tied.then(lattice_note), time_order(&cloud, &found)];
+    Ok(LocalDimension { dimensions, notes: cloud.findings.with(doubts.into_iter().flatten()) })
 }
 
 fn axes_of_each(cloud: &Cloud, found: &Neighborhoods, context: &Context) -> Result<Vec<f64>> {

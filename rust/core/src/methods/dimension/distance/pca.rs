@@ -4,14 +4,12 @@
 use ndarray::ArrayView1;
 
 use super::axes::{self, Axes};
-use super::cloud::Cloud;
 use super::levina_bickel::check_neighbors;
-use super::neighborhoods::Neighborhoods;
-use super::options::DistanceOptions;
 use super::spectrum::{self, check_coordinates, check_patch, count_axes};
 use crate::assess::scaling::too_few_points;
 use crate::base::error::ensure_option;
-use crate::{Context, Curve, Dimension, Note, NoteCode, Result, Table};
+use crate::measure::{Cloud, Neighborhoods};
+use crate::{Context, Curve, Dimension, DistanceOptions, Note, NoteCode, Result, Table};
 
 pub(super) const DEFAULT_THRESHOLD: f64 = 0.05;
 const PATCHES: usize = 256;
@@ -73,10 +71,12 @@ fn estimate(table: Table, options: &PcaOptions, context: &Context) -> Result<Dim
             axes::of_table(table, &options.distance, &|a, b| counts(a) == counts(b), context)?,
         ),
     };
-    let Axes { spectrum: values, n_used: rows, n_samples, mut notes } = found;
-    if let Some(reason) = notes.pop_if(|_| values.is_empty()) {
-        return Ok(Dimension::unknown(method, n_samples, notes, reason));
-    }
+    let Axes { spectrum, n_used: rows, n_samples, findings } = found;
+    let notes = findings.into_notes();
+    let values = match spectrum {
+        Ok(values) => values,
+        Err(reason) => return Ok(Dimension::unknown(method, n_samples, notes, reason)),
+    };
     let [axes, fewest, most] = counts(&values);
     let scales = (1..=values.len()).map(|axis| axis as f64).collect();
     let curve =
@@ -112,20 +112,18 @@ fn of_median_patch(
     context: &Context,
 ) -> Result<Axes> {
     check_neighbors(k, 0, table)?;
-    let mut cloud = Cloud::new(table, options, context)?;
-    let mut spectrum = Vec::new();
+    let cloud = Cloud::new(table, options, context)?;
     if cloud.most_neighbors() < k {
-        cloud.notes.push(cloud.too_few_for(k));
-    } else {
-        check_patch(&cloud.space, k)?;
-        let centers = cloud.sample(PATCHES, context)?;
-        let found = Neighborhoods::find(&cloud.space, centers, k, cloud.theiler, context)?;
-        let spectra =
-            spectrum::of_neighborhoods(&cloud.space, &found, 0..found.queries.len(), context)?;
-        let median = |shares: ArrayView1<f64>| {
-            *shares.to_vec().select_nth_unstable_by(shares.len() / 2, f64::total_cmp).1
-        };
-        spectrum.extend(spectra.columns().into_iter().map(median));
+        return Ok(Axes::too_few(cloud, k));
     }
-    Ok(Axes { spectrum, n_used: k + 1, n_samples: cloud.n_rows(), notes: cloud.notes })
+    check_patch(&cloud.space, k)?;
+    let centers = cloud.sample(PATCHES, context)?;
+    let found = Neighborhoods::find(&cloud.space, centers, k, cloud.theiler, context)?;
+    let spectra =
+        spectrum::of_neighborhoods(&cloud.space, &found, 0..found.queries.len(), context)?;
+    let median = |shares: ArrayView1<f64>| {
+        *shares.to_vec().select_nth_unstable_by(shares.len() / 2, f64::total_cmp).1
+    };
+    let spectrum = Ok(spectra.columns().into_iter().map(median).collect());
+    Ok(Axes { spectrum, n_used: k + 1, n_samples: cloud.n_rows(), findings: cloud.findings })
 }

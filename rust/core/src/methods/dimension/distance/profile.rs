@@ -1,12 +1,10 @@
 //! The dimension against distance, after Denti, Doimo, Laio and Mira (2022), "The generalized ratios
 //! intrinsic dimension estimator".
 
-use super::cloud::Cloud;
-use super::neighborhoods::Neighborhoods;
-use super::options::DistanceOptions;
-use super::verdict::{lattice_note, time_order};
+use crate::assess::neighbors::{lattice_note, time_order, too_few_neighbors};
 use crate::kernels::neighbors::most_neighbors;
-use crate::{Context, Note, Result, Table};
+use crate::measure::{Cloud, Neighborhoods};
+use crate::{Context, DistanceOptions, Note, Result, Table};
 
 const QUERIES: usize = 2048;
 /// The most neighbours in one search. Further ranks are reached among a share of the rows.
@@ -53,8 +51,8 @@ fn trace(table: Table, options: &DistanceOptions, context: &Context) -> Result<D
     let last_rank =
         |n_rows: usize| most_neighbors(n_rows, options.theiler).min(n_rows / 2).min(LAST_RANK);
     if last_rank(cloud.n_rows()) < 2 {
-        cloud.notes.push(cloud.too_few_for(3));
-        return Ok(DimensionProfile { notes: cloud.notes, ..profile });
+        let reason = too_few_neighbors(&cloud, 3);
+        return Ok(DimensionProfile { notes: cloud.findings.with([reason]), ..profile });
     }
     let found = cloud.search_apart(last_rank(cloud.n_rows()), QUERIES, context)?;
     profile.extend(&found, 1, cloud.space.unit());
@@ -68,10 +66,9 @@ fn trace(table: Table, options: &DistanceOptions, context: &Context) -> Result<D
         profile.extend(&further, thinning, cloud.space.unit());
         thinning *= THINNING;
     }
-    cloud.note_sampling(found.queries.len());
+    cloud.record_queries(found.queries.len());
     let doubts = [found.lattice_spacing().map(|_| lattice_note()), time_order(&cloud, &found)];
-    cloud.notes.extend(doubts.into_iter().flatten());
-    Ok(DimensionProfile { notes: cloud.notes, ..profile })
+    Ok(DimensionProfile { notes: cloud.findings.with(doubts.into_iter().flatten()), ..profile })
 }
 
 impl DimensionProfile {

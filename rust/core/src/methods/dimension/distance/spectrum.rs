@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use ndarray::{Array2, ArrayView2, Axis, s};
 
-use super::neighborhoods::Neighborhoods;
 use crate::base::buffer;
 use crate::base::error::{ensure_input, ensure_option};
 use crate::base::parallel::blocks;
 use crate::base::simd::vectorized;
 use crate::kernels::geometry::{Metric, Space, patch_spectra};
 use crate::kernels::linalg::{Eight, LANES, add_row_products, symmetric_eigenvalues};
+use crate::measure::Neighborhoods;
 use crate::{Context, Result};
 
 /// The largest eigenproblem, which cannot be interrupted.

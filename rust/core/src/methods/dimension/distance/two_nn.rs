@@ -1,17 +1,14 @@
 //! Facco, d'Errico, Rodriguez and Laio (2017), "Estimating the intrinsic dimension of datasets by a
 //! minimal neighborhood information".
 
-use super::cloud::{Cloud, affordable_queries};
-use super::options::DistanceOptions;
-use super::verdict::{CHECKED_NEIGHBORS, Estimate, judge};
+use super::estimator::{NeighborEstimator, from_neighbors};
+use crate::assess::neighbors::Estimate;
 use crate::base::buffer;
 use crate::base::error::ensure_option;
 use crate::kernels::neighbors::log_spread;
 use crate::kernels::rows::{sort_floats, sorting_room};
-use crate::methods::chunked::by_size;
-use crate::{Context, Dimension, Result, Table};
-
-const METHOD: &str = "two_nn";
+use crate::measure::Neighborhoods;
+use crate::{Context, Dimension, DistanceOptions, Result, Table};
 
 /// Options of [`two_nn_dimension`].
 #[derive(Debug, Clone)]
@@ -44,35 +41,34 @@ pub fn two_nn_dimension<'a>(
     options: &TwoNnOptions,
     context: &Context,
 ) -> Result<Dimension> {
-    let distance = &options.distance;
-    by_size(x.into(), distance, distance.searches_all(), context, &|table| {
-        estimate(table, options, context)
-    })
-}
-
-fn estimate(table: Table, options: &TwoNnOptions, context: &Context) -> Result<Dimension> {
     let discarded = options.discard_fraction;
     ensure_option!(
         (0.0..1.0).contains(&discarded),
         "discard_fraction",
         "must be at least 0 and below 1, not {discarded:?}"
     );
-    let mut cloud =
-        Cloud::bounded(table, &options.distance, options.distance.searches_all(), context)?;
-    if cloud.most_neighbors() < 2 {
-        let reason = cloud.too_few_for(2);
-        return Ok(Dimension::unknown(METHOD, cloud.n_rows(), cloud.notes, reason));
+    from_neighbors(x.into(), &options.distance, options, context)
+}
+
+impl NeighborEstimator for TwoNnOptions {
+    fn method(&self) -> &'static str {
+        "two_nn"
     }
-    let k = CHECKED_NEIGHBORS.min(cloud.most_neighbors());
-    let found = cloud.search_apart(k, affordable_queries(&cloud.space), context)?;
-    let mut ratios = buffer::collect(found.nearest.lists().map(|list| log_spread(&list[..2])))?;
-    let mut room = buffer::zeros(sorting_room(ratios.len()))?;
-    sort_floats(&mut ratios, &mut room);
-    let kept = ((ratios.len() as f64 * (1.0 - discarded)) as usize).max(1);
-    let exposure: f64 = ratios.iter().map(|ratio| ratio.min(ratios[kept - 1])).sum();
-    // On a lattice the ratio is mostly 1, and the fit would give any large number.
-    let mostly_tied = ratios[ratios.len() / 2] < 1e-5;
-    let dimension = if mostly_tied { f64::NAN } else { kept as f64 / exposure };
-    let error = 1.15 / (kept as f64).sqrt();
-    Ok(judge(Estimate { method: METHOD, dimension, error, rank: 2, curve: None }, cloud, &found))
+
+    fn rank(&self) -> usize {
+        2
+    }
+
+    fn estimate(&self, found: &Neighborhoods, _: usize, _: &Context) -> Result<Estimate> {
+        let mut ratios = buffer::collect(found.nearest.lists().map(|list| log_spread(&list[..2])))?;
+        let mut room = buffer::zeros(sorting_room(ratios.len()))?;
+        sort_floats(&mut ratios, &mut room);
+        let kept = ((ratios.len() as f64 * (1.0 - self.discard_fraction)) as usize).max(1);
+        let exposure: f64 = ratios.iter().map(|ratio| ratio.min(ratios[kept - 1])).sum();
+        // On a lattice the ratio is mostly 1, and the fit would give any large number.
+        let mostly_tied = ratios[ratios.len() / 2] < 1e-5;
+        let dimension = if mostly_tied { f64::NAN } else { kept as f64 / exposure };
+        let error = 1.15 / (kept as f64).sqrt();
+        Ok(Estimate { dimension, error, by_rank: Vec::new() })
+    }
 }

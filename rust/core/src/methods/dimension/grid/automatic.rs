@@ -10,7 +10,8 @@ use crate::assess::scaling::{Reading, spacing};
 use crate::base::note::counted;
 use crate::data::validate::Validated;
 use crate::kernels::grid::Occupancy;
-use crate::kernels::rows::{Sample, duplicates_note};
+use crate::kernels::rows::Sample;
+use crate::prepare::Repeats;
 use crate::{Context, Note, NoteCode, Result};
 
 /// Distinct rows to count: of one column that fills its line, of most tables, and of those whose
@@ -29,12 +30,12 @@ pub(super) fn count(
     let mut size = if data.points.n_columns() == 1 { LINE_SAMPLE } else { SMALL_SAMPLE };
     let counted = loop {
         let counted = count_sample(data, size, plan, notes.to_vec(), context)?;
-        match larger_sample(&counted.counts, size) {
+        match larger_sample(&counted, size) {
             Some(larger) => size = larger,
             None => break counted,
         }
     };
-    let Counted { mut counts, embedding, thins_out } = counted;
+    let Counted { mut counts, embedding, thins_out, .. } = counted;
     check(&mut counts, &embedding, thins_out, context)?;
     if counts.evenly_spaced {
         if embedding.steps.iter().any(|&step| step > 0.0) {
@@ -47,8 +48,8 @@ pub(super) fn count(
 }
 
 /// The size to count next, if a sample of `size` was too small and there are more rows.
-fn larger_sample(counts: &Counts, size: usize) -> Option<usize> {
-    if size == LARGE_SAMPLE || counts.notes.iter().all(|note| note.code != NoteCode::Sampled) {
+fn larger_sample(Counted { counts, is_sample, .. }: &Counted, size: usize) -> Option<usize> {
+    if size == LARGE_SAMPLE || !is_sample {
         return None;
     }
     let Reading { dimension, notes, doubts, .. } = read(counts, 2.0).1;
@@ -65,6 +66,8 @@ struct Counted {
     counts: Counts,
     embedding: Embedding,
     thins_out: bool,
+    /// Whether the table has more distinct rows.
+    is_sample: bool,
 }
 
 fn count_sample(
@@ -77,10 +80,9 @@ fn count_sample(
     let points = &data.points;
     let (sampled, sample) = Sample::take(points, size, plan.random_state, context)?;
     let repeats = sample.rows_covered() - sample.picks.len();
-    if repeats > 0 {
-        notes.push(duplicates_note(repeats));
-    }
-    if sample.rows_covered() < points.n_rows() {
+    notes.extend(Repeats::exact(repeats).notes());
+    let is_sample = sample.rows_covered() < points.n_rows();
+    if is_sample {
         let rows = counted(points.n_rows(), "row");
         notes.push(Note::new(
             NoteCode::Sampled,
@@ -98,7 +100,7 @@ fn count_sample(
     let (n_samples, columns) = (points.n_rows() - repeats, points.n_columns());
     let mut counts = Counts { scales, occupancies, n_samples, columns, notes, ..Counts::default() };
     allow_for_rounding(&mut counts, &embedding.levels, plan.highest_q);
-    Ok(Counted { counts, embedding, thins_out })
+    Ok(Counted { counts, embedding, thins_out, is_sample })
 }
 
 /// Evenly spaced rows stand for the space around them only while a cell holds several.

@@ -14,9 +14,7 @@ pub(super) fn read(counts: &Counts, q: f64) -> (ScalingCurve, Reading) {
             (curve, reading)
         });
     reading.doubts.extend(counts.doubts.iter().cloned());
-    if let Some(other) = counts.second_opinion.filter(|_| reading.dimension.is_finite()) {
-        reading.interval = (reading.interval.0.min(other), reading.interval.1.max(other));
-    }
+    counts.cross_check.inspect(|check| check.widen(&mut reading));
     (curve, reading)
 }
 

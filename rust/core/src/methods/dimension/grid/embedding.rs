@@ -80,7 +80,8 @@ impl Embedding {
         let space = Space::of_coordinates(Points::new(self.axes.t()), Metric::Euclidean);
         let spreads = vec![1.0; self.axes.nrows()];
         let unit_cube = Prepared { space, steps: Vec::new(), spreads, merged: Vec::new() };
-        let merged = unit_cube.merge_copies(notes, context)?.space;
+        let (Prepared { space: merged, .. }, repeats) = unit_cube.merge_copies(context)?;
+        notes.extend(repeats.notes());
         if merged.n_rows() == self.axes.ncols() {
             return Ok(false);
         }

@@ -30,9 +30,9 @@ pub(super) fn count(
     let doubt = if let Some(doubt) = coarse_scales(&scales) {
         Some(doubt)
     } else {
-        let probe = Probe::new(points, occupancies[scales.len() - 1].pairs(), context)?;
-        squeezed_columns(&probe.spaced, &frame, finest)
-            .map_or_else(|| repeated_rows(&probe, context), |doubt| Ok(Some(doubt)))?
+        let pilot = Pilot::new(points, occupancies[scales.len() - 1].pairs(), context)?;
+        squeezed_columns(&pilot.spaced, &frame, finest)
+            .map_or_else(|| repeated_rows(&pilot, context), |doubt| Ok(Some(doubt)))?
     };
     let (n_samples, columns) = (points.n_rows(), points.n_columns());
     Ok(Counts {
@@ -66,7 +66,7 @@ pub(super) fn coarse_scales(scales: &[u64]) -> Option<Note> {
 }
 
 /// The few rows that the checks read, fetched together.
-struct Probe<'a> {
+struct Pilot<'a> {
     /// At even steps through the table.
     spaced: Points<'a>,
     /// At random, and how many of the pairs that share a cell at the finest scale they should hold.
@@ -74,7 +74,7 @@ struct Probe<'a> {
     pairs: f64,
 }
 
-impl<'a> Probe<'a> {
+impl<'a> Pilot<'a> {
     fn new(points: &Points<'a>, finest_pairs: f64, context: &Context) -> Result<Self> {
         // Enough rows to hold this many of the pairs tell what share of them are repeats.
         const PAIRS_PROBED: f64 = 300.0;
@@ -111,7 +111,7 @@ fn squeezed_columns(points: &Points, frame: &Frame, finest: u64) -> Option<Note>
 }
 
 /// Repeats share a cell at every scale, which flattens the curve where cells hold few rows.
-fn repeated_rows(Probe { random, pairs, .. }: &Probe, context: &Context) -> Result<Option<Note>> {
+fn repeated_rows(Pilot { random, pairs, .. }: &Pilot, context: &Context) -> Result<Option<Note>> {
     const MOST_REPEATED: f64 = 0.1;
     let mut firsts = Copies::find(random, &row_hashes(random, context)?, context)?.first;
     firsts.sort_unstable();

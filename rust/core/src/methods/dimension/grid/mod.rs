@@ -9,7 +9,6 @@ mod falling;
 mod given;
 mod ladder;
 mod morisita;
-mod probe;
 mod renyi;
 mod rotation;
 mod rounding;
@@ -26,6 +25,7 @@ pub use stream::MorisitaStream;
 
 use crate::assess::scaling::{Reading, ScalingCurve};
 use crate::kernels::grid::Occupancy;
+use crate::measure::CrossCheck;
 use crate::{Note, NoteCode};
 
 /// Cell counts at ascending scales, with what was learnt on the way.
@@ -45,7 +45,7 @@ struct Counts {
     /// Whether neighbours have shown that the steep fine end is the data's own, and not noise.
     is_clean: bool,
     /// The dimension by nearest neighbours.
-    second_opinion: Option<f64>,
+    cross_check: Option<CrossCheck>,
     /// The curve of q = 2 on chosen scales and its slope, on which every order rests.
     pairs: Option<(ScalingCurve, Reading)>,
 }

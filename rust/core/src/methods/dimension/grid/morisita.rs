@@ -5,7 +5,8 @@ use super::{Counts, automatic, curves, given, single_point};
 use crate::base::error::ensure_option;
 use crate::base::note::listed;
 use crate::data::validate::validate;
-use crate::kernels::grid::{Frame, checked_bounds, checked_scales, rows_inside};
+use crate::kernels::grid::{Frame, checked_scales};
+use crate::prepare::{checked_bounds, rows_inside};
 use crate::{Context, Dimension, NanPolicy, Note, NoteCode, Result, Table};
 
 pub(super) const METHOD: &str = "morisita";

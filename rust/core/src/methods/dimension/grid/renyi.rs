@@ -112,7 +112,7 @@ fn raise_to_pairs(reading: &mut Reading, pairs: &Reading) {
             reading.dimension
         );
         reading.notes.push(Note::new(NoteCode::RaisedToPairs, message));
-        reading.dimension = pairs.dimension;
+        (reading.dimension, reading.standard_error) = (pairs.dimension, pairs.standard_error);
         reading.interval = (pairs.interval.0, reading.interval.1.max(pairs.interval.1));
     }
 }

@@ -146,7 +146,7 @@ impl Spectrum {
 fn common_window(counts: &mut Counts) -> Reading {
     let curve = curves::curve(counts, 2.0, curves::usable_scales(counts, 0.0));
     let mut window = read_curve(&curve, counts.rows_counted(), curves::tuning(counts, 0.0));
-    let start = window.used.iter().position(|&used| used).unwrap_or(0);
+    let start = window.start().unwrap_or(0);
     let unread = start.saturating_sub(SCALES_ABOVE_WINDOW);
     window.used.drain(..unread);
     counts.scales.drain(..unread);
@@ -172,7 +172,7 @@ fn read_in_window(counts: &Counts, window: &Reading, q: f64) -> (Reading, f64) {
         &window.used,
         q,
     )));
-    let Some(start) = reading.used.iter().position(|&used| used) else {
+    let Some(start) = reading.start() else {
         return (reading, f64::NAN);
     };
     let end = start + reading.used.iter().filter(|&&used| used).count();

@@ -7,7 +7,8 @@ use crate::base::error::{ensure_input, ensure_option};
 use crate::base::note::counted;
 use crate::data::points::Points;
 use crate::data::validate::{MAX_ROWS, validate};
-use crate::kernels::grid::{Frame, LiveCounts, checked_bounds, checked_scales};
+use crate::kernels::grid::{Frame, LiveCounts, checked_scales};
+use crate::prepare::checked_bounds;
 use crate::{Context, Dimension, Error, NanPolicy, Note, NoteCode, Result, Table};
 
 const ROWS_BETWEEN_CHECKS: usize = 256;

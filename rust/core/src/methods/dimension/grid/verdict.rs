@@ -3,12 +3,19 @@
 use super::Counts;
 use super::curves::read;
 use super::embedding::Embedding;
-use super::probe::cross_check;
 use crate::assess::scaling::{Reading, ScalingCurve};
+use crate::data::points::Points;
+use crate::kernels::geometry::{Metric, Space};
+use crate::measure::{CrossCheck, Neighborhoods};
 use crate::{Context, Result};
 
-/// Adds the neighbours' opinion to the counts, unless they show that the rows are evenly spaced.
-/// `thins_out` is the ladder's.
+/// Rows whose neighbours decide a verdict.
+const QUERIES: usize = 256;
+/// Rows that are enough to show a lattice, or to widen the interval of an estimate already in doubt.
+const FEW_QUERIES: usize = 64;
+
+/// Adds a cross-check by neighbours to the counts, unless they show that the rows are evenly spaced.
+/// `thins_out` says whether the finest grids left most rows alone in their cells.
 pub(super) fn check(
     counts: &mut Counts,
     embedding: &Embedding,
@@ -18,31 +25,78 @@ pub(super) fn check(
     let (curve, reading) = read(counts, 2.0);
     let is_precise = thins_out && is_precise(&reading);
     let is_plain = is_precise && is_even(counts, &reading);
-    let probe = if is_plain {
+    let found = if is_plain {
         None
     } else {
         let most_rows = rows_above_rounding(counts, &curve);
-        cross_check(embedding, &curve, &reading, is_precise, most_rows, context)?
+        neighbors_at_scale(embedding, &curve, &reading, is_precise, most_rows, context)?
     };
-    counts.evenly_spaced = probe.is_some_and(|probe| probe.evenly_spaced);
+    counts.evenly_spaced = found.is_some_and(|(_, is_evenly_spaced)| is_evenly_spaced);
     if counts.evenly_spaced {
         return Ok(());
     }
-    if let Some(probe) = probe.filter(|_| reading.dimension.is_finite()) {
-        let doubt = probe.disagreement(reading.dimension);
+    if let Some((neighbors, _)) = found.filter(|_| reading.dimension.is_finite()) {
+        let doubt = neighbors.disagreement(reading.dimension);
         // Heavy tails also steepen a curve. Then neighbours show the fine end's slope at coarse scales too.
-        if doubt.is_some() && !counts.is_clean && reading.used.last() == Some(&false) {
+        if doubt.is_some() && !counts.is_clean && reading.is_above_noise() {
             counts.is_clean = true;
-            if probe.confirms(read(counts, 2.0).1.dimension) {
+            if neighbors.confirms(read(counts, 2.0).1.dimension) {
                 return check(counts, embedding, thins_out, context);
             }
             counts.is_clean = false;
         }
-        counts.second_opinion = probe.dimension();
+        counts.cross_check = Some(neighbors);
         counts.doubts.extend(doubt);
     }
     counts.pairs = Some((curve, reading));
     Ok(())
+}
+
+/// What neighbours say at the scale where `curve` was read, and whether rows are evenly spaced.
+/// They are sought among no more than `most_rows`.
+fn neighbors_at_scale(
+    embedding: &Embedding,
+    curve: &ScalingCurve,
+    reading: &Reading,
+    is_precise: bool,
+    most_rows: usize,
+    context: &Context,
+) -> Result<Option<(CrossCheck, bool)>> {
+    const CLOSE_SPACING: f64 = 0.05;
+    const FEWEST_ROWS: usize = 2048;
+    let among = |rows: usize, queries: usize| neighbors_in(embedding.first(rows), queries, context);
+    let most_rows = most_rows.max(CrossCheck::FEWEST_ROWS);
+    if is_precise {
+        // The curve is straight, so the slope holds at the spacing of fewer rows too.
+        let rows = CLOSE_SPACING.powf(-reading.dimension) as usize;
+        return among(rows.max(FEWEST_ROWS).min(most_rows), QUERIES);
+    }
+    let queries = if reading.doubts.is_empty() { QUERIES } else { FEW_QUERIES };
+    let start = reading.start().filter(|_| reading.is_above_noise());
+    let rows = start.map_or(usize::MAX, |start| CrossCheck::rows_at((-curve.y[start]).exp()));
+    if rows.min(most_rows) >= embedding.axes.ncols() {
+        return among(usize::MAX, queries);
+    }
+    // A random part of a lattice is not evenly spaced, so all rows must show that.
+    match among(usize::MAX, FEW_QUERIES)? {
+        lattice @ Some((_, true)) => Ok(lattice),
+        _ => Ok(among(rows.min(most_rows), queries)?.map(|(check, _)| (check, false))),
+    }
+}
+
+/// `sample` holds distinct rows in random order. `None` if there are too few.
+fn neighbors_in(
+    sample: Points,
+    queries: usize,
+    context: &Context,
+) -> Result<Option<(CrossCheck, bool)>> {
+    if sample.n_rows() <= 2 * CrossCheck::NEIGHBORS {
+        return Ok(None);
+    }
+    let queries = (0..sample.n_rows().min(queries)).collect();
+    let space = Space::of_coordinates(sample, Metric::Euclidean);
+    let found = Neighborhoods::find(&space, queries, CrossCheck::NEIGHBORS, 0, context)?;
+    Ok(Some((CrossCheck::in_parts(&found), found.is_evenly_spaced(space.n_columns()))))
 }
 
 /// Among this many rows, few would have been merged with their nearest neighbour.
@@ -64,7 +118,7 @@ fn is_precise(reading: &Reading) -> bool {
 fn is_even(counts: &Counts, reading: &Reading) -> bool {
     /// The triples that share a cell, over those that rows of one density would give.
     const MOST_CLUMPED: f64 = 2.5;
-    reading.used.iter().position(|&used| used).is_some_and(|start| {
+    reading.start().is_some_and(|start| {
         let cells = &counts.occupancies[start];
         let triples = cells.sum(|rows| rows * (rows - 1.0) * (rows - 2.0));
         triples * cells.rows() <= MOST_CLUMPED * (2.0 * cells.pairs()).powi(2)

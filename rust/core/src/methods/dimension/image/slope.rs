@@ -215,6 +215,7 @@ impl Ladder {
         let reach = if drift < 1e-9 { 0.01 } else { 0.04 + drift };
         let used = (0..self.scales.len()).map(|i| (steps.start..=steps.end).contains(&i)).collect();
         Reading {
+            standard_error: f64::NAN,
             dimension,
             interval: ((dimension - reach).max(0.0), dimension + reach),
             used,

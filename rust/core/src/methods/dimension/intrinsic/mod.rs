@@ -21,8 +21,9 @@ use self::search::Search;
 pub use self::tangent::{Candidate, Candidates};
 use crate::base::error::ensure_option;
 use crate::kernels::geometry::Space;
-use crate::kernels::neighbors::{Crowd, most_neighbors};
-use crate::methods::chunked::by_size;
+use crate::kernels::neighbors::most_neighbors;
+use crate::measure::{Cloud, Reach};
+use crate::methods::chunked::with_cloud;
 use crate::{Context, Dimension, DistanceOptions, Note, Result, Table};
 
 /// The rank of the neighbour that bounds a row's smallest patch.
@@ -54,8 +55,8 @@ pub fn intrinsic_dimension<'a>(
     options: &IntrinsicOptions,
     context: &Context,
 ) -> Result<Dimension> {
-    by_size(x.into(), options, options.searches_all(), context, &|table| {
-        estimate(table, options, context)
+    with_cloud(x.into(), options, Reach::AllRows, context, &|cloud| {
+        estimate(cloud, options, context)
     })
 }
 
@@ -64,7 +65,7 @@ pub fn intrinsic_dimension<'a>(
 #[doc(hidden)]
 pub fn intrinsic_candidates(x: Table, context: &Context) -> Result<Option<Candidates>> {
     let options = IntrinsicOptions::default();
-    let space = distinct_rows(x, &options, false, &mut Vec::new(), context)?.0;
+    let space = Cloud::new(x, &options, context)?.space;
     let evidence = Evidence::gather(&space, &options, context)?;
     Ok(evidence.and_then(|evidence| rules::read(&evidence).candidates))
 }
@@ -94,32 +95,18 @@ impl Evidence {
     }
 }
 
-/// All of them, or a sample with the crowd that it comes from.
-fn distinct_rows<'a>(
-    table: Table<'a>,
-    options: &IntrinsicOptions,
-    among_all: bool,
-    notes: &mut Vec<Note>,
-    context: &Context,
-) -> Result<(Space<'a>, Option<Crowd<'a>>)> {
-    Ok(match options.bounded_rows(table, among_all, notes, context)? {
-        (prepared, None) => (prepared.merge_copies(notes, context)?.space, None),
-        (_, Some(crowd)) => (crowd.sample.clone(), Some(crowd).filter(|crowd| !crowd.is_complete)),
-    })
-}
-
-fn estimate(table: Table, options: &IntrinsicOptions, context: &Context) -> Result<Dimension> {
-    let mut notes = Vec::new();
-    let (space, crowd) =
-        distinct_rows(table, options, options.searches_all(), &mut notes, context)?;
-    let n_rows = crowd.as_ref().map_or(space.n_rows(), |crowd| crowd.n_rows);
-    let evidence = match &crowd {
-        Some(crowd) => Some(Evidence::of(
-            &Search::in_crowd(crowd, options.random_state, &mut notes, context)?,
-            context,
-        )?),
+fn estimate(cloud: Cloud, options: &IntrinsicOptions, context: &Context) -> Result<Dimension> {
+    let n_rows = cloud.n_rows();
+    let Cloud { space, chunked, mut findings, .. } = cloud;
+    let space = chunked.as_ref().map_or(space, |chunked| chunked.sample.clone());
+    let evidence = match chunked.filter(|chunked| !chunked.is_complete) {
+        Some(chunked) => {
+            let search = Search::in_chunks(&chunked, options.random_state, &mut findings, context)?;
+            Some(Evidence::of(&search, context)?)
+        }
         None => Evidence::gather(&space, options, context)?,
     };
+    let mut notes = findings.into_notes();
     let Some(evidence) = evidence else {
         ensure_option!(
             n_rows < MIN_ROWS,

@@ -7,10 +7,11 @@ use crate::base::buffer;
 use crate::base::random::mix;
 use crate::base::simd::vectorized;
 use crate::kernels::geometry::{Metric, Space, dot};
-use crate::kernels::neighbors::{Crowd, Wanted, measure_ahead, most_neighbors, nearest_of_sets};
-use crate::kernels::rows::{Sample, sampled_note};
-use crate::methods::dimension::distance::Neighborhoods;
-use crate::{Context, Note, Result};
+use crate::kernels::neighbors::{measure_ahead, most_neighbors, nearest_of_sets};
+use crate::kernels::rows::Sample;
+use crate::measure::{ChunkedKnn, Neighborhoods, Wanted};
+use crate::prepare::Findings;
+use crate::{Context, Result};
 
 /// Many queries look a short way, for precise counts. A large table gets the lesser number.
 const QUERIES: (usize, usize) = (1024, 2048);
@@ -119,14 +120,15 @@ impl<'a> Search<'a> {
     }
 
     /// The same in one pass over the chunks of a large table. Rows are in a layer by their contents.
-    pub fn in_crowd(
-        crowd: &Crowd<'a>,
+    pub fn in_chunks(
+        chunked: &ChunkedKnn<'a>,
         seed: u64,
-        notes: &mut Vec<Note>,
+        findings: &mut Findings,
         context: &Context,
     ) -> Result<Self> {
-        let (n_rows, pool) = (crowd.n_rows, from_centre_out(&crowd.sample, POOL, seed, context)?);
-        let n_queries = query_count(n_rows, crowd.sample.n_columns());
+        let (n_rows, pool) =
+            (chunked.n_rows, from_centre_out(&chunked.sample, POOL, seed, context)?);
+        let n_queries = query_count(n_rows, chunked.sample.n_columns());
         let mut wanted = Vec::new();
         for (count, k) in
             [(n_queries, PATCH_RANK), (n_queries / 4, MIDDLE_RANK), (ANCHORS, FAR_RANK)]
@@ -135,18 +137,17 @@ impl<'a> Search<'a> {
         }
         for (layer, size) in (1..).zip(layer_sizes(n_rows, 0)) {
             let thinning = THINNING.pow(layer);
-            let rows = evenly(&crowd.thinned(&pool, thinning, context)?, ANCHORS, seed)?;
+            let rows = evenly(&chunked.thinned(&pool, thinning, context)?, ANCHORS, seed)?;
             wanted.push(Wanted { rows, k: rank(FAR_RANK, size, 0), thinning });
         }
-        let found = crowd.surroundings(&wanted, notes, context)?.into_iter().zip(&wanted);
+        let found =
+            chunked.surroundings(&wanted, &mut findings.repeats, context)?.into_iter().zip(&wanted);
         let found = found.map(|((space, rows), wanted)| {
             let found = Arc::new(Neighborhoods::find(&space, rows, wanted.k, 0, context)?);
             Ok(Layer { space, found })
         });
         let mut far = found.collect::<Result<Vec<_>>>()?;
-        notes.push(sampled_note(&format!(
-            "Measured from a random sample of {n_queries} rows to all {n_rows}"
-        )));
+        findings.queries = Some((n_queries, n_rows));
         Ok(Self { near: far.remove(0), middle: far.remove(0), far, n_rows })
     }
 }

@@ -25,15 +25,15 @@ const LARGEST_SHARE: f64 = 0.95;
 /// Up to this width a tree counts the close pairs of all rows in near-linear time.
 const TREE_WIDTH: usize = 4;
 
-pub(super) struct Ladder {
+pub(crate) struct CorrelationSum {
     pub line: ScalingCurve,
     /// How many rows the smallest radii were counted from.
     pub n_queries: usize,
 }
 
-impl Ladder {
+impl CorrelationSum {
     /// The radii are `anchor` times powers of 2^¼, from `finest` up.
-    pub fn climb(cloud: &Cloud, anchor: f64, finest: f64, context: &Context) -> Result<Self> {
+    pub fn count(cloud: &Cloud, anchor: f64, finest: f64, context: &Context) -> Result<Self> {
         let rungs = -OCTAVES.0 * RUNGS_PER_OCTAVE..=OCTAVES.1 * RUNGS_PER_OCTAVE;
         let radii =
             rungs.map(|rung| anchor * (f64::from(rung) * LN_2 / f64::from(RUNGS_PER_OCTAVE)).exp());
@@ -49,7 +49,7 @@ impl Ladder {
                 break;
             }
             let space = cloud.thinned(size, context)?;
-            let (pairs, asked) = count(cloud, &space, &radii[..short], context)?;
+            let (pairs, asked) = count_some(cloud, &space, &radii[..short], context)?;
             n_queries = if size == n_rows { asked } else { n_queries };
             for (slot, &within) in counted.iter_mut().zip(&pairs.within) {
                 *slot = (within, pairs.total);
@@ -68,7 +68,7 @@ impl Ladder {
 }
 
 /// All pairs of a space if that is affordable, and otherwise those of a sample of its rows.
-fn count(
+fn count_some(
     cloud: &Cloud,
     space: &Space,
     radii: &[f64],

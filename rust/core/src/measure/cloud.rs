@@ -1,29 +1,37 @@
 //! A table made ready for an estimator: scaled, without repeats, and with its rounding undone.
 
+use super::chunked_knn::{ChunkedKnn, Wanted};
 use super::neighborhoods::Neighborhoods;
-use super::options::DistanceOptions;
 use crate::base::buffer;
-use crate::base::note::counted;
 use crate::base::random::seeded;
 use crate::kernels::geometry::{Metric, Space};
-use crate::kernels::neighbors::{Crowd, Wanted, most_neighbors};
-use crate::kernels::rows::{Sample, sampled_note};
-use crate::prepare::{Prepared, prepare};
-use crate::{Context, Note, NoteCode, Result, Table};
+use crate::kernels::neighbors::most_neighbors;
+use crate::kernels::rows::Sample;
+use crate::prepare::{Findings, Prepared, Repeats, Sampled, prepare};
+use crate::{Context, DistanceOptions, Result, Table};
 
 /// Products of coordinates that one search may cost, and the limits on its queries.
 const SEARCH_BUDGET: usize = 200_000_000_000;
 const QUERIES: (usize, usize) = (2048, 100_000);
 /// Rounding shows in distances of fewer steps than this.
 const FELT_STEPS: f64 = 5.0;
-/// The queries of a first look at whether it does.
-const GLANCE: usize = 64;
+/// The queries of a pilot search, which shows whether it does.
+const PILOT: usize = 64;
 
-pub(super) struct Cloud<'a> {
+/// Which rows of a large table may be neighbours.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reach {
+    /// All of them, found chunk by chunk for a sample of queries.
+    AllRows,
+    /// Those of a sample that fits in memory.
+    Sample,
+}
+
+pub(crate) struct Cloud<'a> {
     /// Its rows are in the table's order.
     pub space: Space<'a>,
     pub theiler: usize,
-    pub notes: Vec<Note>,
+    pub findings: Findings,
     /// See [`Prepared::merged`].
     pub merged: Vec<(usize, usize)>,
     /// Every row, repeats included, and the rounding steps.
@@ -35,14 +43,13 @@ pub(super) struct Cloud<'a> {
     /// The share of the rounding's cells that hold a row, if the rows lie on a curve or a sheet that
     /// cuts across them or the cells are uneven, and otherwise 0. Such rounding cannot be undone.
     pub blurred: f64,
-    pub is_dithered: bool,
     pub random_state: u64,
     /// The rows of a large table. Then `space` holds only those that the last search met.
-    pub crowd: Option<Crowd<'a>>,
+    pub chunked: Option<ChunkedKnn<'a>>,
 }
 
 /// How many queries a search among so many rows can afford.
-pub(super) fn affordable_queries(space: &Space) -> usize {
+pub(crate) fn affordable_queries(space: &Space) -> usize {
     let per_query = space.n_rows().saturating_mul(space.n_columns());
     match space.metric() {
         Metric::Precomputed => space.n_rows(),
@@ -51,51 +58,63 @@ pub(super) fn affordable_queries(space: &Space) -> usize {
 }
 
 impl<'a> Cloud<'a> {
+    /// Of every row, which must be in memory.
     pub fn new(table: Table<'a>, options: &DistanceOptions, context: &Context) -> Result<Self> {
-        let mut notes = Vec::new();
-        let prepared = prepare(table, &options.preparation(), &mut notes, context)?;
-        Self::of((prepared, None), options, notes, context)
+        let (prepared, findings) = prepare(table, &options.preparation(), context)?;
+        Self::of(prepared, findings, options, context)
     }
 
-    /// The same for a table that may be large, and must be chunked if it is to be searched `among_all` rows.
-    pub fn bounded(
+    /// Of a large table, which must be in chunks if the `reach` is all rows.
+    pub fn of_large(
         table: Table<'a>,
         options: &DistanceOptions,
-        among_all: bool,
+        reach: Reach,
         context: &Context,
     ) -> Result<Self> {
-        let mut notes = Vec::new();
-        let rows = options.bounded_rows(table, among_all, &mut notes, context)?;
-        Self::of(rows, options, notes, context)
+        let (all, mut findings) = prepare(table, &options.preparation(), context)?;
+        if reach == Reach::AllRows {
+            let chunked;
+            (chunked, findings.repeats) =
+                ChunkedKnn::new(all.clone(), options.random_state, context)?;
+            return Ok(Self { chunked: Some(chunked), ..Self::unmerged(all, findings, options) });
+        }
+        let (sampled, sample) = all.sampled(table.most_fetched(), options.random_state, context)?;
+        let (size, covered, n_rows) =
+            (sample.picks.len(), sample.rows_covered(), all.space.n_rows());
+        findings.repeats = Repeats::exact(covered - size);
+        findings.sample = (covered < n_rows).then_some(Sampled { size, n_rows });
+        Self::of(sampled, findings, options, context)
     }
 
+    /// Of rows that are prepared, but still hold their copies.
     pub fn of(
-        (prepared, crowd): (Prepared<'a>, Option<Crowd<'a>>),
+        whole: Prepared<'a>,
+        mut findings: Findings,
         options: &DistanceOptions,
-        mut notes: Vec<Note>,
         context: &Context,
     ) -> Result<Self> {
-        let whole = prepared.clone();
-        let Prepared { space, merged, .. } =
-            if crowd.is_some() { prepared } else { prepared.merge_copies(&mut notes, context)? };
-        let DistanceOptions { theiler, random_state, .. } = *options;
-        Ok(Self {
-            space,
-            theiler,
-            notes,
-            merged,
+        let (Prepared { space, merged, .. }, repeats) = whole.clone().merge_copies(context)?;
+        findings.repeats.add(repeats);
+        Ok(Self { space, merged, ..Self::unmerged(whole, findings, options) })
+    }
+
+    fn unmerged(whole: Prepared<'a>, findings: Findings, options: &DistanceOptions) -> Self {
+        Self {
+            space: whole.space.clone(),
+            theiler: options.theiler,
+            findings,
+            merged: Vec::new(),
             whole,
             restored: 0,
             missing_pairs: 0.0,
             blurred: 0.0,
-            is_dithered: false,
-            random_state,
-            crowd,
-        })
+            random_state: options.random_state,
+            chunked: None,
+        }
     }
 
     pub fn n_rows(&self) -> usize {
-        self.crowd.as_ref().map_or(self.space.n_rows(), |crowd| crowd.n_rows)
+        self.chunked.as_ref().map_or(self.space.n_rows(), |chunked| chunked.n_rows)
     }
 
     /// Distances near this show the rounding rather than the data.
@@ -105,19 +124,6 @@ impl<'a> Cloud<'a> {
 
     pub fn most_neighbors(&self) -> usize {
         most_neighbors(self.n_rows(), self.theiler)
-    }
-
-    /// Why an estimator that needs `k` neighbours has no answer.
-    pub fn too_few_for(&self, k: usize) -> Note {
-        let window = match self.theiler {
-            0 => String::new(),
-            theiler => format!(" outside a Theiler window of {theiler}"),
-        };
-        let rows = counted(self.n_rows(), "distinct row");
-        let message = format!(
-            "With {rows} there are too few rows to give each {k} neighbours{window}; add rows."
-        );
-        Note::new(NoteCode::TooFewPoints, message)
     }
 
     /// At most `size` rows, in the table's order.
@@ -149,13 +155,14 @@ impl<'a> Cloud<'a> {
         Ok(self.space.select_rows(self.sample(size, context)?))
     }
 
-    /// At most `count` rows of the space. A crowd's are first brought into it, each with `k` neighbours.
+    /// At most `count` rows of the space. Those of a large table are first brought into it, each with `k` neighbours.
     fn queries(&mut self, k: usize, count: usize, context: &Context) -> Result<Vec<usize>> {
-        let Some(crowd) = &self.crowd else { return self.sample(count, context) };
+        let Some(chunked) = &self.chunked else { return self.sample(count, context) };
         let wanted =
-            Wanted { rows: self.sample_of(&crowd.sample, count, context)?, k, thinning: 1 };
+            Wanted { rows: self.sample_of(&chunked.sample, count, context)?, k, thinning: 1 };
         let mut queries;
-        (self.space, queries) = crowd.surroundings(&[wanted], &mut self.notes, context)?.remove(0);
+        (self.space, queries) =
+            chunked.surroundings(&[wanted], &mut self.findings.repeats, context)?.remove(0);
         queries.sort_unstable();
         queries.dedup();
         Ok(queries)
@@ -172,16 +179,16 @@ impl<'a> Cloud<'a> {
             let queries = cloud.queries(k, n_queries, context)?;
             Neighborhoods::find(&cloud.space, queries, k, cloud.theiler, context)
         };
-        if !self.is_dithered {
+        if self.findings.dither.is_none() {
             self.restore_coincidences(context)?;
         }
         let felt = FELT_STEPS * self.resolution();
-        if self.is_dithered || felt == 0.0 {
+        if self.findings.dither.is_some() || felt == 0.0 {
             return search(self, n_queries);
         }
         // Where a few queries leave no doubt, the full search is made once only.
-        let glances = self.crowd.is_none() && self.n_rows().min(n_queries) >= 8 * GLANCE;
-        if !(glances && search(self, GLANCE)?.share_within(k.min(16), felt) > 0.75) {
+        let has_pilot = self.chunked.is_none() && self.n_rows().min(n_queries) >= 8 * PILOT;
+        if !(has_pilot && search(self, PILOT)?.share_within(k.min(16), felt) > 0.75) {
             let found = search(self, n_queries)?;
             if found.share_within(k.min(16), felt) <= 0.5 {
                 return Ok(found);
@@ -214,25 +221,13 @@ impl<'a> Cloud<'a> {
                 stride *= 2;
                 continue;
             }
-            if stride > 1 {
-                let message = format!(
-                    "Kept one in {stride} of the {n_rows} rows, since rows that follow each other so \
-                     closely add no independent neighbours; a longer record would add more."
-                );
-                self.notes.push(Note::new(NoteCode::Oversampled, message));
-            }
+            self.findings.stride = (stride > 1).then_some((stride, n_rows));
             return Ok(found);
         }
     }
 
-    /// Says so if `n_queries` is not all rows.
-    pub fn note_sampling(&mut self, n_queries: usize) {
-        if n_queries < self.n_rows() {
-            let done = format!(
-                "Measured from a random sample of {n_queries} rows to all {}",
-                self.n_rows()
-            );
-            self.notes.push(sampled_note(&done));
-        }
+    /// Records it if only `n_queries` of the rows had their neighbours found.
+    pub fn record_queries(&mut self, n_queries: usize) {
+        self.findings.queries = (n_queries < self.n_rows()).then(|| (n_queries, self.n_rows()));
     }
 }

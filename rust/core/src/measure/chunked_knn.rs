@@ -3,15 +3,13 @@
 //! Queries come from a sample. Every chunk lists its nearest rows to them, the lists merge, and those
 //! rows are fetched. Among the few that arrive, the queries have the neighbours that they have among all.
 
-use super::lists::{Lens, Lists, Question};
 use crate::base::buffer;
-use crate::base::note::counted;
 use crate::base::random::seeded;
-use crate::data::points::Points;
-use crate::kernels::geometry::{Metric, Space};
-use crate::kernels::rows::{Sample, row_hashes, sample_key};
-use crate::prepare::{Prepared, refuse_zero_rows};
-use crate::{Context, Note, NoteCode, Result};
+use crate::kernels::geometry::Space;
+use crate::kernels::neighbors::{Lens, Lists, Question};
+use crate::kernels::rows::{row_hashes, sample_key};
+use crate::prepare::{Prepared, Repeats};
+use crate::{Context, Result};
 
 /// The distinct rows that queries are chosen from.
 const SAMPLED: usize = 1 << 14;
@@ -19,7 +17,7 @@ const SAMPLED: usize = 1 << 14;
 const MOST_SPARE: usize = 12;
 
 /// The distinct rows of a chunked table.
-pub(crate) struct Crowd<'a> {
+pub(crate) struct ChunkedKnn<'a> {
     whole: Prepared<'a>,
     lens: Lens,
     /// In the table's order, and without copies.
@@ -40,39 +38,31 @@ pub(crate) struct Wanted {
 /// A space that holds some rows and their neighbours, and those rows' positions in it.
 type Surroundings<'a> = (Space<'a>, Vec<usize>);
 
-impl<'a> Crowd<'a> {
+impl<'a> ChunkedKnn<'a> {
     pub fn new(
         whole: Prepared<'a>,
         random_state: u64,
-        notes: &mut Vec<Note>,
         context: &Context,
-    ) -> Result<Self> {
+    ) -> Result<(Self, Repeats)> {
         let (space, all) = (&whole.space, whole.space.n_rows());
         let (sampled, drawn) = whole.sampled(SAMPLED, random_state, context)?;
         let (size, covered) = (drawn.picks.len(), drawn.rows_covered());
         let is_complete = size < SAMPLED || covered == all;
-        // The keys of so many distinct rows lie this densely. It alone sees a few rows that fill the table.
+        // Two estimates of the distinct rows. That from the density of the sample's keys is less
+        // precise, but it is not misled when a few rows outside the sample fill the table.
         let by_keys = size as f64 * u64::MAX as f64 / drawn.picks[size - 1].key as f64;
         let by_copies = all as f64 * (size as f64 / covered as f64);
         let agree = (by_keys / by_copies).ln().abs() < 5.0 / (size as f64).sqrt();
         let n_rows =
             if is_complete { size } else { (if agree { by_copies } else { by_keys }) as usize }
                 .min(all);
-        if n_rows < all {
-            let (about, repeats) =
-                (if is_complete { "" } else { "about " }, counted(all - n_rows, "repeated row"));
-            let message = format!(
-                "Merged {about}{repeats} with their first copies, since repeats pull a dimension down."
-            );
-            notes.push(Note::new(NoteCode::Duplicates, message));
-        }
-        let unnoted = &mut Vec::new();
-        let sample =
-            sampled.merge_copies(if is_complete { notes } else { unnoted }, context)?.space;
+        let (Prepared { space: sample, .. }, in_sample) = sampled.merge_copies(context)?;
+        let near = if is_complete { in_sample.near } else { 0 };
+        let repeats = Repeats { near, is_estimate: !is_complete, ..Repeats::exact(all - n_rows) };
         let (scaling, metric) = (space.scaling().clone(), space.metric());
         let lens = Lens { scaling, metric, steps: None, keeps_repeats: false, random_state };
         let n_rows = if is_complete { sample.n_rows() } else { n_rows };
-        Ok(Self { whole, lens, sample, is_complete, n_rows })
+        Ok((Self { whole, lens, sample, is_complete, n_rows }, repeats))
     }
 
     /// Spreads every row at random within the cell that it was rounded to.
@@ -108,11 +98,11 @@ impl<'a> Crowd<'a> {
         buffer::collect(rows.iter().copied().filter(is_in))
     }
 
-    /// Those of each of the `wanted`, in two passes.
+    /// The surroundings of each of the `wanted`, in two passes.
     pub fn surroundings(
         &self,
         wanted: &[Wanted],
-        notes: &mut Vec<Note>,
+        repeats: &mut Repeats,
         context: &Context,
     ) -> Result<Vec<Surroundings<'a>>> {
         let (mut found, growth) = self.ask(wanted, 1, context)?;
@@ -120,11 +110,7 @@ impl<'a> Crowd<'a> {
             let growth_again;
             (found, growth_again) =
                 self.ask(wanted, ((2.0 * growth) as usize).min(MOST_SPARE), context)?;
-            if growth_again > 1.0 && notes.iter().all(|note| note.code != NoteCode::NearDuplicates)
-            {
-                let message = "Merged neighbours that are the same but for round-off, since near-copies pull a dimension down.";
-                notes.push(Note::new(NoteCode::NearDuplicates, message));
-            }
+            repeats.has_uncounted |= growth_again > 1.0 && repeats.near == 0;
         }
         Ok(found)
     }
@@ -163,7 +149,7 @@ impl<'a> Crowd<'a> {
             let rows = places.iter().map(|place| union.partition_point(|other| other < place));
             let mut part = self.whole.over(fetched.select_rows(buffer::collect(rows)?));
             if !self.lens.keeps_repeats {
-                part = part.merge_copies(&mut Vec::new(), context)?;
+                part = part.merge_copies(context)?.0;
             }
             let points = part.space.points();
             growth = growth.max(places.len() as f64 / points.n_rows() as f64);
@@ -190,27 +176,4 @@ fn ascending(places: impl Iterator<Item = usize>) -> Result<Vec<usize>> {
     places.sort_unstable();
     places.dedup();
     Ok(places)
-}
-
-impl<'a> Prepared<'a> {
-    /// The same preparation of other rows of the table.
-    fn over(&self, points: Points<'a>) -> Self {
-        Self { space: self.space.over(points), ..self.clone() }
-    }
-
-    /// At most `size` distinct rows, in the table's order.
-    pub fn sampled(
-        &self,
-        size: usize,
-        random_state: u64,
-        context: &Context,
-    ) -> Result<(Self, Sample)> {
-        let source = Sample::source(self.space.points(), size, random_state, context)?;
-        let sample = Sample::draw(&source, size, random_state, context)?;
-        let points = source.select_rows(ascending(sample.rows()?.into_iter())?);
-        if self.space.metric() == Metric::Cosine {
-            refuse_zero_rows(&points, context)?;
-        }
-        Ok((self.over(points), sample))
-    }
 }

@@ -1,6 +1,5 @@
 //! Bounds that the caller gave for a grid, and the rows inside them.
 
-use super::frame::Frame;
 use crate::base::buffer;
 use crate::base::error::ensure_option;
 use crate::base::note::counted;
@@ -8,6 +7,7 @@ use crate::data::bounds::Bounds;
 use crate::data::chunks::Wire;
 use crate::data::points::Points;
 use crate::data::validate::Validated;
+use crate::kernels::grid::Frame;
 use crate::{Context, Error, Note, NoteCode, Result};
 
 /// One (low, high) pair per column, or one for all of them.

@@ -1,48 +1,48 @@
 //! How far to trust an estimate that was drawn from nearest neighbours.
 
-use super::cloud::Cloud;
-use super::neighborhoods::Neighborhoods;
-use crate::assess::scaling::{spacing, too_few_points};
-use crate::{Curve, Dimension, Note, NoteCode};
+use super::scaling::{MAX_DRIFT, MAX_SPACING, Reading, spacing, too_few_points};
+use crate::base::note::counted;
+use crate::measure::{Cloud, Neighborhoods};
+use crate::{Note, NoteCode};
 
 /// Neighbours that the checks look at, however few the estimator needs.
-pub(super) const CHECKED_NEIGHBORS: usize = 16;
-/// The largest gap between neighbours, as a share of the data's extent, that shows a dimension.
-const WIDEST_SPACING: f64 = 0.4;
-/// The largest |ln| of the ratio of the dimensions among the nearest and the farthest neighbours.
-const MOST_DRIFT: f64 = 0.2;
+pub(crate) const CHECKED_NEIGHBORS: usize = 16;
 const FEWEST_ROWS: usize = 50;
 
-/// An estimate before its checks.
-pub(super) struct Estimate {
-    pub method: &'static str,
+/// An estimate from neighbours, before its checks.
+#[derive(Default)]
+pub(crate) struct Estimate {
     pub dimension: f64,
     /// The relative standard error from sampling alone.
     pub error: f64,
-    /// The rank of the farthest neighbour that it uses.
-    pub rank: usize,
-    pub curve: Option<Curve>,
+    /// The estimates that were averaged, each with the rank of the farthest neighbour that it used.
+    pub by_rank: Vec<(usize, f64)>,
 }
 
-pub(super) fn judge(estimate: Estimate, mut cloud: Cloud, found: &Neighborhoods) -> Dimension {
-    let Estimate { method, dimension, error, rank, curve } = estimate;
-    let (n_rows, k) = (cloud.n_rows(), found.k());
-    cloud.note_sampling(found.queries.len());
-    let coarseness = coarseness(&cloud, found, rank)
-        .or_else(|| (rank == 2).then(|| uneven_rounding(&cloud, found, dimension)).flatten());
+/// The interval and the doubts of an estimate that used neighbours up to `rank`.
+pub(crate) fn assess(
+    estimate: &Estimate,
+    rank: usize,
+    cloud: &Cloud,
+    found: &Neighborhoods,
+) -> Reading {
+    let (dimension, error, points) = (estimate.dimension, estimate.error, estimate.by_rank.len());
     if !dimension.is_finite() {
-        return Dimension::unknown(method, n_rows, cloud.notes, lattice_note());
+        return Reading::unknown(points, lattice_note());
     }
+    let (n_rows, k) = (cloud.n_rows(), found.k());
+    let coarseness = coarseness(cloud, found, rank)
+        .or_else(|| (rank == 2).then(|| uneven_rounding(cloud, found, dimension)).flatten());
     let (fine, coarse) =
         (found.nearest.growth(1, k.min(4)), found.nearest.growth((k / 4).max(1), k));
     let drift = (fine / coarse).ln().abs().min(2.0);
     let mut doubts = Vec::from_iter(coarseness);
-    if n_rows < FEWEST_ROWS || spacing(n_rows, dimension) > WIDEST_SPACING {
+    if n_rows < FEWEST_ROWS || spacing(n_rows, dimension) > MAX_SPACING {
         doubts.push(too_few_points(n_rows));
     }
     // Edges and curvature lower the dimension at the far end, more so the wider a neighbourhood is.
     let width = spacing(n_rows / rank.max(1), dimension);
-    if doubts.is_empty() && drift > MOST_DRIFT + 2.0 / (found.queries.len() as f64).sqrt() {
+    if doubts.is_empty() && drift > MAX_DRIFT + 2.0 / (found.queries.len() as f64).sqrt() {
         let cause = if fine > coarse { "noise" } else { "clumps of similar rows" };
         let message = format!(
             "The dimension is {fine:.2} among the nearest neighbours and {coarse:.2} among those \
@@ -54,14 +54,25 @@ pub(super) fn judge(estimate: Estimate, mut cloud: Cloud, found: &Neighborhoods)
     let reach = |variance: f64| (1.96 * variance.sqrt()).exp();
     let interval =
         (dimension / reach(variance), dimension * reach(variance + (0.3 * width).powi(2)));
-    let order = time_order(&cloud, found);
-    let mut result =
-        Dimension { curve, ..Dimension::new(method, n_rows, cloud.notes, dimension, interval) };
-    doubts.into_iter().chain(order).for_each(|doubt| result.doubt(doubt));
-    result
+    doubts.extend(time_order(cloud, found));
+    let (standard_error, used) = (error * dimension, vec![true; points]);
+    Reading { dimension, standard_error, interval, used, notes: Vec::new(), doubts }
 }
 
-pub(super) fn lattice_note() -> Note {
+/// Why an estimator that needs `k` neighbours has no answer.
+pub(crate) fn too_few_neighbors(cloud: &Cloud, k: usize) -> Note {
+    let window = match cloud.theiler {
+        0 => String::new(),
+        theiler => format!(" outside a Theiler window of {theiler}"),
+    };
+    let rows = counted(cloud.n_rows(), "distinct row");
+    let message = format!(
+        "With {rows} there are too few rows to give each {k} neighbours{window}; add rows."
+    );
+    Note::new(NoteCode::TooFewPoints, message)
+}
+
+pub(crate) fn lattice_note() -> Note {
     Note::new(
         NoteCode::TooCoarse,
         "Many neighbours are at exactly equal distances, as on a lattice or with few levels in \
@@ -104,7 +115,7 @@ fn uneven_rounding(cloud: &Cloud, found: &Neighborhoods, dimension: f64) -> Opti
 }
 
 /// A doubt if rows' neighbours are the rows next to them in the table, as along a trajectory.
-pub(super) fn time_order(cloud: &Cloud, found: &Neighborhoods) -> Option<Note> {
+pub(crate) fn time_order(cloud: &Cloud, found: &Neighborhoods) -> Option<Note> {
     let (k, theiler) = (found.k().min(CHECKED_NEIGHBORS), cloud.theiler);
     if cloud.n_rows() < 20 * k
         || 4 * cloud.restored > cloud.n_rows()

@@ -92,4 +92,11 @@ impl Neighborhoods {
             self.some().filter(|(_, distances, _)| distances[1] <= TIE * distances[0]).count();
         (self.queries.len() >= 20 && 5 * tied > self.some().len()).then(|| self.median_distance(1))
     }
+
+    /// Whether rows keep their distance from each other, as those of a dithered lattice do and random
+    /// rows do not. Noise also keeps the nearest two alike, but shows no more dimensions than `n_axes`.
+    pub fn is_evenly_spaced(&self, n_axes: usize) -> bool {
+        let growth = |from: usize, to: usize| self.nearest.growth(from, to);
+        growth(1, 2) > (1.7 * growth(2, self.k())).max(n_axes as f64)
+    }
 }

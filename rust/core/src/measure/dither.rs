@@ -1,15 +1,14 @@
 //! Undoing a table's rounding: its values are spread over their steps, and the rows that coincide by
 //! chance, which are different points, are put back.
 
+use super::chunked_knn::ChunkedKnn;
 use super::cloud::Cloud;
 use crate::base::buffer;
-use crate::base::note::counted;
 use crate::data::points::Points;
 use crate::kernels::geometry::Metric;
 use crate::kernels::grid::{Coincidences, has_even_steps, rounding_steps};
-use crate::kernels::neighbors::Crowd;
-use crate::kernels::rows::duplicates_note;
-use crate::{Context, Note, NoteCode, Result};
+use crate::prepare::{Dither, Repeats};
+use crate::{Context, Result};
 
 /// Rows that are searched for a step in a table with repeats.
 const SEARCHED_ROWS: usize = 1 << 16;
@@ -23,7 +22,7 @@ const FEWEST_PAIRS: f64 = 2.0;
 impl Cloud<'_> {
     /// Dithers the cloud if different rows can coincide, and puts back those that did.
     pub(super) fn restore_coincidences(&mut self, context: &Context) -> Result<()> {
-        let distinct = self.crowd.as_ref().map_or(&self.space, |crowd| &crowd.sample).clone();
+        let distinct = self.chunked.as_ref().map_or(&self.space, |chunked| &chunked.sample).clone();
         if matches!(distinct.metric(), Metric::Cosine | Metric::Precomputed) {
             return Ok(());
         }
@@ -55,8 +54,8 @@ impl Cloud<'_> {
         if found.dimension + 0.5 < steps.iter().filter(|&&step| step > 0.0).count() as f64 {
             self.blurred = 2.0 * per_row;
         }
-        if self.crowd.is_some() {
-            self.restore_crowd(2.0 * per_row, found.expected, context)?;
+        if self.chunked.is_some() {
+            self.restore_chunked(2.0 * per_row, found.expected, context)?;
         } else {
             self.missing_pairs = found.missing() / all_pairs;
             self.restore_rows(found.rows, &stand_ins)?;
@@ -87,29 +86,25 @@ impl Cloud<'_> {
         let mut left_out = self.merged.iter().map(|pair| pair.0).peekable();
         let is_kept = |&row: &usize| left_out.next_if_eq(&all.points().original_row(row)).is_none();
         self.space = all.select_rows(buffer::collect((0..all.n_rows()).filter(is_kept))?);
-        self.notes
-            .retain(|note| !matches!(note.code, NoteCode::Duplicates | NoteCode::NearDuplicates));
-        self.notes.extend((!self.merged.is_empty()).then(|| duplicates_note(self.merged.len())));
+        self.findings.repeats = Repeats::exact(self.merged.len());
         Ok(())
     }
 
-    /// A crowd keeps all of its repeats or none. `filled` is the share of the cells that hold a row,
+    /// A chunked table keeps all of its repeats or none. `filled` is the share of the cells that hold a row,
     /// as judged from so many `pairs`.
-    fn restore_crowd(&mut self, filled: f64, pairs: f64, context: &Context) -> Result<()> {
+    fn restore_chunked(&mut self, filled: f64, pairs: f64, context: &Context) -> Result<()> {
         let (distinct, repeats) = (self.n_rows(), self.whole.space.n_rows() - self.n_rows());
         let by_chance = (-(-filled).ln_1p() / filled - 1.0) * distinct as f64;
         let is_chance =
             filled > 0.5 || (repeats as f64 / by_chance).ln().abs() < 0.3 + 2.5 / pairs.sqrt();
         if is_chance && repeats > 0 {
             self.restored = repeats;
-            self.notes.retain(|note| {
-                !matches!(note.code, NoteCode::Duplicates | NoteCode::NearDuplicates)
-            });
+            self.findings.repeats = Repeats::default();
         } else {
             self.missing_pairs = filled / distinct as f64;
         }
         let whole = self.whole.clone();
-        self.crowd = Some(Crowd::new(whole, self.random_state, &mut Vec::new(), context)?);
+        self.chunked = Some(ChunkedKnn::new(whole, self.random_state, context)?.0);
         Ok(())
     }
 
@@ -117,19 +112,12 @@ impl Cloud<'_> {
     pub(super) fn dither(&mut self, context: &Context) -> Result<()> {
         let steps = &self.whole.steps;
         self.space = self.space.dithered(steps, self.random_state).held(context)?;
-        self.is_dithered = true;
-        self.crowd.iter_mut().try_for_each(|crowd| crowd.dither(self.restored > 0, context))?;
+        self.chunked
+            .iter_mut()
+            .try_for_each(|chunked| chunked.dither(self.restored > 0, context))?;
         let rounded: Vec<usize> = (0..steps.len()).filter(|&j| steps[j] > 0.0).collect();
-        let kept = match self.restored {
-            0 => String::new(),
-            rows => format!(", and kept {} that the rounding explains", counted(rows, "repeat")),
-        };
-        let message = format!(
-            "Spread the values of {} at random within their rounding steps, since neighbours are \
-             only a few steps apart{kept}; pass unrounded values if you have them.",
-            self.space.points().label(&rounded)
-        );
-        self.notes.push(Note::new(NoteCode::Quantised, message));
+        let columns = self.space.points().label(&rounded);
+        self.findings.dither = Some(Dither { columns, restored: self.restored });
         Ok(())
     }
 }
