@@ -134,12 +134,21 @@ def read_column(
             if kind or len(source.factorize()[1]) > _MOST_MIXED_LEVELS:
                 raise
     elif kind == "date" and storage in ("number", "single"):
-        return Column(source.numbers(), "date")
+        return Column(_without(source.numbers(), missing), "date")
     if not isinstance(found, str):
-        return Column(found)
+        return Column(_without(found, missing))
     if kind is None and (found == "nested" or _is_free_text(source.probe())):
         return _unread(source, "text")
     return _from_labels(source, place, kind, missing)
+
+
+def _without(values: Array, missing: Collection[Any]) -> Array:
+    """Codes are compared in the column's own precision, in which -999.9 is another number."""
+    if not (codes := [code for code in missing if not isinstance(code, str)]):
+        return values
+    with np.errstate(over="ignore"):
+        own = np.array(codes, values.dtype if values.dtype.kind == "f" else None)
+    return np.where(np.isin(values, own), np.nan, values)
 
 
 def _from_labels(

@@ -1,15 +1,17 @@
 """Whole tables: every column with its kind, for the functions that know kinds and gaps."""
 
 import numbers
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from .. import _native
+from .._notes import Note
 from .._prose import listed, named_columns, quoted
-from .._types import Kinds, MissingValues, TableLike
+from .._types import Fields, Kinds, MissingValues, TableLike
 from .arrays import converted
-from .columns import Column, factorized, read_column
+from .columns import Column, Place, factorized, read_column
 from .source import Source
 from .table import (
     Sources,
@@ -27,20 +29,48 @@ KINDS = ("number", "category", "ordered", "date", "identifier", "text")
 
 
 def as_mixed_table(
-    X: TableLike, name: str = "X", *, kinds: Kinds = None, missing_values: MissingValues = None
+    X: TableLike,
+    name: str = "X",
+    *,
+    kinds: Kinds = None,
+    missing_values: MissingValues = None,
+    is_raw: bool = False,
+    n_jobs: int | None = 1,
 ) -> Table:
-    """Every column of a table, with its kind, and with NaN at its gaps."""
+    """Every column of a table, with its kind, and with NaN at its gaps.
+
+    In a table that `is_raw`, nobody has picked the columns: row counters are sought in all of
+    them, and missing-value codes become gaps unless `missing_values` says otherwise.
+    """
     if isinstance(X, Table):
         return X
-    if kinds is None and missing_values is None:
-        if (table := plain_table(X, name, "iuf")) is not None:
-            return table
-        if isinstance(X, np.ndarray) and X.dtype.kind in "biufc":
-            return as_table(X, name)
-    sources = as_sources(X, name)
+    is_auto = isinstance(missing_values, str) and missing_values == "auto"
+    table, declared, missing = read_declared(X, name, kinds, None if is_auto else missing_values)
+    is_bare = table.names is None and table.kinds is None and missing_values is None
+    if table.values.size == 0 or (is_bare and not is_raw):
+        return table
+    is_by_column = isinstance(missing_values, Mapping)
+    refused = [at for at, codes in missing.items() if is_by_column or not codes]
+    found = _native.screen(
+        table,
+        fixed_kinds=_columns_of(table, declared),
+        fixed_codes=_columns_of(table, refused),
+        takes_codes=is_auto or (is_raw and (is_by_column or missing_values is None)),
+        is_raw=is_raw,
+        n_jobs=n_jobs,
+    )
+    return _as_screened(table, found)
+
+
+def read_declared(
+    X: TableLike, name: str, kinds: Kinds, missing_values: MissingValues
+) -> tuple[Table, dict[int, str], dict[int, tuple[Any, ...]]]:
+    """The table as its types and the options have it, and those options by position."""
+    is_plain = kinds is None and missing_values is None
+    sources = (is_plain and plain_table(X, name, "iuf")) or as_sources(X, name)
     if isinstance(sources, Table):
-        if kinds is None and missing_values is None:
-            return sources
+        if is_plain:
+            return sources, {}, {}
         sources = _array_sources(sources.values)
     declared = _declared_kinds(kinds, sources)
     missing = _declared_codes(missing_values, sources)
@@ -48,7 +78,38 @@ def as_mixed_table(
         j: read_column(sources.column(j), sources.place(j), declared.get(j), missing.get(j, ()))
         for j in range(len(sources.keys))
     }
-    return assemble(sources, columns)
+    table = assemble(sources, columns)
+    fields = table.fields() if missing else {}
+    codes = {j: missing[at] for at, own in fields.items() if missing.get(at) for j in own}
+    return table._replace(codes=codes), declared, missing
+
+
+def _columns_of(table: Table, positions: Collection[int]) -> list[int]:
+    fields = table.fields() if positions else {}
+    return [j for position in positions for j in fields[position]]
+
+
+def _as_screened(table: Table, found: Fields) -> Table:
+    """The table with gaps for the codes that `screen` found, and codes for the labels."""
+    kinds, levels, codes, values = (
+        found["kinds"],
+        dict(table.levels),
+        dict(table.codes),
+        table.values,
+    )
+    labels = [j for j, kind in enumerate(kinds or ()) if kind == "category" and j not in levels]
+    if labels or found["codes"]:
+        values = values.astype(np.float32 if values.dtype == np.float32 else np.float64)
+    for j, code in found["codes"]:
+        values[values[:, j] == code, j] = np.nan
+        codes[j] = (*codes.get(j, ()), code)
+    for j in labels:
+        column = read_column(Source(values[:, j]), Place(j), "category")
+        values[:, j], levels[j] = column.values, [int(level) for level in column.levels or ()]
+    notes = table.notes + tuple(Note(*note) for note in found["notes"])
+    return table._replace(
+        values=values, notes=notes, kinds=kinds, levels=levels, codes=codes, is_screened=True
+    )
 
 
 def as_sources(X: TableLike, name: str) -> Sources | Table:
@@ -92,6 +153,8 @@ def _declared_kinds(kinds: Kinds, sources: Sources) -> dict[int, str]:
 
 def _declared_codes(missing_values: MissingValues, sources: Sources) -> dict[int, tuple[Any, ...]]:
     def each(values: Any) -> tuple[Any, ...]:
+        if values is False:
+            return ()
         given = tuple(values) if np.iterable(values) and not isinstance(values, str) else (values,)
         if not all(isinstance(x, str | numbers.Real) and not isinstance(x, bool) for x in given):
             raise TypeError(f"missing_values must hold numbers or text, not {values!r:.60}")
@@ -100,7 +163,7 @@ def _declared_codes(missing_values: MissingValues, sources: Sources) -> dict[int
     if isinstance(missing_values, Mapping):
         given = missing_values.items()
         return {find_column(key, sources.keys, "in missing_values,"): each(x) for key, x in given}
-    if missing_values is None or missing_values is False:
+    if missing_values is None:
         return {}
     return dict.fromkeys(range(len(sources.keys)), each(missing_values))
 
@@ -136,7 +199,7 @@ def as_rows_like(X: TableLike, header: Table, name: str = "X") -> Table:
 
 def _column_like(sources: Sources, position: int, header: Table, own: range, name: str) -> Column:
     source, place = sources.column(position), sources.place(position)
-    missing = header.codes.get(own.start, ())
+    missing = {code for j in own for code in header.codes.get(j, ())}
     if (levels := header.levels.get(own.start)) is not None:
         codes, labels = factorized(source, place, missing)
         known = {label: code for code, label in enumerate(levels)}
@@ -145,6 +208,4 @@ def _column_like(sources: Sources, position: int, header: Table, own: range, nam
     values = read_column(source, place, header.kind(own.start), missing).values
     if values.size != len(own) * sources.n_rows:
         raise ValueError(f"{place} of {name} must hold {len(own)} numbers a row, as the fit did")
-    if gaps := [code for code in missing if not isinstance(code, str)]:
-        values = np.where(np.isin(values, gaps), np.nan, values)
     return Column(values)

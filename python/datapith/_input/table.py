@@ -50,6 +50,8 @@ class Table(NamedTuple):
     levels: Mapping[int, list[Any]] = {}
     #: For columns of `values` that had any, the values that were taken for gaps.
     codes: Mapping[int, tuple[Any, ...]] = {}
+    #: Whether missing-value codes have been sought.
+    is_screened: bool = False
 
     def header(self) -> "Table":
         """The table without its rows, which is all that `as_rows_like` needs."""

@@ -12,6 +12,7 @@ from .representatives import *
 from .series import *
 from .spatial import *
 from .stream import *
+from .summary import *
 
 __version__: str
 

@@ -64,6 +64,7 @@ pub struct Matrix<'py> {
     names: Option<Vec<String>>,
     kinds: Option<Vec<Kind>>,
     fields: Option<Vec<usize>>,
+    is_screened: bool,
 }
 
 impl<'py> FromPyObject<'_, 'py> for Matrix<'py> {
@@ -79,13 +80,21 @@ impl<'py> FromPyObject<'_, 'py> for Matrix<'py> {
             kinds.map(|kinds| kinds.iter().map(|kind| read_choice(kind, "kinds")).collect());
         let fields = table.getattr(pyo3::intern!(py, "columns"))?;
         let fields = (!fields.is_none()).then(|| fields.call_method0("tolist")?.extract());
-        Ok(Self { values, names, kinds: kinds.transpose()?, fields: fields.transpose()? })
+        let is_screened = table.getattr(pyo3::intern!(py, "is_screened"))?.extract()?;
+        Ok(Self {
+            values,
+            names,
+            is_screened,
+            kinds: kinds.transpose()?,
+            fields: fields.transpose()?,
+        })
     }
 }
 
 impl Matrix<'_> {
     pub fn table(&self) -> PyResult<Table<'_>> {
         let table = self.values.table()?;
+        let table = if self.is_screened { table.screened() } else { table };
         let table = self.names.as_deref().map_or(table, |names| table.with_names(names));
         let table = self.kinds.as_deref().map_or(table, |kinds| table.with_kinds(kinds));
         Ok(self.fields.as_deref().map_or(table, |fields| table.with_fields(fields)))

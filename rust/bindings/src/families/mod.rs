@@ -14,6 +14,7 @@ mod series;
 mod sparse;
 mod spatial;
 mod stream;
+mod summary;
 
 use pyo3::prelude::*;
 
@@ -31,5 +32,6 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     series::register(module)?;
     spatial::register(module)?;
     stream::register(module)?;
+    summary::register(module)?;
     Ok(())
 }

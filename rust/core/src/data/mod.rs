@@ -2,6 +2,7 @@
 
 pub(crate) mod bounds;
 pub(crate) mod chunks;
+pub(crate) mod codes;
 pub(crate) mod copy;
 pub(crate) mod float;
 pub(crate) mod gaps;

@@ -17,6 +17,8 @@ pub struct Table<'a> {
     pub(crate) names: Option<&'a [String]>,
     pub(crate) kinds: Option<&'a [Kind]>,
     pub(crate) fields: Option<&'a [usize]>,
+    /// Whether missing-value codes have been dealt with.
+    pub(crate) is_screened: bool,
     /// Where the rows are, if `values` only shows their width and type.
     pub(crate) chunks: Option<&'a Chunked<'a>>,
     /// Whether the method knows how to work on chunks.
@@ -35,7 +37,7 @@ macro_rules! values {
         $(
             impl<'a> From<ArrayView2<'a, $type>> for Table<'a> {
                 fn from(view: ArrayView2<'a, $type>) -> Self {
-                    Self { values: Values::$variant(view), names: None, kinds: None, fields: None, chunks: None, allows_chunks: false }
+                    Self { values: Values::$variant(view), names: None, kinds: None, fields: None, is_screened: false, chunks: None, allows_chunks: false }
                 }
             }
 
@@ -97,6 +99,11 @@ impl<'a> Table<'a> {
     /// are a vector: its numbers share a unit, and are chosen or dropped together.
     pub fn with_fields(self, fields: &'a [usize]) -> Self {
         Self { fields: Some(fields), ..self }
+    }
+
+    /// Says that missing-value codes have been dealt with, so that no function points them out.
+    pub fn screened(self) -> Self {
+        Self { is_screened: true, ..self }
     }
 
     /// What a column holds.

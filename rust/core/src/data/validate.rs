@@ -1,6 +1,7 @@
 //! The checks that every caller's table goes through.
 
 use super::bounds::Bounds;
+use super::codes::{codes_note, find_codes, is_customary};
 use super::gaps::count_gaps;
 use super::points::Points;
 use crate::base::buffer;
@@ -64,6 +65,7 @@ pub(crate) fn validate<'a>(
         "cannot be \"use\" here, since this method needs complete rows; fill in the gaps, or leave \
          out their rows with nan_policy=\"omit\""
     );
+    notes.extend(name_codes(&data, context)?);
     Ok(data)
 }
 
@@ -89,7 +91,8 @@ pub(crate) fn validate_mixed<'a>(
         points = points.select_columns(usable);
     }
     let data = validate_cells(points, nan_policy, notes, context)?;
-    data.check_codes()?;
+    data.check_levels()?;
+    notes.extend(name_codes(&data, context)?);
     if data.bounds.finite { Ok(data) } else { data.without_empty_columns(notes, context) }
 }
 
@@ -114,6 +117,15 @@ pub(crate) fn validate_cells<'a>(
     notes.push(note_omitted(points.n_rows(), complete.len())?);
     let points = points.select_rows(complete);
     Ok(Validated { bounds: Bounds::of(&points, context)?, points })
+}
+
+/// Points out a customary missing-value code. It costs nothing unless a column ends in one.
+fn name_codes(Validated { points, bounds }: &Validated, context: &Context) -> Result<Option<Note>> {
+    let may_hold = || bounds.low.iter().chain(&bounds.high).any(|&x| is_customary(x));
+    if points.table().is_screened || points.is_chunked() || !may_hold() {
+        return Ok(None);
+    }
+    Ok(codes_note(points, &find_codes(points, bounds, false, context)?, false))
 }
 
 fn unusable_notes(points: &Points) -> impl Iterator<Item = Note> {
@@ -191,7 +203,7 @@ impl Validated<'_> {
     }
 
     /// Methods keep a slot for each code, so codes may not run far past the number of rows.
-    fn check_codes(&self) -> Result<()> {
+    fn check_levels(&self) -> Result<()> {
         let most = self.points.table().shape().0.max(1 << 16) as f64;
         for j in (0..self.points.n_columns()).filter(|&j| self.points.kind(j).is_category()) {
             let (low, high) = (self.bounds.low[j], self.bounds.high[j]);

@@ -1,17 +1,27 @@
 //! From a caller's table to the rows that a method works on.
 
 mod check;
+mod dates;
+#[allow(dead_code, reason = "the choice of rows is about to use it")]
+mod encoding;
 mod findings;
+mod names;
 mod near_copies;
 mod options;
 mod repeats;
 mod rows;
+mod screen;
 mod units;
 mod window;
 
 pub(crate) use check::{validate_for, validate_queries};
+#[allow(unused_imports, reason = "the choice of columns is about to use them")]
+pub(crate) use dates::{DatePart, date_parts};
+#[allow(unused_imports, reason = "the choice of rows is about to use it")]
+pub(crate) use encoding::Encoding;
 pub(crate) use findings::{Dither, Findings, Outliers, Repeats, Sampled};
 pub use options::DistanceOptions;
 pub(crate) use rows::{Preparation, Prepared, prepare, prepare_on};
+pub use screen::{ScreenOptions, Screening, screen};
 pub use units::Standardize;
 pub(crate) use window::{checked_bounds, keep_rows, rows_inside, rows_where};
