@@ -90,7 +90,7 @@ def test_ordinary_forms_give_the_same_table(form, tmp_path):
         ("1.5\n2.5\n", ["1"], [[1.5], [2.5]]),
         ("x,x,\n1,2,3\n", ["x", "x (2)", "3"], [[1, 2, 3]]),
         ('"x" "y"\n"1" 0.5 2\n"2" 1.5 4\n', ["index", "x", "y"], [[1, 0.5, 2], [2, 1.5, 4]]),
-        ("x,y\nNA,1\n#DIV/0!,2\n?,\n4,-\n", ["x", "y"], [[nan, 1], [nan, 2], [4, nan]]),
+        ("x,y\nNA,1\n#DIV/0!,2\n?,\n4,-\n", ["x", "y"], [[nan, 1], [nan, 2], [nan, nan], [4, nan]]),
         ("Room 1\t2.5\nRoom 2\t3.5\n", ["2"], [[2.5], [3.5]]),
         ("a, cm;b, cm\n1,5;2,5\n3,5;4,5\n", ["a, cm", "b, cm"], [[1.5, 2.5], [3.5, 4.5]]),
         ("x;y\n1.234;5.678\n2.345;6.789\n", ["x", "y"], [[1.234, 5.678], [2.345, 6.789]]),
@@ -130,7 +130,7 @@ def test_it_says_what_was_read_and_keeps_line_numbers():
     assert table.index.tolist() == [4, 6, 7]
     assert table.attrs["source"] == (
         "3 rows and 3 columns: separated by semicolons, decimal commas, header on line 3, "
-        "skipped line 1"
+        "skipped line 1, skipped 2 empty lines"
     )
 
 
@@ -147,18 +147,19 @@ def test_a_stray_word_is_named_by_its_line(line, other):
     ("content", "message"),
     [
         ("", "it is empty"),
-        ("a,b\n", "no column of numbers"),
-        ("a,b\nc,d\n", "no column of numbers"),
-        ("x\ty\n1,234\t5\n2,345\t6\n", '"2,345" may have decimals or thousands.*--decimal'),
+        ("a,b\n", "it has a header but no rows"),
+        ("x\ty\n1,234\t5\n2,345\t6\n", '"1,234" may have decimals or thousands.*--decimal'),
         ("x;y\n987;1\n1.234;2\n", "--decimal"),
         (PLAIN + "1,2,3,4\n" + BODY, 'line 5 has a field too many, "4'),
-        (PLAIN + BODY * 300 + "1,2,3,4,5\n" + BODY * 300, "line 905 has 5 fields"),
+        (PLAIN + BODY * 300 + "1,2,3,4,5\n" + BODY * 300, "line 905 has a field too many"),
         ("a,b,c\n1,2,3,4,5,6\n" + BODY * 2, "line 2 has"),
-        (PLAIN + '1,2,"3\n' + BODY, "a quote opens near line 5"),
+        (PLAIN + BODY * 300 + BODY.replace(",", ";") * 9, "line 905 is separated by semicolons"),
+        (b"\x89PNG\r\n\x1a\n", "it is a picture.*--method image"),
+        (b"MATLAB 5.0 MAT-file, Platform: posix", "it is a MATLAB file"),
         ('{"a": [1, 2]}', "JSON"),
         (gzip.compress(PLAIN.encode())[:-9], "damaged"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1", "save it as plain xlsx"),
-        (bytes(range(256)) * 9, "cannot read"),
+        (bytes(range(256)) * 9, "it is not text, Parquet"),
     ],
 )
 def test_a_file_that_cannot_be_read_says_why(content, message):

@@ -6,7 +6,7 @@ import warnings
 import numpy as np
 import pandas as pd
 import pytest
-from datapith.cli import _job, main
+from datapith.cli import main
 from datapith.io import _parts
 
 
@@ -36,8 +36,8 @@ def run(capsys, tmp_path, monkeypatch):
 
 @pytest.fixture
 def little_memory(monkeypatch):
-    monkeypatch.setattr(_job, "fit_in_memory", lambda files: len(files) == 1)
-    monkeypatch.setattr(_parts, "PIECE_BYTES", 12_000)
+    monkeypatch.setattr(_parts.Parts, "fit_in_memory", lambda parts: len(parts.files) == 1)
+    monkeypatch.setattr(_parts, "PIECE_BYTES", 30_000)
 
 
 MORISITA = ("--method", "morisita", "--scales", "5..12", "--json")
@@ -82,7 +82,7 @@ def test_a_scheduler_does_the_work(run, cluster):
 
 def test_errors_name_the_file(run, little_memory, tmp_path):
     (tmp_path / "text/2.csv").write_text("x;z\n1;2\n3;4\n")
-    assert "2.csv: it has no values in" in run("dimension", "text")[2]
+    assert "2.csv has columns" in run("dimension", "text")[2]
     (tmp_path / "binary/1.parquet").write_bytes(b"PAR1\0")
     assert "1.parquet" in run("dimension", "binary")[2]
     assert "no Parquet or CSV file" in run("dimension", "none*.csv")[2]

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from .._extras import MissingExtraError, needs_extra
 from ._wording import with_flags
@@ -35,7 +35,14 @@ def _run(arguments: Sequence[str] | None) -> int:
     from ._commands import datapith
 
     try:
-        return int(datapith.main(arguments, "datapith", standalone_mode=False) or 0)
+        # On Windows, click would expand a pattern of columns against the names of files.
+        how: dict[str, Any] = {"standalone_mode": False, "windows_expand_args": False}
+        return int(datapith.main(arguments, "datapith", **how) or 0)
+    except SystemExit as stop:
+        # click turns a broken pipe into status 1.
+        if isinstance(stop.__context__, BrokenPipeError):
+            return _BROKEN_PIPE
+        raise
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message())
         return 0
@@ -46,5 +53,7 @@ def _run(arguments: Sequence[str] | None) -> int:
 
 
 def _fail(message: str) -> int:
+    # A library that failed halfway may fail again as its objects are collected.
+    sys.unraisablehook = lambda _: None
     print("datapith: error:", with_flags(" ".join(message.split())), file=sys.stderr)
     return _USAGE_ERROR

@@ -28,8 +28,10 @@ def dimension(flags: Flags) -> None:
     job = Job(flags)
     estimate, target = job.function(METHODS[flags["method"]]), job.column("target")
     if flags["method"] == "image":
-        data = job.tidy(asked=job.chosen(target))
         del job.options["nan_policy"]
+        if job.pixels is not None:
+            return job.finish(estimate(job.pixels, **options, **job.options), None)
+        data = job.tidy(asked=job.chosen(target))
         result = estimate(data.table.values, **options, **job.options)
         job.finish(dataclasses.replace(result, notes=data.table.notes + result.notes), data)
     else:

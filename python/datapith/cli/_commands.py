@@ -95,8 +95,8 @@ def summarize(**flags: Any) -> None:
 def dimension(**flags: Any) -> None:
     """Estimate the intrinsic dimension.
 
-    Rows are samples. With --method series they are steps in time, and with --method image the
-    cells are the pixels of one picture.
+    Rows are samples. With --method series they are steps in time, and with --method image
+    FILE is a PNG, JPEG or TIFF picture, or a table of its pixels.
     """
     _analyse("dimension", flags)
 

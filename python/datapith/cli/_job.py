@@ -7,7 +7,8 @@ import sys
 import warnings
 from collections.abc import Sequence
 from contextlib import ExitStack
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 import numpy as np
@@ -25,18 +26,25 @@ from ._files import destination
 from ._wording import with_flags
 
 with needs_extra("cli"):
-    from ..io._parts import Piece, as_pieces, find_files, fit_in_memory, read_joined
-    from ..io._read import description, read_sheet, source_name
+    import pandas as pd
+
+    from ..io._arrays import read_picture
+    from ..io._parts import Parts
     from ..io._sheet import Options, Sheet
+    from ..io._stored import Format, naming, source_name
     from ..io._write import FORMATS, write_table
+
+if TYPE_CHECKING:
+    from ._stream import Stream
 
 
 class Job:
     """One run of a subcommand, from its flags."""
 
     def __init__(self, flags: dict[str, Any]) -> None:
-        file = flags["file"]
-        self.flags, files = flags, find_files(file)
+        parts = Parts(flags["file"], Options(*(flags[name] for name in Options._fields)))
+        self.flags, self.name = flags, parts.name
+        files = [Path("-")] if flags["file"] == "-" else parts.paths()
         self.output = destination("--output", flags.get("output"), FORMATS, files)
         self.plot = destination("--plot", flags["plot"], (".png", ".svg", ".pdf"), files)
         self.report = destination("--report", flags["report"], (".html", ".htm"), files)
@@ -46,40 +54,46 @@ class Job:
             "n_jobs": flags["jobs"],
             "progress": sys.stderr.isatty(),
         }
-        self._reading = Options(*(flags[name] for name in Options._fields))
-        self.name = source_name(file)
         #: The module whose functions analyse the table.
         self._functions: Any = datapith
-        #: The pieces of a table that is streamed. Then `sheet` is only the first.
-        self._pieces: list[Piece] = []
-        if flags["scheduler"] is not None or not fit_in_memory(files):
-            self.sheet = self._start_stream([piece for each in files for piece in as_pieces(each)])
+        #: The table, if it is streamed. Then `sheet` holds only some rows of each piece.
+        self._stream: Stream | None = None
+        #: The picture, if the file is one. Then `sheet` is empty.
+        self.pixels = None
+        if flags.get("method") == "image" and [f.format for f in parts.files] == [Format.PICTURE]:
+            with needs_extra("cli"), naming(self.name):
+                self.pixels, self.description = read_picture(parts.files[0])
+            self.sheet = Sheet(pd.DataFrame(), [], pd.DataFrame)
+        elif flags["scheduler"] is not None or not parts.fit_in_memory():
+            self._stream = self._start_stream(parts)
+            self.sheet = self._stream.sample
+            self.description = self.sheet.description(self._stream.n_rows)
         else:
-            if len(files) > 1:
-                self.sheet = read_joined(files, self._reading)
-            else:
-                self.sheet = read_sheet(file if file == "-" else files[0], self._reading)
-            remark(f"Read {self.name}, {description(self.sheet)}.")
+            self.sheet = parts.read()
+            self.description = self.sheet.description()
+        remark(f"Read {self.name}, {self.description}.")
+        for doubt in self.sheet.doubts:
+            remark(f"Note: {doubt}")
         self.names: list[str] = list(self.sheet.frame.columns)
         # The notes are printed, and the plots still come out with a letter missing.
         warnings.simplefilter("ignore", UnreliableWarning)
         warnings.filterwarnings("ignore", "Glyph .* missing from")
 
-    def _start_stream(self, pieces: list[Piece]) -> Sheet:
+    def _start_stream(self, parts: Parts) -> "Stream":
         if self.flags["file"] == "-":
             raise ValueError("--scheduler needs files for the workers, not standard input")
         # Only the subcommands that choose rows have a size, and their plots show the table.
         for flag in ("output", "report", *["plot"] * ("size" in self.flags)):
             if self.flags.get(flag):
                 raise ValueError(f"--{flag} needs the table in memory; use --json instead")
-        from . import _stream
+        from ._stream import connected, open_stream
 
         if (address := self.flags["scheduler"]) is not None:
-            click.get_current_context().with_resource(_stream.connected(address))
-        self._pieces, self._functions = pieces, importlib.import_module("datapith.dask")
-        frame = pieces[0].read(self._reading)
-        remark(f"Streaming {self.name} in {counted(len(pieces), 'piece')}.")
-        return Sheet(frame, [], lambda: frame)
+            click.get_current_context().with_resource(connected(address))
+        self._functions = importlib.import_module("datapith.dask")
+        return open_stream(
+            parts, lambda n: remark(f"Streaming {self.name} in {counted(n, 'piece')}.")
+        )
 
     def function(self, name: str) -> Any:
         """The package's function of this name, or its twin on Dask if the table is streamed."""
@@ -116,16 +130,12 @@ class Job:
             None if chosen == list(range(len(self.names))) else chosen,
             trusted=bool(asked or self.flags["columns"]),
         )
-        if not self._pieces:
-            return data
-        from ._stream import streamed
-
-        return streamed(data, self._pieces, self._reading, self.sheet.frame)
+        return data if self._stream is None else self._stream.whole(data)
 
     def finish(
         self,
         result: Any,
-        data: Tidy,
+        data: Tidy | None,
         rows: Representatives | None = None,
         columns: Sequence[int] = (),
     ) -> None:
@@ -146,12 +156,14 @@ class Job:
                 from ..plot._figures import save
 
                 results = [part for _, part in parts if part is not None]
-                table = None if self._pieces else data.table
+                table = None if self._stream or data is None else data.table
                 save(results, table, files.enter_context(self.plot.open()), self.plot.format)
             if self.report:
                 from ._report import page
 
-                html = page(os.path.basename(self.name), self.sheet, data, parts, notes)
+                html = page(
+                    os.path.basename(self.name), self.description, self.sheet, data, parts, notes
+                )
                 files.enter_context(self.report.open()).write(html.encode(errors="replace"))
         for flag in ("output", "plot", "report"):
             if self.flags.get(flag):
@@ -171,7 +183,7 @@ class Job:
             if rows is not None and rows.weights is not None:
                 added["stands for"] = rows.weights[order].tolist()
         chosen = None if rows is None else positions
-        if change := write_table(self.sheet, chosen, columns, added, self.output.format, file):
+        for change in write_table(self.sheet, chosen, columns, added, self.output.format, file):
             remark(f"Note: {change}")
         names = named_columns(self.names[j] for j in columns)
         names = "all columns" if len(columns) == len(self.names) else names

@@ -13,7 +13,6 @@ from .._input.tidy import Tidy
 from .._presentation.text import Finding
 from .._prose import quoted
 from .._results.representatives import Representatives
-from ..io._read import description
 from ..io._sheet import Sheet
 from ..plot._figures import save
 
@@ -36,17 +35,18 @@ th, td { padding: .2rem .7rem; text-align: left; border-bottom: 1px solid #e8eae
 
 def page(
     name: str,
+    description: str,
     sheet: Sheet,
-    data: Tidy,
+    data: Tidy | None,
     parts: Sequence[tuple[Finding, Any]],
     notes: Sequence[str],
 ) -> str:
     """`parts` pairs each finding with its result, which is None where there is no answer."""
     answers = "".join(_html.answer(found._replace(detail="")) for found, _ in parts)
-    target = getattr(data.target, "name", None)
+    target = data and getattr(data.target, "name", None)
     body = [
         _html.element("h1", name),
-        _html.element("p", description(sheet), 'class="quiet"'),
+        _html.element("p", description, 'class="quiet"'),
         _html.element("p", f"The target is {quoted(target)}.", 'class="quiet"') if target else "",
         f'<div class="answers">{answers}</div>',
         *(_section(found, result, sheet, data) for found, result in parts if result is not None),
@@ -64,9 +64,9 @@ def page(
     return "\n".join([*lines, "</body></html>\n"])
 
 
-def _section(found: Finding, result: Any, sheet: Sheet, data: Tidy) -> str:
+def _section(found: Finding, result: Any, sheet: Sheet, data: Tidy | None) -> str:
     picture = io.BytesIO()
-    save([result], data.table, picture, "svg")
+    save([result], data and data.table, picture, "svg")
     source = f"data:image/svg+xml;base64,{base64.b64encode(picture.getvalue()).decode()}"
     has_rows = isinstance(result, Representatives)
     return "".join(

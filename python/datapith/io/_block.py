@@ -1,4 +1,4 @@
-"""Finds the block of numbers, and its header, in the first rows of a file or sheet."""
+"""Finds the table, and its header, in the first rows of a file or sheet."""
 
 import itertools
 import math
@@ -10,6 +10,11 @@ from typing import Any, NamedTuple
 from ._spelling import either, is_number
 
 Rows = Sequence[Sequence[Any]]
+
+#: Wide rows are judged on this many of their cells.
+JUDGED_COLUMNS = 128
+#: A table may have this many full rows of words above it: groups, names and units.
+_HEADER_ROWS = 3
 
 _UNIT = re.compile(
     r"[(\[].*[)\]]|.*[%°µμ/²³].*|-|[kcmn]?[mgls]|k?(hz|pa|w|v|j)|pp[mb]|units?|years?|days?|"
@@ -26,7 +31,7 @@ class Block(NamedTuple):
     start: int
     #: One name per column; empty where the header gives none.
     names: list[str]
-    #: The columns that hold numbers.
+    #: The columns that hold numbers, among those that were judged.
     numeric: list[int]
 
 
@@ -35,17 +40,47 @@ def filled(row: Sequence[Any]) -> list[str]:
 
 
 def find_block(rows: Rows, header: bool | None = None) -> Block | None:
-    """The block in `rows`, or None if no column is mostly numbers."""
-    values = [[either(cell) for cell in row] for row in rows]
+    """The block in `rows`, or None if they are empty."""
+    return _around_numbers(rows, header) or _of_words(rows, header)
+
+
+def _of_words(rows: Rows, header: bool | None) -> Block | None:
+    """A table without numbers starts at its first full row."""
+    used = [i for i, row in enumerate(rows) if filled(row[:JUDGED_COLUMNS])]
+    if not used:
+        return None
+    typical = used[len(used) // 4 :]
+    width = Counter(len(rows[i]) for i in reversed(typical)).most_common(1)[0][0]
+    n_filled = {i: len(filled(rows[i][:JUDGED_COLUMNS])) for i in used}
+    usual = Counter(n_filled[i] for i in typical).most_common(1)[0][0]
+    full = (i for i in used if len(rows[i]) >= width - 1 and n_filled[i] >= min(usual, 2))
+    first = next((i for i in full if len(rows[i]) > 1 or width == 1), used[0])
+    top = rows[first]
+    below = [rows[i] for i in used if i > first and rows[i] != top and len(rows[i]) == len(top)]
+    # Names are not found again in their own columns, and are not dates.
+    like_data = sum(
+        any(row[j] == cell for row in below) or bool(re.match(r"\d+[-/.]\d+[-/.]\d", str(cell)))
+        for j, cell in enumerate(top[:JUDGED_COLUMNS])
+        if cell != ""
+    )
+    if header is False or (header is None and 2 * like_data >= n_filled[first]):
+        return Block(None, first, [""] * width, [])
+    return Block(first, first + 1, _names(top, width, [None]), [])
+
+
+def _around_numbers(rows: Rows, header: bool | None) -> Block | None:
+    """None if no column is mostly numbers."""
+    values = [[either(cell) for cell in row[:JUDGED_COLUMNS]] for row in rows]
     with_numbers = [i for i, row in enumerate(values) if any(map(_is_number, row))]
     # Titles are at the top, so the lower rows show what data looks like.
     typical = with_numbers[len(with_numbers) // 4 :]
     if not typical:
         return None
     width = Counter(len(rows[i]) for i in reversed(typical)).most_common(1)[0][0]
-    values = [(row + [math.nan] * width)[:width] for row in values]
+    judged = min(width, JUDGED_COLUMNS)
+    values = [(row + [math.nan] * judged)[:judged] for row in values]
     columns = list(zip(*(values[i] for i in typical), strict=True))
-    numeric = [j for j in range(width) if sum(map(_is_number, columns[j])) > columns[j].count(None)]
+    numeric = [j for j, x in enumerate(columns) if sum(map(_is_number, x)) > x.count(None)]
     if not numeric:
         return None
     numbers = [[x for j in numeric if _is_number(x := row[j])] for row in values]
@@ -53,7 +88,9 @@ def find_block(rows: Rows, header: bool | None = None) -> Block | None:
     usual = Counter(len(numbers[i]) for i in typical).most_common(1)[0][0]
     wordy = [i for i, n in enumerate(words) if n > len(numbers[i]) and 2 * n >= usual]
     data = [i for i in with_numbers if i not in wordy and 2 * len(numbers[i]) >= usual]
-    if not data:
+    # A few numbers among the words of a column do not make it one of numbers.
+    alike = [i for i in wordy if len(rows[i]) == width and _spans(rows[i], width)]
+    if not data or (len(alike) > max(_HEADER_ROWS, len(data)) and alike[-1] > data[0]):
         return None
     first = _below_metadata(rows, data, wordy, len(numeric))
     above = [i for i in wordy if i < first and _spans(rows[i], width)]

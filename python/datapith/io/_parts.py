@@ -1,121 +1,204 @@
-"""Tables that come in several files, or that are read piece by piece."""
+"""A table's files as parts, which are read all at once or a piece at a time."""
 
-import glob
-import io
+import functools
 import itertools
+import os
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-import pandas as pd
-import psutil
-import pyarrow.parquet as pq
+import pyarrow as pa
 
-from .._prose import counted, named_columns, printable
-from ._read import read_sheet
-from ._sheet import Options, Sheet
+from .._extras import needs_extra
+from .._prose import counted, listed
+from ._arrays import read_npy
+from ._cells import Cells
+from ._column_types import as_sheet, without_empty_columns
+from ._join import joined, renumbered, stacked
+from ._memory import free_memory, require_memory
+from ._sheet import NoRowsError, Options, Sheet
+from ._stored import Format, Source, Stored, find_stored, naming, source_name
+from ._text import Span, Text, bytes_per_byte, open_text
 
-_PARQUET, _TEXT = (".parquet", ".parq", ".pq"), (".csv", ".tsv")
-_ENDINGS = (*_PARQUET, *_TEXT, *(ending + ".gz" for ending in _TEXT))
-#: About as many bytes of a file as are read at once.
-PIECE_BYTES = 64 << 20
-#: Reading and analysing a table takes a few times its size.
-_ROOM = 4
+if TYPE_CHECKING:
+    from ._parquet import Parquet
 
-
-def find_files(name: str) -> list[Path]:
-    """The files of a folder or a pattern, in the order of their names. Otherwise the one name."""
-    path = Path(name).expanduser()
-    if path.is_dir():
-        # Writers keep their own records in names that start so.
-        found = [
-            file
-            for file in path.rglob("*")
-            if file.name.lower().endswith(_ENDINGS)
-            and not any(part.startswith((".", "_")) for part in file.relative_to(path).parts)
-        ]
-    elif not path.exists() and glob.escape(name) != name:
-        found = [Path(file) for file in glob.glob(str(path), recursive=True)]
-    else:
-        return [path]
-    if not (files := sorted(file for file in found if file.is_file())):
-        raise ValueError(f"found no Parquet or CSV file in {printable(name, 200)}")
-    return files
-
-
-def fit_in_memory(files: list[Path]) -> bool:
-    size = sum(_unpacked_size(file) for file in files if file.is_file())
-    return bool(_ROOM * size < psutil.virtual_memory().available)
-
-
-def _unpacked_size(file: Path) -> int:
-    if file.suffix.lower() in _PARQUET:
-        metadata = _metadata(file)
-        return int(8 * metadata.num_rows * metadata.num_columns)
-    return file.stat().st_size * {".gz": 4, ".npy": 0}.get(file.suffix.lower(), 1)
-
-
-def _metadata(file: Path) -> pq.FileMetaData:
-    try:
-        return pq.read_metadata(file)
-    except ValueError as error:
-        raise ValueError(f"cannot read {printable(file, 200)}: {error}") from None
-
-
-def read_joined(files: list[Path], options: Options) -> Sheet:
-    """The files one below the other. Rows are counted from 1 through all of them."""
-    sheets = [read_sheet(file, options) for file in files]
-    first = sheets[0]
-    for file, sheet in zip(files, sheets, strict=True):
-        if odd := sorted(set(sheet.frame.columns) ^ set(first.frame.columns)):
-            raise ValueError(
-                f"only one of {printable(files[0], 200)} and {printable(file, 200)} has values in "
-                f"{named_columns(odd)}; give all files the same columns"
-            )
-    index = pd.RangeIndex(1, 1 + sum(len(sheet.frame) for sheet in sheets), name="row")
-    originals = [sheet.original for sheet in sheets]
-    return first._replace(
-        frame=pd.concat(sheet.frame for sheet in sheets).set_axis(index),
-        form=[counted(len(files), "file"), *first.form],
-        original=lambda: pd.concat(original() for original in originals).set_axis(index),
-    )
+#: The most memory that reading one piece should take.
+PIECE_BYTES = 256 << 20
+#: Analysing a table takes this many times the memory of reading it.
+_ROOM = 2
 
 
 class Piece(NamedTuple):
-    """A whole file, some row groups of Parquet, or the lines of text that start in some bytes."""
+    """Some rows of a table, which another process can read."""
 
-    path: Path
-    span: range | None = None
-
-    def __str__(self) -> str:
-        if self.span is None:
-            return printable(self.path, 200)
-        unit = "row group" if self.path.suffix.lower() in _PARQUET else "byte"
-        return f"{printable(self.path, 200)} from {unit} {self.span.start}"
-
-    def read(self, options: Options) -> pd.DataFrame:
-        if self.span is None:
-            return read_sheet(self.path, options).frame
-        if self.path.suffix.lower() in _PARQUET:
-            with pq.ParquetFile(self.path) as file:
-                return file.read_row_groups(self.span).to_pandas().rename(columns=str)
-        with self.path.open("rb") as file:
-            head = b""
-            if self.span.start:
-                # The lines above the first row, so that the piece reads as the file does.
-                top = read_sheet(io.BytesIO(file.read(1 << 20) + file.readline()), options)
-                file.seek(0)
-                head = b"".join(itertools.islice(file, top.frame.index[0] - 1))
-                file.seek(self.span.start - 1)
-                file.readline()
-            lines = file.read(max(self.span.stop - file.tell(), 0))
-            lines += b"" if lines.endswith(b"\n") else file.readline()
-        return read_sheet(io.BytesIO(head + lines), options).frame
+    name: str
+    #: Takes what other pieces have shown of the decimal mark and the order of dates.
+    read: Callable[[Options | None], Sheet]
 
 
-def as_pieces(file: Path) -> list[Piece]:
-    file, ending = file.absolute(), file.suffix.lower()
-    if ending not in _PARQUET + _TEXT or (count := _unpacked_size(file) // PIECE_BYTES) < 2:
-        return [Piece(file)]
-    length = _metadata(file).num_row_groups if ending in _PARQUET else file.stat().st_size
-    cuts = sorted({length * i // count for i in range(count + 1)})
-    return [Piece(file, range(*ends)) for ends in itertools.pairwise(cuts)]
+class Parts:
+    """The files that a source stands for."""
+
+    def __init__(self, source: Source, options: Options) -> None:
+        options.check()
+        self.files, self.name, self._options = find_stored(source), source_name(source), options
+        self._root = None
+        if isinstance(source, str | os.PathLike):
+            path = Path(source).expanduser()
+            # A pattern's folders count from its first wildcard.
+            self._root = next((p for p in (path, *path.parents) if p.is_dir()), None)
+            self._root = None if path.is_file() else self._root
+
+    def paths(self) -> list[Path]:
+        return [file.content for file in self.files if isinstance(file.content, Path)]
+
+    def fit_in_memory(self) -> bool:
+        """Whether the table can be read and analysed at once, or else cannot be streamed."""
+        is_held = len(self.paths()) < len(self.files)
+        return is_held or not self._can_stream() or _ROOM * self._cost < free_memory()
+
+    def read(self) -> Sheet:
+        remedy = "read fewer rows"
+        if self._can_stream():
+            remedy = "the command streams such a table from a file, and so does datapith.dask"
+        if any(file.is_packed for file in self.files):
+            remedy = "unpack it, so that the command can stream it"
+        require_memory(self._cost, self.name, remedy)
+        with needs_extra("cli"):
+            sheets = [*self._sheets()]
+        if not sheets:
+            raise ValueError(f"cannot read {self.name}: its files are empty")
+        sheet = sheets[0][1] if len(sheets) == 1 else renumbered(joined(sheets), 0)
+        pa.default_memory_pool().release_unused()
+        return self.finished(sheet)
+
+    def finished(self, sheet: Sheet) -> Sheet:
+        """The last steps, which need rows from all parts."""
+        if len(self.files) > 1:
+            sheet = sheet._replace(form=[counted(len(self.files), "file"), *sheet.form])
+        if self.files[0].format in (Format.TEXT, Format.WORKBOOK):
+            sheet = without_empty_columns(sheet)
+        if not len(sheet.frame):
+            has_header = " a header but" * bool(sheet.found.header)
+            causes = "".join(f". {doubt}" for doubt in sheet.doubts)
+            raise ValueError(f"cannot read {self.name}: it has{has_header} no rows{causes}")
+        return sheet
+
+    def pieces(self, n_threads: int) -> list[Piece]:
+        """Pieces so small that `n_threads` of them can be analysed at once."""
+        budget = max(1, min(PIECE_BYTES, free_memory() // (4 * _ROOM * n_threads)))
+        pieces = [piece for text in self._texts() for piece in self._cut(text, budget)]
+        if self._of(Format.PARQUET):
+            for run in self._parquet.pieces(budget):
+                (file,) = run.files
+                require_memory(file.cost, file.name, "save it with smaller row groups")
+                pieces.append(Piece(file.name, functools.partial(_unhinted, run.read)))
+        for file in self._others():
+            read = functools.partial(_read_other, file, self._options)
+            pieces.append(Piece(file.name, functools.partial(_unhinted, read)))
+        if not pieces:
+            raise ValueError(f"cannot read {self.name}: it has no rows")
+        return pieces
+
+    def _of(self, *formats: Format) -> list[Stored]:
+        return [file for file in self.files if file.format in formats]
+
+    def _others(self) -> list[Stored]:
+        return self._of(Format.NPY, Format.WORKBOOK, Format.PICTURE)
+
+    def _can_stream(self) -> bool:
+        return len(self.files) > 1 or not (self._others() or self.files[0].is_packed)
+
+    @functools.cached_property
+    def _parquet(self) -> "Parquet":
+        from ._parquet import open_parquet
+
+        return open_parquet([file.unpacked() for file in self._of(Format.PARQUET)], self._root)
+
+    @functools.cached_property
+    def _cost(self) -> int:
+        """The memory that reading takes. Counting stops once it is more than there is."""
+        cost, free = 0, free_memory()
+        for file in self.files:
+            if cost <= free and (file.format is Format.TEXT or file.is_packed):
+                cost += _file_cost(file, free)
+        if cost <= free and self._of(Format.PARQUET):
+            cost += sum(file.cost for file in self._parquet.files)
+        return cost
+
+    def _texts(self) -> Iterator[Text]:
+        first = None
+        for file in self._of(Format.TEXT):
+            with naming(file.name):
+                try:
+                    text = open_text(file, self._options, first)
+                except NoRowsError:
+                    if len(self.files) == 1:
+                        raise
+                    continue
+            first = first or (text if text.layout.block.numeric else None)
+            yield text
+
+    def _sheets(self) -> Iterator[tuple[str, Sheet]]:
+        """The cells of text files are typed together, as long as they have one separator."""
+        for _, run in itertools.groupby(self._texts(), lambda text: text.layout.dialect):
+            parts = [(text, None) for text in run]
+            yield parts[0][0].stored.name, _read_text(parts, len(self.files) > 1, self._options)
+        if self._of(Format.PARQUET):
+            yield self._parquet.files[0].name, self._parquet.read()
+        yield from ((file.name, _read_other(file, self._options)) for file in self._others())
+
+    def _cut(self, text: Text, budget: int) -> Iterator[Piece]:
+        file = text.stored
+        cost = _file_cost(file, free_memory())
+        if file.is_packed:
+            require_memory(cost, file.name, "unpack it, so that it can be read in pieces")
+        with naming(file.name):
+            is_whole = file.is_packed or cost <= budget
+            spans = [None] if is_whole else text.spans(int(budget / bytes_per_byte(file)) + 1)
+        for span in spans:
+            name = file.name if span is None else f"{file.name} from line {span.line}"
+            read = functools.partial(_read_text, [(text, span)], len(self.files) > 1, self._options)
+            yield Piece(name, read)
+
+
+def _file_cost(file: Stored, enough: int) -> int:
+    with naming(file.name):
+        rate = bytes_per_byte(file) if file.format is Format.TEXT else 2
+        return int(rate * file.size(int(enough / rate) + (1 << 20)))
+
+
+def _unhinted(read: Callable[[], Sheet], hints: Options | None) -> Sheet:
+    return read()
+
+
+def _read_text(
+    parts: Sequence[tuple[Text, Span | None]],
+    is_one_of_many: bool,
+    options: Options,
+    hints: Options | None = None,
+) -> Sheet:
+    def read() -> Cells:
+        cells = []
+        for text, span in parts:
+            with naming(text.stored.name):
+                cells.append((text.stored.name, text.cells(span)))
+        return stacked(cells) if is_one_of_many else cells[0][1]
+
+    cells = read()
+    with naming(listed([text.stored.name for text, _ in parts], most=1)):
+        sheet = as_sheet(cells, read, options, hints)
+    return renumbered(sheet, 0) if len(parts) > 1 else sheet
+
+
+def _read_other(file: Stored, options: Options) -> Sheet:
+    with naming(file.name):
+        if file.format is Format.PICTURE:
+            raise ValueError("it is a picture, which only datapith dimension --method image reads")
+        if file.format is Format.NPY:
+            return read_npy(file.unpacked())
+        from ._workbook import read_workbook
+
+        cells = read_workbook(file.unpacked(), options)
+        return as_sheet(cells._replace(columns=[*cells.columns]), lambda: cells, options)

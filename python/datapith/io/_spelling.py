@@ -3,71 +3,83 @@
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 from .._input.cells import GAPS, Reader, read_cell
 from .._prose import quoted
 
+_CURRENCY = "$€£¥₹"
+
 
 def _pattern(decimal: str, grouping: str) -> re.Pattern[str]:
-    mark = re.escape(decimal)
-    whole = rf"(?:[1-9]\d{{0,2}}(?:[{grouping}' \u2019]\d{{3}})+|\d+)"
-    digits = rf"(?:{whole}(?:{mark}\d*)?|{mark}\d+)(?:[eE][-+]?\d+)?"
-    return re.compile(rf"([-+]?)(?:[$€£¥] ?)?({digits}|(?i:inf(?:inity)?))(?: ?[%$€£¥])?")
+    mark, group = re.escape(decimal), rf"[{grouping}' \u2019]"
+    # In India, the groups above the first thousand have two digits.
+    whole = rf"(?:[1-9]\d{{0,2}}(?:{group}\d{{3}})+|[1-9]\d?(?:,\d\d)+{group}\d{{3}}|\d+)"
+    digits = rf"(?:{whole}(?:{mark}\d*)?|{mark}\d+)(?:[eE][-+]?\d+|[dD][-+]\d+)?"
+    before, after = rf"(?:[{_CURRENCY}] ?)?", rf"(?: ?[%{_CURRENCY}])?"
+    number = rf"(?P<digits>{digits}|(?i:inf(?:inity)?))"
+    # Accountants put a negative amount in brackets.
+    sign = r"(?:(?P<minus>-)|(?P<bracket>\()|\+)?"
+    return re.compile(rf"{before}{sign}{before}{number}{after}(?(bracket)\){after})")
 
 
-_PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
-
-
-def _reader(decimal: str) -> Reader:
-    pattern = _PATTERNS[decimal]
-    plain = str.maketrans(dict.fromkeys(",.' \u2019") | {decimal: "."})
+def _reader(decimal: str, grouping: str) -> Reader:
+    pattern = _pattern(decimal, grouping)
+    plain = str.maketrans(dict.fromkeys(",.' \u2019") | {decimal: ".", "d": "e", "D": "e"})
 
     def read(cell: Any) -> float | None:
         if not isinstance(cell, str):
             return read_cell(cell)
         text = unicodedata.normalize("NFKC", cell).strip().replace("−", "-")
         if match := pattern.fullmatch(text):
-            return float(match[1] + match[2].translate(plain))
+            size = float(match["digits"].translate(plain))
+            return -size if match["minus"] or match["bracket"] else size
         return math.nan if text.lower() in GAPS else None
 
     return read
 
 
 #: A cell reader for each decimal mark.
-READERS = {decimal: _reader(decimal) for decimal in _PATTERNS}
+READERS = {".": _reader(".", ","), ",": _reader(",", ".")}
 
 
-def either(cell: Any) -> float | None:
-    """The cell's number under either decimal mark: NaN for a gap, and None for a word."""
-    number = READERS["."](cell)
-    return READERS[","](cell) if number is None else number
+def either(cell: Any, decimal: str = ".") -> float | None:
+    """The cell's number, under the other mark if need be: NaN for a gap, and None for a word."""
+    number = READERS[decimal](cell)
+    return READERS["," if decimal == "." else "."](cell) if number is None else number
 
 
 def is_number(cell: Any) -> bool:
     return (number := either(cell)) is not None and not math.isnan(number)
 
 
-def decimal_mark(columns: Sequence[Sequence[Any]], separator: str | None) -> str:
-    """The mark that the cells show. Fails if it could as well group thousands."""
-    votes = {".": 0, ",": 0}
-    doubtful = None
-    for column in columns:
-        texts = [cell.strip() for cell in column if isinstance(cell, str)]
-        for cell in (cell for cell in texts if "." in cell or "," in cell):
-            point, comma = READERS["."](cell), READERS[","](cell)
-            if (point is None) != (comma is None):
-                votes["," if point is None else "."] += 1
-            elif point is None or math.isnan(point):
-                continue
-            elif "," in cell or (separator == ";" and any(map(str.isdigit, texts))):
-                doubtful = cell
-    if any(votes.values()) or doubtful is None or separator == ",":
-        return "," if votes[","] > votes["."] else "."
-    if separator == ";" and "," in doubtful:
-        return ","
-    raise ValueError(
-        f"{quoted(doubtful)} may have decimals or thousands; "
-        "say which mark starts the decimals with --decimal . or --decimal ,"
-    )
+class Marks(NamedTuple):
+    """What some cells show of their decimal mark."""
+
+    #: How many are numbers only with a decimal point, and only with a decimal comma.
+    points: int = 0
+    commas: int = 0
+    #: A cell such as 1,234, which is another number under each mark.
+    doubtful: str | None = None
+
+    @staticmethod
+    def of(cells: Iterable[Any]) -> "Marks":
+        points, commas, doubtful = 0, 0, None
+        for cell in cells:
+            if isinstance(cell, str) and ("." in cell or "," in cell):
+                point, comma = READERS["."](cell), READERS[","](cell)
+                points += point is not None and comma is None
+                commas += point is None and comma is not None
+                if point is not None and comma is not None and not math.isnan(point):
+                    doubtful = doubtful if doubtful and "," in doubtful else cell.strip()
+        return Marks(points, commas, doubtful)
+
+    def shown(self) -> str | None:
+        return "," if self.commas > self.points else "." if self.points else None
+
+    def error(self) -> ValueError:
+        return ValueError(
+            f"{quoted(self.doubtful)} may have decimals or thousands; "
+            "say which mark starts the decimals with --decimal . or --decimal ,"
+        )

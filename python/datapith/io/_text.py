@@ -1,136 +1,153 @@
-"""Delimited and blank-separated text."""
+"""Delimited and blank-separated text, read whole or in pieces."""
 
 import codecs
 import io
 import itertools
-import re
-import warnings
-from collections.abc import Iterable
-from pathlib import Path
-from typing import Any, BinaryIO
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple, TextIO
 
-import charset_normalizer
-import pandas as pd
+import chardet
 
-from ._layout import find_layout, separator_name, split
-from ._sheet import Options, Sheet, from_block
-from ._spelling import decimal_mark
+from ._block import filled
+from ._cells import Cells, data_rows
+from ._fields import check_quotes, parse
+from ._layout import FEWEST_HEAD_RECORDS, Layout, find_layout, separator_name
+from ._records import MAX_CELL, count_breaks, read_records
+from ._sheet import Account, Options
+from ._stored import Stored
 
-#: What spreadsheets save in, most common first.
-_ENCODINGS = ["utf_8", "cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949", "cp950"]
-_WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be"]
-_CHUNK_BYTES, _TAIL_BYTES = 1 << 18, 4096
-#: The layout is judged on this many lines, or on fewer if they are long.
-_HEAD_LINES, _FEWEST_HEAD_LINES, _HEAD_CHARACTERS = 400, 30, 20_000
-#: Gaps that the parser knows. The rarer ones, which may be labels, are read afterwards.
-_COMMON_GAPS = ["", "?", "NA", "N/A", "n/a", "NaN", "nan", "#N/A", "NULL"]
+#: What spreadsheets save in.
+_ENCODINGS = [
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
+    *("cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949", "cp950"),
+]
+_SAMPLE_BYTES = 1 << 18
+#: Characters parsed at once. Each column has a cost for each chunk, so wide tables get more.
+_CHUNK, _CHUNK_PER_COLUMN = 1 << 22, 1 << 11
 
 
-def read_text(source: Path | bytes, options: Options) -> Sheet:
-    with _open(source) as file:
-        encoding = options.encoding or _encoding(file)
-        file.seek(0)
-        text = io.TextIOWrapper(file, encoding, errors="replace", newline="")
-        lines = _head(itertools.islice(text, options.skip_rows, None))
-    separator, rows, block = find_layout(lines, options)
-    numbers = [[row[j] for row in rows[block.start :] if j < len(row)] for j in block.numeric]
-    decimal = options.decimal or decimal_mark(numbers, separator)
-    if any(line.endswith("\r") for line in lines):
-        # pandas miscounts the lines that it skips when they end in a bare carriage return.
-        with io.TextIOWrapper(_open(source), encoding) as text:
-            source, encoding = text.read().encode(), "utf_8"
-    # The spare column takes a trailing separator, and shows a row that is too long.
-    width = 1 + max(len(block.names), *map(len, rows[block.start :]), 0)
+class Span(NamedTuple):
+    """Whole records of a file."""
 
-    def parse(**how: Any) -> pd.DataFrame:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", pd.errors.DtypeWarning)
-            return pd.read_csv(
-                source if isinstance(source, Path) else io.BytesIO(source),
-                sep=r"\s+" if separator == " " else separator,
-                encoding=encoding,
-                compression=None,
-                skiprows=block.start,
-                header=None,
-                names=range(width),
-                skipinitialspace=separator != " " and any(separator + " " in x for x in lines),
-                skip_blank_lines=False,
-                keep_default_na=False,
-                **how,
-            )
+    #: As ``tell`` gives it.
+    position: int
+    length: int
+    line: int
+    is_first: bool
+    is_last: bool
 
+
+class Text(NamedTuple):
+    """A text file whose encoding and layout are known."""
+
+    stored: Stored
+    encoding: str
+    layout: Layout
+
+    def cells(self, span: Span | None = None) -> Cells:
+        """The rows of a span, or of the whole file."""
+        layout, block = self.layout, self.layout.block
+        with self._body() as file:
+            if span is not None:
+                file.seek(span.position)
+                file = io.StringIO(file.read(span.length), newline="")
+            size = max(_CHUNK, _CHUNK_PER_COLUMN * len(block.names))
+            chunks = iter(lambda: read_records(file, size, layout.dialect), "")
+            columns, lines, short = parse(chunks, layout, span.line if span else layout.start)
+        above = layout.above if span is None or span.is_first else []
+        others = [record for i, record in enumerate(above) if i != block.header]
+        skipped = [record.line for record in others if filled(record.fields)]
+        account = Account("line", skipped, short, len(others) - len(skipped))
+        found = Options(layout.dialect.separator, header=block.header is not None)
+        cells = Cells(block.names, columns, lines, self._form(), account, found)
+        header = [] if block.header is None else layout.above[block.header].fields
+        return data_rows(cells, header, block.numeric, span is None or span.is_last)
+
+    def spans(self, size: int) -> list[Span]:
+        """Cuts the rows into spans of about `size` characters."""
+        spans: list[Span] = []
+        with self._body() as file:
+            position, line = file.tell(), self.layout.start
+            while text := read_records(file, size, self.layout.dialect):
+                spans.append(Span(position, len(text), line, not spans, False))
+                position, line = file.tell(), line + count_breaks(text)
+        # Footnotes are known by standing last, so the last span must not be a sliver.
+        length = sum(span.length for span in spans[-2:])
+        return [*spans[:-2], *(s._replace(length=length, is_last=True) for s in spans[-2:][:1])]
+
+    @contextmanager
+    def _body(self) -> Iterator[TextIO]:
+        with _opened(self.stored, self.encoding, self.layout.start - 1) as file:
+            yield file
+
+    def _form(self) -> list[str]:
+        dialect, block, above, _ = self.layout
+        form = [f"separated by {separator_name(dialect.separator)}"] * (len(block.names) > 1)
+        if not codecs.lookup(self.encoding).name.startswith("utf-8"):
+            form.append(self.encoding)
+        if block.header is None:
+            return [*form, "no header"]
+        return [*form, f"header on line {above[block.header].line}"]
+
+
+def open_text(stored: Stored, options: Options, like: Text | None = None) -> Text:
+    """Judges the file on its first lines, unless it starts as the file that it is `like`."""
+    encoding = options.encoding or _encoding(stored)
+    with _opened(stored, encoding, options.skip_rows) as file:
+        lines = [file.read(_SAMPLE_BYTES) + file.readline(MAX_CELL)]
+        for _ in range(FEWEST_HEAD_RECORDS):
+            lines.append(file.readline(MAX_CELL) if sum(map(len, lines)) < MAX_CELL else "")
+    head = "".join(lines)
+    if like is not None:
+        top = [line for record in like.layout.above for line in record.text.splitlines() or [""]]
+        if like.layout.block.header is None:
+            options = options._replace(header=False)
+        elif head.splitlines()[: len(top)] == top:
+            return Text(stored, encoding, like.layout)
+    layout = find_layout(head, options)
+    for record in layout.above:
+        check_quotes(record, layout)
+    return Text(stored, encoding, layout)
+
+
+def bytes_per_byte(stored: Stored) -> float:
+    """The memory that reading takes for each byte of the file, judged on its start."""
+    with stored.open() as file:
+        sample = file.read(_SAMPLE_BYTES)
+    marks = max(sample.count(mark) for mark in b"\t;,|") + sample.count(b"\n")
+    # A cell is held as text with an offset, and then as a number, twice while the frame is made.
+    return 1 + 16 * (max(marks, len(sample.split())) + 1) / (len(sample) + 1)
+
+
+@contextmanager
+def _opened(stored: Stored, encoding: str, n_skipped: int) -> Iterator[TextIO]:
+    codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
     try:
-        width = max(width, _last_lines_width(source, encoding, separator))
-        cells = parse(decimal=decimal, na_values=_COMMON_GAPS)
-    except pd.errors.ParserError as error:
-        raise ValueError(_explained(str(error), separator, len(block.names))) from None
+        with io.TextIOWrapper(stored.open(), codec, newline="") as file:
+            for _ in itertools.islice(iter(file.readline, ""), n_skipped):
+                pass
+            yield file
     except UnicodeError:
         raise ValueError(f"it is not {encoding} text; name its encoding with --encoding") from None
-    form = [f"separated by {separator_name(separator)}"] * (len(block.names) > 1)
-    form += ["decimal commas"] * (decimal == ",")
-    form += [encoding.replace("_", "-")] * (not codecs.lookup(encoding).name.startswith("utf-8"))
-    sheet = from_block(cells, block, rows, decimal, "line", form, lambda: parse(dtype=str))
-    return sheet._replace(separator=separator)
 
 
-def _open(source: Path | bytes) -> BinaryIO:
-    return source.open("rb") if isinstance(source, Path) else io.BytesIO(source)
-
-
-def _encoding(file: BinaryIO) -> str:
-    """Judged on the first lines that are not plain ASCII, since digits say nothing."""
-    sample = file.read(_CHUNK_BYTES)
-    if b"\0" in sample[:4] or sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        sample, encodings = sample[:4096], _WIDE_ENCODINGS
-    else:
-        while sample and sample.isascii():
-            sample = file.read(_CHUNK_BYTES)
-        lines = (sample + file.readline()).splitlines()
-        sample, encodings = b"\n".join(line for line in lines if not line.isascii()), _ENCODINGS
-    if not sample:
-        return "utf_8"
-    matches = charset_normalizer.from_bytes(
-        sample, threshold=10.0, cp_isolation=encodings, preemptive_behaviour=False
-    )
-    ranked = [
-        (name not in ("utf_8", "utf_16"), match.chaos, encodings.index(name))
-        for match in matches
-        for name in match.could_be_from_charset
-        if name in encodings
-    ]
-    if not ranked:
-        raise ValueError("it is not text in a usual encoding; if it is text, pass --encoding")
-    return encodings[min(ranked)[-1]]
-
-
-def _last_lines_width(source: Path | bytes, encoding: str, separator: str) -> int:
-    """The most fields at the end of the file, where a footnote may be wider than the table."""
-    with _open(source) as file:
-        file.seek(max(0, file.seek(0, io.SEEK_END) - _TAIL_BYTES))
-        lines = file.read().decode(encoding, errors="replace").splitlines()[1:]
-    return max(map(len, split(lines, separator)), default=0)
-
-
-def _head(text: Iterable[str]) -> list[str]:
-    lines: list[str] = []
-    size = 0
-    for line in itertools.islice(text, _HEAD_LINES):
-        lines.append(line if lines else line.removeprefix("\ufeff"))
-        # Preambles can be long, so only lines that are mostly digits count.
-        size += len(line) * (3 * sum(map(str.isdigit, line[:300])) > len(line[:300]))
-        if len(lines) >= _FEWEST_HEAD_LINES and size > _HEAD_CHARACTERS:
-            break
-    if not any(map(str.strip, lines)):
-        raise ValueError("it is empty")
-    return lines
-
-
-def _explained(message: str, separator: str, width: int) -> str:
-    if match := re.search(r"line (\d+), saw (\d+)", message):
-        return (
-            f"line {match[1]} has {match[2]} fields, but the table has {width} columns separated "
-            f"by {separator_name(separator)}; mend that line, or pass --separator"
+def _encoding(stored: Stored) -> str:
+    found = chardet.detect(_telling_bytes(stored), include_encodings=_ENCODINGS)["encoding"]
+    if found is None:
+        raise ValueError(
+            "it is not text, Parquet, xlsx or npy; save the table as CSV, or name a rare encoding "
+            "with --encoding"
         )
-    if match := re.search(r"EOF inside string starting at row (\d+)", message):
-        return f"a quote opens near line {int(match[1]) + 1} and never closes; close or remove it"
-    return " ".join(message.split())
+    return codecs.lookup(found).name
+
+
+def _telling_bytes(stored: Stored) -> bytes:
+    """The first lines that are not plain ASCII, since digits say nothing of an encoding."""
+    with stored.open() as file:
+        if b"\0" in (sample := file.read(_SAMPLE_BYTES)):
+            return bytes(sample[:4096])
+        while sample and sample.isascii():
+            sample = file.read(_SAMPLE_BYTES)
+        lines = (sample + file.readline(MAX_CELL)).splitlines()
+    return b"\n".join(line for line in lines if not line.isascii())

@@ -8,14 +8,13 @@ from typing import Any, BinaryIO
 import numpy as np
 import pandas as pd
 
-from .._input.table import as_table
 from .._prose import counted, named_columns
 from .._types import Array
+from ._numbers import EXACT_WHOLES
 from ._sheet import Sheet
 from ._spelling import either
 
 FORMATS = (".csv", ".tsv", ".txt", ".csv.gz", ".tsv.gz", ".xlsx", ".parquet", ".npy")
-MAX_SHEET_ROWS, MAX_SHEET_COLUMNS = 1_048_575, 16_384
 _FORMULA = re.compile(r"\s*[=+\-@].", re.DOTALL)
 
 
@@ -26,40 +25,32 @@ def write_table(
     added: dict[str, list[Any]],
     format: str,
     file: BinaryIO,
-) -> str | None:
-    """Writes those rows and columns, after `added`. Returns a remark if a cell was changed."""
+) -> list[str]:
+    """Writes those rows and columns, after `added`. Returns a remark on all that was changed."""
     part = (slice(None) if rows is None else rows, list(columns))
+    parsed = sheet.frame.iloc[part]
     if format == ".npy":
-        table = as_table(_after(added, sheet.frame.iloc[part]), "the output")
-        if table.notes:
-            text = [
-                name for name in sheet.frame.columns[part[1]] if name not in (table.names or ())
-            ]
-            raise ValueError(f"an npy file cannot hold {named_columns(text)}; write a CSV file")
-        np.save(file, table.values)
-        return None
-    original = sheet.original().iloc[part]
-    if (
-        sheet.frame.index.name not in ("line", "row")
-        and type(sheet.frame.index) is not pd.RangeIndex
-    ):
-        # The row labels that pandas stored in a Parquet file.
-        original = original.reset_index()
-        added = {name: cells for name, cells in added.items() if name != "row"}
-    if not format.startswith((".xlsx", ".parquet")):
-        return _write_text(_after(added, original), sheet, format, file)
-    typed = _typed(original, sheet.frame.iloc[part]) if sheet.separator else original
-    typed = _after(added, typed)
-    if format == ".xlsx":
-        _write_workbook(typed, sheet.has_header, file)
-    else:
-        mixed = [name for name in typed if "mixed" in pd.api.types.infer_dtype(typed[name])]
-        mixed = [name for name in mixed if typed[name].map(type).eq(str).any()]
-        typed.astype(dict.fromkeys(mixed, "string")).to_parquet(file, index=False)
-    return None
+        np.save(file, _as_array(_after(added, parsed)))
+        return ["An npy file has no place for the row labels."] * sheet.has_labels
+    cells = sheet.original().iloc[part]
+    is_text = not format.startswith((".xlsx", ".parquet"))
+    if sheet.found.separator and not is_text:
+        cells = _typed(cells, parsed)
+    if sheet.has_labels:
+        added = {name: values for name, values in added.items() if name != "row"}
+    cells = _after(added, cells)
+    if format == ".parquet":
+        return _write_parquet(cells, sheet.has_labels, file)
+    if sheet.has_labels:
+        cells = _after(_labels(cells), cells)
+    if is_text:
+        return _write_text(cells, sheet, format, file)
+    from ._write_workbook import write_workbook
+
+    return write_workbook(cells, bool(sheet.found.header), file)
 
 
-def _after(added: dict[str, list[Any]], cells: pd.DataFrame) -> pd.DataFrame:
+def _after(added: dict[str, Any], cells: pd.DataFrame) -> pd.DataFrame:
     cells = cells.copy(deep=False)
     for position, (name, values) in enumerate(added.items()):
         while name in cells:
@@ -68,17 +59,53 @@ def _after(added: dict[str, list[Any]], cells: pd.DataFrame) -> pd.DataFrame:
     return cells
 
 
+def _labels(cells: pd.DataFrame) -> dict[str, Any]:
+    """The levels of a stored index, but for those that are columns already."""
+    index, found = cells.index, {}
+    for level, name in enumerate(index.names):
+        values = index.get_level_values(level)
+        name = str(name) if name is not None else f"index{level + 1 if index.nlevels > 1 else ''}"
+        if not (name in cells and values.equals(pd.Index(cells[name]))):
+            found[name] = values
+    return found
+
+
 def _typed(original: pd.DataFrame, parsed: pd.DataFrame) -> pd.DataFrame:
-    """Numbers as numbers, but for those whose spelling matters, such as 007 or a long serial."""
+    """Numbers as numbers, but for those whose spelling matters, such as 007."""
     columns = {}
     for name, text in original.items():
-        spelled = text.str.fullmatch(r"\s*(0\d+|\d{16,})\s*", na=False).any()
-        as_text = spelled or parsed[name].dtype.kind == "O"
-        columns[name] = text.mask(text == "") if as_text else parsed[name]
+        as_text = (
+            parsed[name].dtype.kind == "O" or text.str.fullmatch(r"\s*0\d+\s*", na=False).any()
+        )
+        columns[name] = text if as_text else parsed[name]
     return pd.DataFrame(columns)
 
 
-def _write_text(cells: pd.DataFrame, sheet: Sheet, format: str, file: BinaryIO) -> str | None:
+def _as_array(cells: pd.DataFrame) -> Array:
+    if others := [name for name, dtype in cells.dtypes.items() if dtype.kind not in "biuf"]:
+        raise ValueError(f"an npy file cannot hold {named_columns(others)}; write a CSV file")
+    if len(dtypes := set(cells.dtypes)) == 1 and isinstance(dtypes.pop(), np.dtype):
+        return np.asarray(cells.to_numpy())
+    wholes = cells.select_dtypes("integer").astype(np.float64)
+    if rounded := list(wholes.columns[(wholes.abs() >= EXACT_WHOLES).any()]):
+        raise ValueError(f"an npy file would round {named_columns(rounded)}; write a CSV file")
+    return np.asarray(cells.to_numpy(np.float64, na_value=np.nan))
+
+
+def _write_parquet(cells: pd.DataFrame, has_labels: bool, file: BinaryIO) -> list[str]:
+    objects = cells.select_dtypes(object).items() if object in set(cells.dtypes) else ()
+    mixed = [name for name, column in objects if _is_mixed(column)]
+    cells.astype(dict.fromkeys(mixed, "string")).to_parquet(file, index=has_labels)
+    return [f"Wrote {named_columns(mixed)} as text, for Parquet has one type a column."] * bool(
+        mixed
+    )
+
+
+def _is_mixed(column: pd.Series) -> bool:
+    return len({float if kind is int else kind for kind in map(type, column.dropna())}) > 1
+
+
+def _write_text(cells: pd.DataFrame, sheet: Sheet, format: str, file: BinaryIO) -> list[str]:
     escaped = 0
 
     def as_text(cell: Any) -> Any:
@@ -86,48 +113,28 @@ def _write_text(cells: pd.DataFrame, sheet: Sheet, format: str, file: BinaryIO) 
         if isinstance(cell, str) and _FORMULA.match(cell) and either(cell) is None:
             escaped += 1
             return "'" + cell
-        return cell
+        # NumPy would round the numbers of a list, and leave out the middle of a long one.
+        return cell.tolist() if isinstance(cell, np.ndarray) else cell
 
-    texts = [
-        name for name in cells if name not in sheet.frame or sheet.frame[name].dtype.kind == "O"
-    ]
-    cells = cells.assign(**{name: cells[name].astype(object).map(as_text) for name in texts})
-    semicolons = sheet.separator == ";" or sheet.decimal == ","
+    for j, (name, column) in enumerate(cells.items()):
+        if (
+            column.dtype.kind == "O"
+            and getattr(sheet.frame.get(name), "dtype", column.dtype).kind == "O"
+        ):
+            cells.isetitem(j, pd.Series([*map(as_text, column)], cells.index, object))
+    semicolons = sheet.found.separator == ";" or sheet.found.decimal == ","
     content = cells.to_csv(
         sep=(";" if semicolons else ",") if format.startswith(".csv") else "\t",
-        header=sheet.has_header and [as_text(name) for name in cells.columns],
+        header=bool(sheet.found.header) and [as_text(name) for name in cells.columns],
         index=False,
+        # Before 3.13, Python quotes a carriage return only if the lines end in one.
+        lineterminator="\r\n" if _holds_return(cells) else None,
     ).encode()
     file.write(gzip.compress(content) if format.endswith(".gz") else content)
-    if not escaped:
-        return None
-    return f"Put ' before {counted(escaped, 'cell')} that a spreadsheet would run as a formula."
+    change = f"Put ' before {counted(escaped, 'cell')} that a spreadsheet would run as a formula."
+    return [change] * bool(escaped)
 
 
-def _write_workbook(cells: pd.DataFrame, header: bool, file: BinaryIO) -> None:
-    from openpyxl import Workbook
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
-
-    if len(cells) > MAX_SHEET_ROWS or cells.shape[1] > MAX_SHEET_COLUMNS:
-        raise ValueError("the table is too large for a spreadsheet; write CSV or Parquet")
-    book = Workbook(write_only=True)
-    page = book.create_sheet()
-
-    def as_cell(value: Any) -> Any:
-        nested = isinstance(value, list | dict | bytes | np.ndarray)
-        if not nested and pd.isna(value):
-            return None
-        if nested or getattr(value, "tzinfo", None) or value in (np.inf, -np.inf):
-            value = str(value)
-        if not isinstance(value, str):
-            return value
-        cell = WriteOnlyCell(page, ILLEGAL_CHARACTERS_RE.sub("", value))
-        # openpyxl takes text that starts with = for a formula.
-        cell.data_type = "s"
-        return cell
-
-    if header:
-        page.append([as_cell(name) for name in cells.columns])
-    for row in cells.astype(object).itertuples(index=False, name=None):
-        page.append([as_cell(value) for value in row])
-    book.save(file)
+def _holds_return(cells: pd.DataFrame) -> bool:
+    texts = (column for _, column in cells.items() if column.dtype.kind == "O")
+    return any("\r" in "".join(map(str, column.to_numpy())) for column in texts)

@@ -1,5 +1,6 @@
 //! Runs a job of the core: on which threads, with or without the GIL, and open to Ctrl-C.
 
+mod exit;
 mod pool;
 pub mod spare;
 mod threads;
@@ -45,6 +46,7 @@ fn dispatch(py: Python<'_>, keywords: Keywords, work: usize, job: Job) -> PyResu
     let ran = if work < SMALL_WORK {
         catch_unwind(AssertUnwindSafe(|| run_inline(&watch, job)))
     } else {
+        let n_jobs = n_jobs.or_else(|| threads::of_joblib(py));
         let pool = pool::take(py, threads::count(n_jobs));
         let ran = py.detach(|| {
             catch_unwind(AssertUnwindSafe(|| match &pool {

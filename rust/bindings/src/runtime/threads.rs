@@ -19,6 +19,13 @@ pub fn checked(n_jobs: Option<i64>) -> PyResult<Option<i64>> {
     }
 }
 
+/// The `n_jobs` of an enclosing `joblib.parallel_config`. There is none unless joblib is loaded.
+pub fn of_joblib(py: Python<'_>) -> Option<i64> {
+    let modules = py.import("sys").ok()?.getattr("modules").ok()?;
+    let active = modules.get_item("joblib.parallel").ok()?.call_method0("get_active_backend").ok()?;
+    active.get_item(1).ok()?.extract().ok().filter(|&count| count != 0)
+}
+
 /// `n_jobs`, then the variables that joblib and Dask set for their workers, then the allowed cores.
 pub fn count(n_jobs: Option<i64>) -> usize {
     let count = match n_jobs {

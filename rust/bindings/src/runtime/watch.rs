@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use datapith::Progress;
 use pyo3::prelude::*;
 
+use super::exit;
 use crate::options::{Setting, wrong_type};
 
 pub const POLL_INTERVAL: Duration = Duration::from_millis(25);
@@ -55,6 +56,9 @@ impl Watch {
             Some(Display::Callback(callback)) => Some(callback),
             None => None,
         };
+        if callback.is_some() {
+            exit::watch_for_exit(py)?;
+        }
         let state = State { polled: Instant::now(), shown: Progress::default(), raised: None };
         Ok(Self { cancel: AtomicBool::new(false), callback, owns_bar, state: Mutex::new(state) })
     }
@@ -72,7 +76,7 @@ impl Watch {
         if !due || state.raised.is_some() {
             return;
         }
-        let outcome = Python::try_attach(|py| {
+        let outcome = exit::attach_unless_exiting(|py| {
             py.check_signals()?;
             let arguments = (progress.stage, progress.done, progress.total);
             callback.map_or(Ok(()), |callback| callback.call1(py, arguments).map(drop))
