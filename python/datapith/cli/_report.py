@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from .. import __version__, _html
+from .. import __version__
 from .._input.tidy import Tidy
+from .._presentation import html as _html
 from .._presentation.text import Finding
 from .._prose import quoted
 from .._results.representatives import Representatives
