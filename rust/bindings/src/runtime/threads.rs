@@ -22,7 +22,8 @@ pub fn checked(n_jobs: Option<i64>) -> PyResult<Option<i64>> {
 /// The `n_jobs` of an enclosing `joblib.parallel_config`. There is none unless joblib is loaded.
 pub fn of_joblib(py: Python<'_>) -> Option<i64> {
     let modules = py.import("sys").ok()?.getattr("modules").ok()?;
-    let active = modules.get_item("joblib.parallel").ok()?.call_method0("get_active_backend").ok()?;
+    let active =
+        modules.get_item("joblib.parallel").ok()?.call_method0("get_active_backend").ok()?;
     active.get_item(1).ok()?.extract().ok().filter(|&count| count != 0)
 }
 
