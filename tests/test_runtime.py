@@ -8,6 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import datapith as dp
 import numpy as np
 import pytest
+from datapith import _native
+from datapith._input.table import as_table
 from support import allow_unreliable, cube, run_python
 
 pytestmark = [allow_unreliable, pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")]
@@ -122,3 +124,8 @@ def test_eight_python_threads_at_once():
     with ThreadPoolExecutor(8) as pool:
         results = pool.map(lambda _: dp.morisita_dimension(X, scales=range(5, 26)), range(32))
     assert np.all([result.dimension == expected for result in results])
+
+
+def test_the_extension_refuses_a_misspelt_option():
+    with pytest.raises(TypeError, match="no option named theiller"):
+        _native.two_nn_dimension(as_table(np.eye(3)), theiller=1)

@@ -124,10 +124,20 @@ choices!(datapith::NanPolicy);
 /// The `**options` of a native function.
 pub type Keywords<'a, 'py> = Option<&'a Bound<'py, PyDict>>;
 
-/// The option's value. `None` if it is absent or None, which leaves the core's default.
+/// Takes an option out of the keywords. `None` if it is absent or None, which leaves the core's default.
 pub fn get<T: Setting>(keywords: Keywords, name: &str) -> PyResult<Option<T>> {
-    let value = keywords.map(|keywords| keywords.get_item(name)).transpose()?.flatten();
-    value.map_or(Ok(None), |value| Option::read(&value, name))
+    let Some(keywords) = keywords else { return Ok(None) };
+    let Some(value) = keywords.get_item(name)? else { return Ok(None) };
+    keywords.del_item(name)?;
+    Option::read(&value, name)
+}
+
+/// Fails if an option was never taken, so that a misspelt one is not ignored.
+pub fn check_all_taken(keywords: Keywords) -> PyResult<()> {
+    match keywords.and_then(|keywords| keywords.iter().next()) {
+        Some((name, _)) => Err(PyTypeError::new_err(format!("there is no option named {name}"))),
+        None => Ok(()),
+    }
 }
 
 /// `options!(keywords => Type { a, b })` is the default `Type` with those fields read by name.

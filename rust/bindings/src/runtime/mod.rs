@@ -43,6 +43,7 @@ fn dispatch(py: Python<'_>, keywords: Keywords, work: usize, job: Job) -> PyResu
     spare::refill();
     let n_jobs = threads::checked(options::get(keywords, "n_jobs")?)?;
     let watch = Watch::new(py, options::get(keywords, "progress")?)?;
+    options::check_all_taken(keywords)?;
     let ran = if work < SMALL_WORK {
         catch_unwind(AssertUnwindSafe(|| run_inline(&watch, job)))
     } else {

@@ -15,6 +15,8 @@ pub(crate) struct Estimate {
     pub dimension: f64,
     /// The relative standard error from sampling alone.
     pub error: f64,
+    /// A relative allowance for the formula's own bias, which only the interval gets.
+    pub bias: f64,
     /// The estimates that were averaged, each with the rank of the farthest neighbour that it used.
     pub by_rank: Vec<(usize, f64)>,
 }
@@ -50,13 +52,37 @@ pub(crate) fn assess(
         );
         doubts.push(Note::new(NoteCode::SeveralRegimes, message));
     }
-    let variance = error * error + (0.5 * drift).powi(2) + 0.015f64.powi(2);
+    let variance = error * error + estimate.bias.powi(2) + (0.5 * drift).powi(2) + 0.015f64.powi(2);
     let reach = |variance: f64| (1.96 * variance.sqrt()).exp();
     let interval =
         (dimension / reach(variance), dimension * reach(variance + (0.3 * width).powi(2)));
-    doubts.extend(time_order(cloud, found));
+    doubts.extend(time_order(cloud, found, Some(dimension)));
     let (standard_error, used) = (error * dimension, vec![true; points]);
-    Reading { dimension, standard_error, interval, used, notes: Vec::new(), doubts }
+    let mut reading =
+        Reading { dimension, standard_error, interval, used, notes: Vec::new(), doubts };
+    allow_for_lacunarity(&mut reading, found);
+    reading
+}
+
+/// Where rows lie in clusters within clusters, the estimate swings with where the neighbours' scale
+/// falls between two levels. The middle-third Cantor set has a dispersion of 2.2, and swings by 4%.
+pub(crate) fn allow_for_lacunarity(reading: &mut Reading, found: &Neighborhoods) {
+    const MOST_DISPERSION: f64 = 2.7;
+    const SWING_PER_DISPERSION: f64 = 0.06;
+    // Ties on a lattice disperse the spacings too, and have a check of their own.
+    if found.lattice_spacing().is_some() {
+        return;
+    }
+    let dispersion = found.dispersion(found.k().min(CHECKED_NEIGHBORS));
+    let reach = (SWING_PER_DISPERSION * (dispersion - 1.0).max(0.0)).exp();
+    let (low, high) = reading.interval;
+    reading.interval = (low.min(reading.dimension / reach), high.max(reading.dimension * reach));
+    if dispersion > MOST_DISPERSION && reading.doubts.is_empty() {
+        let message = "The distances to neighbours grow in jumps, as in sparse fractal dust or tight \
+                       clumps, so the estimate depends on the number of rows; try morisita_dimension, \
+                       which averages over more scales.";
+        reading.doubts.push(Note::new(NoteCode::Lacunar, message));
+    }
 }
 
 /// Why an estimator that needs `k` neighbours has no answer.
@@ -106,26 +132,31 @@ fn uneven_rounding(cloud: &Cloud, found: &Neighborhoods, dimension: f64) -> Opti
         return None;
     }
     let ratio = CLOSE.powf(dimension.recip());
-    let close = found.some().filter(|(_, distances, _)| distances[0] < ratio * distances[1]);
-    let expected = CLOSE * found.some().len() as f64;
+    let close = found.nearest.lists().filter(|distances| distances[0] < ratio * distances[1]);
+    let expected = CLOSE * found.queries.len() as f64;
     let message = "Rows repeat, yet hardly any are nearly equal, as when values were rounded in uneven \
                    steps, which inflates the estimate; try levina_bickel_dimension.";
-    ((close.count() as f64) < (0.65 * expected).min(expected - 4.0 * expected.sqrt()))
+    ((close.count() as f64) < (0.8 * expected).min(expected - 4.0 * expected.sqrt()))
         .then(|| Note::new(NoteCode::TooCoarse, message))
 }
 
 /// A doubt if rows' neighbours are the rows next to them in the table, as along a trajectory.
-pub(crate) fn time_order(cloud: &Cloud, found: &Neighborhoods) -> Option<Note> {
-    let (k, theiler) = (found.k().min(CHECKED_NEIGHBORS), cloud.theiler);
-    if cloud.n_rows() < 20 * k
-        || 4 * cloud.restored > cloud.n_rows()
-        || found.lattice_spacing().is_some()
-    {
+pub(crate) fn time_order(
+    cloud: &Cloud,
+    found: &Neighborhoods,
+    dimension: Option<f64>,
+) -> Option<Note> {
+    // Among over a twentieth of the rows, those beside a row would often be there by chance.
+    let (k, theiler) = (found.k().min(CHECKED_NEIGHBORS).min(cloud.n_rows() / 20), cloud.theiler);
+    if k < 2 || 4 * cloud.restored > cloud.n_rows() || found.lattice_spacing().is_some() {
         return None;
     }
     let beside = |places: usize| found.beside(cloud.space.points(), k, theiler + places);
     // A curve that is listed from end to end has no other neighbours, and is measured rightly.
-    let is_one_curve = || beside(2 * k) > 0.99 * k as f64;
+    let is_one_curve = || {
+        dimension.is_none_or(|dimension| (dimension - 1.0).abs() < 0.15)
+            && beside(2 * k) > 0.99 * k as f64
+    };
     let message = "Most rows have the rows beside them in the table among their nearest neighbours, as \
                    in a finely sampled trajectory, which distorts the dimension; set theiler to the \
                    number of rows over which they stay alike.";

@@ -46,6 +46,7 @@ note_codes! {
     Fuzziness = "fuzziness",
     IdentifierColumns = "identifier_columns",
     LabelColumns = "label_columns",
+    Lacunar = "lacunar",
     MaskOrientation = "mask_orientation",
     MaxIter = "max_iter",
     Missing = "missing",

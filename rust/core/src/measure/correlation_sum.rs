@@ -6,7 +6,7 @@
 use std::f64::consts::LN_2;
 
 use super::cloud::{Cloud, affordable_queries};
-use crate::assess::scaling::ScalingCurve;
+use super::scaling_curve::ScalingCurve;
 use crate::kernels::geometry::{Metric, Space};
 use crate::kernels::neighbors::{PairCounts, count_pairs, count_pairs_of_rows};
 use crate::{Context, Result};

@@ -6,6 +6,7 @@ mod correlation_sum;
 mod cross_check;
 mod dither;
 mod neighborhoods;
+pub(crate) mod scaling_curve;
 
 pub(crate) use chunked_knn::{ChunkedKnn, Wanted};
 pub(crate) use cloud::{Cloud, Reach, affordable_queries};

@@ -3,7 +3,7 @@
 use crate::base::parallel::blocks;
 use crate::data::points::Points;
 use crate::kernels::geometry::Space;
-use crate::kernels::neighbors::{Nearest, nearest_of_all, nearest_of_rows};
+use crate::kernels::neighbors::{Nearest, log_spread, nearest_of_all, nearest_of_rows};
 use crate::{Context, Result};
 
 /// Rows that stand for all in a median or a share.
@@ -72,6 +72,20 @@ impl Neighborhoods {
     /// The geometric mean of the distances at a rank.
     pub fn mean_distance(&self, rank: usize) -> f64 {
         self.nearest.mean_log(rank).exp()
+    }
+
+    /// The squared coefficient of variation of j ln(T_{j+1} / T_j) over the first `k` ranks. These are
+    /// exponential for random rows of any smooth density, which gives 1. Wide gaps give more.
+    pub fn dispersion(&self, k: usize) -> f64 {
+        const ROWS: usize = 256;
+        let (mut count, mut sum, mut squares) = (0.0, 0.0, 0.0);
+        for (_, distances, _) in self.some().step_by(self.some().len().div_ceil(ROWS)) {
+            for (rank, pair) in (1..).zip(distances[..k].windows(2)) {
+                let spacing = f64::from(rank) * log_spread(pair);
+                (count, sum, squares) = (count + 1.0, sum + spacing, squares + spacing * spacing);
+            }
+        }
+        count * squares / (sum * sum) - 1.0
     }
 
     /// Whether many neighbours directly follow another neighbour of the same query.

@@ -5,8 +5,8 @@
 
 use std::f64::consts::LN_2;
 
-use super::fit::{SLACK, ScalingCurve};
 use super::{MAX_DRIFT, MAX_SPACING, Reading, interval, no_linear_part, spacing, too_few_points};
+use crate::measure::scaling_curve::{SLACK, ScalingCurve};
 use crate::{Note, NoteCode};
 
 /// What differs between the estimators.

@@ -1,7 +1,7 @@
 //! The published fit, on scales that the caller chose: ordinary least squares through all of them.
 
-use super::fit::ScalingCurve;
 use super::{MAX_DRIFT, MAX_SPACING, Reading, interval, no_linear_part, spacing, too_few_points};
+use crate::measure::scaling_curve::ScalingCurve;
 use crate::{Note, NoteCode};
 
 /// The curve needs at least two points.

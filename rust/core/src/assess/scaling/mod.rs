@@ -1,11 +1,10 @@
 //! Reading a dimension off a log-log curve.
 
 mod automatic;
-mod fit;
 mod given;
 
+pub(crate) use crate::measure::scaling_curve::{ScalingCurve, line_slope};
 pub(crate) use automatic::{Tuning, read_curve, read_window, shortfall};
-pub(crate) use fit::{ScalingCurve, line_slope};
 pub(crate) use given::read_given_scales;
 
 use crate::{Note, NoteCode};

@@ -1,6 +1,6 @@
 //! Grassberger and Procaccia (1983), "Measuring the strangeness of strange attractors".
 
-use crate::assess::neighbors::{lattice_note, time_order, too_few_neighbors};
+use crate::assess::neighbors::{allow_for_lacunarity, lattice_note, time_order, too_few_neighbors};
 use crate::assess::scaling::{
     Reading, ScalingCurve, Tuning, read_curve, read_given_scales, shortfall,
 };
@@ -141,7 +141,8 @@ fn at_chosen_radii(mut cloud: Cloud, context: &Context) -> Result<Dimension> {
     if lattice.is_some() && !reading.doubts.is_empty() {
         reading.doubts.push(lattice_note());
     }
-    reading.doubts.extend(time_order(&cloud, &found));
+    reading.doubts.extend(time_order(&cloud, &found, Some(reading.dimension)));
+    allow_for_lacunarity(&mut reading, &found);
     // The curve is read from coarse to fine, and shown by increasing radius.
     reading.used.reverse();
     let scales = line.x.iter().rev().map(|x| (-x).exp() * cloud.space.unit()).collect();

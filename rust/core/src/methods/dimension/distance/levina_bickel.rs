@@ -104,9 +104,10 @@ impl NeighborEstimator for LevinaBickelOptions {
         let (first, last) = self.n_neighbors;
         let values = averages(found, first, last, self.averaging, context)?;
         let dimension = values.iter().sum::<f64>() / values.len() as f64;
-        // Neighbourhoods overlap, so their estimates are far from independent.
-        let variance = 2.0 / (found.queries.len() * (first - 2)) as f64 + 0.3 / n_rows as f64;
-        Ok(Estimate { dimension, error: variance.sqrt(), by_rank: (first..).zip(values).collect() })
+        let error =
+            (found.queries.len() as f64 * ((first + last) as f64 / 2.0 - 2.0)).sqrt().recip();
+        let bias = (0.5 / n_rows as f64).sqrt();
+        Ok(Estimate { dimension, error, bias, by_rank: (first..).zip(values).collect() })
     }
 }
 

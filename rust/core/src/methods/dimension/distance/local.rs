@@ -114,7 +114,7 @@ fn estimate(table: Table, options: &LocalOptions, context: &Context) -> Result<L
                        which inflates the estimates; pass every few rows only.";
         Note::new(NoteCode::Oversampled, message)
     });
-    let doubts = [runs, tied.then(lattice_note), time_order(&cloud, &found)];
+    let doubts = [runs, tied.then(lattice_note), time_order(&cloud, &found, None)];
     Ok(LocalDimension { dimensions, notes: cloud.findings.with(doubts.into_iter().flatten()) })
 }
 

@@ -1,6 +1,8 @@
 //! Counting principal axes, after Fukunaga and Olsen (1971), "An algorithm for finding intrinsic
 //! dimensionality of data".
 
+use std::f64::consts::SQRT_2;
+
 use ndarray::ArrayView1;
 
 use super::axes::{self, Axes};
@@ -78,12 +80,19 @@ fn estimate(table: Table, options: &PcaOptions, context: &Context) -> Result<Dim
         Err(reason) => return Ok(Dimension::unknown(method, n_samples, notes, reason)),
     };
     let [axes, fewest, most] = counts(&values);
+    // A variance from so many rows has a relative error of √(2 / rows), and a ratio of two √2 times that.
+    let independent =
+        if options.n_neighbors.is_some() { n_samples.min(PATCHES * rows) } else { rows };
+    let standard_error = count_error(&values, threshold, 2.0 / (independent as f64).sqrt());
     let scales = (1..=values.len()).map(|axis| axis as f64).collect();
     let curve =
         Some(Curve { scales, used: (0..values.len()).map(|axis| axis < axes).collect(), values });
     let (dimension, interval) = (axes as f64, (fewest as f64, most as f64));
-    let mut result =
-        Dimension { curve, ..Dimension::new(method, n_samples, notes, dimension, interval) };
+    let mut result = Dimension {
+        curve,
+        standard_error,
+        ..Dimension::new(method, n_samples, notes, dimension, interval)
+    };
     match options.n_neighbors {
         None if rows < 10 * axes => result.doubt(too_few_points(rows)),
         Some(k) if rows < 4 * axes => {
@@ -102,6 +111,12 @@ fn estimate(table: Table, options: &PcaOptions, context: &Context) -> Result<Dim
         result.doubt(Note::new(NoteCode::NoGap, message));
     }
     Ok(result)
+}
+
+/// The standard deviation of the count of shares over a threshold, if each has a relative `error`.
+fn count_error(shares: &[f64], threshold: f64, error: f64) -> f64 {
+    let chance = |share: &f64| 0.5 * libm::erfc((threshold / share).ln() / (error * SQRT_2));
+    shares[1..].iter().map(chance).map(|over| over * (1.0 - over)).sum::<f64>().sqrt()
 }
 
 /// The median over neighbourhoods of each axis's share.

@@ -67,7 +67,8 @@ fn trace(table: Table, options: &DistanceOptions, context: &Context) -> Result<D
         thinning *= THINNING;
     }
     cloud.record_queries(found.queries.len());
-    let doubts = [found.lattice_spacing().map(|_| lattice_note()), time_order(&cloud, &found)];
+    let doubts =
+        [found.lattice_spacing().map(|_| lattice_note()), time_order(&cloud, &found, None)];
     Ok(DimensionProfile { notes: cloud.findings.with(doubts.into_iter().flatten()), ..profile })
 }
 

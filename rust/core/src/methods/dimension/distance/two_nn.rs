@@ -69,6 +69,6 @@ impl NeighborEstimator for TwoNnOptions {
         let mostly_tied = ratios[ratios.len() / 2] < 1e-5;
         let dimension = if mostly_tied { f64::NAN } else { kept as f64 / exposure };
         let error = 1.15 / (kept as f64).sqrt();
-        Ok(Estimate { dimension, error, by_rank: Vec::new() })
+        Ok(Estimate { dimension, error, ..Estimate::default() })
     }
 }

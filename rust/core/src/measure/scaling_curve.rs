@@ -1,9 +1,9 @@
-//! Straight lines through parts of a curve.
+//! A log-log curve, and straight lines through its parts.
 
 use std::f64::consts::LN_2;
 
 /// Lets a window that ends on a scale include it despite round-off.
-pub(super) const SLACK: f64 = 1e-6;
+pub(crate) const SLACK: f64 = 1e-6;
 
 /// Points whose slope is a dimension.
 #[derive(Debug, Clone, Default)]
@@ -72,14 +72,14 @@ impl ScalingCurve {
         self.fit(self.window(start, end), |count| count / (1.0 + count * WOBBLE * WOBBLE))
     }
 
-    pub(super) fn fit(&self, points: std::ops::Range<usize>, weight: impl Fn(f64) -> f64) -> Slope {
+    pub(crate) fn fit(&self, points: std::ops::Range<usize>, weight: impl Fn(f64) -> f64) -> Slope {
         let counts = &self.counts[points.clone()];
         let point = |i: usize| (weight(counts[i]), counts[i].recip());
         fit_line(&self.x[points.clone()], &self.y[points], point)
     }
 
     /// The finest scale that is at least `octaves` coarser than `end`, or else the coarsest.
-    pub(super) fn back(&self, end: f64, octaves: f64) -> f64 {
+    pub(crate) fn back(&self, end: f64, octaves: f64) -> f64 {
         self.x[self.x.partition_point(|&x| x <= end - octaves * LN_2 + SLACK).saturating_sub(1)]
     }
 }
