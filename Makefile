@@ -8,7 +8,7 @@ export PYO3_PYTHON := $(BIN)/python
 # Each needs its standard library: rustup target add TARGET
 TARGETS ?= x86_64-unknown-linux-gnu aarch64-unknown-linux-gnu
 
-.PHONY: demo test check bench wheels test-aarch64
+.PHONY: demo test check docs bench wheels test-aarch64
 
 $(VENV)/ready: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
@@ -38,6 +38,10 @@ check: build-all $(VENV)/ready-check
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
+
+docs: build-all $(VENV)/ready-docs
+	$(BIN)/sphinx-build --quiet --fail-on-warning --conf-dir docs . site
+	cp site/README.html site/index.html
 
 # JOBS picks jobs by the start of their names: make bench JOBS=morisita
 # The pins of fuzzy-c-means would replace NumPy with an old one, and slow every peer.

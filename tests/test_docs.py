@@ -4,15 +4,15 @@ import doctest
 import importlib
 import pkgutil
 import re
-from pathlib import Path
 
 import datapith as dp
 import matplotlib.pyplot as plt
 import pytest
 from support import allow_unreliable
 
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+from scripts.examples import PAGES, ROOT, run
+
+NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 MODULES = [
     module.name
     for module in pkgutil.walk_packages(dp.__path__, "datapith.")
@@ -30,10 +30,20 @@ def _scratch_folder(tmp_path, monkeypatch):
 
 @allow_unreliable
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
-def test_examples_run(page):
-    namespace = {}
-    for block in re.findall(r"^```python\n(.*?)^```", page.read_text("utf-8"), re.M | re.S):
-        exec(compile(block, page.name, "exec"), namespace)
+def test_examples_print_what_the_page_shows(page):
+    for example, printed in run(page):
+        if example["output"] is not None:
+            assert words(printed) == words(example["output"]), "run scripts/examples.py"
+            # The last digits may differ between processors.
+            assert numbers(printed) == pytest.approx(numbers(example["output"]), rel=0.05, abs=0.02)
+
+
+def words(text):
+    return NUMBER.sub("", text).split()
+
+
+def numbers(text):
+    return [float(digits) for digits in re.findall(r"\d+(?:\.\d+)?", text.replace(",", ""))]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

@@ -21,10 +21,13 @@ jobs:
           - { runner: macos-15, target: aarch64 }
           - { runner: windows-2025, target: x64 }
     steps:
-      - uses: actions/checkout@v5
-      - uses: actions/setup-python@v6
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.12"
+      - name: Check the tag, and make the README's links absolute
+        shell: bash
+        run: python scripts/prepare_release.py "$GITHUB_REPOSITORY" "$GITHUB_REF"
       - uses: PyO3/maturin-action@v1
         with:
           target: ${{ matrix.target }}
@@ -35,7 +38,7 @@ jobs:
         run: |
           python -m pip install dist/*.whl
           python tests/installed.py
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: dist-${{ matrix.runner }}
           path: dist
@@ -43,12 +46,15 @@ jobs:
   sdist:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
+      - name: Check the tag, and make the README's links absolute
+        shell: bash
+        run: python scripts/prepare_release.py "$GITHUB_REPOSITORY" "$GITHUB_REF"
       - uses: PyO3/maturin-action@v1
         with:
           command: sdist
           args: --out dist
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: dist-source
           path: dist
@@ -61,7 +67,7 @@ jobs:
     permissions:
       id-token: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           pattern: dist-*
           merge-multiple: true
