@@ -39,6 +39,8 @@ def _cells(job: Job, first: Any, *others: Any) -> list[str]:
     for figures in others:
         ratio = _against_fastest(figures)[1]
         cells.append(duration(figures["ours"]["seconds"]) + (f", {ratio:.1f}×" if ratio else ""))
+    serial = first["ours"].get("serial")
+    cells.append("" if serial is None else f"{serial:.0%}")
     return [*cells, _megabytes(first["ours"]["memory"]), _megabytes(first["input"])]
 
 
@@ -56,7 +58,7 @@ def main() -> int:
         print(*(job.name for job in jobs), sep="\n")
         return 0
     more = "".join(f"{count} threads," for count in arguments.threads[1:])
-    print_header(f"Job,datapith,Fastest peer,Ratio,Target,{more}Extra memory,Input")
+    print_header(f"Job,datapith,Fastest peer,Ratio,Target,{more}Serial share,Extra memory,Input")
     differences = set()
     for job in jobs:
         runs = [_measure(job, threads, not arguments.no_peers) for threads in arguments.threads]

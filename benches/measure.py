@@ -10,11 +10,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from .job import Job, Unavailable, all_jobs
+from .job import Job, Unavailable, all_jobs, threads
+from .serial import serial_share
 
 _SECONDS_PER_SIDE = 0.6
-_TOO_SLOW_TO_REPEAT = 3.0
+_TOO_SLOW_TO_REPEAT = 2.0
 _PEER_THREADS_SETTLE = 0.15
+#: A job that is quicker than this on one thread has little to gain from more.
+_WORTH_THREADS = 0.2
 
 
 def _status_bytes(key: str) -> int:
@@ -38,8 +41,8 @@ def timed(function: Callable[[Any], Any], data: Any) -> tuple[Any, float]:
 
 
 def _run(function: Callable[[Any], Any], data: Any) -> tuple[Any, dict[str, Any]]:
-    """The best time. A call that takes under three seconds is repeated, at least once."""
-    time.sleep(_PEER_THREADS_SETTLE)
+    """The best time. A call that takes under two seconds is repeated, at least once."""
+    time.sleep(_PEER_THREADS_SETTLE * (threads() > 1))
     (answer, best), memory = _with_peak_memory(lambda: timed(function, data))
     spent = _SECONDS_PER_SIDE if best > _TOO_SLOW_TO_REPEAT else 0.0
     while spent < _SECONDS_PER_SIDE:
@@ -51,6 +54,8 @@ def _run(function: Callable[[Any], Any], data: Any) -> tuple[Any, dict[str, Any]
 def measure(job: Job, with_peers: bool) -> dict[str, Any]:
     data = job.data()
     answer, ours = _run(job.ours, data)
+    if threads() == 1 and ours["seconds"] > _WORTH_THREADS:
+        ours["serial"] = serial_share(lambda: job.ours(data))
     peers = {}
     for name, peer in job.peers.items() if with_peers else ():
         theirs, peers[name] = _run(peer, data)

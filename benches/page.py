@@ -9,13 +9,13 @@ from pathlib import Path
 
 _PAGE = Path(__file__).parents[1] / "docs/benchmarks.md"
 #: Tuning uses the first few seeds, so the page takes a later one.
-_SEED = "12"
+_SEED = "31"
 _SWEEP = ["benches.sweep", "--seed", _SEED]
 _AVX2 = {"DATAPITH_SIMD": "avx2"}
 _ALL_THREADS = ["--threads", str(os.cpu_count() or 1)]
 #: The command and the environment behind each marked part of the page.
 _PARTS: dict[str, tuple[list[str], dict[str, str]]] = {
-    "jobs": (["benches"], {}),
+    "jobs": (["benches", "--threads", "1"], {}),
     "sweep": ([*_SWEEP, "--below", "2"], {}),
     "sweep-threads": ([*_SWEEP, *_ALL_THREADS, "--below", "1"], {}),
     "sweep-avx2": ([*_SWEEP, "--below", "1"], _AVX2),
