@@ -28,6 +28,11 @@ class Blocks(NamedTuple):
     sides: list[Any] | None = None
 
 
+def repeatable_order() -> Any:
+    """Dask's other shuffles leave the rows of a partition in another order each time they run."""
+    return dask.config.set({"dataframe.shuffle.method": "tasks"})
+
+
 def as_blocks(X: TableLike, name: str = "X") -> Blocks:
     """The blocks of a Dask array, data frame or series."""
     if isinstance(X, Blocks):
@@ -36,11 +41,20 @@ def as_blocks(X: TableLike, name: str = "X") -> Blocks:
         return _array_blocks(X, name)
     if not hasattr(X, "_meta_nonempty"):
         raise TypeError(f"{name} is a {type(X).__name__}; pass a Dask array or data frame")
+    frame, header = _used_columns(X, name)
+    return _frame_blocks(frame.to_delayed(), header)
+
+
+def _used_columns(X: Any, name: str) -> tuple[Any, Table]:
     frame = X.to_frame() if X.ndim == 1 else X
     header = as_table(frame._meta_nonempty, name)._replace(index=None)
     if header.columns is not None:
-        frame = frame[list(frame.columns[header.columns])]
-    tables = [dask.delayed(as_block)(part, header) for part in frame.to_delayed()]
+        frame = frame[list(frame.columns[list(header.fields())])]
+    return frame, header
+
+
+def _frame_blocks(parts: list[Any], header: Table) -> Blocks:
+    tables = [dask.delayed(as_block)(part, header) for part in parts]
     return Blocks(tables, [f"partition {i}" for i in range(len(tables))], header)
 
 
@@ -73,13 +87,18 @@ def as_block(part: Any, header: Table) -> Table:
     return table._replace(values=table.values.astype(np.float32 if is_single else np.float64))
 
 
-def with_side(blocks: Blocks, values: TableLike, name: str) -> tuple[Blocks, Target]:
-    """The blocks with a value beside each row, and what those values are, without them."""
+def with_side(X: TableLike, table: str, values: TableLike, name: str) -> tuple[Blocks, Target]:
+    """The blocks of `X` with a value beside each row, and what those values are, without them."""
     if not dask.is_dask_collection(values):
         target = as_target(values, name)
         column = da.from_array(target.values, chunks=-1, name=False)
     else:
-        target, column = _lazy_target(values, name)
+        values = _one_column(values, name)
+        target = _lazy_target(values, name)
+        if _are_cut_alike(X, values):
+            return _computed_together(X, table, values, target), target._replace(values=np.empty(0))
+        column = _lazy_codes(values, target)
+    blocks = as_blocks(X, table)
     lengths = blocks.lengths
     if lengths is None:
         lengths = dask.compute(*(dask.delayed(len)(table.values) for table in blocks.tables))
@@ -95,23 +114,49 @@ def with_side(blocks: Blocks, values: TableLike, name: str) -> tuple[Blocks, Tar
     return blocks._replace(sides=sides), target._replace(values=np.empty(0))
 
 
-def _lazy_target(values: Any, name: str) -> tuple[Target, Any]:
+def _are_cut_alike(X: Any, values: Any) -> bool:
+    if not (hasattr(X, "map_partitions") and hasattr(values, "map_partitions")):
+        return False
+    own, others = dask.compute(X.map_partitions(len), values.map_partitions(len))
+    return list(own) == list(others)
+
+
+def _computed_together(X: Any, name: str, values: Any, target: Target) -> Blocks:
+    """Computed apart, two columns of one shuffled frame can come in different orders."""
+    frame, header = _used_columns(X, name)
+    meta = _beside(frame._meta, values._meta, target.classes)
+    how = {"meta": meta, "align_dataframes": False, "enforce_metadata": False}
+    parts = frame.map_partitions(_beside, values, classes=target.classes, **how).to_delayed()
+    blocks = _frame_blocks([part.iloc[:, :-1] for part in parts], header)
+    sides = [dask.delayed(np.ascontiguousarray)(part.iloc[:, -1]) for part in parts]
+    return blocks._replace(sides=sides)
+
+
+def _beside(part: Any, values: Any, classes: list[Any] | None) -> Any:
+    return part.assign(__datapith_side__=_codes(values, classes))
+
+
+def _one_column(values: Any, name: str) -> Any:
     if values.ndim == 2 and len(getattr(values, "columns", ())) == 1:
         values = values[values.columns[0]]
     elif values.ndim == 2 and isinstance(values, da.Array) and values.shape[1] == 1:
         values = values[:, 0]
     if values.ndim != 1:
         raise ValueError(f"{name} has {values.ndim} axes; pass one value per row")
-    is_array = isinstance(values, da.Array)
+    return values
+
+
+def _lazy_target(values: Any, name: str) -> Target:
     if values.dtype.kind in "iuf":
-        target = Target(np.empty(0))
-    else:
-        target = as_target((da.unique(values) if is_array else values.unique()).compute(), name)
-    if is_array:
-        column = values.map_blocks(_codes, target.classes, meta=np.empty(0))
-    else:
-        column = values.map_partitions(_codes, target.classes, meta=np.empty(0))
-    return target, column.compute_chunk_sizes() if np.isnan(column.shape[0]) else column
+        return Target(np.empty(0))
+    distinct = da.unique(values) if isinstance(values, da.Array) else values.unique()
+    return as_target(distinct.compute(), name)
+
+
+def _lazy_codes(values: Any, target: Target) -> Any:
+    each = values.map_blocks if isinstance(values, da.Array) else values.map_partitions
+    column = each(_codes, target.classes, meta=np.empty(0))
+    return column.compute_chunk_sizes() if np.isnan(column.shape[0]) else column
 
 
 def _codes(part: Any, classes: list[Any] | None) -> Array:

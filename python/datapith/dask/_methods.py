@@ -15,7 +15,7 @@ import datapith as dp
 from .. import _native
 from .._input.table import Table
 from .._types import Array, Fields
-from ._blocks import Blocks, as_blocks, with_side
+from ._blocks import Blocks, as_blocks, repeatable_order, with_side
 from ._chunks import Chunks
 
 __all__ = [
@@ -53,10 +53,12 @@ def _on_chunks(
         X = options.pop(first)
         if not (dask.is_dask_collection(X) or isinstance(X, Blocks)):
             return function(*arguments, **keywords)
-        blocks = as_blocks(X, first)
-        if side is not None and options.get(side) is not None:
-            blocks, target = with_side(blocks, options[side], side)
-            options[side] = target if side == "y" else None
+        with repeatable_order():
+            if side is None or options.get(side) is None:
+                blocks = as_blocks(X, first)
+            else:
+                blocks, target = with_side(X, first, options[side], side)
+                options[side] = target if side == "y" else None
         chunks = Chunks(blocks, side if blocks.sides else None, options.get("n_jobs"))
         result = chunks.call(function, **options)
         shared = {"nan_policy": options.get("nan_policy"), "n_jobs": chunks.n_jobs}
