@@ -9,8 +9,8 @@ import datapith as dp
 from .._functions.summary import summarize_tidy
 from .._input.tidy import Tidy
 from .._types import Array
-from ._commands import METHODS
 from ._job import Job
+from ._options import METHODS
 from ._places import coordinates, read_window
 
 Flags = dict[str, Any]

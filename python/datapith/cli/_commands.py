@@ -7,19 +7,7 @@ import click
 
 from .. import __version__
 from . import _options as option
-
-METHODS = {
-    "auto": "intrinsic_dimension",
-    "morisita": "morisita_dimension",
-    "box-counting": "box_counting_dimension",
-    "renyi": "renyi_dimension",
-    "correlation": "correlation_dimension",
-    "levina-bickel": "levina_bickel_dimension",
-    "two-nn": "two_nn_dimension",
-    "pca": "pca_dimension",
-    "series": "series_dimension",
-    "image": "image_dimension",
-}
+from ._options import METHODS
 
 
 def _examples(*lines: str) -> str:

@@ -11,6 +11,19 @@ Decorator = Callable[[Any], Any]
 
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "blank": " ", "space": " ", "comma": ",", "semicolon": ";"}
 MAX_SCALES = 10_000
+#: The function behind each ``--method`` of ``dimension``.
+METHODS = {
+    "auto": "intrinsic_dimension",
+    "morisita": "morisita_dimension",
+    "box-counting": "box_counting_dimension",
+    "renyi": "renyi_dimension",
+    "correlation": "correlation_dimension",
+    "levina-bickel": "levina_bickel_dimension",
+    "two-nn": "two_nn_dimension",
+    "pca": "pca_dimension",
+    "series": "series_dimension",
+    "image": "image_dimension",
+}
 
 
 def _together(*decorators: Decorator) -> Decorator:
