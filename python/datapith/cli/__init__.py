@@ -39,8 +39,8 @@ def _run(arguments: Sequence[str] | None) -> int:
         how: dict[str, Any] = {"standalone_mode": False, "windows_expand_args": False}
         return int(datapith.main(arguments, "datapith", **how) or 0)
     except SystemExit as stop:
-        # click turns a broken pipe into status 1.
-        if isinstance(stop.__context__, BrokenPipeError):
+        # click raises its errors, but for a broken pipe, on which it exits with status 1.
+        if stop.code == 1:
             return _BROKEN_PIPE
         raise
     except click.exceptions.NoArgsIsHelpError as error:
