@@ -129,3 +129,32 @@ def test_eight_python_threads_at_once():
 def test_the_extension_refuses_a_misspelt_option():
     with pytest.raises(TypeError, match="no option named theiller"):
         _native.two_nn_dimension(as_table(np.eye(3)), theiller=1)
+
+
+def test_joblib_sets_the_threads():
+    pytest.importorskip("joblib")
+    source = """
+import joblib
+before = threads()
+with joblib.parallel_config(n_jobs=3):
+    call()
+print(threads() - before)
+"""
+    assert run(source, OMP_NUM_THREADS="1") == "3"
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_a_daemon_thread_with_a_callback_lets_the_process_exit(n_jobs):
+    source = f"""
+import threading
+called = threading.Event()
+def progress(*_):
+    called.set()
+    time.sleep(0.01)
+def work():
+    while True:
+        call(n_jobs={n_jobs}, progress=progress)
+threading.Thread(target=work, daemon=True).start()
+print(called.wait(60))
+"""
+    assert run(source) == "True"

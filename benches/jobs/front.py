@@ -1,15 +1,10 @@
-"""Start-up, the command on a large file, data frames and ``summarize``.
+"""Start-up and ``summarize``.
 
 A target under 1 is an allowance: 0.667 means at most 1.5 times the peer's time.
 """
 
-import atexit
-import json
-import shutil
 import subprocess
 import sys
-import tempfile
-from pathlib import Path
 from typing import Any
 
 import datapith as dp
@@ -23,21 +18,10 @@ def python(*arguments: object) -> str:
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
-def _manifold(n_rows: int) -> Any:
+def manifold(n_rows: int) -> Any:
     """Three dimensions, curved through 20 columns."""
     rng = np.random.default_rng(0)
     return np.sin(rng.uniform(-1, 1, (n_rows, 3)) @ rng.normal(size=(3, 20)))
-
-
-def _large_csv() -> Path:
-    import pyarrow as pa
-    import pyarrow.csv
-
-    folder = Path(tempfile.mkdtemp())
-    atexit.register(shutil.rmtree, folder)
-    columns = {f"c{j}": column for j, column in enumerate(_manifold(510_000).T)}
-    pyarrow.csv.write_csv(pa.table(columns), folder / "large.csv")
-    return folder / "large.csv"
 
 
 def _two_nn(X: Any) -> float:
@@ -46,7 +30,6 @@ def _two_nn(X: Any) -> float:
     return float(TwoNN().fit(X).dimension_)
 
 
-_READ_CSV = "import sys, pandas; print(len(pandas.read_csv(sys.argv[1])))"
 _NUMPY = {"import numpy": lambda _: python("-c", "import numpy; print(numpy.__name__)")}
 
 JOBS = [
@@ -67,16 +50,8 @@ JOBS = [
         target=0.333,
     ),
     Job(
-        "front-csv-200MB",
-        _large_csv,
-        lambda path: json.loads(python("-m", "datapith", "dimension", path, "--json")),
-        {"pandas.read_csv": lambda path: int(python("-c", _READ_CSV, path))},
-        lambda ours, n_rows: (ours["n_samples"], ours["n_components"]) == (n_rows, 3),
-        target=0.667,
-    ),
-    Job(
         "front-summarize-100000x20",
-        lambda: _manifold(100_000),
+        lambda: manifold(100_000),
         lambda X: dp.summarize(X),
         {"scikit-dimension TwoNN": _two_nn},
         lambda ours, theirs: abs(ours.dimension.dimension - theirs) < 0.2,

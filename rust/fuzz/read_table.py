@@ -1,4 +1,4 @@
-"""Reads damaged and odd files. Anything but a table or a ValueError is a fault.
+"""Reads damaged and odd files. Anything but a table or a refusal that names the input is a fault.
 
 python rust/fuzz/read_table.py rust/fuzz/corpus/read_table -max_total_time=600 -timeout=20
 """
@@ -26,6 +26,8 @@ OPTIONS = [{}] * 8 + [
     {"skip_rows": 2},
     {"encoding": "utf-16"},
     {"sheet": "Sheet1"},
+    {"quotes": False},
+    {"dayfirst": True},
 ]
 TEXTS = [
     "a,b,c\n1,2.5,x\n3,NA,y\n5,1e3,z\n",
@@ -33,6 +35,9 @@ TEXTS = [
     "# comment\n 1  2\t3\n 4  5\t6\n",
     'día\tcost\tshare\r\n2020-01-01\t"$1,200"\t5%\r\n2020-01-02\t(3)\t7%\r\n',
     "sep=|\n|a|a|\n|1|−2|\n|inf|True|\n",
+    "day,time,ok\n25/03/24,2024-03-31T01:00+01:00,true\n1 Apr 2024,2024-03-31T03:00+02:00,\n",
+    'cap,smell\nflat,"a\n""b"""\nbell,15" wide\n',
+    "id;x\n9007199254740993;1,0D+03\n;(6,61)\n007;2\n",
 ]
 
 
@@ -40,6 +45,7 @@ def examples():
     for text in TEXTS:
         yield from (text.encode(), text.encode("utf-16"), gzip.compress(text.encode()))
     frame = pd.DataFrame({"a": [1.5, 2.0, np.nan], "b": ["x", "y", "z"]})
+    frame = frame.assign(day=pd.date_range("2024", periods=3), ok=[True, False, True])[::2]
     for save in frame.to_parquet, frame.to_excel, lambda file: np.save(file, np.eye(3)):
         save(file := io.BytesIO())
         yield file.getvalue()
@@ -52,6 +58,9 @@ def read(content):
     except ValueError as error:
         if not str(error).startswith("cannot read the input: "):
             raise
+    except MemoryError as error:
+        if "MB are free" not in str(error):
+            raise
     else:
         assert table.columns.is_unique
         assert table.attrs["source"]
@@ -63,5 +72,7 @@ if __name__ == "__main__":
     for number, example in enumerate(examples()):
         (corpus / f"example-{number}").write_bytes(b"\0" + example)
     warnings.simplefilter("error")
+    # The reader's own doubts, such as of the order of day and month.
+    warnings.filterwarnings("ignore", "Column |The formulas ", UserWarning)
     atheris.Setup(sys.argv, read)
     atheris.Fuzz()

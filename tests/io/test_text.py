@@ -117,12 +117,20 @@ def test_headers_and_marks_are_told_from_data(content, names, rows):
     ],
 )
 def test_encodings_of_spreadsheets(name, encoding):
-    assert list(read(f"{name},b,c\n{BODY}".encode(encoding))) == [name, "b", "c"]
+    assert list(read(f"{name},b,c\n{BODY * 300}".encode(encoding))) == [name, "b", "c"]
 
 
 def test_what_first_shows_deep_in_a_file():
-    table = read(("x;name\n" + "1;a\n" * 100_000 + "2,5;Café;\n").encode("cp1252"))
-    assert table.iloc[-1].tolist() == [2.5, "Café"]
+    text = "x;name\n" + "1;a\n" * 100_000 + "2,5;Café;\n"
+    assert read(text).iloc[-1].tolist() == [2.5, "Café"]
+    with pytest.raises(ValueError, match="it is not utf-8 text; name its encoding"):
+        read(text.encode("cp1252"))
+
+
+@pytest.mark.parametrize("units", [",,$", "-,,kg", "(m),[s],-"])
+def test_a_row_of_units_is_skipped(units):
+    table = read(f"a,b,c\n{units}\n{BODY}")
+    assert (list(table), table.to_numpy().tolist()) == (["a", "b", "c"], ROWS)
 
 
 def test_it_says_what_was_read_and_keeps_line_numbers():

@@ -6,6 +6,7 @@ from .fuzzy import *
 from .grid import *
 from .image import *
 from .intrinsic import *
+from .lines import *
 from .neighbors import *
 from .nmf import *
 from .representatives import *

@@ -17,7 +17,7 @@ JUDGED_COLUMNS = 128
 _HEADER_ROWS = 3
 
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|.*[%°µμ/²³].*|-|[kcmn]?[mgls]|k?(hz|pa|w|v|j)|pp[mb]|units?|years?|days?|"
+    r"[(\[].*[)\]]|.*[%°µμ/²³$€£¥].*|-|[kcmn]?[mgls]|k?(hz|pa|w|v|j)|pp[mb]|units?|years?|days?|"
     r"min|sec|deg|count|eur|usd",
     re.IGNORECASE,
 )
@@ -105,7 +105,10 @@ def _around_numbers(rows: Rows, header: bool | None) -> Block | None:
     if len(numeric) == 1 and above[-1] - 1 in above and _is_stray(rows, above[-1], numeric[0]):
         above.pop()
     row = _names_row(rows, above)
-    return Block(row, above[-1] + 1, _names(rows[row], width, columns[0]), numeric)
+    start = above[-1] + 1
+    # Units may stand below only a few of the names.
+    start += start < first and words[start] > 0 and all(map(_UNIT.fullmatch, filled(rows[start])))
+    return Block(row, start, _names(rows[row], width, columns[0]), numeric)
 
 
 def _is_number(value: float | None) -> bool:

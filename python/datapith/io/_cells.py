@@ -18,7 +18,7 @@ from ._spelling import is_number
 #: Text in an Arrow array, or a workbook's values in an array of objects. Empty cells are null.
 Column = Any
 
-_TOTAL = re.compile(r"(grand )?totals?:?|sum:?|mean:?|average:?|summe:?|gesamt:?", re.IGNORECASE)
+TOTAL = re.compile(r"(grand )?totals?:?|sum:?|mean:?|average:?|summe:?|gesamt:?", re.IGNORECASE)
 _PROSE = re.compile(r"[*†©(].*|.*:(\s.*)?|\S+(\s+\S+){3,}", re.DOTALL)
 _FOOTER_ROWS = 20
 
@@ -120,9 +120,7 @@ def _footer(cells: Cells, first: Any, full: Array, known: set[int], numeric: lis
     for i in np.flatnonzero(full)[: -_FOOTER_ROWS - 1 : -1].tolist():
         row = cells.row(i)
         label = str(next(iter(row.values()))).strip()
-        is_total = (
-            numeric and _TOTAL.fullmatch(label) and pc.sum(pc.equal(first, label)).as_py() < 2
-        )
+        is_total = numeric and TOTAL.fullmatch(label) and pc.sum(pc.equal(first, label)).as_py() < 2
         n_words = sum(j in row for j in numeric)
         is_sparse = 2 * len(row) <= len(cells.names)
         is_note = (

@@ -48,8 +48,9 @@ def as_sheet(
     frame = pd.DataFrame(dict(zip(names, columns, strict=True)), index)
 
     def original() -> pd.DataFrame:
-        spelled = (pd.Series(np.asarray(c), index, object) for c in read().columns)
-        return pd.DataFrame(dict(zip(names, spelled, strict=True)), index)
+        again = read()
+        spelled = (pd.Series(np.asarray(c), index, object) for c in again.columns)
+        return pd.DataFrame(dict(zip(again.labels(), spelled, strict=True)), index)
 
     form = [*cells.form[:-1], *["decimal commas"] * (decimal == ","), cells.form[-1]]
     found = found._replace(decimal=decimal, dayfirst=orders.pop() if len(orders) == 1 else None)
@@ -77,18 +78,13 @@ def _truths(column: Column) -> Any:
 
 
 def _dates_or_text(column: Column, dayfirst: bool | None) -> tuple[Any, Dates]:
-    trimmed = as_text(column)
-    gaps = pc.is_in(trimmed, pa.array(_COMMON_GAPS))
+    text = as_text(column)
+    gaps = pc.is_in(text, pa.array(_COMMON_GAPS))
     if isinstance(column, np.ndarray):
-        column = np.where(gaps, None, column)
+        column = np.where(gaps, np.array(None), column)
         if all(cell is None or isinstance(cell, datetime.datetime) for cell in column):
             return pd.to_datetime(column).array, Dates()
-        text = pa.array([None if cell is None else str(cell) for cell in column], pa.string())
-    else:
-        # A blank after every separator is padding. Before some cells only, it is their own.
-        text = trimmed if pc.all(pc.starts_with(column, " ")).as_py() else column
-        text = pc.if_else(gaps, None, text)
-    values = text.to_pandas()
+    values = pc.if_else(gaps, None, text).to_pandas()
     dates = read_dates(values, dayfirst)
     return (values.array if dates.values is None else dates.values), dates
 

@@ -31,12 +31,12 @@ class Dates(NamedTuple):
 
 
 def read_dates(cells: pd.Series, dayfirst: bool | None) -> Dates:
-    """`cells` are text or missing, and at least one is text."""
-    probe = cells.dropna().iloc[:: 1 + cells.count() // 16].str.strip().tolist()
+    """`cells` are trimmed text or missing, and at least one is text."""
+    probe = cells.dropna().iloc[:: 1 + cells.count() // 16].tolist()
     shapes = (_YEAR_FIRST, _YEAR_LAST, _NAMED_MONTH)
     if 2 * sum(any(shape.match(cell) for shape in shapes) for cell in probe) <= len(probe):
         return Dates()
-    codes, distinct = pd.factorize(cells.str.strip())
+    codes, distinct = pd.factorize(cells)
     texts = pd.Series(np.asarray(distinct, object))
     has_order = any(map(_YEAR_LAST.match, probe))
     orders = [False, True] if has_order and dayfirst is None else [bool(dayfirst)]

@@ -10,7 +10,7 @@ import pyarrow.csv
 from .._types import Array
 from ._layout import Layout
 from ._records import Dialect, Record, count_breaks, is_regular, records
-from ._spelling import either
+from ._spelling import either, is_number
 
 
 class _Chunk(NamedTuple):
@@ -95,6 +95,7 @@ def check_quotes(record: Record, layout: Layout) -> None:
     n_rows = sum(
         len(line.fields) == len(block.names)
         and all(either(line.fields[j].strip('"')) is not None for j in block.numeric)
+        and (not block.numeric or any(is_number(line.fields[j].strip('"')) for j in block.numeric))
         for line in records(record.text, Dialect(dialect.separator, quotes=False))
     )
     # Without numbers to go by, a few lines of prose can pass for rows.

@@ -35,8 +35,11 @@ def find_layout(head: str, options: Options) -> Layout:
     if not head.strip():
         raise NoRowsError("it is empty")
     present = [mark for mark in SEPARATORS if mark in head or mark == " "]
-    found = []
+    found: list[tuple[tuple[float, bool], Layout]] = []
     for separator in [options.separator] if options.separator else present:
+        # The blanks in a table of words are within its cells.
+        if separator == " " and any(score == (0, True) for score, _ in found):
+            break
         dialect = Dialect(separator, options.quotes)
         top = _first_records(head, dialect, options.skip_rows + 1)
         rows = [_without_comment_sign(record.fields, separator) for record in top]
@@ -97,7 +100,8 @@ def _cuts_no_number(rows: Rows, separator: str, whole_header: bool, block: Block
     pieces = (re.split(r"[\s;,|]+", cell) for cell in cells if not is_number(cell))
     if any(len(parts) > 1 and all(map(is_number, parts)) for parts in pieces):
         return False
+    # What this separator takes for a title may be the header under another.
     if not block.numeric:
-        return block.start <= 1 or separator != ","
+        return block.start <= whole_header
     # Commas between digits may be decimal marks, unless the header has as many.
-    return separator != "," or whole_header
+    return whole_header or (separator != "," and block.start == 0)

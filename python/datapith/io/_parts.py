@@ -16,6 +16,7 @@ from ._cells import Cells
 from ._column_types import as_sheet, without_empty_columns
 from ._join import joined, renumbered, stacked
 from ._memory import free_memory, require_memory
+from ._plain import read_plain
 from ._sheet import NoRowsError, Options, Sheet
 from ._stored import Format, Source, Stored, find_stored, naming, source_name
 from ._text import Span, Text, bytes_per_byte, open_text
@@ -91,9 +92,9 @@ class Parts:
         pieces = [piece for text in self._texts() for piece in self._cut(text, budget)]
         if self._of(Format.PARQUET):
             for run in self._parquet.pieces(budget):
-                (file,) = run.files
-                require_memory(file.cost, file.name, "save it with smaller row groups")
-                pieces.append(Piece(file.name, functools.partial(_unhinted, run.read)))
+                (groups,) = run.files
+                require_memory(groups.cost, groups.name, "save it with smaller row groups")
+                pieces.append(Piece(groups.name, functools.partial(_unhinted, run.read)))
         for file in self._others():
             read = functools.partial(_read_other, file, self._options)
             pieces.append(Piece(file.name, functools.partial(_unhinted, read)))
@@ -150,7 +151,8 @@ class Parts:
         yield from ((file.name, _read_other(file, self._options)) for file in self._others())
 
     def _cut(self, text: Text, budget: int) -> Iterator[Piece]:
-        file = text.stored
+        # The pieces are read side by side.
+        file, options = text.stored, self._options._replace(jobs=1)
         cost = _file_cost(file, free_memory())
         if file.is_packed:
             require_memory(cost, file.name, "unpack it, so that it can be read in pieces")
@@ -159,7 +161,7 @@ class Parts:
             spans = [None] if is_whole else text.spans(int(budget / bytes_per_byte(file)) + 1)
         for span in spans:
             name = file.name if span is None else f"{file.name} from line {span.line}"
-            read = functools.partial(_read_text, [(text, span)], len(self.files) > 1, self._options)
+            read = functools.partial(_read_text, [(text, span)], len(self.files) > 1, options)
             yield Piece(name, read)
 
 
@@ -186,8 +188,14 @@ def _read_text(
                 cells.append((text.stored.name, text.cells(span)))
         return stacked(cells) if is_one_of_many else cells[0][1]
 
+    name = listed([text.stored.name for text, _ in parts], most=1)
+    if len(parts) == 1:
+        with naming(name):
+            plain = read_plain(*parts[0], read, options, hints or Options())
+        if plain is not None:
+            return plain._replace(account=plain.account.of_file(name)) if is_one_of_many else plain
     cells = read()
-    with naming(listed([text.stored.name for text, _ in parts], most=1)):
+    with naming(name):
         sheet = as_sheet(cells, read, options, hints)
     return renumbered(sheet, 0) if len(parts) > 1 else sheet
 

@@ -25,6 +25,8 @@ class Options(NamedTuple):
     sheet: str | None = None
     quotes: bool | None = None
     dayfirst: bool | None = None
+    #: Threads, as in ``n_jobs``.
+    jobs: int | None = None
 
     def check(self) -> None:
         if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):

@@ -3,14 +3,18 @@
 import codecs
 import io
 import itertools
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NamedTuple, TextIO
 
 import chardet
+import numpy as np
 
+from .._types import Array
 from ._block import filled
-from ._cells import Cells, data_rows
+from ._cells import Cells, Column, data_rows
 from ._fields import check_quotes, parse
 from ._layout import FEWEST_HEAD_RECORDS, Layout, find_layout, separator_name
 from ._records import MAX_CELL, count_breaks, read_records
@@ -48,21 +52,37 @@ class Text(NamedTuple):
     def cells(self, span: Span | None = None) -> Cells:
         """The rows of a span, or of the whole file."""
         layout, block = self.layout, self.layout.block
-        with self._body() as file:
-            if span is not None:
-                file.seek(span.position)
-                file = io.StringIO(file.read(span.length), newline="")
+        with self._body(span) as file:
             size = max(_CHUNK, _CHUNK_PER_COLUMN * len(block.names))
             chunks = iter(lambda: read_records(file, size, layout.dialect), "")
             columns, lines, short = parse(chunks, layout, span.line if span else layout.start)
+        header = [] if block.header is None else layout.above[block.header].fields
+        cells = self.as_cells(columns, lines, short, span)
+        return data_rows(cells, header, block.numeric, span is None or span.is_last)
+
+    def as_cells(
+        self, columns: list[Column], lines: Array, short: list[int], span: Span | None
+    ) -> Cells:
+        """Adds the names, and accounts for the lines above the rows."""
+        layout, block = self.layout, self.layout.block
         above = layout.above if span is None or span.is_first else []
         others = [record for i, record in enumerate(above) if i != block.header]
         skipped = [record.line for record in others if filled(record.fields)]
         account = Account("line", skipped, short, len(others) - len(skipped))
         found = Options(layout.dialect.separator, header=block.header is not None)
-        cells = Cells(block.names, columns, lines, self._form(), account, found)
-        header = [] if block.header is None else layout.above[block.header].fields
-        return data_rows(cells, header, block.numeric, span is None or span.is_last)
+        return Cells(block.names, columns, lines, self._form(), account, found)
+
+    def utf8(self, span: Span | None) -> Array:
+        """The bytes of a span, or of all rows. A file that has them is mapped, and not copied."""
+        path, is_utf8 = self.stored.content, codecs.lookup(self.encoding).name.startswith("utf-8")
+        if span is None and is_utf8 and isinstance(path, Path) and not self.stored.is_packed:
+            content = np.memmap(path, mode="r")
+            above = rb"(?:\xef\xbb\xbf)?(?:[^\r\n]*(?:\r\n?|\n|\Z)){%d}" % (self.layout.start - 1)
+            match = re.match(above, content.data)
+            assert match is not None
+            return np.asarray(content[match.end() :])
+        with self._body(span) as file:
+            return np.frombuffer(file.read().encode(), np.uint8)
 
     def spans(self, size: int) -> list[Span]:
         """Cuts the rows into spans of about `size` characters."""
@@ -77,9 +97,13 @@ class Text(NamedTuple):
         return [*spans[:-2], *(s._replace(length=length, is_last=True) for s in spans[-2:][:1])]
 
     @contextmanager
-    def _body(self) -> Iterator[TextIO]:
+    def _body(self, span: Span | None = None) -> Iterator[TextIO]:
         with _opened(self.stored, self.encoding, self.layout.start - 1) as file:
-            yield file
+            if span is None:
+                yield file
+            else:
+                file.seek(span.position)
+                yield io.StringIO(file.read(span.length), newline="")
 
     def _form(self) -> list[str]:
         dialect, block, above, _ = self.layout
@@ -123,31 +147,29 @@ def bytes_per_byte(stored: Stored) -> float:
 @contextmanager
 def _opened(stored: Stored, encoding: str, n_skipped: int) -> Iterator[TextIO]:
     codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+    with decoding(encoding), io.TextIOWrapper(stored.open(), codec, newline="") as file:
+        for _ in itertools.islice(iter(file.readline, ""), n_skipped):
+            pass
+        yield file
+
+
+@contextmanager
+def decoding(encoding: str) -> Iterator[None]:
     try:
-        with io.TextIOWrapper(stored.open(), codec, newline="") as file:
-            for _ in itertools.islice(iter(file.readline, ""), n_skipped):
-                pass
-            yield file
+        yield
     except UnicodeError:
         raise ValueError(f"it is not {encoding} text; name its encoding with --encoding") from None
 
 
 def _encoding(stored: Stored) -> str:
-    found = chardet.detect(_telling_bytes(stored), include_encodings=_ENCODINGS)["encoding"]
+    with stored.open() as file:
+        sample = file.read(_SAMPLE_BYTES)
+    # Among many lines of digits, chardet takes a few accents for Chinese. UTF-16 is kept whole.
+    lines = [sample] if b"\0" in sample else (x for x in sample.splitlines(True) if not x.isascii())
+    found = chardet.detect(b"".join(lines), include_encodings=_ENCODINGS)["encoding"]
     if found is None:
         raise ValueError(
             "it is not text, Parquet, xlsx or npy; save the table as CSV, or name a rare encoding "
             "with --encoding"
         )
     return codecs.lookup(found).name
-
-
-def _telling_bytes(stored: Stored) -> bytes:
-    """The first lines that are not plain ASCII, since digits say nothing of an encoding."""
-    with stored.open() as file:
-        if b"\0" in (sample := file.read(_SAMPLE_BYTES)):
-            return bytes(sample[:4096])
-        while sample and sample.isascii():
-            sample = file.read(_SAMPLE_BYTES)
-        lines = (sample + file.readline(MAX_CELL)).splitlines()
-    return b"\n".join(line for line in lines if not line.isascii())

@@ -63,7 +63,7 @@ def write_workbook(cells: pd.DataFrame, header: bool, file: BinaryIO) -> list[st
 def _fits(value: Any) -> bool:
     """Whether a spreadsheet has a type that holds the value exactly."""
     if isinstance(value, int):
-        return abs(value) < 10**_DIGITS
+        return len(str(abs(value))) <= _DIGITS
     if isinstance(value, Decimal):
         return len(value.as_tuple().digits) <= _DIGITS
     if isinstance(value, datetime.date) and value.toordinal() < _FIRST_DAY:

@@ -7,6 +7,7 @@ mod fuzzy;
 mod grid;
 mod image;
 mod intrinsic;
+mod lines;
 mod neighbors;
 mod nmf;
 mod representatives;
@@ -26,6 +27,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     grid::register(module)?;
     image::register(module)?;
     intrinsic::register(module)?;
+    lines::register(module)?;
     neighbors::register(module)?;
     nmf::register(module)?;
     representatives::register(module)?;
