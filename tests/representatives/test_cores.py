@@ -132,12 +132,12 @@ def test_gross_outliers_are_flagged_and_never_chosen(farthest):
     X, _ = blobs()
     strays = np.random.default_rng(0).normal(0, 10 * X.std(), (18, 10))
     strays[0] *= farthest
-    found = select_representatives(np.vstack([X, strays]), 6, size=60)
+    found = select_representatives(np.vstack([X, strays]), 6, size=60, missing_values=False)
     assert found.is_outlier[900:].all()
     assert not found.is_representative[900:].any()
     assert found.indices.max() < 900
     assert adjusted_rand_score(found.labels[:900], select_representatives(X, 6).labels) > 0.98
-    alone = select_representatives(np.vstack([X, strays]), size=60)
+    alone = select_representatives(np.vstack([X, strays]), size=60, missing_values=False)
     assert alone.is_outlier[900:].all()
     assert alone.indices.max() < 900
 
@@ -250,7 +250,7 @@ def test_a_pickled_result_scores_rows_as_the_fit_did(max_landmarks):
 
 def test_frames_keep_their_labels_and_match_columns_by_name():
     frame = pd.DataFrame(blobs()[0], index=[f"r{i}" for i in range(900)]).add_prefix("x")
-    found = select_representatives(frame.assign(kind="text"), 6)
+    found = select_representatives(frame.assign(id=frame.index), 6)
     assert found.index.tolist() == [f"r{i}" for i in found.indices]
     assert np.array_equal(found.predict(frame.iloc[:, ::-1]), found.labels)
     assert json.loads(json.dumps(found.to_dict()))["indices"] == found.indices.tolist()

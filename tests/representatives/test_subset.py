@@ -98,7 +98,7 @@ def test_incomplete_rows_can_be_left_out():
     X = cube(200)
     X[[0, 70], 3] = np.nan
     with pytest.raises(ValueError, match="row 0, column 3"):
-        select_representatives(X)
+        select_representatives(X, nan_policy="raise")
     kept = np.delete(np.arange(200), [0, 70])
     for size in (None, 9):
         found = select_representatives(X, 3, size=size, nan_policy="omit")
@@ -150,7 +150,7 @@ def test_tiny_and_degenerate_tables_keep_the_invariants(metric):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"size": 0}, "size is 0, but the table has 30 complete rows"),
+        ({"size": 0}, "size is 0, but the table has 30 rows"),
         ({"size": 31}, "ask for 1 to 30"),
         ({"size": -1}, "size must be a whole number that is not negative"),
         ({"size": 10.0}, "pass an integer"),

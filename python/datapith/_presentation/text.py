@@ -124,18 +124,23 @@ def _representatives(result: Representatives) -> Finding:
         labels = result.indices[chosen].tolist() if result.index is None else labels
         return unit, [printable(label, 24) for label in labels]
 
+    def traits(place: int) -> str:
+        group = result.traits[place]
+        phrases = [*map(str, group.traits), result.traits.target_phrase(group)]
+        return ", ".join(printable(phrase, 80) for phrase in phrases if phrase)
+
     clusters = counted(result.n_clusters, "cluster") + " (a guess)" * result.count_is_guess
     n_chosen, n_rows = len(result.indices), int((result.labels >= 0).sum())
     if result.weights is None:
         of_chosen = np.asarray(result.labels[result.indices])
         headline = f"{n_chosen:,} of {n_rows:,} are at the cores of {clusters}{_verdict(result)}"
-        table = [["cluster", "rows", "at its core", "most typical"]]
+        table = [["cluster", "rows", "at its core", "most typical", "set apart by"]]
         for cluster in range(min(result.n_clusters, _MOST_TABLE_ROWS)):
             core = np.flatnonzero(of_chosen == cluster)
             unit, labels = labelled(core[:5])
             typical = f"{unit}{'s' * (len(labels) > 1)} {listed(labels)}" * bool(labels)
             size = int((result.labels == cluster).sum())
-            table.append([str(cluster), f"{size:,}", f"{len(core):,}", typical])
+            table.append([str(cluster), f"{size:,}", f"{len(core):,}", typical, traits(cluster)])
         detail = "They show what the clusters are. For rows to label or train on, give a size."
         return Finding("Rows", headline, detail, table)
     order = np.argsort(-result.weights, kind="stable")[:_MOST_TABLE_ROWS]
@@ -144,8 +149,9 @@ def _representatives(result: Representatives) -> Finding:
     headline = f"{n_chosen:,} of {n_rows:,} stand{'s' * (n_chosen == 1)} for the rest: {shown}"
     most, fewest = result.weights.max(), result.weights.min()
     spread = f"{fewest:,} to " * int(fewest < most) + counted(most, "row")
-    table = [[unit, "stands for"]] + [
-        [label, counted(result.weights[i], "row")] for label, i in zip(labels, order, strict=True)
+    table = [[unit, "stands for", "set apart by"]] + [
+        [label, counted(result.weights[i], "row"), traits(i)]
+        for label, i in zip(labels, order, strict=True)
     ]
     guided = "" if result.count_is_guess else f" They come from {clusters}."
     return Finding("Rows", headline, f"Each stands for {spread}.{guided}", table)

@@ -13,6 +13,7 @@ import numpy as np
 import datapith as dp
 
 from .. import _native
+from .._input.rows import as_weights
 from .._input.table import Table
 from .._types import Array, Fields
 from ._blocks import Blocks, as_blocks, repeatable_order, with_side
@@ -31,6 +32,7 @@ __all__ = [
     "renyi_spectrum",
     "select_features",
     "select_representatives",
+    "split_rows",
     "two_nn_dimension",
 ]
 
@@ -42,8 +44,12 @@ def _on_chunks(
     function: Callable[P, R],
     side: str | None = None,
     finish: Callable[[R, Chunks, Fields], R] | None = None,
+    gathered: tuple[str, ...] = (),
 ) -> Callable[P, R]:
-    """`side` is the option that has a value per row, and `finish` completes the result."""
+    """`side` is the option that has a value per row, and `finish` completes the result.
+
+    The `gathered` options have a value per row too, but are needed in this process.
+    """
     signature = inspect.signature(function)
     first = next(iter(signature.parameters))
 
@@ -54,6 +60,8 @@ def _on_chunks(
         if not (dask.is_dask_collection(X) or isinstance(X, Blocks)):
             return function(*arguments, **keywords)
         with repeatable_order():
+            if per_row := {name: options[name] for name in gathered if name in options}:
+                options |= dask.compute(per_row)[0]
             if side is None or options.get(side) is None:
                 blocks = as_blocks(X, first)
             else:
@@ -98,10 +106,8 @@ def _with_assignments(
         "is_representative": np.array(False),
     }
     is_sampled, has_size = len(found.labels) == 0, options.get("size") is not None
-    chosen, index = np.empty(0), None
-    if chunks.blocks.header.names is not None or has_size:
-        chosen, index = chunks.take(found.indices)
-    found = dataclasses.replace(found, _chosen=chosen if has_size else None, index=index)
+    if chunks.blocks.header.names is not None:
+        found = dataclasses.replace(found, index=chunks.take(found.indices)[1])
     if not is_sampled:
         whole = {name: getattr(found, name) for name in [*blanks, *["stand_ins"] * has_size]}
         lazy = {name: da.from_array(values, name=False) for name, values in whole.items()}
@@ -109,19 +115,23 @@ def _with_assignments(
     settings = {"model": found._model, **options["shared"]}
     lazy = chunks.per_row(functools.partial(_assignments, **settings), **blanks)
     if has_size:
-        nearest = functools.partial(_stand_ins, chosen=Table(chosen), **settings)
+        nearest = functools.partial(_stand_ins, **settings)
         slots = chunks.per_row(nearest, slots=np.array(-1))["slots"]
-        lazy["weights"] = da.bincount(slots + 1, minlength=len(chosen) + 1).compute()[1:]
+        weights = options.get("sample_weight")
+        if weights is not None:
+            weights = da.from_array(as_weights(weights, None), slots.chunks, name=False)
+        totals = da.bincount(slots + 1, weights, minlength=len(found.indices) + 1)
+        lazy["weights"] = totals.compute()[1:]
         lazy["stand_ins"] = slots.map_blocks(np.append(found.indices, -1).take, dtype=np.intp)
     return dataclasses.replace(found, **lazy)
 
 
-def _assignments(table: Table, model: Fields, **options: Any) -> Fields:
+def _assignments(table: Table, model: bytes, **options: Any) -> Fields:
     return _native.assign_clusters(table, model, **options)
 
 
-def _stand_ins(table: Table, chosen: Table, model: Fields, **options: Any) -> Fields:
-    return {"slots": _native.stand_ins(table, chosen, model, **options)}
+def _stand_ins(table: Table, model: bytes, **options: Any) -> Fields:
+    return {"slots": _native.stand_ins(table, model, **options)}
 
 
 morisita_dimension = _on_chunks(dp.morisita_dimension)
@@ -136,4 +146,9 @@ correlation_dimension = _on_chunks(dp.correlation_dimension)
 select_features = _on_chunks(dp.select_features, "y")
 fuzzy_cmeans = _on_chunks(dp.fuzzy_cmeans, "sample_weight", _with_memberships)
 nmf = _on_chunks(dp.nmf, finish=_with_weights)
-select_representatives = _on_chunks(dp.select_representatives, finish=_with_assignments)
+select_representatives = _on_chunks(
+    dp.select_representatives,
+    finish=_with_assignments,
+    gathered=("keep", "stratify", "sample_weight", "target"),
+)
+split_rows = _on_chunks(dp.split_rows, gathered=("stratify",))

@@ -10,6 +10,7 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
+from .. import _native
 from .._input.table import Table, as_new_rows
 from .._prose import counted, printable
 from .._types import Array
@@ -45,11 +46,15 @@ def representatives(result: Representatives, ax: Axes, X: Any) -> None:
         return
     groups = result.labels
     if is_plain:
-        groups = np.searchsorted(result.indices, np.asarray(result.stand_ins))
-    table = _rows_of(result, X)
-    rescale = any(note.code == "standardized" for note in result.notes)
-    place = _plane(table, result.labels, rescale, ax)
+        order = np.argsort(result.indices)
+        groups = order[np.searchsorted(result.indices[order], np.asarray(result.stand_ins))]
+    table = _checked_length(result._new_rows(X), result)
     rows, chosen = _spread(np.flatnonzero(result.labels >= 0)), _spread(result.indices)
+    if table.kinds is None and np.isfinite(table.values[np.append(rows, chosen)]).all():
+        rescale = any(note.code == "standardized" for note in result.notes)
+        place = _plane(table, rows, rescale, ax)
+    else:
+        place = _encoded_plane(table, rows, result._model, ax)
     _scatter(place(table.values[rows]), groups[rows], ax, _ROW)
     if is_plain and len(chosen) > _MOST_LABELS:
         # There are more groups than colours.
@@ -73,9 +78,9 @@ def fuzzy(result: FuzzyClusters, ax: Axes, X: Any) -> None:
         clear = np.flatnonzero(result.memberships.max(axis=1) > 0.5)
         _sizes(result.labels, clear, n_clusters, "membership over 0.5", ax)
         return
-    table = _rows_of(result, X)
-    place = _plane(table, result.labels, False, ax)
+    table = _checked_length(as_new_rows(X, result.names), result)
     rows = _spread(np.flatnonzero(result.labels >= 0))
+    place = _plane(table, rows, False, ax)
     _scatter(place(table.values[rows]), result.labels[rows], ax, _ROW)
     _scatter(place(result.centers), np.arange(n_clusters), ax, _CROSS, label="centres")
     ax.legend(fontsize="small")
@@ -85,8 +90,7 @@ def _clusters(count: int) -> str:
     return counted(count, "cluster")
 
 
-def _rows_of(result: Any, X: Any) -> Table:
-    table = as_new_rows(X, result.names)
+def _checked_length(table: Table, result: Any) -> Table:
     if len(table.values) != len(result.labels):
         raise ValueError(f"X has {len(table.values)} rows, but the result has {len(result.labels)}")
     return table
@@ -96,7 +100,18 @@ def _spread(rows: Array, most: int = _MOST_POINTS) -> Array:
     return rows if len(rows) <= most else np.random.default_rng(0).choice(rows, most, replace=False)
 
 
-def _plane(table: Table, labels: Array, rescale: bool, ax: Axes) -> Callable[[Array], Array]:
+def _encoded_plane(table: Table, rows: Array, model: bytes, ax: Axes) -> Callable[[Array], Array]:
+    """The same for rows with categories or gaps, by way of the fit's coordinates."""
+
+    def encoded(values: Array) -> Array:
+        return _native.row_coordinates(table._replace(values=values), model)
+
+    sample = encoded(table.values[_spread(rows, _MOST_ROWS_FOR_AXES)])
+    place = _plane(Table(sample), np.arange(len(sample)), False, ax)
+    return lambda values: place(encoded(values))
+
+
+def _plane(table: Table, rows: Array, rescale: bool, ax: Axes) -> Callable[[Array], Array]:
     """A map from rows to the page: their own columns, or their two principal components."""
     n_columns = table.values.shape[1]
     if n_columns <= 2:
@@ -104,7 +119,7 @@ def _plane(table: Table, labels: Array, rescale: bool, ax: Axes) -> Callable[[Ar
         for axis, name in zip((ax.xaxis, ax.yaxis), names, strict=False):
             axis.set_label_text(printable(name), parse_math=False, usetex=False)
         return lambda rows: np.pad(rows.astype(np.float64), ((0, 0), (0, 2 - n_columns)))
-    sample = table.values[_spread(np.flatnonzero(labels >= 0), _MOST_ROWS_FOR_AXES)].astype(float)
+    sample = table.values[_spread(rows, _MOST_ROWS_FOR_AXES)].astype(float)
     center = np.median(sample, axis=0)
     # A high quantile, so that neither the axes nor the units follow a few far rows.
     reach = np.quantile(np.abs(sample - center), 0.95, axis=0)

@@ -5,7 +5,8 @@ from .._extras import needs_extra
 with needs_extra("sklearn"):
     from ._dimension import BoxCounting, IntrinsicDimension, Morisita, Renyi
     from ._factors import NMF, FuzzyCMeans
-    from ._selection import DimensionSelector, RepresentativeSampler
+    from ._rows import RepresentativeSampler, RepresentativeSplit
+    from ._selection import DimensionSelector
     from ._skdim import MLE, CorrInt, TwoNN, lPCA
 
 __all__ = [
@@ -19,6 +20,7 @@ __all__ = [
     "Morisita",
     "Renyi",
     "RepresentativeSampler",
+    "RepresentativeSplit",
     "TwoNN",
     "lPCA",
 ]

@@ -1,15 +1,13 @@
-"""A selector of columns and a sampler of rows."""
+"""A selector of columns."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from sklearn.feature_selection import SelectorMixin
-from sklearn.utils import _safe_indexing, check_consistent_length
 from sklearn.utils.validation import check_is_fitted
 
 from .._functions.features import select_features
-from .._functions.representatives import select_representatives
 from .._types import Array, TableLike
 from ._base import Estimator
 
@@ -68,56 +66,3 @@ class DimensionSelector(SelectorMixin, Estimator):
     def _get_support_mask(self) -> Array:
         check_is_fitted(self)
         return self.support_
-
-
-class RepresentativeSampler(Estimator):
-    """`datapith.select_representatives`, whose options are the parameters, as a sampler.
-
-    It follows imbalanced-learn's interface. y is resampled with X, and plays no part in the
-    choice. The default `size` covers the table with a tenth of its rows, which suits training;
-    None gives the cores of the clusters instead.
-
-    Attributes
-    ----------
-    sample_indices_ : ndarray of shape (n_chosen,)
-    sample_weight_ : ndarray of shape (n_chosen,) or None
-        With `size`, how many rows each chosen one stands for.
-    result_ : datapith.Representatives
-
-    Examples
-    --------
-    >>> X, y = [[0], [1], [2.5], [20], [21], [22.5]], list("aaabbb")
-    >>> RepresentativeSampler(size=2).fit_resample(X, y)
-    ([[1], [21]], ['a', 'b'])
-    """
-
-    def __init__(
-        self,
-        size: int | float | None = 0.1,
-        *,
-        n_clusters: int | None = None,
-        metric: str = "euclidean",
-        standardize: bool | str = "auto",
-        nan_policy: str = "raise",
-        random_state: Any = 0,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.size = size
-        self.n_clusters = n_clusters
-        self.metric = metric
-        self.standardize = standardize
-        self.nan_policy = nan_policy
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-
-    def fit(self, X: TableLike, y: TableLike = None) -> "RepresentativeSampler":
-        """Choose among the rows of `X`, of shape (n_samples, n_features)."""
-        self.result_ = found = select_representatives(self._table(X), **self._options())
-        self.sample_indices_, self.sample_weight_ = found.indices, found.weights
-        return self
-
-    def fit_resample(self, X: TableLike, y: TableLike = None) -> tuple[Any, Any]:
-        """The chosen rows of `X` and of `y`, each in the type that it came in."""
-        check_consistent_length(X, y)
-        rows = self.fit(X).sample_indices_
-        return _safe_indexing(X, rows), None if y is None else _safe_indexing(y, rows)

@@ -22,6 +22,8 @@ fn methods_that_need_every_row_say_so() -> Result<()> {
     let (narrow, square) = (chunked(&rows)?, chunked(&rows.dot(&rows.t()))?);
     let (x, context, two) = (narrow.table(), &Context::new(), Array2::eye(2));
     let model = select_representatives(&rows, &Default::default(), context)?.model;
+    let of_two = RepresentativeOptions { size: Some(SubsetSize::Rows(2)), ..Default::default() };
+    let subset = select_representatives(&rows, &of_two, context)?.model;
     let pairs = PairCountOptions { radii: vec![1.0], ..Default::default() };
     let queries = NeighborOptions { queries: Some(x), ..Default::default() };
     let outcomes = [
@@ -38,7 +40,7 @@ fn methods_that_need_every_row_say_so() -> Result<()> {
         functional_morisita(x, &rows.column(0).to_vec(), &Default::default(), context).map(drop),
         MorisitaStream::new(&[(0.0, 61.0); 2], &[2, 4])?.add(x, context),
         model.predict(x, NanPolicy::Raise, context).map(drop),
-        model.stand_ins((&rows).into(), x, NanPolicy::Raise, context).map(drop),
+        subset.stand_ins(x, NanPolicy::Raise, context).map(drop),
     ];
     for (i, outcome) in outcomes.into_iter().enumerate() {
         let message = outcome.unwrap_err().to_string();

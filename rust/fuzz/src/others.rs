@@ -35,6 +35,12 @@ pub fn call(function: usize, x: Table, draw: &mut Draw, context: &Context) -> Re
             let options = RepresentativeOptions {
                 n_clusters: draw.flag().then_some(count),
                 size: by_rows.or(draw.maybe(|draw| SubsetSize::Fraction(draw.real()))),
+                objective: draw.named(&["typical", "distribution", "cover"]),
+                keep: (0..draw.byte() % 4).map(|_| draw.count()).collect(),
+                stratify: draw.maybe(|draw| (0..rows).map(|_| draw.byte() % 3).collect()),
+                sample_weight: draw.maybe(|draw| draw.vector(rows)),
+                target: draw
+                    .maybe(|draw| TraitTarget { values: draw.vector(rows), is_category: draw.flag() }),
                 metric: draw.named(&["euclidean", "cosine", "precomputed", "similarity"]),
                 n_neighbors: draw.maybe(Draw::count),
                 max_landmarks: draw.maybe(Draw::count).unwrap_or(200),
@@ -44,6 +50,15 @@ pub fn call(function: usize, x: Table, draw: &mut Draw, context: &Context) -> Re
                 random_state,
                 nan_policy,
             };
+            if draw.byte() % 4 == 0 {
+                let mut split = SplitOptions::default();
+                split.test_size = options.size.unwrap_or(split.test_size);
+                (split.objective, split.stratify) = (options.objective, options.stratify);
+                (split.metric, split.nan_policy) = (options.metric, nan_policy);
+                let found = split_rows(x, &split, context)?;
+                assert!(found.test.iter().all(|row| found.train.binary_search(row).is_err()));
+                return Ok(());
+            }
             let result = select_representatives(x, &options, context)?;
             assert!(result.indices.iter().all(|&row| row < rows));
             result.model.predict(&draw.matrix(9, columns), nan_policy, context).map(drop)

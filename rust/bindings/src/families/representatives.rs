@@ -1,20 +1,26 @@
-//! Representative rows. The model travels to Python and back as a dictionary of arrays.
+//! Representative rows. The model travels to Python and back as bytes.
 
-use datapith::{Affinity, Landmarks, RepresentativeModel, RepresentativeOptions, SubsetSize};
-use ndarray::{Array, Array2, Dimension};
-use numpy::{PyReadonlyArray, PyReadonlyArray1};
+use datapith::{
+    Affinity, Objective, RepresentativeModel, RepresentativeOptions, SplitOptions, SubsetSize,
+    TargetSummary, TraitTarget, TraitValue, Traits,
+};
+use numpy::{Element, PyReadonlyArray1};
+use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{PyBytes, PyDict, PyList};
 
 use crate::arrays::{Matrix, size, view};
-use crate::fields::{Object, field, fields};
-use crate::options::{self, Setting, choices, options, wrong_type};
-use crate::runtime;
+use crate::fields::{Field, Object, field, fields};
+use crate::options::{self, Keywords, Setting, choices, options, wrong_type};
+use crate::{errors, runtime};
 
-choices!(Affinity);
+choices!(Affinity, Objective);
 
 impl Setting for SubsetSize {
     fn read(value: &Object<'_>, name: &str) -> PyResult<Self> {
+        if value.is_instance_of::<PyList>() {
+            return Vec::read(value, name).map(Self::PerStratum);
+        }
         if value.hasattr("__index__")? {
             return usize::read(value, name).map(Self::Rows);
         }
@@ -23,44 +29,52 @@ impl Setting for SubsetSize {
     }
 }
 
-field!(Landmarks => |landmarks, py| fields!(
-    py, landmarks => columns, offsets, factors, limit, closest, coordinates; metric = landmarks.metric.name()
-));
-
-field!(RepresentativeModel => |model, py| fields!(
-    py, model => n_columns, landmarks, n_neighbors, affinities, overlaps, fences
-));
+field!(RepresentativeModel => |model, py| {
+    Ok(PyBytes::new(py, &model.to_bytes().map_err(errors::to_python)?).into_any())
+});
 
 field!(datapith::ClusterAssignments => |rows, py| fields!(
     py, rows => labels, posteriors, ambiguity, is_outlier, is_representative
 ));
 
-fn array<D: Dimension>(fields: &Object<'_>, name: &str) -> PyResult<Array<f64, D>> {
-    let array: PyReadonlyArray<f64, D> = fields.get_item(name)?.extract()?;
-    Ok(view(&array)?.to_owned())
+field!(TargetSummary => |summary, py| match summary {
+    TargetSummary::Mean(mean) => mean.into_bound_py_any(py),
+    TargetSummary::Shares(shares) => shares.into_bound_py_any(py),
+    TargetSummary::Unknown => None::<f64>.into_bound_py_any(py),
+});
+
+// The traits of all groups travel as arrays, since there can be a great many groups.
+field!(Traits => |traits, py| {
+    let each = || traits.groups.iter().flat_map(|group| &group.traits);
+    let levels = each().map(|own| match own.value {
+        TraitValue::Level(code) => code as i64,
+        TraitValue::Missing => -1,
+        TraitValue::Mean => -2,
+    });
+    let targets = traits.groups.iter().filter(|_| traits.target != TargetSummary::Unknown);
+    let targets = targets.map(|group| group.target.clone().into_python(py));
+    let found = fields!(py, traits => ;
+        n_rows = Vec::from_iter(traits.groups.iter().map(|group| group.n_rows)),
+        counts = Vec::from_iter(traits.groups.iter().map(|group| group.traits.len())),
+        columns = Vec::from_iter(each().map(|own| own.column)),
+        levels = Vec::from_iter(levels),
+        values = Vec::from_iter(each().flat_map(|own| [own.group, own.table, own.strength])),
+        target = traits.target.clone(),
+    )?;
+    found.set_item("targets", targets.collect::<PyResult<Vec<_>>>()?)?;
+    Ok(found)
+});
+
+/// An option with a value for each row, which may be longer than any list.
+fn per_row<T: Element + Copy>(keywords: Keywords, name: &str) -> PyResult<Option<Vec<T>>> {
+    let value = keywords.map(|keywords| keywords.get_item(name)).transpose()?.flatten();
+    let Some(value) = value.filter(|value| !value.is_none()) else { return Ok(None) };
+    Ok(Some(view(&value.extract::<PyReadonlyArray1<T>>()?)?.to_vec()))
 }
 
-fn read_model(model: &Object<'_>) -> PyResult<RepresentativeModel> {
-    let vector = |fields, name| array::<ndarray::Ix1>(fields, name).map(|values| values.to_vec());
-    let matrix = |fields, name| -> PyResult<Array2<f64>> { array(fields, name) };
-    let landmarks = &model.get_item("landmarks")?;
-    let columns: PyReadonlyArray1<isize> = landmarks.get_item("columns")?.extract()?;
-    Ok(RepresentativeModel {
-        n_columns: model.get_item("n_columns")?.extract()?,
-        landmarks: Landmarks {
-            metric: Affinity::read(&landmarks.get_item("metric")?, "metric")?,
-            columns: view(&columns)?.iter().map(|&column| column as usize).collect(),
-            offsets: vector(landmarks, "offsets")?,
-            factors: vector(landmarks, "factors")?,
-            limit: landmarks.get_item("limit")?.extract()?,
-            closest: landmarks.get_item("closest")?.extract()?,
-            coordinates: matrix(landmarks, "coordinates")?,
-        },
-        n_neighbors: model.get_item("n_neighbors")?.extract()?,
-        affinities: matrix(model, "affinities")?,
-        overlaps: matrix(model, "overlaps")?,
-        fences: vector(model, "fences")?,
-    })
+/// A rough number of nanoseconds for a choice of rows.
+fn work(table: &datapith::Table) -> usize {
+    size(table).saturating_mul(20).saturating_add(table.shape().0.saturating_mul(20_000))
 }
 
 #[pyfunction]
@@ -70,18 +84,65 @@ fn select_representatives<'py>(
     x: Matrix<'py>,
     keywords: Option<&Bound<'py, PyDict>>,
 ) -> PyResult<Object<'py>> {
-    let options = options!(keywords => RepresentativeOptions {
-        n_clusters, size, metric, n_neighbors, max_landmarks, standardize, max_iter, tol,
+    let mut options = options!(keywords => RepresentativeOptions {
+        n_clusters, size, objective, metric, n_neighbors, max_landmarks, standardize, max_iter, tol,
         random_state, nan_policy
     });
+    options.keep = per_row(keywords, "keep")?.unwrap_or_default();
+    options.stratify = per_row(keywords, "stratify")?;
+    options.sample_weight = per_row(keywords, "sample_weight")?;
+    let is_category = options::get(keywords, "target_is_category")?.unwrap_or_default();
+    options.target = per_row(keywords, "target")?.map(|values| TraitTarget { values, is_category });
     let table = x.table()?;
-    let work =
-        size(&table).saturating_mul(20).saturating_add(table.shape().0.saturating_mul(20_000));
-    let result = runtime::run(py, keywords, work, |context| {
+    let result = runtime::run(py, keywords, work(&table), |context| {
         datapith::select_representatives(table, &options, context)
     })?;
-    fields!(py, result => indices, weights, stand_ins, assignments, n_clusters, count_is_guess,
-        reliable, notes, model)
+    result.into_python(py)
+}
+
+field!(datapith::Representatives => |result, py| fields!(
+    py, result => indices, weights, stand_ins, traits, assignments, n_clusters, count_is_guess,
+        reliable, notes, model;
+    objective = result.objective.map(Objective::name)
+));
+
+#[pyfunction]
+#[pyo3(signature = (x, **keywords))]
+fn split_rows<'py>(
+    py: Python<'py>,
+    x: Matrix<'py>,
+    keywords: Option<&Bound<'py, PyDict>>,
+) -> PyResult<Object<'py>> {
+    let mut options = options!(keywords => SplitOptions {
+        test_size, objective, metric, standardize, random_state, nan_policy
+    });
+    options.stratify = per_row(keywords, "stratify")?;
+    let table = x.table()?;
+    let result = runtime::run(py, keywords, work(&table), |context| {
+        datapith::split_rows(table, &options, context)
+    })?;
+    fields!(py, result => train, test, notes; objective = result.objective.name())
+}
+
+/// Runs one of the model's methods on new rows.
+fn place<'py, T: Field + Send>(
+    py: Python<'py>,
+    (x, model): (Matrix<'py>, &[u8]),
+    keywords: Keywords<'_, 'py>,
+    method: impl Fn(
+        &RepresentativeModel,
+        datapith::Table,
+        datapith::NanPolicy,
+        &datapith::Context,
+    ) -> datapith::Result<T>
+    + Sync,
+) -> PyResult<Object<'py>> {
+    let (table, model) =
+        (x.table()?, RepresentativeModel::from_bytes(model).map_err(errors::to_python)?);
+    let nan_policy = options::get(keywords, "nan_policy")?.unwrap_or(datapith::NanPolicy::Use);
+    let work = size(&table).saturating_mul(model.n_references());
+    runtime::run(py, keywords, work, |context| method(&model, table, nan_policy, context))?
+        .into_python(py)
 }
 
 #[pyfunction]
@@ -89,37 +150,36 @@ fn select_representatives<'py>(
 fn assign_clusters<'py>(
     py: Python<'py>,
     x: Matrix<'py>,
-    model: Object<'py>,
+    model: &[u8],
     keywords: Option<&Bound<'py, PyDict>>,
 ) -> PyResult<Object<'py>> {
-    let (table, model) = (x.table()?, read_model(&model)?);
-    let nan_policy = options::get(keywords, "nan_policy")?.unwrap_or_default();
-    let work = size(&table).saturating_mul(model.affinities.nrows());
-    let result =
-        runtime::run(py, keywords, work, |context| model.predict(table, nan_policy, context))?;
-    crate::fields::Field::into_python(result, py)
+    place(py, (x, model), keywords, |model, rows, policy, context| {
+        model.predict(rows, policy, context)
+    })
 }
 
 #[pyfunction]
-#[pyo3(signature = (x, chosen, model, **keywords))]
+#[pyo3(signature = (x, model, **keywords))]
 fn stand_ins<'py>(
     py: Python<'py>,
     x: Matrix<'py>,
-    chosen: Matrix<'py>,
-    model: Object<'py>,
+    model: &[u8],
     keywords: Option<&Bound<'py, PyDict>>,
 ) -> PyResult<Object<'py>> {
-    let (table, chosen, model) = (x.table()?, chosen.table()?, read_model(&model)?);
-    let nan_policy = options::get(keywords, "nan_policy")?.unwrap_or_default();
-    let work = size(&table).saturating_mul(chosen.shape().0);
-    let slots = runtime::run(py, keywords, work, |context| {
-        model.stand_ins(chosen, table, nan_policy, context)
-    })?;
-    crate::fields::Field::into_python(slots, py)
+    place(py, (x, model), keywords, |model, rows, policy, context| {
+        model.stand_ins(rows, policy, context)
+    })
+}
+
+#[pyfunction]
+fn row_coordinates<'py>(py: Python<'py>, x: Matrix<'py>, model: &[u8]) -> PyResult<Object<'py>> {
+    place(py, (x, model), None, |model, rows, _, context| model.coordinates(rows, context))
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(select_representatives, module)?)?;
+    module.add_function(wrap_pyfunction!(split_rows, module)?)?;
+    module.add_function(wrap_pyfunction!(row_coordinates, module)?)?;
     module.add_function(wrap_pyfunction!(stand_ins, module)?)?;
     module.add_function(wrap_pyfunction!(assign_clusters, module)?)
 }

@@ -1,6 +1,8 @@
 //! The loops that methods share.
 
 pub(crate) mod centers;
+pub(crate) mod energy;
+pub(crate) mod farthest;
 pub(crate) mod geometry;
 pub(crate) mod graph;
 pub(crate) mod grid;

@@ -2,9 +2,10 @@
 
 mod check;
 mod dates;
-#[allow(dead_code, reason = "the choice of rows is about to use it")]
+mod distinct;
 mod encoding;
 mod findings;
+mod mapped;
 mod names;
 mod near_copies;
 mod options;
@@ -17,11 +18,12 @@ mod window;
 pub(crate) use check::{validate_for, validate_queries};
 #[allow(unused_imports, reason = "the choice of columns is about to use them")]
 pub(crate) use dates::{DatePart, date_parts};
-#[allow(unused_imports, reason = "the choice of rows is about to use it")]
+pub(crate) use distinct::DistinctRows;
 pub(crate) use encoding::Encoding;
 pub(crate) use findings::{Dither, Findings, Outliers, Repeats, Sampled};
+pub(crate) use mapped::{MappedRows, RowMap};
 pub use options::DistanceOptions;
-pub(crate) use rows::{Preparation, Prepared, prepare, prepare_on};
+pub(crate) use rows::{Preparation, Prepared, prepare, prepare_on, prepare_validated};
 pub use screen::{ScreenOptions, Screening, screen};
 pub use units::Standardize;
 pub(crate) use window::{checked_bounds, keep_rows, rows_inside, rows_where};

@@ -67,8 +67,20 @@ pub(crate) fn prepare_on<'a>(
     context: &Context,
 ) -> Result<(Prepared<'a>, Findings, ScalingFit)> {
     let mut findings = Findings::default();
-    let notes = &mut findings.notes;
-    let metric = options.metric;
+    let Preparation { metric, nan_policy, .. } = *options;
+    let data = validate_for(table, metric, nan_policy, &mut findings.notes, context)?;
+    prepare_validated(data, findings, options, most_surveyed, context)
+}
+
+/// The same for complete numbers that have been validated, with what was found in doing so.
+pub(crate) fn prepare_validated<'a>(
+    data: Validated<'a>,
+    mut findings: Findings,
+    options: &Preparation,
+    most_surveyed: usize,
+    context: &Context,
+) -> Result<(Prepared<'a>, Findings, ScalingFit)> {
+    let (notes, metric) = (&mut findings.notes, options.metric);
     let has_units = !matches!(metric, Metric::Cosine | Metric::Precomputed);
     ensure_option!(
         has_units || options.standardize != Standardize::Always,
@@ -76,7 +88,6 @@ pub(crate) fn prepare_on<'a>(
         "cannot be True with the {} metric; rescale the columns yourself beforehand",
         metric.name()
     );
-    let data = validate_for(table, metric, options.nan_policy, notes, context)?;
     if !has_units || data.bounds.low == data.bounds.high {
         let space = Space::exact(&data, metric);
         let steps = vec![0.0; space.n_columns()];

@@ -1,5 +1,6 @@
 //! The space that distances are measured in.
 
+mod main_axis;
 mod patch;
 mod reading;
 mod scaling;
@@ -7,10 +8,11 @@ mod space;
 mod spectra;
 mod sums;
 
+pub(crate) use main_axis::along_main_axis;
 pub(crate) use patch::Patch;
 pub(crate) use reading::dot;
 pub(crate) use scaling::{ColumnScaling, reciprocal_power_of_two};
 pub use space::Metric;
-pub(crate) use space::{Space, refuse_zero_rows};
+pub(crate) use space::{Space, euclidean, refuse_zero_rows};
 pub(crate) use spectra::patch_spectra;
 pub(crate) use sums::{BAND, PairSums};

@@ -140,6 +140,11 @@ impl<'a> Space<'a> {
     }
 }
 
+/// The Euclidean space of points that are coordinates already.
+pub(crate) fn euclidean<'a>(coordinates: impl Into<crate::Table<'a>>) -> Space<'a> {
+    Space::of_coordinates(Points::new(coordinates), Metric::Euclidean)
+}
+
 pub(crate) fn refuse_zero_rows(points: &Points, context: &Context) -> Result<()> {
     for rows in points.blocks() {
         context.check()?;

@@ -1,14 +1,17 @@
-//! Each row's nearest among a few points. A search for neighbours costs several times as much.
+//! Each row's nearest among some points.
 
 use ndarray::ArrayView2;
 
 use crate::base::buffer;
 use crate::base::simd::vectorized;
-use crate::kernels::geometry::Space;
+use crate::kernels::geometry::{Space, euclidean};
+use crate::kernels::neighbors::nearest_to;
 use crate::kernels::panels::{Panel, Strided, Write, squared_distances, transpose};
 use crate::{Context, Result};
 
 const TILE_ROWS: usize = 32;
+/// Up to this many points, a search for neighbours costs more than measuring each.
+const MOST_FEW: usize = 128;
 
 /// An entry for each row. A tie goes to the first point.
 pub(crate) struct Closest {
@@ -16,8 +19,32 @@ pub(crate) struct Closest {
     pub gaps: Vec<f64>,
 }
 
-/// With `apart`, points that equal the row are passed over, and its gap is infinite if all do.
-pub(crate) fn closest(
+impl Closest {
+    pub fn zeros(n_rows: usize) -> Result<Self> {
+        Ok(Self { places: buffer::zeros(n_rows)?, gaps: buffer::zeros(n_rows)? })
+    }
+}
+
+/// `points` are row-major.
+pub(crate) fn closest(points: ArrayView2<f64>, rows: &Space, context: &Context) -> Result<Closest> {
+    if points.nrows() <= MOST_FEW {
+        return measure_all(points, rows, false, context);
+    }
+    let nearest = nearest_to(&euclidean(points), rows, 1, context)?;
+    let places = nearest.indices.into_raw_vec_and_offset().0;
+    Ok(Closest { places, gaps: nearest.distances.into_raw_vec_and_offset().0 })
+}
+
+/// Passes over the points that equal a row. Its gap is infinite if all do.
+pub(crate) fn closest_apart(
+    points: ArrayView2<f64>,
+    rows: &Space,
+    context: &Context,
+) -> Result<Closest> {
+    measure_all(points, rows, true, context)
+}
+
+fn measure_all(
     points: ArrayView2<f64>,
     rows: &Space,
     apart: bool,

@@ -27,6 +27,8 @@ pub(crate) struct Pricing {
     /// A distance beyond this costs `penalty` more.
     pub fence: f64,
     pub penalty: f64,
+    /// Whether a cost goes with the square of the distance.
+    pub is_squared: bool,
 }
 
 /// For each strip of candidates in turn, a line for each point. They hold squared distances until
@@ -136,7 +138,7 @@ impl Costs {
             let (fence, penalty) = (pricing.fence as f32, pricing.penalty as f32);
             for cost in costs {
                 let distance = cost.sqrt();
-                *cost = distance + if distance > fence { penalty } else { 0.0 };
+                *cost = if pricing.is_squared { *cost } else { distance } + if distance > fence { penalty } else { 0.0 };
             }
         });
     }

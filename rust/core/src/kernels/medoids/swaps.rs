@@ -30,6 +30,8 @@ struct Search<'c> {
     costs: &'c Costs,
     /// The candidate in each slot.
     chosen: Vec<usize>,
+    /// The first so many slots keep their candidates.
+    n_fixed: usize,
     /// For each vector of points in turn, their costs at each slot.
     at_slots: Vec<Line>,
     served: Vec<Served>,
@@ -41,7 +43,7 @@ struct Search<'c> {
 pub(super) fn improve(
     costs: &Costs,
     weights: &[f64],
-    count: usize,
+    (n_fixed, count): (usize, usize),
     context: &Context,
 ) -> Result<(Vec<usize>, Vec<usize>)> {
     let served = buffer::collect(weights.chunks(STRIP).map(|some| Served {
@@ -52,7 +54,7 @@ pub(super) fn improve(
         weight: std::array::from_fn(|lane| some.get(lane).map_or(0.0, |&weight| weight as f32)),
     }))?;
     let (at_slots, losses) = (buffer::zeros(served.len() * count)?, buffer::zeros(count)?);
-    let mut search = Search { costs, chosen: vec![0; count], at_slots, served, losses };
+    let mut search = Search { costs, chosen: vec![0; count], n_fixed, at_slots, served, losses };
     vectorized!(simd => for slot in 0..count {
     search.place(simd, slot, slot);
     });
@@ -133,7 +135,7 @@ impl Search<'_> {
             gain += part;
         }
         let (mut best, mut bar) = (None, wanted);
-        for (slot, loss) in losses.iter().enumerate() {
+        for (slot, loss) in losses.iter().enumerate().skip(self.n_fixed) {
             let savings = gain - f32x16::load_array(simd, *loss);
             if savings.simd_gt(bar).to_bitmask() != 0 {
                 for (lane, saving) in savings.to_array().into_iter().enumerate() {

@@ -2,15 +2,19 @@
 
 mod distinct;
 mod draw;
+mod grouped;
 mod hash;
 mod picks;
+mod priority;
 mod sample;
 mod sort;
 mod survey;
 
 pub(crate) use distinct::Copies;
 pub(crate) use draw::Draw;
+pub(crate) use grouped::Grouped;
 pub(crate) use hash::row_hashes;
+pub(crate) use priority::PrioritySample;
 pub(crate) use sample::{Sample, sample_key};
 pub(crate) use sort::{sort_floats, sort_key, sorting_room};
 pub(crate) use survey::{ColumnSurvey, survey_columns};

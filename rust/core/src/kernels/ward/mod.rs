@@ -72,6 +72,34 @@ pub(crate) fn ward(
     Ok(Groups { count, ..groups })
 }
 
+/// As [`ward`], but each of the first `n_fixed` points stays where it is, in the group of its number.
+pub(crate) fn ward_around(
+    points: ArrayView2<f64>,
+    weights: &[f64],
+    zones: &[usize],
+    (n_fixed, count): (usize, usize),
+    context: &Context,
+) -> Result<Groups> {
+    /// A point that outweighs all others by this much hardly moves, and merges with its like last.
+    const HEAVY: f64 = 1e6;
+    let mut weights = buffer::collect(weights.iter().copied())?;
+    let total: f64 = weights.iter().sum();
+    weights[..n_fixed].fill(HEAVY * total);
+    let mut groups = ward(points, &weights, zones, count, context)?;
+    // Fixed points that coincide are merged nonetheless. Each then takes over a group that has none.
+    let (mut numbers, mut spare) = (buffer::collect(0..count)?, count);
+    let mut n_held = 0;
+    for point in 0..n_fixed {
+        let is_first = groups.labels[point] == n_held;
+        (n_held, spare) = (n_held + usize::from(is_first), spare - usize::from(!is_first));
+        groups.labels[point] = if is_first { n_held - 1 } else { spare };
+        numbers[groups.labels[point]] = point;
+    }
+    (n_held..spare).zip(n_fixed..).for_each(|(group, number)| numbers[group] = number);
+    groups.labels.iter_mut().for_each(|label| *label = numbers[*label]);
+    Ok(groups)
+}
+
 /// Goes all the way to `count` if every zone fits a block, and otherwise to a quarter at most.
 fn merge_once(
     points: ArrayView2<f64>,

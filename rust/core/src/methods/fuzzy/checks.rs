@@ -92,7 +92,7 @@ pub(super) fn take_in_centers(
 }
 
 /// The weights of the rows in use over the largest of them, and that largest.
-pub(super) fn relative_weights(weights: &[f64], points: &Points) -> Result<(Vec<f64>, f64)> {
+pub(crate) fn relative_weights(weights: &[f64], points: &Points) -> Result<(Vec<f64>, f64)> {
     let n_rows = points.table().shape().0;
     ensure_option!(
         weights.len() == n_rows,

@@ -8,6 +8,7 @@ mod memberships;
 mod options;
 mod start;
 
+pub(crate) use checks::relative_weights;
 pub use cmeans::{FuzzyClusters, fuzzy_cmeans};
 pub(crate) use fuzziness::fit_unfused;
 pub(crate) use iterate::{Fit, Stop, k_means};

@@ -1,28 +1,22 @@
-//! Representative rows, based on Okun and Priisalu's unsupervised data reduction (2007).
+//! Real rows that stand for the rest.
 //!
-//! Clusters are fitted on landmarks ([`landmarks`], [`clusters`]). The [`model`] then
-//! scores any block of rows by itself. A [`subset`] is [`guided`] by them, or else is a plain
-//! [`cover`].
+//! Without a size they are the cores of [`clusters`], based on Okun and Priisalu's unsupervised data
+//! reduction (2007). With one they are a [`subset`] that serves an [`Objective`], on which a
+//! [`split`] is built too. The [`model`] places new rows, and [`traits`] say what sets each group apart.
 
-mod cells;
-mod chunked;
 mod clusters;
-mod cover;
-mod far_groups;
-mod fit;
-mod guided;
-mod input;
-mod landmarks;
-mod matrix;
 mod model;
 mod options;
-mod pool;
-mod scores;
+mod sampled;
 mod select;
+mod split;
 mod subset;
-mod wide;
+mod traits;
 
-pub use landmarks::Landmarks;
 pub use model::{ClusterAssignments, RepresentativeModel};
-pub use options::{Affinity, RepresentativeOptions, SubsetSize};
+pub use options::{Affinity, Objective, RepresentativeOptions, SubsetSize};
 pub use select::{Representatives, select_representatives};
+pub use split::{RowSplit, SplitOptions, split_rows};
+pub use traits::{
+    GroupTraits, TargetSummary, Trait, TraitTarget, TraitValue, Traits, group_traits,
+};

@@ -1,33 +1,27 @@
-//! What is kept of a fit, to score new rows.
+//! What is kept of a fit, to place new rows.
+
+use std::sync::Arc;
 
 use ndarray::Array2;
 
-use super::landmarks::Landmarks;
-use super::scores::{Scorer, Scores, UNAMBIGUOUS};
+use super::clusters::{ClusterModel, Scores, UNAMBIGUOUS};
+use super::subset::{SubsetModel, nearest_among};
 use crate::base::buffer;
-use crate::base::error::ensure_input;
-use crate::base::note::counted;
+use crate::data::chunks::{Wire, wire, wire_as};
 use crate::data::points::Points;
-use crate::kernels::panels::Panel;
-use crate::prepare::validate_for;
-use crate::{Context, NanPolicy, Result, Table};
+use crate::prepare::{MappedRows, RowMap};
+use crate::{Context, Error, NanPolicy, Result, Table};
 
-/// Clusters as plain arrays, whose size does not grow with the table's rows.
-#[derive(Debug, Clone, PartialEq)]
+/// The clusters and the chosen rows of a fit. Its size does not grow with the table's rows.
+#[derive(Debug, Clone)]
 pub struct RepresentativeModel {
-    /// The width of the table that was fitted.
-    pub n_columns: usize,
-    /// The rows that the clusters were fitted on.
-    pub landmarks: Landmarks,
-    /// The landmarks that each row is tied to.
-    pub n_neighbors: usize,
-    /// How strongly each landmark speaks for each cluster.
-    pub affinities: Array2<f64>,
-    /// The cosine between each pair of clusters.
-    pub overlaps: Array2<f64>,
-    /// For each cluster, the distance to a row's last neighbour beyond which it is an outlier.
-    pub fences: Vec<f64>,
+    pub(super) map: Arc<RowMap>,
+    pub(super) clusters: Option<ClusterModel>,
+    pub(super) subset: Option<SubsetModel>,
 }
+
+wire!(RepresentativeModel { map, clusters, subset });
+wire_as!(Arc<RowMap> => RowMap, |map| RowMap::clone(map), |map| Ok(map.into()));
 
 /// Where rows belong. Each field has an entry, or a row, per row of the table.
 #[derive(Debug, Clone, PartialEq, Default)]
@@ -38,7 +32,7 @@ pub struct ClusterAssignments {
     pub posteriors: Array2<f64>,
     /// How much more a row leans to another cluster than its own cluster does as a whole.
     pub ambiguity: Vec<f64>,
-    /// Whether a row is unusually far from its neighbours, for its cluster.
+    /// Whether a row is unusually far from its neighbours, for its cluster, or from its stand-in.
     pub is_outlier: Vec<bool>,
     /// Whether a row belongs to one cluster alone, and is no outlier.
     pub is_representative: Vec<bool>,
@@ -64,61 +58,119 @@ impl RepresentativeModel {
         nan_policy: NanPolicy,
         context: &Context,
     ) -> Result<ClusterAssignments> {
-        self.predict_table(x.into(), nan_policy, context)
+        self.predict_rows(&self.new_rows(x.into(), nan_policy, context)?, context)
     }
 
-    fn predict_table(
+    fn predict_rows(&self, rows: &MappedRows, context: &Context) -> Result<ClusterAssignments> {
+        if let Some(clusters) = &self.clusters {
+            let scores = clusters.score(&rows.coordinates(context)?.space(), context)?;
+            return ClusterAssignments::new(scores, &clusters.fences, &rows.points);
+        }
+        let subset = self.subset()?;
+        let gaps = nearest_among(subset.coordinates.view(), rows, false, context)?.gaps;
+        ClusterAssignments::of_one_cluster(&gaps, subset.fence, &rows.points)
+    }
+
+    /// For each row of `x`, where the nearest chosen row is in the result's `indices`, or −1 if the
+    /// row is left out.
+    ///
+    /// ```
+    /// use datapith::{Context, NanPolicy, RepresentativeOptions, SubsetSize, ndarray::array};
+    ///
+    /// let (x, context) = (array![[0.0], [1.0], [2.5], [20.0], [21.0], [22.5]], Context::new());
+    /// let options = RepresentativeOptions { size: Some(SubsetSize::Rows(2)), ..Default::default() };
+    /// let model = datapith::select_representatives(&x, &options, &context)?.model;
+    /// assert_eq!(model.stand_ins(&array![[19.0], [3.0]], NanPolicy::Raise, &context)?, [1, 0]);
+    /// # Ok::<(), datapith::Error>(())
+    /// ```
+    pub fn stand_ins<'a>(
         &self,
-        table: Table,
+        x: impl Into<Table<'a>>,
         nan_policy: NanPolicy,
         context: &Context,
-    ) -> Result<ClusterAssignments> {
-        ensure_input!(self.is_whole(), "the model's arrays do not fit together; fit it again");
-        let (metric, found) = (self.landmarks.metric, table.shape().1);
-        ensure_input!(
-            found == self.n_columns,
-            "the new rows have {}, but the fit had {}; {}",
-            counted(found, "column"),
-            self.n_columns,
-            if metric.is_matrix() {
-                "give each row an entry for every sample of the fit"
-            } else {
-                "pass the same columns, with one row per sample"
-            }
-        );
-        let data =
-            validate_for(table, metric.of_coordinates(), nan_policy, &mut Vec::new(), context)?;
-        let scorer = Scorer {
-            affinities: Panel::from_view(self.affinities.view())?,
-            overlaps: Panel::from_view(self.overlaps.view())?,
-        };
-        let (rows, finder) =
-            (self.landmarks.space_of(&data.points), self.landmarks.finder(context)?);
-        let scores = scorer.score(&rows, &finder, self.n_neighbors, context)?;
-        ClusterAssignments::new(scores, &self.fences, &data.points)
+    ) -> Result<Vec<i64>> {
+        let (subset, rows) = (self.subset()?, self.new_rows(x.into(), nan_policy, context)?);
+        let places = nearest_among(subset.coordinates.view(), &rows, false, context)?.places;
+        let slots = places.into_iter().map(|place| subset.slots[place] as i64).collect();
+        per_table_row(&rows.points, -1, slots)
     }
 
-    pub(super) fn is_whole(&self) -> bool {
-        let Landmarks { metric, columns, offsets, factors, coordinates, .. } = &self.landmarks;
-        let (size, count) = (self.landmarks.len(), self.fences.len());
-        count > 0
-            && (1..=size).contains(&self.n_neighbors)
-            && (self.affinities.dim(), self.overlaps.dim()) == ((size, count), (count, count))
-            && columns.len() == if metric.is_matrix() { size } else { coordinates.ncols().max(1) }
-            && (offsets.len(), factors.len()) == (columns.len(), columns.len())
-            && columns.iter().all(|&column| column < self.n_columns)
+    /// The rows of `x` as the points between which the fit measured Euclidean distances.
+    pub fn coordinates<'a>(
+        &self,
+        x: impl Into<Table<'a>>,
+        context: &Context,
+    ) -> Result<Array2<f64>> {
+        self.new_rows(x.into(), NanPolicy::Use, context)?.to_array(context)
+    }
+
+    /// The model as bytes, for another process that runs the same version.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        Wire::to_bytes(self)
+    }
+
+    /// The model that [`Self::to_bytes`] wrote.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Wire::from_bytes(bytes)
+    }
+
+    /// The landmarks and chosen rows that each new row is measured against.
+    pub fn n_references(&self) -> usize {
+        let landmarks = self.clusters.as_ref().map_or(0, |clusters| clusters.affinities.nrows());
+        landmarks + self.subset.as_ref().map_or(0, |subset| subset.slots.len())
+    }
+
+    fn subset(&self) -> Result<&SubsetModel> {
+        let problem = "only a subset has stand-ins; pass size to select_representatives";
+        self.subset.as_ref().ok_or_else(|| Error::InvalidInput(problem.into()))
+    }
+
+    fn new_rows<'a>(
+        &self,
+        table: Table<'a>,
+        mut nan_policy: NanPolicy,
+        context: &Context,
+    ) -> Result<MappedRows<'a>> {
+        let mut remedy = "pass the same columns, with one row per sample";
+        if self.clusters.as_ref().is_some_and(|clusters| clusters.landmarks.is_matrix()) {
+            remedy = "give each row an entry for every sample of the fit";
+            nan_policy = if nan_policy == NanPolicy::Use { NanPolicy::Raise } else { nan_policy };
+        }
+        MappedRows::of_new_rows(table, (&self.map, remedy), nan_policy, context)
     }
 }
 
 impl ClusterAssignments {
     /// `scores` are those of `points`, which may lack some rows of their table.
     pub(super) fn new(scores: Scores, fences: &[f64], points: &Points) -> Result<Self> {
-        let Scores { labels, mut posteriors, ambiguity, radii } = scores;
-        let is_outlier = |row: usize| radii[row] > fences[labels[row]];
-        let is_representative = |row: usize| ambiguity[row] <= UNAMBIGUOUS && !is_outlier(row);
+        let Scores { labels, posteriors, ambiguity, radii } = scores;
+        let is_outlier = buffer::collect(radii.iter().zip(&labels).map(|(&r, &c)| r > fences[c]))?;
+        let labels = labels.into_iter().map(|label| label as i64).collect();
+        Self::of_table(labels, posteriors, ambiguity, is_outlier, points)
+    }
+
+    /// For a subset without clusters, whose outliers are beyond the `fence` from their stand-ins.
+    pub(super) fn of_one_cluster(gaps: &[f64], fence: f64, points: &Points) -> Result<Self> {
+        let is_outlier = buffer::collect(gaps.iter().map(|&gap| gap > fence))?;
+        let mut posteriors = buffer::matrix(gaps.len(), 1)?;
+        posteriors.fill(1.0);
+        let (labels, ambiguity) = (buffer::zeros(gaps.len())?, buffer::zeros(gaps.len())?);
+        Self::of_table(labels, posteriors, ambiguity, is_outlier, points)
+    }
+
+    fn of_table(
+        labels: Vec<i64>,
+        mut posteriors: Array2<f64>,
+        ambiguity: Vec<f64>,
+        is_outlier: Vec<bool>,
+        points: &Points,
+    ) -> Result<Self> {
+        let is_clear =
+            |(&ambiguity, &is_outlier): (&f64, &bool)| (ambiguity <= UNAMBIGUOUS) & !is_outlier;
+        let is_representative = buffer::collect(ambiguity.iter().zip(&is_outlier).map(is_clear))?;
         let n_rows = points.table().shape().0;
         if points.n_rows() < n_rows {
-            let mut all = buffer::matrix(n_rows, fences.len())?;
+            let mut all = buffer::matrix(n_rows, posteriors.ncols())?;
             all.fill(f64::NAN);
             for (row, shares) in posteriors.rows().into_iter().enumerate() {
                 all.row_mut(points.original_row(row)).assign(&shares);
@@ -126,22 +178,26 @@ impl ClusterAssignments {
             posteriors = all;
         }
         Ok(Self {
-            labels: per_table_row(points, -1, |row| labels[row] as i64)?,
+            labels: per_table_row(points, -1, labels)?,
             posteriors,
-            ambiguity: per_table_row(points, f64::NAN, |row| ambiguity[row])?,
+            ambiguity: per_table_row(points, f64::NAN, ambiguity)?,
             is_outlier: per_table_row(points, false, is_outlier)?,
             is_representative: per_table_row(points, false, is_representative)?,
         })
     }
 }
 
-/// A value for each row of the table behind `points`.
-pub(super) fn per_table_row<T: Clone>(
+/// From a value for each of `points`, which ascend, to one for each row of their table.
+pub(super) fn per_table_row<T: Copy>(
     points: &Points,
     left_out: T,
-    value: impl Fn(usize) -> T,
+    values: Vec<T>,
 ) -> Result<Vec<T>> {
-    let mut values = buffer::filled(left_out, points.table().shape().0)?;
-    (0..points.n_rows()).for_each(|row| values[points.original_row(row)] = value(row));
-    Ok(values)
+    let n_rows = points.table().shape().0;
+    if values.len() == n_rows {
+        return Ok(values);
+    }
+    let mut all = buffer::filled(left_out, n_rows)?;
+    values.iter().enumerate().for_each(|(row, &value)| all[points.original_row(row)] = value);
+    Ok(all)
 }

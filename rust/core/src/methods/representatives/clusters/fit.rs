@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 
 use ndarray::Axis;
 
-use super::clusters::factorize;
+use super::super::options::RepresentativeOptions;
+use super::Input;
+use super::factorize::factorize;
 use super::far_groups::landmarks_of_far_groups;
-use super::input::Input;
 use super::landmarks::Landmarks;
-use super::options::RepresentativeOptions;
 use super::scores::{Scorer, Scores};
 use super::wide::nearest_by_product;
 use crate::base::buffer;
@@ -40,9 +40,10 @@ pub(super) struct Fit {
 impl Fit {
     /// Fits a sample, and once more if its outliers turn out to hold clusters of their own.
     pub fn new(input: &Input, options: &RepresentativeOptions, context: &Context) -> Result<Self> {
-        let mut rows = input.landmark_rows(options).to_vec();
+        let mut rows =
+            input.distinct.rows.iter().copied().take(options.max_landmarks).collect::<Vec<_>>();
         let fit = Self::on(input, &rows, options, context)?;
-        if rows.len() == input.distinct.len() || input.metric.is_matrix() {
+        if rows.len() == input.distinct.rows.len() || input.matrix_floor.is_some() {
             return Ok(fit);
         }
         // The bulk of the rows keeps half of the clusters at least.
@@ -64,14 +65,14 @@ impl Fit {
         context: &Context,
     ) -> Result<Self> {
         let landmarks = Landmarks::new(input, rows, context)?;
-        let all = landmarks.space_of_input(input);
+        let all = landmarks.queries(&input.space);
         let (own, k) = (all.select_rows(rows.to_vec()), options.neighbors_among(rows.len()));
         let search = |k| own_neighbors(&landmarks, &own, k, context);
         let nearest = search(k)?;
         let mut graph = Graph::new(&nearest.indices)?;
 
         let fewest = options.n_clusters.map_or(MOST_COUNTED + 1, |n| CLUMPS_PER_CLUSTER * n);
-        if !input.metric.is_matrix()
+        if input.matrix_floor.is_none()
             && let Some(kept) = without_near_copies(&graph, &nearest, fewest, &search)?
         {
             let kept = buffer::collect(kept.iter().map(|&landmark| rows[landmark]))?;
@@ -92,25 +93,21 @@ impl Fit {
         };
         let factor = factorize((&graph, &own), (n_clusters, eigen), options, context)?;
         let (scorer, known) = scorer_by_size(&graph, &nearest, &factor, context)?;
-        let scores = if rows.len() == input.distinct.len() {
-            spread_to_copies(&known, rows, &input.first)?
+        let scores = if rows.len() == input.distinct.rows.len() {
+            spread_to_copies(&known, rows, &input.distinct.first)?
         } else {
             scorer.score(&all, &landmarks.finder(context)?, k, context)?
         };
-        let fences = fences(&scores, &input.first, context)?;
+        let fences = fences(&scores, &input.distinct.first, context)?;
         let (count_is_guess, notes) =
             (doubt.is_some(), Vec::from_iter(doubt.map(|doubt| doubt.note(n_clusters))));
         let (n_neighbors, backward) = (k, graph.backward);
         Ok(Self { landmarks, n_neighbors, backward, scorer, scores, fences, count_is_guess, notes })
     }
-
-    pub fn is_outlier(&self, row: usize) -> bool {
-        self.scores.radii[row] > self.fences[self.scores.labels[row]]
-    }
 }
 
 /// Each landmark's `k` nearest, itself included. `own` holds their rows of the input.
-pub(super) fn own_neighbors(
+fn own_neighbors(
     landmarks: &Landmarks,
     own: &Space,
     k: usize,

@@ -2,85 +2,58 @@
 
 use ndarray::Array2;
 
-use super::input::Input;
-use super::options::Affinity;
+use super::Input;
 use crate::base::buffer;
-use crate::data::points::Points;
-use crate::kernels::geometry::{ColumnScaling, Space};
+use crate::data::chunks::wire;
+use crate::kernels::geometry::{ColumnScaling, Space, euclidean};
 use crate::kernels::neighbors::{Index, Nearest};
 use crate::{Context, Metric, Result};
 
 /// Landmarks, and how the rows of a table are measured against them.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Landmarks {
-    /// What makes two rows neighbours.
-    pub metric: Affinity,
-    /// The columns of a table that count. In a matrix, those of the landmarks.
-    pub columns: Vec<usize>,
-    /// Subtracted from each of `columns`.
-    pub offsets: Vec<f64>,
-    /// What each is then multiplied by.
-    pub factors: Vec<f64>,
-    /// The largest size of a coordinate.
-    pub limit: f64,
-    /// The coordinate in a matrix that stands for no distance at all.
-    pub closest: f64,
+#[derive(Debug, Clone)]
+pub(in super::super) struct Landmarks {
     /// A row per landmark. It has no columns if the table is a matrix.
     pub coordinates: Array2<f64>,
+    /// For a matrix: the landmarks' columns, and the coordinate that stands for no distance at all.
+    in_matrix: Option<(ColumnScaling, f64)>,
 }
+
+wire!(Landmarks { coordinates, in_matrix });
 
 impl Landmarks {
     pub(super) fn new(input: &Input, rows: &[usize], context: &Context) -> Result<Self> {
-        let ColumnScaling { mut columns, mut offsets, mut factors, limit, .. } =
-            input.space.scaling().clone();
-        let coordinates = if input.metric.is_matrix() {
-            columns = rows.to_vec();
-            offsets.truncate(rows.len());
-            factors.truncate(rows.len());
-            Array2::zeros((rows.len(), 0))
-        } else {
-            input.space.select_rows(rows.to_vec()).to_array(context)?
+        let Some(floor) = input.matrix_floor else {
+            let coordinates = input.space.select_rows(rows.to_vec()).to_array(context)?;
+            return Ok(Self { coordinates, in_matrix: None });
         };
-        let Input { metric, closest, .. } = *input;
-        Ok(Self { metric, columns, offsets, factors, limit, closest, coordinates })
+        let mut scaling = ColumnScaling { columns: rows.to_vec(), ..input.space.scaling().clone() };
+        scaling.offsets.truncate(rows.len());
+        scaling.factors.truncate(rows.len());
+        Ok(Self { coordinates: Array2::zeros((rows.len(), 0)), in_matrix: Some((scaling, floor)) })
     }
 
-    pub(super) fn len(&self) -> usize {
-        self.coordinates.nrows()
+    pub fn is_matrix(&self) -> bool {
+        self.in_matrix.is_some()
     }
 
-    /// `points` has all columns of the table.
-    pub(super) fn space_of<'a>(&self, points: &Points<'a>) -> Space<'a> {
-        let scaling = ColumnScaling {
-            columns: self.columns.clone(),
-            offsets: self.offsets.clone(),
-            factors: self.factors.clone(),
-            limit: self.limit,
-            unit: 1.0,
-        };
-        scaling.apply(points, self.metric.of_coordinates())
+    /// Rows, ready to be searched for. Those of a matrix keep the landmarks' columns alone.
+    pub(super) fn queries<'a>(&self, rows: &Space<'a>) -> Space<'a> {
+        match &self.in_matrix {
+            Some((scaling, _)) => scaling.apply(rows.points(), Metric::Euclidean),
+            None => rows.clone(),
+        }
     }
 
-    /// The rows of the input, ready to be searched for.
-    pub(super) fn space_of_input<'a>(&self, input: &Input<'a>) -> Space<'a> {
-        let space = &input.space;
-        if self.metric.is_matrix() { self.space_of(space.points()) } else { space.clone() }
-    }
-
-    pub(super) fn finder(&self, context: &Context) -> Result<Finder<'_>> {
-        if self.metric.is_matrix() {
-            return Ok(Finder::Matrix { closest: self.closest });
+    pub fn finder(&self, context: &Context) -> Result<Finder<'_>> {
+        if let Some((_, closest)) = self.in_matrix {
+            return Ok(Finder::Matrix { closest });
         }
         Index::new(&euclidean(&self.coordinates), context).map(|index| Finder::Index(index.into()))
     }
 }
 
-pub(super) fn euclidean(coordinates: &Array2<f64>) -> Space<'_> {
-    Space::of_coordinates(Points::new(coordinates), Metric::Euclidean)
-}
-
 /// Finds the landmarks nearest to rows.
-pub(super) enum Finder<'a> {
+pub(in super::super) enum Finder<'a> {
     Index(Box<Index<'a>>),
     Matrix { closest: f64 },
 }

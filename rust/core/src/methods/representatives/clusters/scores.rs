@@ -13,11 +13,11 @@ use crate::kernels::panels::Panel;
 use crate::{Context, Result};
 
 /// An ambiguity up to this is round-off.
-pub(super) const UNAMBIGUOUS: f64 = 1e-6;
+pub(in super::super) const UNAMBIGUOUS: f64 = 1e-6;
 const BLOCK_ROWS: usize = 1024;
 
 /// One entry, or one row, per row that was scored.
-pub(super) struct Scores {
+pub(in super::super) struct Scores {
     pub labels: Vec<usize>,
     pub posteriors: Array2<f64>,
     pub ambiguity: Vec<f64>,

@@ -2,7 +2,7 @@
 
 use ndarray::Array2;
 
-use super::options::RepresentativeOptions;
+use super::super::options::RepresentativeOptions;
 use crate::base::buffer;
 use crate::data::points::Points;
 use crate::kernels::centers::Rows;

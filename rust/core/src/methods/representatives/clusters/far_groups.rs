@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::input::Input;
+use super::Input;
 use super::scores::Scores;
 use crate::base::buffer;
 use crate::kernels::neighbors::nearest_of_all;
@@ -22,7 +22,7 @@ pub(super) fn landmarks_of_far_groups(
     context: &Context,
 ) -> Result<Vec<usize>> {
     let excess = |row: usize| scores.radii[row] - fences[scores.labels[row]];
-    let outliers = input.distinct.iter().copied().filter(|&row| excess(row) > 0.0);
+    let outliers = input.distinct.rows.iter().copied().filter(|&row| excess(row) > 0.0);
     let outliers = buffer::collect(outliers.take(MOST_EXAMINED))?;
     if outliers.len() <= LINKS || most == 0 {
         return Ok(Vec::new());

@@ -1,13 +1,13 @@
 //! A square matrix of distances or of similarities as the input.
 
-use super::options::Affinity;
+use super::super::options::Affinity;
 use crate::base::buffer;
 use crate::base::error::ensure_input;
 use crate::base::random::mix;
 use crate::data::points::Points;
 use crate::data::validate::{Validated, validate};
-use crate::kernels::geometry::{ColumnScaling, Space};
-use crate::prepare::validate_for;
+use crate::kernels::geometry::ColumnScaling;
+use crate::prepare::{MappedRows, validate_for};
 use crate::{Context, Error, Metric, NanPolicy, Result, Table};
 
 /// Shuffling the samples of a matrix also shuffles each row, so these hashes ignore column order.
@@ -18,12 +18,13 @@ pub(super) fn unordered_hashes(matrix: &Points, context: &Context) -> Result<Vec
     })
 }
 
-/// The space, and the coordinate in it that stands for no distance at all.
-pub(super) fn matrix_space<'a>(
+/// Rows whose coordinates rise with their distance from each row and are below 2 in size, and the
+/// coordinate that stands for no distance at all.
+pub(in super::super) fn matrix_rows<'a>(
     table: Table<'a>,
     metric: Affinity,
     context: &Context,
-) -> Result<(Space<'a>, f64)> {
+) -> Result<(MappedRows<'a>, f64)> {
     let data = match metric {
         Affinity::Similarity => validate_similarity(table, context)?,
         _ => validate_distances(table, context)?,
@@ -40,7 +41,10 @@ pub(super) fn matrix_space<'a>(
         limit: f64::MAX,
         unit: 1.0,
     };
-    Ok((scaling.apply(&data.points, Metric::Euclidean), closest))
+    Ok((
+        MappedRows::of_space(&scaling.apply(&data.points, Metric::Euclidean), &data.points)?,
+        closest,
+    ))
 }
 
 fn magnitude(data: &Validated) -> f64 {

@@ -1,0 +1,61 @@
+"""Options that speak of a table's rows: those to keep, their strata and their weights."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from .._prose import listed
+from .._types import Array, TableLike
+from .arrays import converted
+from .target import as_target
+
+
+def as_positions(keep: Any, n_rows: int) -> Array:
+    """Row positions from a list of them, a mask over the rows, or an earlier choice of rows."""
+    rows = getattr(keep, "indices", keep)
+    rows = converted(sorted(rows) if isinstance(rows, set | frozenset) else rows, "keep").ravel()
+    if rows.dtype.kind == "b":
+        if len(rows) != n_rows:
+            raise ValueError(f"keep is a mask of {len(rows)} values, but X has {n_rows} rows")
+        rows = np.flatnonzero(rows)
+    if len(rows) and rows.dtype.kind not in "iu":
+        raise TypeError(
+            "keep must hold the positions of rows, or a mask; "
+            "for row labels pass X.index.get_indexer(labels)"
+        )
+    if len(rows) and rows.min() < 0:
+        raise ValueError(f"keep has row {rows.min()}; pass positions, counted from 0")
+    return np.asarray(rows, np.uintp)
+
+
+def as_strata(stratify: TableLike, X: TableLike) -> tuple[Array, list[Any]]:
+    """Each row's stratum as a code, and each code's label. Gaps make a stratum, None."""
+    given = as_target(stratify, "stratify", X)
+    values, codes = np.unique(given.values, return_inverse=True)
+    classes = given.classes
+    labels = [
+        None if x != x else x if classes is None else classes[int(x)] for x in values.tolist()
+    ]
+    return codes.astype(np.uintp), labels
+
+
+def per_stratum(size: Mapping[Any, int], labels: list[Any]) -> list[int]:
+    """A size for each stratum, by its code. One that is not named gets no rows."""
+    known = set(labels)
+    if labels and (unknown := [repr(label) for label in size if label not in known]):
+        raise ValueError(f"size names {listed(unknown)}, which no row has in stratify")
+    return [size.get(label, 0) for label in labels]
+
+
+def as_weights(sample_weight: TableLike, X: TableLike) -> Array:
+    """A number for each row."""
+    given = as_target(sample_weight, "sample_weight", X)
+    if given.classes is None:
+        return given.values
+    if not all(isinstance(label, bool | np.bool_) for label in given.classes):
+        raise TypeError("sample_weight holds labels; pass a number for each row")
+    weights: Array = np.array([*given.classes, np.nan])[
+        np.nan_to_num(given.values, nan=-1).astype(int)
+    ]
+    return weights

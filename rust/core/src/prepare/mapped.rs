@@ -1,0 +1,202 @@
+//! The map from a table's rows to coordinates, in a form that can be kept and applied to new rows.
+
+use std::sync::Arc;
+
+use ndarray::Array2;
+
+use super::{Encoding, Findings, Preparation, prepare_validated};
+use crate::base::buffer;
+use crate::base::error::{ensure_input, ensure_option};
+use crate::base::note::counted;
+use crate::data::chunks::{garbled, wire, wire_as};
+use crate::data::points::Points;
+use crate::data::validate::{Validated, validate_cells, validate_mixed};
+use crate::kernels::geometry::{ColumnScaling, Metric, Space, euclidean, refuse_zero_rows};
+use crate::{Context, NanPolicy, Result, Table};
+
+/// How rows become coordinates, between which distances are Euclidean.
+#[derive(Debug, Clone)]
+pub(crate) struct RowMap {
+    /// The width of the table that was fitted, and those of its columns that were read.
+    n_columns: usize,
+    columns: Vec<usize>,
+    form: Form,
+}
+
+#[derive(Debug, Clone)]
+enum Form {
+    /// Complete numbers.
+    Scaled { scaling: Arc<ColumnScaling>, is_cosine: bool },
+    /// Rows with categories, dates or gaps.
+    Encoded(Encoding),
+}
+
+wire!(RowMap { n_columns, columns, form });
+wire_as!(
+    Form => (Option<(ColumnScaling, bool)>, Option<Encoding>),
+    |form| match form {
+        Form::Scaled { scaling, is_cosine } => (Some((ColumnScaling::clone(scaling), *is_cosine)), None),
+        Form::Encoded(encoding) => (None, Some(encoding.clone())),
+    },
+    |(scaled, encoded)| match scaled {
+        Some((scaling, is_cosine)) => Ok(Self::Scaled { scaling: scaling.into(), is_cosine }),
+        None => encoded.map(Self::Encoded).ok_or_else(garbled),
+    }
+);
+
+/// Rows with their map. Coordinates are made for as many of them at a time as the caller selects.
+#[derive(Debug, Clone)]
+pub(crate) struct MappedRows<'a> {
+    pub points: Points<'a>,
+    pub map: Arc<RowMap>,
+    has_gaps: bool,
+}
+
+/// Coordinates that are made as they are read, or else are held.
+pub(crate) enum Coordinates<'a> {
+    Lazy(Space<'a>),
+    Held(Array2<f32>),
+}
+
+impl Coordinates<'_> {
+    pub fn space(&self) -> Space<'_> {
+        match self {
+            Self::Lazy(space) => space.clone(),
+            Self::Held(values) => euclidean(values),
+        }
+    }
+}
+
+impl<'a> MappedRows<'a> {
+    /// Validates a table of any kinds and fits its map. Also gives the validated cells.
+    pub fn fit(
+        table: Table<'a>,
+        options: &Preparation,
+        context: &Context,
+    ) -> Result<(Self, Validated<'a>, Findings)> {
+        let (mut findings, is_cosine) = (Findings::default(), options.metric == Metric::Cosine);
+        let nan_policy = policy_for(options.nan_policy, is_cosine);
+        let data = validate_mixed(table, nan_policy, &mut findings.notes, context)?;
+        let points = &data.points;
+        if is_cosine {
+            ensure_option!(
+                !points.is_mixed(),
+                "metric",
+                "cannot be \"cosine\" for a table with categories or dates; pass its numbers alone"
+            );
+            refuse_zero_rows(points, context)?;
+        }
+        if Encoding::is_needed(&data) {
+            // The encoding gives constant columns no coordinates, so only the note is wanted.
+            data.clone().without_constant_columns(&mut findings.notes);
+            let form = Form::Encoded(Encoding::fit(&data, options.standardize, context)?);
+            let map = RowMap::new(points, form)?.into();
+            let rows = Self { points: points.clone(), map, has_gaps: !data.bounds.finite };
+            return Ok((rows, data, findings));
+        }
+        let (prepared, findings, _) =
+            prepare_validated(data.clone(), findings, options, usize::MAX, context)?;
+        Ok((Self::of_space(&prepared.space, points)?, data, findings))
+    }
+
+    /// The rows of a space that was made from the `validated` points.
+    pub fn of_space(space: &Space<'a>, validated: &Points) -> Result<Self> {
+        let (scaling, is_cosine) =
+            (space.scaling().clone().into(), space.metric() == Metric::Cosine);
+        let map = RowMap::new(validated, Form::Scaled { scaling, is_cosine })?.into();
+        Ok(Self { points: space.points().clone(), map, has_gaps: false })
+    }
+
+    /// New rows under the `map` of a fit. `remedy` says what to pass if the columns are not the fit's.
+    pub fn of_new_rows(
+        table: Table<'a>,
+        (map, remedy): (&Arc<RowMap>, &str),
+        nan_policy: NanPolicy,
+        context: &Context,
+    ) -> Result<Self> {
+        ensure_input!(
+            table.shape().1 == map.n_columns,
+            "the new rows have {}, but the fit had {}; {remedy}",
+            counted(table.shape().1, "column"),
+            map.n_columns
+        );
+        let is_cosine = matches!(map.form, Form::Scaled { is_cosine: true, .. });
+        let (points, nan_policy) = (Points::new(table), policy_for(nan_policy, is_cosine));
+        let data =
+            validate_cells(only(points, &map.columns), nan_policy, &mut Vec::new(), context)?;
+        if is_cosine {
+            refuse_zero_rows(&data.points, context)?;
+        }
+        let points = match &map.form {
+            Form::Scaled { scaling, .. } => only(data.points, &scaling.columns),
+            Form::Encoded(_) => data.points,
+        };
+        Ok(Self { points, map: map.clone(), has_gaps: !data.bounds.finite })
+    }
+
+    pub fn n_rows(&self) -> usize {
+        self.points.n_rows()
+    }
+
+    pub fn select(&self, rows: impl IntoIterator<Item = usize>) -> Result<Self> {
+        Ok(Self { points: self.points.select_rows(buffer::collect(rows)?), ..self.clone() })
+    }
+
+    /// Whether coordinates take no memory.
+    pub fn is_lazy(&self) -> bool {
+        !self.has_gaps && !self.is_encoded()
+    }
+
+    /// If so the square of a distance, rather than the distance, stands for Gower's.
+    pub fn is_encoded(&self) -> bool {
+        matches!(self.map.form, Form::Encoded(_))
+    }
+
+    pub fn coordinates(&self, context: &Context) -> Result<Coordinates<'a>> {
+        let (scaling, is_cosine) = match &self.map.form {
+            Form::Scaled { scaling, is_cosine } => (scaling.clone(), *is_cosine),
+            Form::Encoded(encoding) => {
+                return encoding.apply(&self.points, context).map(Coordinates::Held);
+            }
+        };
+        let metric = if is_cosine { Metric::Cosine } else { Metric::Euclidean };
+        let space = Space::new(self.points.clone(), scaling, metric);
+        if !self.has_gaps {
+            return Ok(Coordinates::Lazy(space));
+        }
+        // The fit had no gaps. One in a new row takes its column's median, which is the origin.
+        let mut values = space.to_array::<f32>(context)?;
+        values.mapv_inplace(|x| if x.is_nan() { 0.0 } else { x });
+        Ok(Coordinates::Held(values))
+    }
+
+    /// A row-major copy of the coordinates.
+    pub fn to_array(&self, context: &Context) -> Result<Array2<f64>> {
+        self.coordinates(context)?.space().to_array(context)
+    }
+}
+
+impl RowMap {
+    fn new(validated: &Points, form: Form) -> Result<Self> {
+        let columns = (0..validated.n_columns()).map(|j| validated.original_column(j));
+        Ok(Self {
+            n_columns: validated.table().shape().1,
+            columns: buffer::collect(columns)?,
+            form,
+        })
+    }
+}
+
+/// An angle needs whole rows.
+fn policy_for(wanted: NanPolicy, is_cosine: bool) -> NanPolicy {
+    if is_cosine && wanted == NanPolicy::Use { NanPolicy::Raise } else { wanted }
+}
+
+/// The points in those of the table's `columns`, which ascend and are among theirs.
+fn only<'a>(points: Points<'a>, columns: &[usize]) -> Points<'a> {
+    if columns.len() == points.n_columns() {
+        return points;
+    }
+    let is_wanted = |&j: &usize| columns.binary_search(&points.original_column(j)).is_ok();
+    points.select_columns((0..points.n_columns()).filter(is_wanted).collect())
+}
