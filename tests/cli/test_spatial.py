@@ -34,3 +34,12 @@ def test_a_window_from_a_file_and_a_target(run):
     assert inside.out.startswith("Pattern    random")
     assert "high values are random" in run("spatial", "t.csv", "-t", "depth").out
     assert "is not GeoJSON" in run("spatial", "t.csv", "-w", "t.csv").err
+
+
+def test_longitude_and_latitude_are_put_on_a_map(run):
+    save("lon", "lat")
+    options = ("--window", "0,1,0,0.5", "--json")
+    _, out, err = run("spatial", "t.csv", *options)
+    assert "equal-area" in err
+    assert json.loads(out)["cell_diagonal"][0] == pytest.approx(62.2, abs=0.1)
+    assert json.loads(run("spatial", "t.csv", "--flat", *options).out)["cell_diagonal"][0] < 1

@@ -115,6 +115,51 @@ def test_boundaries():
         assert dp.image_dimension(np.pad(mask, 3), boundary=True).dimension == result
 
 
+@pytest.mark.parametrize(("thickness", "outside"), [(1, 0), (4, 0), (1, 12)])
+@pytest.mark.parametrize("name", ["triangle", "carpet"])
+def test_a_frame_is_no_part_of_the_shape(name, thickness, outside):
+    mask, dimension = EXACT[name]
+    framed = np.pad(np.pad(np.pad(mask, 20), thickness, constant_values=True), outside)
+    for image in (framed, np.where(framed, 0, 255)):
+        result = dp.image_dimension(image)
+        assert result.dimension == pytest.approx(dimension, abs=0.01)
+        assert "frame" in codes(result)
+
+
+@pytest.mark.parametrize("share", [1e-4, 1e-3, 5e-3])
+@pytest.mark.parametrize(("mask", "dimension"), [(TRIANGLE, 1.585), (koch(1000), 1.262)])
+def test_specks_are_no_part_of_the_shape(mask, dimension, share):
+    mask = np.pad(mask, 40)
+    dirty = mask | (np.random.default_rng(0).random(mask.shape) < share)
+    result = dp.image_dimension(np.where(dirty, 0, 255))
+    assert result.dimension == pytest.approx(dimension, abs=0.04)
+    assert "specks" in codes(result)
+
+
+def test_a_dust_is_not_taken_for_specks():
+    result = dp.image_dimension(turned(power([[1, 0, 1], [0, 0, 0], [1, 0, 1]], 6) > 0, 30))
+    assert result.dimension == pytest.approx(1.262, abs=0.08)
+    assert "specks" not in codes(result)
+
+
+def brownian_land(side, seed):
+    frequency = np.hypot(*np.meshgrid(np.fft.rfftfreq(2 * side), np.fft.fftfreq(2 * side)))
+    frequency[0, 0] = np.inf
+    white = np.fft.rfft2(np.random.default_rng(seed).normal(size=(2 * side, 2 * side)))
+    height = np.fft.irfft2(white * frequency**-1.5)[::2, ::2]
+    return height > np.median(height)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_brownian_coast(seed):
+    walk = np.random.default_rng(seed).normal(size=1024).cumsum()
+    under_walk = np.arange(1024)[:, None] < 100 + 800 * (walk - walk.min()) / np.ptp(walk)
+    for land in (brownian_land(1024, seed), under_walk):
+        result = dp.image_dimension(land, boundary=True)
+        assert result.dimension == pytest.approx(1.5, abs=0.08)
+        assert result.interval[0] < 1.5 < result.interval[1]
+
+
 @pytest.mark.parametrize(
     ("image", "code"),
     [

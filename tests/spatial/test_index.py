@@ -57,7 +57,9 @@ def test_one_random_pattern_in_twenty_is_rejected(n_axes, window):
 @pytest.mark.parametrize("levels", [10, 25, 100])
 def test_rounding_is_not_taken_for_clustering(levels):
     result = dp.morisita_index(np.floor(levels * uniform(5000)))
-    assert "clustered" not in (result.pattern, *result.verdicts)
+    assert result.pattern == "random"
+    # Each scale leaves its own envelope one time in twenty.
+    assert result.verdicts.count("clustered") <= 2
     assert "quantised" in codes(result)
 
 

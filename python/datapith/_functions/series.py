@@ -1,11 +1,12 @@
 """The dimension of a time series."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
 from .. import _native
-from .._input.table import as_table
+from .._input.times import as_series
 from .._results.dimension import as_dimension
 from .._results.series import SeriesDimension
 from .._types import NanPolicy, Progress, TableLike
@@ -16,6 +17,7 @@ __all__ = ["SeriesDimension", "series_dimension"]
 def series_dimension(
     x: TableLike,
     *,
+    times: Any = None,
     embedding_dimensions: int | Iterable[int] | None = None,
     lag: int | None = None,
     theiler: int | None = None,
@@ -29,7 +31,10 @@ def series_dimension(
     Parameters
     ----------
     x : array-like or data frame of shape (n_times,) or (n_times, n_channels)
-        At least 100 evenly spaced values, in time order.
+        At least 100 evenly spaced values, in time order unless they have times.
+    times : array-like of shape (n_times,), str or False, optional
+        Each row's time, or the column that holds it, which shows gaps, repeats and rows out of
+        order. By default a frame's index or column of dates, if it has one. False ignores those.
     embedding_dimensions : int or sequence of int, optional
         Delayed values of each channel per vector. By default 1 to 10, or to 6 for several channels.
     lag : int, optional
@@ -56,10 +61,11 @@ def series_dimension(
     >>> result.saturates, round(result.dimension, 1)
     (True, 1.2)
     """
-    table = as_table(x, "x")
+    table, times = as_series(x, times)
     is_one = isinstance(embedding_dimensions, int | np.integer)
     fields = _native.series_dimension(
         table,
+        times,
         embedding_dimensions=[embedding_dimensions] if is_one else embedding_dimensions,
         lag=lag,
         theiler=theiler,

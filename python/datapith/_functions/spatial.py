@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from .. import _native
-from .._input.table import as_table
+from .._input.places import as_points
+from .._input.table import Table
 from .._input.target import as_target
-from .._input.window import as_window
+from .._input.window import Shape, as_window
 from .._results.base import with_notes
-from .._results.spatial import FunctionalMorisita, MorisitaIndex
-from .._types import Array, NanPolicy, Progress, TableLike
+from .._results.spatial import FunctionalMorisita, MorisitaIndex, PointMap
+from .._types import Array, Fields, NanPolicy, Progress, TableLike
 
 __all__ = ["FunctionalMorisita", "MorisitaIndex", "functional_morisita", "morisita_index"]
 
@@ -23,6 +24,7 @@ def morisita_index(
     scales: Iterable[int] | None = None,
     window: Any = None,
     bounds: Sequence[Sequence[float]] | Sequence[float] | Array | None = None,
+    lonlat: bool = False,
     n_simulations: int | None = None,
     confidence: float = 0.95,
     random_state: int = 0,
@@ -51,6 +53,10 @@ def morisita_index(
         - A boolean mask, with `bounds`. Its first axis runs along x, as in `numpy.histogram2d`.
     bounds : array-like of shape (n_axes, 2) or (2,), optional
         The outer edges of a mask. Without a mask, a rectangular window.
+    lonlat : bool
+        Whether the points and the window are longitude and latitude in degrees, in that order
+        unless a frame's names say otherwise. Cells then have equal areas on the globe, and
+        `cell_diagonal` is in kilometres.
     n_simulations : int, optional
         Random patterns for the envelope; 0 for none. By default 999, or 199 above 20,000 points.
     confidence : float
@@ -72,7 +78,7 @@ def morisita_index(
     >>> dp.morisita_index(points, window=[(0, 0), (1, 0), (0, 1)]).pattern
     'random'
     """
-    table = as_table(points, "points")
+    table = as_points(points, lonlat)
     shape, bounds = as_window(window, bounds, table.values.shape[1])
     fields = _native.morisita_index(
         table,
@@ -80,6 +86,7 @@ def morisita_index(
         order=order,
         scales=scales,
         bounds=bounds,
+        lonlat=lonlat,
         n_simulations=n_simulations,
         confidence=confidence,
         random_state=random_state,
@@ -87,7 +94,8 @@ def morisita_index(
         n_jobs=n_jobs,
         progress=progress,
     )
-    return MorisitaIndex(**with_notes(fields, table.notes))
+    point_map = _point_map(fields.pop("map"), table, shape, lonlat)
+    return MorisitaIndex(_map=point_map, **with_notes(fields, table.notes))
 
 
 def functional_morisita(
@@ -99,6 +107,7 @@ def functional_morisita(
     scales: Iterable[int] | None = None,
     window: Any = None,
     bounds: Sequence[Sequence[float]] | Sequence[float] | Array | None = None,
+    lonlat: bool = False,
     n_simulations: int | None = None,
     confidence: float = 0.95,
     random_state: int = 0,
@@ -117,7 +126,7 @@ def functional_morisita(
     values : array-like of shape (n_points,)
     thresholds : sequence of float, optional
         By default, the deciles of the values.
-    order, scales, window, bounds, n_simulations, confidence, random_state
+    order, scales, window, bounds, lonlat, n_simulations, confidence, random_state
         As in `morisita_index`.
     nan_policy, n_jobs, progress
         As in `morisita_dimension`.
@@ -135,7 +144,7 @@ def functional_morisita(
     >>> dp.functional_morisita(points, hot_spots, thresholds=[0.5]).verdicts
     ('clustered',)
     """
-    table, target = as_table(points, "points"), as_target(values, "values", points)
+    table, target = as_points(points, lonlat), as_target(values, "values", points)
     numbers = target.values
     if target.classes is not None:
         if not all(isinstance(label, bool | int | float) for label in target.classes):
@@ -151,6 +160,7 @@ def functional_morisita(
         order=order,
         scales=scales,
         bounds=bounds,
+        lonlat=lonlat,
         n_simulations=n_simulations,
         confidence=confidence,
         random_state=random_state,
@@ -158,4 +168,17 @@ def functional_morisita(
         n_jobs=n_jobs,
         progress=progress,
     )
-    return FunctionalMorisita(**with_notes(fields, table.notes))
+    point_map = _point_map(fields.pop("map"), table, shape, lonlat, numbers)
+    return FunctionalMorisita(_map=point_map, **with_notes(fields, table.notes))
+
+
+def _point_map(
+    fields: Fields, table: Table, shape: Shape, lonlat: bool, values: Array | None = None
+) -> PointMap:
+    return PointMap(
+        names=None if table.names is None else tuple(table.names),
+        lonlat=bool(lonlat),
+        values=None if values is None else values[fields["rows"]],
+        **shape._asdict(),
+        **fields,
+    )

@@ -14,13 +14,36 @@ def _tally(verdicts: tuple[str, ...], noun: str) -> str:
 
 
 @dataclass(frozen=True, eq=False)
+class PointMap:
+    """What it takes to draw the points and their window, in the user's units."""
+
+    #: Some thousands of those inside the window at most, and their rows in the user's table.
+    points: Array
+    rows: Array
+    #: The corners of the box that the grid covers.
+    low: Array
+    high: Array
+    #: The axes' names, if the table had any.
+    names: tuple[str, ...] | None
+    #: Whether the axes are longitude and latitude, in degrees.
+    lonlat: bool
+    #: The window, if it is more than that box: each polygon's outline and then its holes, or a
+    #: mask that fills the box, with its first axis along x.
+    polygons: list[list[Array]] | None
+    mask: Array | None
+    #: The value at each point, for the functional index.
+    values: Array | None
+
+
+@dataclass(frozen=True, eq=False)
 class MorisitaIndex(Plottable):
     """How clustered points are, scale by scale.
 
     Attributes
     ----------
     scales, cell_diagonal : ndarray of shape (n_scales,)
-        Cells per axis, ascending, and the length of a cell's diagonal in the points' units.
+        Cells per axis, ascending, and the length of a cell's diagonal in the points' units,
+        or under `lonlat` in kilometres.
     index : ndarray of shape (n_scales,)
         About 1 for random points, more for clustered ones and less for regular ones.
     low, high : ndarray of shape (n_scales,)
@@ -53,6 +76,7 @@ class MorisitaIndex(Plottable):
     n_samples: int
     reliable: bool
     notes: tuple[Note, ...]
+    _map: PointMap
 
     def __repr__(self) -> str:
         summary = f"{self.pattern}, p_value={self.p_value:.3g}, {_tally(self.verdicts, 'scales')}"
@@ -96,6 +120,7 @@ class FunctionalMorisita(Plottable):
     n_samples: int
     reliable: bool
     notes: tuple[Note, ...]
+    _map: PointMap
 
     def __repr__(self) -> str:
         return describe(self, _tally(self.verdicts, "thresholds"), self.notes)

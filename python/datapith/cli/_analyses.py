@@ -7,11 +7,14 @@ from typing import Any
 import datapith as dp
 
 from .._functions.summary import summarize_tidy
+from .._input.table import Table, frame_or_none, frame_sources
 from .._input.tidy import Tidy
+from .._input.times import own_times
 from .._types import Array
-from ._job import Job
+from ._columns import find_columns
+from ._job import Job, remark
 from ._options import METHODS
-from ._places import coordinates, read_window
+from ._places import coordinates, is_lonlat, read_window
 
 Flags = dict[str, Any]
 
@@ -36,6 +39,8 @@ def dimension(flags: Flags) -> None:
         job.finish(dataclasses.replace(result, notes=data.table.notes + result.notes), data)
     else:
         data = job.tidy(unused=target)
+        if "times" in accepted:
+            options["times"] = _times(job)
         job.finish(estimate(data.table, **options, **job.options), data)
 
 
@@ -77,12 +82,23 @@ def spatial(flags: Flags) -> None:
     window = None if flags["window"] is None else read_window(flags["window"])
     job = Job(flags)
     target = job.column("target")
-    data = job.tidy(target, asked=coordinates(job, target))
+    axes = coordinates(job, target)
+    data = job.tidy(target, asked=axes)
     options = {"order": flags["order"], "scales": flags["scales"], "window": window, **job.options}
+    if is_lonlat(job, axes):
+        options["lonlat"] = True
+        remark("Put longitude and latitude on an equal-area map; lengths are in kilometres.")
     if data.target is None:
         job.finish(job.function("morisita_index")(data.table, **options), data)
     else:
         job.finish(job.function("functional_morisita")(data.table, data.target, **options), data)
+
+
+def _times(job: Job) -> Table | None:
+    """The file's column of dates, unless it is excluded. It need not be among --columns."""
+    excluded = find_columns(job.flags["exclude"], job.names, "--exclude")
+    frame = job.sheet.frame.drop(columns=[job.names[j] for j in excluded])
+    return own_times(frame_sources(frame_or_none(frame)))[1]
 
 
 def _standardize(flags: Flags) -> Any:

@@ -151,6 +151,11 @@ def representatives(**flags: Any) -> None:
     metavar="AREA",
     help="x_low,x_high,y_low,y_high, or a GeoJSON file. [default: the points' bounding box]",
 )
+@click.option(
+    "--lonlat/--flat",
+    default=None,
+    help="Whether they are longitude and latitude in degrees. [default: by their names]",
+)
 @click.option("--target", "-t", metavar="NAME", help="Test whether its high values cluster.")
 @click.option("--order", type=int, default=2, metavar="M", help="Points per cell. [default: 2]")
 @option.scales

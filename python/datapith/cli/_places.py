@@ -1,23 +1,13 @@
 """The coordinates and the study area of the spatial subcommand."""
 
 import json
-import re
+import math
 from pathlib import Path
 from typing import Any
 
+from .._input.places import AXIS_NAMES, LONLAT, find_axes
 from .._prose import named_columns, printable
 from ._job import Job, remark
-
-
-def _named(*words: str) -> re.Pattern[str]:
-    return re.compile(rf"(.*[\W_])?({'|'.join(words)})([\W_][a-z].*)?", re.IGNORECASE)
-
-
-_AXIS_NAMES = [
-    (_named("x", "xloc", "xcoord"), _named("y", "yloc", "ycoord")),
-    (_named("east", "easting"), _named("north", "northing")),
-    (_named("lon", "long", "lng", "longitude"), _named("lat", "latitude")),
-]
 
 
 def coordinates(job: Job, target: int | None) -> list[int]:
@@ -26,18 +16,29 @@ def coordinates(job: Job, target: int | None) -> list[int]:
     if job.flags["columns"]:
         return candidates
     numeric = [j for j in candidates if job.sheet.frame.dtypes.iloc[j].kind in "iuf"]
-    named = (
-        [[j for j in candidates if pattern.fullmatch(job.names[j])] for pattern in pair]
-        for pair in _AXIS_NAMES
-    )
-    found = next((x + y for x, y in named if len(x) == len(y) == 1 and x != y), None)
+    named = (find_axes([job.names[j] for j in candidates], pair) for pair in AXIS_NAMES)
+    found = next(([candidates[i] for i in axes] for axes in named if axes), None)
     if found is None and len(numeric) != 2:
         among = named_columns(job.names[j] for j in numeric or candidates)
         raise ValueError(f"pick the coordinates among the {among} with --columns")
     found = found or numeric
-    found += [j for j in numeric if job.names[j].lower() == "z" and j not in found][:1]
+    if not is_lonlat(job, found):
+        found += [j for j in numeric if job.names[j].lower() == "z" and j not in found][:1]
     remark(f"Took {named_columns(job.names[j] for j in found)} for the coordinates.")
     return found
+
+
+def is_lonlat(job: Job, axes: list[int]) -> bool:
+    """Whether the flags say so, or else the names do and the values can be degrees."""
+    if job.flags["lonlat"] is not None:
+        return bool(job.flags["lonlat"])
+    found = find_axes([job.names[j] for j in axes], LONLAT)
+    if found is None or len(axes) != 2:
+        return False
+    columns = [job.sheet.frame.iloc[:, axes[i]] for i in found]
+    # Medians, so that a stray value is reported as such rather than flattening the map.
+    sizes = [x.abs().median() if x.dtype.kind in "iuf" else math.inf for x in columns]
+    return bool(sizes[0] <= 360 and sizes[1] <= 90)
 
 
 def read_window(text: str) -> Any:

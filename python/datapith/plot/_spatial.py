@@ -20,7 +20,8 @@ _COLORS = {"clustered": ACCENT, "random": MAIN, "regular": "#1b9e77", "unknown":
 def index(result: MorisitaIndex, ax: Axes, X: Any) -> None:
     ax.axhline(1, color=MUTED, linewidth=1, linestyle=":")
     _with_envelope(result.cell_diagonal, result.index, result, "random points", ax)
-    ax.set(xscale="log", xlabel="cell diagonal", ylabel=f"Morisita index of order {result.order}")
+    label = "cell diagonal (km)" if result._map.lonlat else "cell diagonal"
+    ax.set(xscale="log", xlabel=label, ylabel=f"Morisita index of order {result.order}")
     plain_log_ticks(ax.xaxis)
     if result.index.min() > 0 and result.index.max() > 10:
         ax.set_yscale("log")

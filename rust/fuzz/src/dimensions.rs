@@ -55,7 +55,7 @@ where
             let embedding_dimensions = draw.maybe(|draw| draw.list(Draw::count));
             let (lag, theiler) = (draw.maybe(Draw::count), draw.maybe(Draw::count));
             let options =
-                SeriesOptions { embedding_dimensions, lag, theiler, random_state, nan_policy };
+                SeriesOptions { times: None, embedding_dimensions, lag, theiler, random_state, nan_policy };
             series_dimension(x, &options, context)?.estimate
         }
         9 => {

@@ -14,13 +14,16 @@ field!(SeriesDimension => |result, py| fields!(
 ));
 
 #[pyfunction]
-#[pyo3(signature = (x, **keywords))]
+#[pyo3(signature = (x, times, **keywords))]
 fn series_dimension<'py>(
     py: Python<'py>,
     x: Matrix<'py>,
+    times: Option<Matrix<'py>>,
     keywords: Option<&Bound<'py, PyDict>>,
 ) -> PyResult<Object<'py>> {
     let options = options!(keywords => SeriesOptions { embedding_dimensions, lag, theiler, random_state, nan_policy });
+    let options =
+        SeriesOptions { times: times.as_ref().map(Matrix::table).transpose()?, ..options };
     let x = x.table()?;
     run(py, keywords, usize::MAX, |context| datapith::series_dimension(x, &options, context))?
         .into_python(py)

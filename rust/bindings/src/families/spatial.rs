@@ -1,8 +1,8 @@
 //! How clustered points are in space.
 
 use datapith::{
-    EnvelopeOptions, FunctionalMorisita, FunctionalOptions, MorisitaIndex, SpatialOptions, Table,
-    Verdict, Window,
+    EnvelopeOptions, FunctionalMorisita, FunctionalOptions, MorisitaIndex, PointMap,
+    SpatialOptions, Table, Verdict, Window,
 };
 use numpy::{PyReadonlyArray1, PyReadonlyArray2, PyReadonlyArrayDyn};
 use pyo3::prelude::*;
@@ -16,14 +16,16 @@ use crate::runtime::run;
 
 field!(Vec<Verdict> => |verdicts, py| Ok(PyTuple::new(py, verdicts.into_iter().map(Verdict::name))?.into_any()));
 
+field!(PointMap => |map, py| fields!(py, map => points, rows, low, high));
+
 field!(MorisitaIndex => |result, py| fields!(
     py, result => scales, cell_diagonal, index, low, high, verdicts, p_value, order, n_simulations,
-    confidence, n_samples, reliable, notes; pattern = result.pattern.name()
+    confidence, n_samples, map, reliable, notes; pattern = result.pattern.name()
 ));
 
 field!(FunctionalMorisita => |result, py| fields!(
     py, result => thresholds, counts, slopes, low, high, verdicts, scales, order, n_simulations,
-    confidence, n_samples, reliable, notes
+    confidence, n_samples, map, reliable, notes
 ));
 
 /// The Python package's `Shape`: a window that is more than its bounds.
@@ -48,7 +50,7 @@ fn spatial_options<'a>(shape: &'a Shape, keywords: Keywords) -> PyResult<Spatial
     Ok(SpatialOptions {
         window,
         envelope: options!(keywords => EnvelopeOptions { n_simulations, confidence, random_state }),
-        ..options!(keywords => SpatialOptions { order, scales, nan_policy })
+        ..options!(keywords => SpatialOptions { order, scales, lonlat, nan_policy })
     })
 }
 

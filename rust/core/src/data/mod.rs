@@ -4,6 +4,7 @@ pub(crate) mod bounds;
 pub(crate) mod chunks;
 pub(crate) mod codes;
 pub(crate) mod copy;
+mod extremes;
 pub(crate) mod float;
 pub(crate) mod gaps;
 pub(crate) mod kind;

@@ -39,6 +39,7 @@ impl DistanceOptions {
         }
         let mut notes = Vec::new();
         let data = validate_for(table, self.metric, self.nan_policy, &mut notes, context)?;
+        data.refuse_extreme_cell::<f64>(context)?;
         Ok((Space::exact(&data, self.metric), notes))
     }
 

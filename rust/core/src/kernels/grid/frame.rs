@@ -19,7 +19,7 @@ pub(crate) struct Axis {
     origin: f64,
     gain: f64,
     /// Lifts a value that round-off left just under a cell's edge into the upper cell.
-    allowance: f64,
+    pub allowance: f64,
 }
 
 wire!(Axis { prescale, origin, gain, allowance });

@@ -1,5 +1,7 @@
 //! A set of pixels, 64 to a word.
 
+use std::ops::Range;
+
 use crate::base::buffer;
 use crate::base::simd::vectorized;
 use crate::{Context, Result};
@@ -32,6 +34,12 @@ pub(super) fn add_shifted(to: &mut [u64], from: &[u64], shift: isize) {
 #[inline(always)]
 pub(super) fn add(to: &mut [u64], from: &[u64]) {
     to.iter_mut().zip(from).for_each(|(to, from)| *to |= from);
+}
+
+/// The bits of a line's `word`-th word that lie before the column `end`.
+#[inline(always)]
+pub(super) fn below(end: usize, word: usize) -> u64 {
+    u64::MAX.unbounded_shr(64 - end.saturating_sub(word * 64).min(64) as u32)
 }
 
 pub(super) fn ones(words: &[u64]) -> usize {
@@ -126,14 +134,50 @@ impl Bits {
         if low[0] == usize::MAX {
             return Ok(None);
         }
-        let shape = [0, 1, 2].map(|axis| high[axis] - low[axis] + 1);
-        if shape == self.shape {
+        let sides = [0, 1, 2].map(|axis| low[axis]..high[axis] + 1);
+        if sides.clone().map(|side| side.len()) == self.shape {
             return Ok(Some(self));
         }
-        let cropped = self.build(shape, context, |layer, row, line| {
+        self.window(sides, context).map(Some)
+    }
+
+    /// The part of the set in a box that is not empty.
+    pub fn window(&self, sides: [Range<usize>; 3], context: &Context) -> Result<Self> {
+        let low = sides.clone().map(|side| side.start);
+        let part = self.build(sides.map(|side| side.len()), context, |layer, row, line| {
             add_shifted(line, self.line(low[0] + layer, low[1] + row), -(low[2] as isize));
         })?;
-        Ok(Some(Self { origin: [0, 1, 2].map(|axis| self.origin[axis] + low[axis]), ..cropped }))
+        Ok(Self { origin: [0, 1, 2].map(|axis| self.origin[axis] + low[axis]), ..part })
+    }
+
+    /// The pixels in a row of the first layer.
+    pub fn count_in_row(&self, row: usize) -> usize {
+        ones(self.line(0, row))
+    }
+
+    /// Whether each column of the first layer runs through `rows` with no break of two pixels.
+    pub fn unbroken_columns(&self, rows: Range<usize>) -> Result<Vec<bool>> {
+        let mut held = buffer::filled(u64::MAX, self.stride())?;
+        for row in rows.start + 1..rows.end {
+            let pairs = self.line(0, row - 1).iter().zip(self.line(0, row));
+            held.iter_mut().zip(pairs).for_each(|(held, (above, own))| *held &= above | own);
+        }
+        buffer::collect(
+            (0..self.shape[2]).map(|column| held[column / 64] >> (column % 64) & 1 == 1),
+        )
+    }
+
+    /// The number of pixels that differ from the one `step` further along an axis.
+    pub fn differences(&self, axis: usize, step: usize, context: &Context) -> Result<usize> {
+        let [near, far] = [0, step].map(|start| {
+            let mut sides = self.shape.map(|len| 0..len);
+            sides[axis] = start..start + self.shape[axis] - step;
+            self.window(sides, context)
+        });
+        let (near, far) = (near?.words, far?.words);
+        Ok(
+            vectorized!(_ => near.iter().zip(&far).map(|(a, b)| (a ^ b).count_ones() as usize).sum()),
+        )
     }
 
     /// The pixels with a side on one that is not in the set, or with `frame`, on the outside as well.

@@ -1,6 +1,6 @@
 //! Box counts that do not depend on where the grid lies.
 
-use super::bits::Bits;
+use super::bits::{Bits, below};
 use crate::base::buffer;
 use crate::base::simd::vectorized;
 use crate::{Context, Error, Result};
@@ -30,12 +30,9 @@ impl Bits {
         let [dz, dy, dx] = self.shape.map(|len| if side < len { side } else { 0 });
         let (area, block) = (rows * stride, BLOCK_WORDS.div_ceil(stride).min(rows) * stride);
         // A block is shifted as one long line, and these masks drop what crosses from line to line.
-        let before = |end: usize, i: usize| {
-            u64::MAX.unbounded_shr(64 - end.saturating_sub(i * 64).min(64) as u32)
-        };
         let repeated = |end: usize| {
             let mut masks = buffer::with_capacity(block)?;
-            masks.extend((0..stride).map(|i| before(end, i)));
+            masks.extend((0..stride).map(|i| below(end, i)));
             while masks.len() < block {
                 masks.extend_from_within(..masks.len().min(block - masks.len()));
             }

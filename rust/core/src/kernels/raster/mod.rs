@@ -3,9 +3,11 @@
 mod bits;
 mod boxes;
 mod cells;
+mod components;
 mod layers;
 mod nested;
 
 pub(crate) use bits::Bits;
 pub(crate) use cells::{Cells, Mass};
+pub(crate) use components::{Components, Connectivity, Run};
 pub(crate) use layers::{Layers, Tones};

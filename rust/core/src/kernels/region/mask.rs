@@ -3,6 +3,7 @@
 use ndarray::{ArrayView3, ArrayViewD, Axis};
 
 use super::picker::Picker;
+use super::sweep::Trapezoid;
 use super::uniform_pair;
 use crate::base::buffer;
 use crate::base::error::ensure_option;
@@ -18,7 +19,7 @@ struct Run {
 /// A flat mask is one layer of a solid one.
 pub(crate) struct Mask {
     shape: [usize; 3],
-    axes: usize,
+    pub(super) axes: usize,
     runs: Vec<Run>,
     picker: Picker,
 }
@@ -55,10 +56,10 @@ impl Mask {
         self.picker.total() / self.shape.iter().product::<usize>() as f64
     }
 
-    pub(super) fn contains(&self, position: &[f64]) -> bool {
+    pub(super) fn contains(&self, position: [f64; 3]) -> bool {
         let mut pixel = [0; 3];
-        for (axis, position) in (3 - self.axes..).zip(position) {
-            pixel[axis] = (position * self.shape[axis] as f64) as usize;
+        for (axis, position) in (3 - self.axes..3).zip(position) {
+            pixel[axis] = ((position * self.shape[axis] as f64) as usize).min(self.shape[axis] - 1);
         }
         self.runs[..self.runs.partition_point(|run| run.start <= pixel)]
             .last()
@@ -70,7 +71,19 @@ impl Mask {
         let run = &self.runs[self.picker.pick(random)];
         let ([u, v], [w, _]) = (uniform_pair(random), uniform_pair(random));
         let offsets = [u, v, w * run.len as f64];
-        [0, 1, 2].map(|axis| (run.start[axis] as f64 + offsets[axis]) / self.shape[axis] as f64)
+        let at = [0, 1, 2]
+            .map(|axis| (run.start[axis] as f64 + offsets[axis]) / self.shape[axis] as f64);
+        if self.axes == 2 { [at[1], at[2], 0.0] } else { at }
+    }
+
+    /// The runs of a flat mask.
+    pub(super) fn rectangles(&self) -> Result<Vec<Trapezoid>> {
+        let at = |axis: usize, pixel: usize| pixel as f64 / self.shape[axis] as f64;
+        buffer::collect(self.runs.iter().map(|&Run { start: [_, x, y], len }| Trapezoid {
+            y: [at(2, y), at(2, y + len)],
+            left: [at(1, x); 2],
+            right: [at(1, x + 1); 2],
+        }))
     }
 
     /// Fills the zeroed `volumes` with the covered part of each cell, exactly.

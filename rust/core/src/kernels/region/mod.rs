@@ -1,16 +1,20 @@
 //! Parts of the unit square or cube: what lies in them, their share of each cell, and uniform points.
 
+mod hull;
 mod mask;
 mod overlay;
 mod picker;
 mod polygon;
+mod subsets;
 mod sweep;
 
 use rand::Rng;
 
+pub(crate) use hull::convex_hull;
 pub(crate) use mask::Mask;
 pub(crate) use overlay::{Overlay, OverlayScratch};
 pub(crate) use polygon::Polygon;
+pub(crate) use subsets::SubsetCounter;
 
 use crate::base::buffer;
 use crate::base::random::Random;
@@ -26,13 +30,37 @@ pub(crate) enum Region {
 }
 
 impl Region {
-    /// Whether a position in the unit box belongs to the region.
-    pub fn contains(&self, position: &[f64]) -> bool {
+    /// Whether a position in the unit box belongs to the region, which its border does. A mask's
+    /// border reaches `slack` along each axis, and a polygon has a slack of its own.
+    pub fn contains(&self, position: [f64; 3], slack: [f64; 3]) -> bool {
         match self {
             Self::Whole => true,
             Self::Polygon(polygon) => polygon.contains(position[0], position[1]),
-            Self::Mask(mask) => mask.contains(position),
+            Self::Mask(mask) => {
+                let [low, high] =
+                    [-1.0, 1.0].map(|way| [0, 1, 2].map(|j| position[j] + way * slack[j]));
+                corners(&low, &high, mask.axes).any(|corner| mask.contains(corner))
+            }
         }
+    }
+
+    /// Whether every corner of a box within the unit box belongs to the region.
+    #[inline]
+    pub fn holds_corners(&self, low: &[f64; 3], high: &[f64; 3]) -> bool {
+        match self {
+            Self::Whole => true,
+            Self::Polygon(polygon) => corners(low, high, 2).all(|[x, y, _]| polygon.contains(x, y)),
+            Self::Mask(mask) => corners(low, high, mask.axes).all(|corner| mask.contains(corner)),
+        }
+    }
+
+    /// A flat region with every y moved by `warp`, which rises smoothly from (0, 0) to (1, 1).
+    pub fn warped(self, warp: &dyn Fn(f64) -> f64) -> Result<Self> {
+        Ok(match self {
+            Self::Whole => self,
+            Self::Polygon(polygon) => Self::Polygon(Polygon::warped(&polygon.pieces, warp)?),
+            Self::Mask(mask) => Self::Polygon(Polygon::warped(&mask.rectangles()?, warp)?),
+        })
     }
 
     /// The share of the unit box that the region takes.
@@ -69,6 +97,17 @@ impl Region {
         Ok(powers.ln() + order as f64 * (largest / total).ln())
     }
 
+    /// A uniform point. A flat one ends in 0.
+    #[inline]
+    pub fn draw(&self, random: &mut Random, axes: usize) -> [f64; 3] {
+        let [x, y] = match self {
+            Self::Whole => uniform_pair(random),
+            Self::Polygon(polygon) => polygon.draw(random),
+            Self::Mask(mask) => return mask.draw(random),
+        };
+        [x, y, if axes == 3 { uniform_pair(random)[0] } else { 0.0 }]
+    }
+
     /// Fills `columns`, a run per axis, with the coordinates of uniform points.
     pub fn scatter(&self, random: &mut Random, axes: usize, columns: &mut [f64]) {
         let rows = columns.len() / axes;
@@ -85,11 +124,16 @@ impl Region {
             Self::Mask(mask) => {
                 for row in 0..rows {
                     let point = mask.draw(random);
-                    (0..axes).for_each(|axis| columns[axis * rows + row] = point[3 - axes + axis]);
+                    (0..axes).for_each(|axis| columns[axis * rows + row] = point[axis]);
                 }
             }
         }
     }
+}
+
+fn corners(low: &[f64; 3], high: &[f64; 3], axes: usize) -> impl Iterator<Item = [f64; 3]> {
+    (0..1 << axes)
+        .map(|corner| [0, 1, 2].map(|j| if corner >> j & 1 == 0 { high[j] } else { low[j] }))
 }
 
 /// Two numbers in [0, 1) from one draw. 32 bits tell apart the cells of the finest grid there is.

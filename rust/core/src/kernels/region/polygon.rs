@@ -9,7 +9,7 @@ use crate::base::random::Random;
 use crate::{Context, Error, Result};
 
 pub(crate) struct Polygon {
-    pieces: Vec<Trapezoid>,
+    pub(super) pieces: Vec<Trapezoid>,
     /// Picks among the two triangles of every piece.
     triangles: Picker,
     /// The pieces that reach into each of some equal horizontal bands.
@@ -25,8 +25,6 @@ impl Polygon {
         place: &dyn Fn([f64; 2]) -> String,
         context: &Context,
     ) -> Result<Self> {
-        const LEAST_AREA: f64 = 1e-9;
-        const BANDS_PER_PIECE: f64 = 8.0;
         let pieces = trapezoids(polygons, slack, context)?.map_err(|at| Error::InvalidOption {
             name: "window",
             problem: format!(
@@ -34,6 +32,27 @@ impl Polygon {
                 place(at)
             ),
         })?;
+        Self::of_pieces(pieces, slack)
+    }
+
+    /// The `pieces` with every y moved by `warp`. Slanted sides bend, so they are cut into slices.
+    pub(super) fn warped(pieces: &[Trapezoid], warp: &dyn Fn(f64) -> f64) -> Result<Self> {
+        const SLICES: f64 = 512.0;
+        let slices = pieces.iter().flat_map(|&Trapezoid { y, left, right }| {
+            let is_upright = left[0] == left[1] && right[0] == right[1];
+            let count = if is_upright { 1.0 } else { ((y[1] - y[0]) * SLICES).ceil() };
+            (0..count as usize).map(move |slice| {
+                let ends = [slice, slice + 1].map(|end| y[0] + (y[1] - y[0]) * end as f64 / count);
+                let side = |x: [f64; 2]| ends.map(|at| x_at(x, y, at));
+                Trapezoid { y: ends.map(warp), left: side(left), right: side(right) }
+            })
+        });
+        Self::of_pieces(buffer::collect(slices.filter(|slice| slice.y[0] < slice.y[1]))?, 1e-12)
+    }
+
+    fn of_pieces(pieces: Vec<Trapezoid>, slack: f64) -> Result<Self> {
+        const LEAST_AREA: f64 = 1e-9;
+        const BANDS_PER_PIECE: f64 = 8.0;
         let areas = pieces.iter().flat_map(|piece| {
             let height = piece.y[1] - piece.y[0];
             [0, 1].map(|end| (piece.right[end] - piece.left[end]).max(0.0) * height / 2.0)

@@ -73,6 +73,7 @@ pub fn nearest_neighbors<'a>(
 fn find(table: Table, options: &NeighborOptions, context: &Context) -> Result<Neighbors> {
     let (metric, k, mut notes) = (options.metric, options.n_neighbors, Vec::new());
     let mut data = validate_for(table, metric, options.nan_policy, &mut notes, context)?;
+    data.refuse_extreme_cell::<f64>(context)?;
     let Some(queries) = options.queries else {
         let space = Space::exact(&data, metric);
         let found = in_callers_terms(nearest_of_all(&space, k, options.theiler, context)?, &space);
@@ -86,6 +87,8 @@ fn find(table: Table, options: &NeighborOptions, context: &Context) -> Result<Ne
     );
     let queries = validate_queries(queries, table.shape().1, metric, context)?;
     data.bounds.merge(&queries.bounds);
+    Validated { points: queries.points.clone(), bounds: data.bounds.clone() }
+        .refuse_extreme_cell::<f64>(context)?;
     let scaling = ColumnScaling::exact(&data.points, &data.bounds, metric);
     let space = scaling.apply(&data.points, metric);
     let found = nearest_to(&space, &scaling.apply(&queries.points, metric), k, context)?;

@@ -56,6 +56,7 @@ fn count(table: Table, options: &PairCountOptions, context: &Context) -> Result<
     let ascending = check_radii(&options.radii)?;
     let mut notes = Vec::new();
     let data = validate_for(table, options.metric, options.nan_policy, &mut notes, context)?;
+    data.refuse_extreme_cell::<f64>(context)?;
     let space = Space::exact(&data, options.metric);
     let in_space =
         |&radius: &f64| largest_where(radius, |distance| reported(&space, distance) <= radius);

@@ -17,7 +17,7 @@ type Turn = fn([f64; 3]) -> [f64; 3];
 pub(super) const TURNS: [(Turn, &str); 3] = [
     (|position| position, "mask"),
     (|[x, y, z]| [y, x, z], "mask.T"),
-    (|[x, y, z]| [(1.0 - y).next_down(), x, z], "mask[::-1].T"),
+    (|[x, y, z]| [1.0 - y, x, z], "mask[::-1].T"),
 ];
 
 /// Polygons, or else a mask's shape and pixels.
@@ -32,9 +32,11 @@ pub(super) struct Clip<'c> {
 
 impl Clip<'_> {
     fn holds(&self, row: &[f64]) -> bool {
-        let mut position = [0.0; 3];
-        (0..row.len()).for_each(|j| position[j] = self.frame.axes[j].position(row[j]));
-        self.frame.covers(row) && self.region.contains(&TURNS[self.turn].0(position)[..row.len()])
+        let (mut position, mut slack) = ([0.0; 3], [0.0; 3]);
+        for (j, (axis, &value)) in self.frame.axes.iter().zip(row).enumerate() {
+            (position[j], slack[j]) = (axis.share(value), axis.allowance);
+        }
+        self.frame.covers(row) && self.region.contains(TURNS[self.turn].0(position), slack)
     }
 
     /// The points inside. `window` is what the region was made from.

@@ -8,7 +8,7 @@ use crate::{Context, Result};
 const MAX_SIMULATIONS: usize = 1_000_000;
 
 /// Statistics are logs or slopes, and those that differ by less than this are tied.
-const TIE: f64 = 1e-12;
+const TIE: f64 = 1e-8;
 
 /// The simulations that verdicts rest on.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -128,7 +128,7 @@ impl Simulations {
             let values = || all().map(|run| (run[i] - largest).exp());
             let mean = values().sum::<f64>() / count;
             let variance = values().map(|value| (value - mean).powi(2)).sum::<f64>() / count;
-            (largest, mean, variance.sqrt().max(TIE.sqrt()))
+            (largest, mean, variance.sqrt().max(100.0 * TIE))
         };
         let moments: Vec<_> = (0..observed.len()).map(moments).collect();
         let deviation = |run: &[f64]| {

@@ -1,16 +1,17 @@
 //! The functional Morisita index: whether high values cluster more than the points that carry them.
 
-use ndarray::s;
+use ndarray::{Array2, s};
 use rand::seq::SliceRandom;
 
 use super::envelope::Simulations;
 use super::pattern::{ALWAYS_CHOSEN, Pattern};
-use super::{SpatialOptions, Verdict};
+use super::{EnvelopeOptions, PointMap, SpatialOptions, Verdict};
 use crate::assess::scaling::line_slope;
 use crate::base::buffer;
 use crate::base::error::{ensure_input, ensure_option};
 use crate::base::note::{counted, listed};
 use crate::data::points::Points;
+use crate::kernels::region::SubsetCounter;
 use crate::{Context, NanPolicy, Note, NoteCode, Result, Table};
 
 const MAX_THRESHOLDS: usize = 10_000;
@@ -50,6 +51,8 @@ pub struct FunctionalMorisita {
     pub confidence: f64,
     /// The number of points inside the window that have a value.
     pub n_samples: usize,
+    /// The points, for drawing.
+    pub map: PointMap,
     /// Whether the result can be trusted. If not, a note says why.
     pub reliable: bool,
     /// What was done to the data, and what limits the result.
@@ -90,7 +93,8 @@ fn measure(
         counted(values.len(), "value"),
         counted(table.shape().0, "point")
     );
-    let mut pattern = Pattern::new(table, spatial, 2, context)?;
+    let mut chart = Array2::default((0, 0));
+    let mut pattern = Pattern::new(table, spatial, 2, &mut chart, context)?;
     let ranked = rank(&mut pattern, values, spatial.nan_policy, context)?;
     let thresholds = match thresholds {
         Some(given) => checked_thresholds(given)?,
@@ -105,37 +109,10 @@ fn measure(
         drop_far_corners(&mut pattern, &mut in_cells)?;
     }
 
-    let (frame, uniform) = (pattern.frame(), pattern.log_uniform_chances(context)?);
-    let slope = |points: &Points, context: &Context| {
-        if points.n_rows() < pattern.order {
-            return Ok(f64::NAN);
-        }
-        let logs = pattern.log_chances(points, &frame, context)?;
-        let usable = (0..logs.len()).filter(|&i| logs[i].is_finite());
-        let (x, y): (Vec<_>, Vec<_>) =
-            usable.map(|i| ((pattern.scales[i] as f64).ln(), logs[i] - uniform[i])).unzip();
-        Ok(line_slope(&x, &y))
-    };
-    // The points run from the highest value down, so each threshold keeps the first few.
-    let places = pattern.points.to_array::<f64>(context)?;
-    let slopes_of = |places: &ndarray::Array2<f64>, context: &Context| {
-        let first = |&count: &usize| slope(&Points::new(places.slice(s![..count, ..])), context);
-        in_cells.iter().map(first).collect::<Result<Vec<f64>>>()
-    };
-    let slopes = slopes_of(&places, context)?;
-    let shuffles =
-        Simulations::run(&spatial.envelope, ranked.len(), context, |random, (), context| {
-            let mut shuffled = Points::new(&places).to_array::<f64>(context)?;
-            let coordinates = shuffled.as_slice_mut().unwrap_or_default();
-            match places.ncols() {
-                2 => coordinates.as_chunks_mut::<2>().0.shuffle(random),
-                _ => coordinates.as_chunks_mut::<3>().0.shuffle(random),
-            }
-            slopes_of(&shuffled, context)
-        })?;
+    let (slopes, shuffles) = slopes_and_shuffles(&pattern, &in_cells, &spatial.envelope, context)?;
     let (low, high) = shuffles.envelope(slopes.len())?;
 
-    let Pattern { scales, order, mut notes, reliable, .. } = pattern;
+    let Pattern { scales, order, map, mut notes, reliable, .. } = pattern;
     let lost: Vec<_> = thresholds.iter().zip(&slopes).filter(|(_, slope)| slope.is_nan()).collect();
     if !lost.is_empty() {
         let message = format!(
@@ -166,8 +143,45 @@ fn measure(
         n_simulations: shuffles.runs.len(),
         confidence: spatial.envelope.confidence,
         n_samples: ranked.len(),
+        map,
         notes,
     })
+}
+
+/// The slope of the first so many points for each of the `counts`, and the same in random orders.
+fn slopes_and_shuffles(
+    pattern: &Pattern,
+    counts: &[usize],
+    envelope: &EnvelopeOptions,
+    context: &Context,
+) -> Result<(Vec<f64>, Simulations)> {
+    let (frame, uniform) = (pattern.frame(), pattern.log_uniform_chances(context)?);
+    let slope = |logs: Vec<f64>| {
+        let usable = (0..logs.len()).filter(|&i| logs[i].is_finite());
+        let (x, y): (Vec<_>, Vec<_>) =
+            usable.map(|i| ((pattern.scales[i] as f64).ln(), logs[i] - uniform[i])).unzip();
+        line_slope(&x, &y)
+    };
+    let places = pattern.points.to_array::<f64>(context)?;
+    let slopes = counts.iter().map(|&count| match count < pattern.order {
+        true => Ok(f64::NAN),
+        false => pattern
+            .log_chances(&Points::new(places.slice(s![..count, ..])), &frame, context)
+            .map(slope),
+    });
+    let slopes = slopes.collect::<Result<_>>()?;
+    // Sorting the points by cell pays only if they are counted many times.
+    let scales = if envelope.n_simulations == Some(0) { &[] } else { &pattern.scales[..] };
+    let counter =
+        SubsetCounter::new(&Points::new(&places), &frame, scales, pattern.order, context)?;
+    let shuffles =
+        Simulations::run(envelope, places.nrows(), context, |random, ranks, context| {
+            let ranks = buffer::scratch::<u32>(ranks, places.nrows())?;
+            ranks.iter_mut().zip(0..).for_each(|(rank, place)| *rank = place);
+            ranks.shuffle(random);
+            Ok(counter.log_chances(ranks, counts, context)?.into_iter().map(slope).collect())
+        })?;
+    Ok((slopes, shuffles))
 }
 
 /// Orders the points from the highest value down, and returns the values in that order.

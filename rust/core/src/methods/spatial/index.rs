@@ -1,19 +1,19 @@
 //! The multipoint Morisita index (Golay, Kanevski, Vega Orozco and Leuenberger 2014).
 
-use ndarray::{ArrayView2, ShapeBuilder};
+use ndarray::{Array2, ArrayView2, ShapeBuilder};
 use rand::RngExt;
 
 use super::envelope::Simulations;
+use super::lattice::RoundedScatter;
 use super::pattern::Pattern;
-use super::{SpatialOptions, Verdict};
+use super::{EnvelopeOptions, PointMap, SpatialOptions, Verdict, Window};
 use crate::base::buffer;
 use crate::base::note::listed;
 use crate::base::simd::vectorized;
 use crate::data::points::Points;
 use crate::kernels::grid::{Frame, Occupancy};
 use crate::kernels::region::{Overlay, OverlayScratch};
-use crate::kernels::rows::{ColumnSurvey, survey_columns};
-use crate::{Context, Note, NoteCode, Result, Table};
+use crate::{Context, Error, Note, NoteCode, Result, Table};
 
 /// How clustered points are, scale by scale.
 #[derive(Debug, Clone, PartialEq)]
@@ -21,7 +21,7 @@ use crate::{Context, Note, NoteCode, Result, Table};
 pub struct MorisitaIndex {
     /// Cells per axis, ascending.
     pub scales: Vec<u64>,
-    /// The length of a cell's diagonal, in the points' units.
+    /// The length of a cell's diagonal, in the points' units, or under `lonlat` in kilometres.
     pub cell_diagonal: Vec<f64>,
     /// About 1 for random points, more for clustered ones and less for regular ones.
     pub index: Vec<f64>,
@@ -43,6 +43,8 @@ pub struct MorisitaIndex {
     pub confidence: f64,
     /// The number of points inside the window.
     pub n_samples: usize,
+    /// The points, for drawing.
+    pub map: PointMap,
     /// Whether the result can be trusted. If not, a note says why.
     pub reliable: bool,
     /// What was done to the data, and what limits the result.
@@ -70,46 +72,32 @@ pub fn morisita_index<'a>(
 }
 
 fn measure(table: Table, options: &SpatialOptions, context: &Context) -> Result<MorisitaIndex> {
-    let mut pattern = Pattern::new(table, options, 1, context)?;
+    let mut chart = Array2::default((0, 0));
+    let mut pattern = Pattern::new(table, options, 1, &mut chart, context)?;
     let observed = pattern.log_chances(&pattern.points, &pattern.frame(), context)?;
     let uniform = pattern.log_uniform_chances(context)?;
     let simulations = simulate(&mut pattern, options, context)?;
-    let (low, mut high) = simulations.envelope(observed.len())?;
-    let lifts = rounding_lifts(&pattern, context)?;
-
-    let Pattern { points, bounds, order, scales, mut notes, reliable, .. } = pattern;
+    let (low, high) = simulations.envelope(observed.len())?;
+    let (overall, p_value) = simulations.overall(&observed);
     if options.window.is_none() {
-        let message = "Took the points' bounding box as the study area; if it has another shape, pass it as the window, since empty corners count as clustering.";
-        notes.push(Note::new(NoteCode::NoWindow, message));
+        note_no_window(&mut pattern, overall, options, context)?;
     }
-    let scales_where = |holds: &dyn Fn(usize) -> bool| {
-        let found: Vec<_> = (0..scales.len()).filter(|&i| holds(i)).collect();
-        let plural = if found.len() == 1 { "" } else { "s" };
-        let names = listed(found.iter().map(|&i| scales[i].to_string()));
-        (!found.is_empty()).then(|| format!("scale{plural} {names}"))
-    };
-    if let Some(at) = scales_where(&|i| observed[i] == f64::NEG_INFINITY) {
-        let message = format!("No cell holds {order} points at {at}, so the index is 0 there.");
+
+    let cell_diagonal = pattern.scales.iter().map(|&scale| pattern.cell_diagonal(scale)).collect();
+    let Pattern { points, order, scales, map, mut notes, reliable, .. } = pattern;
+    let each = 0..scales.len();
+    let empty = Vec::from_iter(each.clone().filter(|&i| observed[i] == f64::NEG_INFINITY));
+    if !empty.is_empty() {
+        let message = format!(
+            "No cell holds {order} points at scale{} {}, so the index is 0 there.",
+            if empty.len() == 1 { "" } else { "s" },
+            listed(empty.iter().map(|&i| scales[i].to_string()))
+        );
         notes.push(Note::new(NoteCode::EmptyScales, message));
     }
-    if let Some(at) = scales_where(&|i| lifts[i] > 0.1 * (high[i] - low[i]).max(1e-9)) {
-        let message = format!(
-            "Raised the envelope at {at}, where rounded coordinates alone can look clustered; pass unrounded ones if you have them."
-        );
-        notes.push(Note::new(NoteCode::Quantised, message));
-    }
-    high.iter_mut().zip(&lifts).for_each(|(high, lift)| *high += lift);
-
-    let each = 0..scales.len();
-    let unlifted = |i: usize| (observed[i] - lifts[i]).max(observed[i].min(uniform[i]));
-    let (overall, p_value) = simulations.overall(&Vec::from_iter(each.clone().map(unlifted)));
     let as_index = |logs: &[f64]| each.clone().map(|i| (logs[i] - uniform[i]).exp()).collect();
-    let diagonal = |&scale: &u64| {
-        let sides = bounds.low.iter().zip(&bounds.high);
-        sides.map(|(low, high)| high / scale as f64 - low / scale as f64).fold(0.0, f64::hypot)
-    };
     Ok(MorisitaIndex {
-        cell_diagonal: scales.iter().map(diagonal).collect(),
+        cell_diagonal,
         index: as_index(&observed),
         verdicts: each.clone().map(|i| Verdict::of(observed[i], low[i], high[i])).collect(),
         low: as_index(&low),
@@ -122,11 +110,45 @@ fn measure(table: Table, options: &SpatialOptions, context: &Context) -> Result<
         confidence: options.envelope.confidence,
         n_samples: points.n_rows(),
         reliable,
+        map,
         notes,
     })
 }
 
-/// ln P_m of as many uniform points in the same window.
+/// Empty corners of a bounding box look like clustering, so that verdict must also hold without them.
+fn note_no_window(
+    pattern: &mut Pattern,
+    verdict: Verdict,
+    options: &SpatialOptions,
+    context: &Context,
+) -> Result<()> {
+    let is_random_within = |window: Window| {
+        let envelope =
+            EnvelopeOptions { n_simulations: Some(199), confidence: 0.99, ..options.envelope };
+        let within = SpatialOptions {
+            window: Some(window),
+            lonlat: options.lonlat,
+            envelope,
+            ..Default::default()
+        };
+        match measure((&pattern.map.points).into(), &within, context) {
+            // Points on a line have no hull.
+            Err(Error::InvalidOption { .. } | Error::InvalidInput(_)) => Ok(false),
+            result => Ok(matches!(result?.pattern, Verdict::Random | Verdict::Regular)),
+        }
+    };
+    let tighter = pattern.tighter.take().filter(|_| verdict == Verdict::Clustered);
+    if tighter.map(is_random_within).transpose()? == Some(true) {
+        let message = "The points leave part of their bounding box empty, and are not clustered within their own outline, so the verdict depends on the study area; pass it as the window.";
+        pattern.doubt(Note::new(NoteCode::NoWindow, message));
+    } else {
+        let message = "Took the points' bounding box as the study area; if it has another shape, pass it as the window, since empty parts count as clustering.";
+        pattern.notes.push(Note::new(NoteCode::NoWindow, message));
+    }
+    Ok(())
+}
+
+/// ln P_m of as many uniform points in the same window, rounded alike.
 fn simulate(
     pattern: &mut Pattern,
     options: &SpatialOptions,
@@ -145,16 +167,41 @@ fn simulate(
         );
         pattern.notes.push(Note::new(NoteCode::NoEnvelope, message));
     }
+    let lattice = pattern.lattice.filter(|_| envelope.n_simulations != Some(0));
+    let rounded = lattice
+        .map(|lattice| RoundedScatter::new(pattern, lattice, context))
+        .transpose()?
+        .flatten();
+    if let Some(lattice) = lattice {
+        let steps = lattice.widest_step().recip().round();
+        if rounded.is_some() {
+            let message = format!(
+                "The coordinates are rounded to 1/{steps} of the window, which can raise the index, so the random patterns were rounded alike."
+            );
+            pattern.notes.push(Note::new(NoteCode::Quantised, message));
+        } else {
+            envelope.n_simulations = Some(0);
+            let message = format!(
+                "The coordinates are rounded to 1/{steps} of the window, which is too coarse to show a pattern in it; pass finer ones."
+            );
+            pattern.doubt(Note::new(NoteCode::TooCoarse, message));
+        }
+    }
     let pattern = &*pattern;
     let overlays =
         Overlay::covering(&pattern.scales, rows).filter(|_| axes == 2 && rows <= MOST_OVERLAID);
     Simulations::run(&envelope, rows, context, |random, scratch, context| {
         let (columns, tables): &mut (Vec<f64>, OverlayScratch) = scratch;
         let columns = buffer::scratch(columns, rows * axes)?;
-        pattern.region.scatter(random, axes, columns);
+        match &rounded {
+            Some(rounded) => rounded.fill(pattern, random, columns),
+            None => pattern.region.scatter(random, axes, columns),
+        }
         if options.window.is_none() {
-            // A bounding box has a point on each of its sides.
-            for column in columns.chunks_mut(rows) {
+            // A bounding box has a point on each of its sides. Rounded points keep theirs.
+            let steps = lattice.unwrap_or_default().steps;
+            for (column, _) in columns.chunks_mut(rows).zip(steps).filter(|&(_, step)| step == 0.0)
+            {
                 let first = random.random_range(0..rows);
                 column[first] = 0.0;
                 column[(first + random.random_range(1..rows)) % rows] = 1.0;
@@ -183,26 +230,4 @@ fn log_sharing_chance(counts: &[u32], rows: usize, order: usize) -> Result<f64> 
     let squares: u64 = vectorized!(_ => counts.iter().map(|&count| u64::from(count).pow(2)).sum());
     let rows = rows as f64;
     Ok(((squares as f64 - rows) / (rows * (rows - 1.0))).ln())
-}
-
-/// The most that rounding adds to ln I_m at each scale, by giving cells unequal numbers of levels.
-fn rounding_lifts(pattern: &Pattern, context: &Context) -> Result<Vec<f64>> {
-    const SURVEYED_ROWS: usize = 1 << 15;
-    let rows = pattern.points.n_rows();
-    let some = buffer::collect((0..rows).step_by(rows.div_ceil(SURVEYED_ROWS)))?;
-    let surveys = survey_columns(&pattern.points.take_rows(some, context)?, context)?;
-    let order = pattern.order as f64;
-    let along = |axis: usize, scale: u64| {
-        let side = pattern.bounds.high[axis] - pattern.bounds.low[axis];
-        let ColumnSurvey { levels, step, range, .. } = surveys[axis];
-        // The survey takes a few levels for categories, and gives them no step.
-        let has_few_levels = surveys[axis].is_discrete() && (2..=rows / 2).contains(&levels);
-        let step = if has_few_levels { (range.1 - range.0) / (levels - 1) as f64 } else { step };
-        let cells_per_level = if step > 0.0 { step / side * scale as f64 } else { 0.0 };
-        // A cell's number of levels varies by at most a half around its mean.
-        let uneven = (order * (order - 1.0) / 8.0 * cells_per_level.min(1.0).powi(2)).ln_1p();
-        if scale == 1 { 0.0 } else { uneven + (order - 1.0) * cells_per_level.max(1.0).ln() }
-    };
-    let lift = |&scale: &u64| (0..surveys.len()).map(|axis| along(axis, scale)).sum();
-    Ok(pattern.scales.iter().map(lift).collect())
 }

@@ -2,8 +2,13 @@
 
 mod clip;
 mod envelope;
+mod extent;
 mod functional;
+mod globe;
 mod index;
+mod lattice;
+mod map;
+mod options;
 mod pattern;
 mod window;
 
@@ -11,5 +16,6 @@ pub(crate) use clip::clip_chunk;
 pub use envelope::{EnvelopeOptions, Verdict};
 pub use functional::{FunctionalMorisita, FunctionalOptions, functional_morisita};
 pub use index::{MorisitaIndex, morisita_index};
-pub use pattern::SpatialOptions;
+pub use map::PointMap;
+pub use options::SpatialOptions;
 pub use window::Window;

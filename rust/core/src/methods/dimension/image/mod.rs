@@ -1,19 +1,25 @@
 //! The dimension of a shape in a picture or a volume.
 
+mod coast;
 mod edges;
+mod frame;
 mod picture;
+mod shape;
 mod slope;
+mod specks;
 mod threshold;
 
 use ndarray::s;
 
 pub use picture::Image;
 
+use self::frame::inside_frame;
+use self::shape::{Measured, shape_is_dark};
 use self::threshold::Split;
 use crate::base::choice::choice;
 use crate::base::error::{ensure_input, ensure_option};
 use crate::data::table::{Number, with_view};
-use crate::kernels::raster::{Bits, Layers, Mass, Tones};
+use crate::kernels::raster::{Layers, Mass, Tones};
 use crate::{Context, Dimension, Error, Note, NoteCode, Result};
 
 /// Grey levels that split less clearly than this are shades rather than a shape on a background.
@@ -134,22 +140,22 @@ fn estimate(
             }
         }
     };
-    let light = if level < low {
+    let mut light = if level < low {
         layers.above(high, context)?.inverted(context)?
     } else {
         layers.above(level, context)?
     };
-    let is_dark = match foreground {
-        Foreground::Auto if !weighted && !is_mask && (low..high).contains(&level) => {
-            shape_is_dark(&light, context)?
-        }
-        _ => is_dark,
-    };
-    let shape = if is_dark { light.inverted(context)? } else { light };
-    let mut shape = shape.cropped(context)?.ok_or_else(|| blank(tones, level))?;
-    if boundary {
-        shape = outline(shape, context)?;
+    let is_open =
+        foreground == Foreground::Auto && !weighted && !is_mask && (low..high).contains(&level);
+    if !weighted && let Some(inside) = inside_frame(&light, (!is_open).then_some(is_dark), context)?
+    {
+        let message = "Left out a frame round the picture, and what lies outside it.";
+        notes.push(Note::new(NoteCode::Frame, message));
+        light = inside;
     }
+    let is_dark = if is_open { shape_is_dark(&light, context)? } else { is_dark };
+    let shape = if is_dark { light.inverted(context)? } else { light };
+    let shape = shape.cropped(context)?.ok_or_else(|| blank(tones, level))?;
 
     let is_plain_mask = split.as_ref().is_none_or(|split| split.has_two_tones && low == 0.0);
     if weighted {
@@ -173,16 +179,11 @@ fn estimate(
     };
     let method = if q == 0.0 { "box_counting" } else { "renyi" };
     let mass = if weighted { Mass::Weights(&weigh) } else { Mass::Count };
-    let (ladder, fit) = slope::measure(&shape, q, mass, context)?;
+    let Measured { ladder, fit, n_pixels } =
+        Measured::of(shape, options, mass, &mut notes, context)?;
     let reading = ladder.read(fit);
-    let mut result = Dimension::from_reading(
-        method,
-        shape.count(),
-        notes,
-        reading,
-        ladder.scales,
-        ladder.values,
-    );
+    let mut result =
+        Dimension::from_reading(method, n_pixels, notes, reading, ladder.scales, ladder.values);
     if !weighted && split.is_some_and(|split| split.clarity < POOR_SPLIT) {
         let message = "The grey levels do not fall into a shape and a background, so the threshold decides the answer; set it yourself, or pass q=2 to weigh the pixels.";
         result.doubt(Note::new(NoteCode::NoClearThreshold, message));
@@ -200,35 +201,4 @@ fn blank(Tones { low, high, .. }: Tones, level: f64) -> Error {
             "the image is blank at a threshold of {level:?}; pass one that shows a shape, or a threshold within its range"
         )
     })
-}
-
-/// The background fills the border, or else it is the larger part.
-fn shape_is_dark(light: &Bits, context: &Context) -> Result<bool> {
-    let (border, share) = (light.border_share(), light.share());
-    if (0.1..=0.9).contains(&border) {
-        return Ok(share > 0.5);
-    }
-    let border_is_light = border > 0.5;
-    if (if border_is_light { share } else { 1.0 - share }) > 0.75 {
-        return Ok(border_is_light);
-    }
-    // A carpet without margins fills its own border. It shows by scaling better than its holes.
-    let fit = |bits: Bits| -> Result<Option<slope::Fit>> {
-        let Some(shape) = bits.cropped(context)? else { return Ok(None) };
-        Ok(slope::measure(&shape, 0.0, Mass::Count, context)?.1)
-    };
-    let (of_light, of_dark) = (fit(light.clone())?, fit(light.inverted(context)?)?);
-    let (outer, inner) = if border_is_light { (of_light, of_dark) } else { (of_dark, of_light) };
-    let is_carpet = outer.zip(inner).is_some_and(|(outer, inner)| {
-        !inner.is_exact
-            && (outer.is_exact || (outer.drift < 0.05 && 2.0 * outer.drift + 0.01 < inner.drift))
-    });
-    Ok(border_is_light != is_carpet)
-}
-
-/// Sides that lie along the bounding box are where a frame cut the shape, unless there is little else.
-fn outline(shape: Bits, context: &Context) -> Result<Bits> {
-    let (inner, all) = (shape.boundary(false, context)?, shape.boundary(true, context)?);
-    let outline = if 10 * inner.count() > all.count() { inner } else { all };
-    Ok(outline.cropped(context)?.unwrap_or(shape))
 }

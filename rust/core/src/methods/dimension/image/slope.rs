@@ -24,7 +24,7 @@ pub(super) struct Ladder {
 }
 
 pub(super) struct Fit {
-    dimension: f64,
+    pub dimension: f64,
     /// How much the local slope changes over the steps. 0 for an exact power law.
     pub drift: f64,
     /// A step joins a point of the ladder to the next.
@@ -93,7 +93,7 @@ fn range_of(slopes: &[f64]) -> f64 {
 }
 
 /// The steps from `first` on whose slopes differ least, the finest of equals.
-fn steadiest(slopes: &[f64], first: usize) -> Option<Fit> {
+pub(super) fn steadiest(slopes: &[f64], first: usize) -> Option<Fit> {
     let fits = slopes.windows(STEPS).enumerate().skip(first).rev().map(|(start, slopes)| Fit {
         dimension: slopes.iter().sum::<f64>() / STEPS as f64,
         drift: range_of(slopes),
@@ -120,7 +120,7 @@ fn solid(slopes: &[f64], axes: f64, plain: &Fit) -> Option<Fit> {
 }
 
 impl Ladder {
-    fn slopes(&self) -> Vec<f64> {
+    pub fn slopes(&self) -> Vec<f64> {
         let steps = self.scales.windows(2).zip(self.values.windows(2));
         steps.map(|(x, y)| (y[1] - y[0]) / (x[1] / x[0]).ln()).collect()
     }
@@ -215,7 +215,8 @@ impl Ladder {
         let reach = if drift < 1e-9 { 0.01 } else { 0.04 + drift };
         let used = (0..self.scales.len()).map(|i| (steps.start..=steps.end).contains(&i)).collect();
         Reading {
-            standard_error: f64::NAN,
+            // The mean of three slopes is uncertain by about a third of their range.
+            standard_error: drift / 3.0,
             dimension,
             interval: ((dimension - reach).max(0.0), dimension + reach),
             used,

@@ -1,16 +1,18 @@
 //! The correlation dimension of a time series, by delay embedding.
 
 mod embedding;
+mod flat;
 mod plateau;
+mod record;
 mod sums;
+mod timing;
 
-use self::embedding::Series;
+use self::embedding::{Embedded, Series};
 use self::plateau::{Plateau, RUN};
+use self::record::Record;
 use self::sums::CorrelationSum;
-use crate::base::buffer;
 use crate::base::error::{ensure_input, ensure_option};
 use crate::base::note::counted;
-use crate::data::points::Points;
 use crate::data::validate::validate;
 use crate::{Context, Dimension, NanPolicy, Note, NoteCode, Result, Table};
 
@@ -23,10 +25,15 @@ const FEWEST_LAGS: usize = 50;
 /// The chosen Theiler window, in lags: by then an exponential autocorrelation is down to 1%.
 const THEILER_LAGS: usize = 10;
 const MOST_SCATTER: f64 = 0.08;
+/// Gaps and flat runs that leave a smaller share of the vectors are part of the signal.
+const FEWEST_WHOLE: f64 = 0.1;
 
 /// Options of [`series_dimension`].
-#[derive(Debug, Clone, PartialEq, Default)]
-pub struct SeriesOptions {
+#[derive(Debug, Clone, Default)]
+pub struct SeriesOptions<'t> {
+    /// One column with each row's time, which shows gaps, repeats and rows out of order. `None`
+    /// takes the rows for evenly spaced.
+    pub times: Option<Table<'t>>,
     /// Delayed values of each channel per vector. `None` tries 1 to 10, or to 6 for several channels.
     pub embedding_dimensions: Option<Vec<usize>>,
     /// Steps between those values. `None` takes the lag at which the autocorrelation has fallen by 1/e.
@@ -78,32 +85,40 @@ pub fn series_dimension<'a>(
 
 fn estimate(table: Table, options: &SeriesOptions, context: &Context) -> Result<SeriesDimension> {
     let mut notes = Vec::new();
-    let series = checked_series(table, options, &mut notes, context)?;
-    let embedding_dimensions = checked_embeddings(options, series.channels())?;
-    let (len, delays) = (series.len(), embedding_dimensions[embedding_dimensions.len() - 1]);
-    let longest = (len / 4 / delays.max(THEILER_LAGS)).max(1);
-    let memory = series.decorrelation_lag(longest, context)?.unwrap_or(longest);
-    let lag = options.lag.unwrap_or(memory);
-    let theiler = options.theiler.unwrap_or(THEILER_LAGS * memory);
-    ensure_option!(lag > 0, "lag", "must be at least 1");
-    ensure_input!(
-        lag.saturating_mul(delays - 1).saturating_add(theiler) <= len - FEWEST_VALUES / 2,
-        "the series is too short: its {len} values leave too few pairs with {delays} delays of lag {lag} and a Theiler window of {theiler}; lower those, or record for longer"
-    );
+    let given = checked_series(table, options, &mut notes, context)?;
+    let embedding_dimensions = checked_embeddings(options, given.channels())?;
+    let widths: Vec<_> = embedding_dimensions.iter().map(|m| m * given.channels()).collect();
+    let delays = embedding_dimensions[embedding_dimensions.len() - 1];
 
-    let (vectors, stride) = series.embed(delays, lag, context)?;
-    let widths: Vec<_> = embedding_dimensions.iter().map(|m| m * series.channels()).collect();
+    let (channels, n_given) = (given.values.clone(), given.n_complete);
+    let record = Record::new(&channels, options.times, context)?;
+    let mended =
+        record.mended().map(|table| Series::of_mended(table, options.random_state, context));
+    let mut mended = mended
+        .transpose()?
+        .flatten()
+        .map(|series| Embedded::new(series, delays, options, context))
+        .transpose()?;
+    if let Some(own) = &mended
+        && (own.whole(own.vectors.ncols())?.n_rows() * own.stride) as f64
+            <= FEWEST_WHOLE * n_given as f64
+    {
+        mended = None;
+    }
+    let (found, doubts) = record.remarks(&channels, mended.is_some());
+    notes.extend(found);
+    let embedded = mended.map_or_else(|| Embedded::new(given, delays, options, context), Ok)?;
+    let Embedded { ref series, stride, memory, lag, theiler, .. } = embedded;
+    let (len, window) = (series.n_complete, theiler.div_ceil(stride));
+
     let stage = context.stage("counting pairs", widths.len());
     let sums = context.map(widths.iter(), |(), &width| {
-        let is_whole = |&row: &usize| !vectors.row(row).iter().take(width).any(|x| x.is_nan());
-        let rows = buffer::collect((0..vectors.nrows()).filter(is_whole))?;
+        let points = embedded.whole(width)?;
         ensure_input!(
-            rows.len() > 1,
+            points.n_rows() > 1,
             "too many values are missing to make vectors of {width}; fill them in, or lower embedding_dimensions"
         );
-        let points = Points::new(&vectors).select_rows(rows).select_columns((0..width).collect());
-        let (window, seed) = (theiler.div_ceil(stride), options.random_state);
-        let sum = CorrelationSum::count(&points, window, series.resolution, seed, context)?;
+        let sum = CorrelationSum::count(&points, window, series.resolution, options.random_state, context)?;
         stage.advance(1).map(|()| sum)
     })?;
 
@@ -112,12 +127,18 @@ fn estimate(table: Table, options: &SeriesOptions, context: &Context) -> Result<
         Some(plateau) => sum.slopes[plateau.height],
         None => sum.slopes[..4].iter().rev().find_map(|&slope| slope),
     };
-    let shown = &sums[plateau.as_ref().map_or(sums.len() - 1, |on| on.embeddings.end - 1)];
+    let place = plateau.as_ref().map_or(sums.len() - 1, |on| on.embeddings.end - 1);
+    let shown = &sums[place];
     let dimension = plateau.as_ref().map_or(f64::NAN, |plateau| plateau.dimension);
     let interval = plateau.as_ref().map_or((f64::NAN, f64::NAN), |plateau| plateau.interval(&sums));
     let curve = Some(shown.curve(slope(shown), series.unit));
     let mut estimate =
         Dimension { curve, ..Dimension::new(METHOD, len, notes, dimension, interval) };
+    if let (Some(_), Some(slope)) = (&plateau, slope(shown)) {
+        estimate.standard_error =
+            shown.standard_error(slope, &embedded.whole(widths[place])?, window, context)?;
+    }
+    doubts.into_iter().for_each(|reason| estimate.doubt(reason));
     doubt(&mut estimate, plateau.as_ref(), widths.len(), memory);
     Ok(SeriesDimension {
         saturates: plateau.is_some() && widths.len() >= RUN,

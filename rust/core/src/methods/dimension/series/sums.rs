@@ -1,7 +1,10 @@
 //! The correlation sum of one embedding, and its slope at several heights.
 
+use ndarray::Array1;
+
 use super::embedding::one_in;
 use crate::assess::scaling::line_slope;
+use crate::base::parallel::blocks;
 use crate::base::random::seeded;
 use crate::data::points::Points;
 use crate::kernels::geometry::{Metric, Space};
@@ -79,6 +82,37 @@ impl CorrelationSum {
     pub fn filled_slope(&self, height: usize) -> Option<Slope> {
         let steepest = self.slopes[..height].iter().skip(1).flatten().map(|slope| slope.value);
         self.slopes[height].filter(|slope| slope.value > 0.85 * steepest.fold(0.3, f64::max))
+    }
+
+    /// The standard error of a slope, from how it differs between parts of the record.
+    pub fn standard_error(
+        &self,
+        slope: Slope,
+        vectors: &Points,
+        theiler: usize,
+        context: &Context,
+    ) -> Result<f64> {
+        const PARTS: usize = 5;
+        let radii = &self.radii[slope.first..=slope.first + WINDOW];
+        // Enough vectors to put some hundred pairs within the least radius.
+        let enough = ((400.0 / self.shares[slope.first]).sqrt() as usize).max(500);
+        let parts = blocks(vectors.n_rows(), vectors.n_rows().div_ceil(PARTS));
+        let slopes = context.map(parts, |(), rows| {
+            let some = one_in(rows.len().div_ceil(enough), rows.len(), &mut seeded(0, 4))?;
+            let part = vectors.select_rows(some.into_iter().map(|row| rows.start + row).collect());
+            let pairs = count_pairs(
+                &Space::of_coordinates(part, Metric::Euclidean),
+                radii,
+                theiler,
+                context,
+            )?;
+            let held = radii.iter().zip(pairs.within).filter(|&(_, pairs)| pairs > 0);
+            let (x, y): (Vec<_>, Vec<_>) =
+                held.map(|(radius, pairs)| (radius.ln(), (pairs as f64).ln())).unzip();
+            Ok(line_slope(&x, &y))
+        })?;
+        let slopes = Array1::from_iter(slopes.into_iter().filter(|slope| slope.is_finite()));
+        Ok(if slopes.len() < 2 { f64::NAN } else { slopes.std(1.0) / (slopes.len() as f64).sqrt() })
     }
 
     pub fn curve(&self, slope: Option<Slope>, unit: f64) -> Curve {
