@@ -216,7 +216,9 @@ fn read_lines<'py>(
     };
     let count =
         |block: &[u8]| memchr_iter(b'\n', block).count() + usize::from(!block.ends_with(b"\n"));
-    let lengths = run(py, keywords, text.len() / 8, |_| Ok(map(blocks.clone(), count)))?;
+    // Each run uses up its keywords.
+    let again = keywords.map(|keywords| keywords.copy()).transpose()?;
+    let lengths = run(py, again.as_ref(), text.len() / 8, |_| Ok(map(blocks.clone(), count)))?;
     let n_rows: usize = lengths.iter().sum();
     let n_numeric = spellings.iter().filter(|&&spelling| spelling != Spelling::Text).count();
     // Each cell takes a byte, so there are short lines if the text is smaller than the table.
