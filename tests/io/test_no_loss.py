@@ -135,6 +135,13 @@ def test_the_names_of_folders_are_columns(tmp_path, in_pieces):
         assert_array_equal(table.astype(float), expected)
 
 
+def test_the_folders_of_text_files_are_named(tmp_path):
+    (tmp_path / "year=2020").mkdir()
+    FRAME.to_csv(tmp_path / "year=2020/a.csv", index=False)
+    with pytest.warns(UserWarning, match='folders hold column "year"'):
+        read_table(tmp_path)
+
+
 def test_a_folder_keeps_its_index_and_order(tmp_path, in_pieces):
     dd = pytest.importorskip("dask.dataframe")
     frame = FRAME.set_axis(pd.Index(np.arange(240) ** 2, name="key"))

@@ -72,8 +72,8 @@ def test_parquet_is_the_same_whole_in_pieces_and_in_files(in_pieces, table, inde
     table = table.assign(y=1.5).set_index(index) if index else table
     with tempfile.TemporaryDirectory() as folder:
         table.to_parquet(path := Path(folder, "whole.bin"), row_group_size=5)
-        table[:3].to_parquet(Path(folder, "part.2.parquet"))
-        table[3:].to_parquet(Path(folder, "part.10.parquet"))
+        table.iloc[:3].to_parquet(Path(folder, "part.2.parquet"))
+        table.iloc[3:].to_parquet(Path(folder, "part.10.parquet"))
         for source in path, folder:
             for found in read_table(source), pd.concat(in_pieces(source, 500)):
                 assert contents(found.reset_index()) == contents(table.reset_index())

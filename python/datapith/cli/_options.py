@@ -41,9 +41,11 @@ def _scales(text: str) -> list[int]:
     for part in text.split(","):
         ends = [end.strip() for end in part.split("..")]
         if len(ends) > 2 or not all(map(str.isdecimal, ends)) or int(ends[0]) > int(ends[-1]):
-            raise ValueError(f"{quoted(part)} is neither a whole number nor a range such as 5..25")
+            raise click.BadParameter(
+                f"{quoted(part)} is neither a whole number nor a range such as 5..25"
+            )
         if len(scales) + int(ends[-1]) - int(ends[0]) >= MAX_SCALES:
-            raise ValueError(f"the limit is {MAX_SCALES:,} scales")
+            raise click.BadParameter(f"the limit is {MAX_SCALES:,} scales")
         scales += range(int(ends[0]), int(ends[-1]) + 1)
     return scales
 
@@ -54,7 +56,7 @@ def _size(text: str) -> int | float:
             return float(text[:-1]) / 100
         return int(text) if text.isdecimal() else float(text)
     except ValueError:
-        raise ValueError(f"{quoted(text)} is not a size such as 200, 0.05 or 5%") from None
+        raise click.BadParameter(f"{quoted(text)} is not a size such as 200, 0.05 or 5%") from None
 
 
 def size(help: str) -> Decorator:

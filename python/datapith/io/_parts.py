@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import pyarrow as pa
 
 from .._extras import needs_extra
-from .._prose import counted, listed
+from .._prose import counted, listed, named_columns
 from ._arrays import read_npy
 from ._cells import Cells
 from ._column_types import as_sheet, without_empty_columns
@@ -80,6 +80,7 @@ class Parts:
             sheet = sheet._replace(form=[counted(len(self.files), "file"), *sheet.form])
         if self.files[0].format in (Format.TEXT, Format.WORKBOOK):
             sheet = without_empty_columns(sheet)
+            sheet = sheet._replace(doubts=[*sheet.doubts, *self._unread_partitions(sheet)])
         if not len(sheet.frame):
             has_header = " a header but" * bool(sheet.found.header)
             causes = "".join(f". {doubt}" for doubt in sheet.doubts)
@@ -101,6 +102,17 @@ class Parts:
         if not pieces:
             raise ValueError(f"cannot read {self.name}: it has no rows")
         return pieces
+
+    def _unread_partitions(self, sheet: Sheet) -> list[str]:
+        if self._root is None:
+            return []
+        below = (path.parent.parts[len(self._root.absolute().parts) :] for path in self.paths())
+        keys = dict.fromkeys(name.split("=")[0] for names in below for name in names if "=" in name)
+        lost = [key for key in keys if key not in sheet.frame]
+        return [
+            f"The names of the folders hold {named_columns(lost)}, which only Parquet files get "
+            "from there; save the table as Parquet, or with every column in its files."
+        ] * bool(lost)
 
     def _of(self, *formats: Format) -> list[Stored]:
         return [file for file in self.files if file.format in formats]
