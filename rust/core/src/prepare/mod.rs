@@ -12,6 +12,8 @@ mod options;
 mod repeats;
 mod rows;
 mod screen;
+#[allow(dead_code)]
+mod time;
 mod units;
 mod window;
 
@@ -25,5 +27,7 @@ pub(crate) use mapped::{MappedRows, RowMap};
 pub use options::DistanceOptions;
 pub(crate) use rows::{Preparation, Prepared, prepare, prepare_on, prepare_validated};
 pub use screen::{ScreenOptions, Screening, screen};
+#[allow(unused_imports)]
+pub(crate) use time::RowOrder;
 pub use units::Standardize;
 pub(crate) use window::{checked_bounds, keep_rows, rows_inside, rows_where};

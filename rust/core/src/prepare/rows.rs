@@ -6,10 +6,11 @@ use super::check::validate_for;
 use super::findings::{Findings, Outliers};
 use super::units::{Standardize, divisors};
 use crate::base::error::ensure_option;
+use crate::data::points::Points;
 use crate::data::validate::Validated;
 use crate::kernels::geometry::{ColumnScaling, reciprocal_power_of_two};
 use crate::kernels::geometry::{Metric, Space};
-use crate::kernels::rows::{ColumnSurvey, Sample, survey_columns};
+use crate::kernels::rows::{ColumnSurvey, Sample, survey_columns, survey_moments};
 use crate::{Context, NanPolicy, Result, Table};
 
 /// Coordinates are held within this, so that their squares add up even in `f32`.
@@ -17,6 +18,8 @@ const FARTHEST: f64 = 1e15;
 /// The values that the survey sorts, and the limits on its rows.
 const SURVEY_VALUES: usize = 1 << 18;
 const SURVEY_ROWS: (usize, usize) = (256, 8192);
+/// In a wider table no one column matters enough to be sorted.
+const MOST_SORTED: usize = 4096;
 
 /// What to prepare for.
 #[derive(Debug, Clone, Copy, Default)]
@@ -99,9 +102,10 @@ pub(crate) fn prepare_validated<'a>(
     }
     let data = without_round_off_columns(data).without_constant_columns(notes);
     let size = (SURVEY_VALUES / data.points.n_columns()).clamp(SURVEY_ROWS.0, SURVEY_ROWS.1);
-    let (columns, sample) = survey(&data, size.min(most_surveyed), context)?;
+    let (rows, sample) = Sample::take(&data.points, size.min(most_surveyed), 0, context)?;
+    let columns = survey(&data, &rows, context)?;
     findings.outliers = outliers(&data, &columns);
-    let divisors = divisors(&data, &columns, options.standardize, notes);
+    let divisors = divisors(&rows, &columns, options.standardize, notes)?;
     // Columns that keep their units are multiplied by a power of two, which keeps ties tied.
     let common_factor = divisors.common.map_or(1.0, reciprocal_power_of_two);
     let common_spread = divisors.common.map_or(1.0, |common| common * common_factor);
@@ -142,13 +146,15 @@ fn without_round_off_columns(mut data: Validated) -> Validated {
 }
 
 /// Every spread is positive.
-fn survey(data: &Validated, size: usize, context: &Context) -> Result<(Vec<ColumnSurvey>, Sample)> {
-    let (rows, sample) = Sample::take(&data.points, size, 0, context)?;
-    let mut columns = survey_columns(&rows, context)?;
+fn survey(data: &Validated, rows: &Points, context: &Context) -> Result<Vec<ColumnSurvey>> {
+    let mut columns = match rows.n_columns() <= MOST_SORTED {
+        true => survey_columns(rows, context)?,
+        false => survey_moments(rows, context)?,
+    };
     for (j, column) in columns.iter_mut().enumerate().filter(|(_, column)| column.spread == 0.0) {
         column.spread = (data.bounds.high[j] - data.bounds.low[j]).min(f64::MAX);
     }
-    Ok((columns, sample))
+    Ok(columns)
 }
 
 fn outliers(data: &Validated, columns: &[ColumnSurvey]) -> Option<Outliers> {

@@ -5,7 +5,7 @@ use crate::base::buffer;
 use crate::base::parallel::{blocks, rows_per_block};
 use crate::base::simd::vectorized;
 use crate::data::points::Points;
-use crate::kernels::linalg::{Eight, LANES};
+use crate::kernels::linalg::{Eight, LANES, sum_of};
 use crate::{Context, Result};
 
 /// A column with fewer values than this is a set of categories, not a rounded measurement.
@@ -46,7 +46,38 @@ pub(crate) fn survey_columns(points: &Points, context: &Context) -> Result<Vec<C
     buffer::collect(strips.into_iter().flatten())
 }
 
+/// A survey from means and deviations, for a table too wide to sort. It sees no rounding or outliers.
+pub(crate) fn survey_moments(points: &Points, context: &Context) -> Result<Vec<ColumnSurvey>> {
+    /// The central 90% of a normal variable spans this many standard deviations.
+    const SPREAD_IN_DEVIATIONS: f64 = 3.29;
+    let n_rows = points.n_rows();
+    let strips = blocks(points.n_columns(), rows_per_block(n_rows).next_multiple_of(LANES));
+    let strips = context.map(strips, |staged, columns| {
+        let staged = buffer::scratch::<f64>(staged, n_rows * columns.len())?;
+        points.read_some_columns(0..n_rows, columns, n_rows, staged);
+        let mut surveys = buffer::with_capacity(staged.len() / n_rows)?;
+        vectorized!(_ => for values in staged.chunks(n_rows) {
+            let share = 1.0 / n_rows as f64;
+            let mean = values[0] + sum_of(values, |x| share * x - share * values[0]);
+            // Squares are taken in units of the mean deviation, so that they stay finite.
+            let unit = sum_of(values, |x| (share * x - share * mean).abs()).max(f64::MIN_POSITIVE);
+            let factor = 1.0 / unit;
+            let variance = share * sum_of(values, |x| (factor * (x - mean)).powi(2));
+            let spread = (SPREAD_IN_DEVIATIONS * unit * variance.sqrt()).min(f64::MAX);
+            let (fences, range) = ((f64::MIN, f64::MAX), (mean - spread / 2.0, mean + spread / 2.0));
+            surveys.push(ColumnSurvey { median: mean, spread, fences, range, levels: n_rows, step: 0.0 });
+        });
+        Ok(surveys)
+    })?;
+    buffer::collect(strips.into_iter().flatten())
+}
+
 impl ColumnSurvey {
+    /// The length of `range`.
+    pub fn width(&self) -> f64 {
+        (self.range.1 - self.range.0).min(f64::MAX)
+    }
+
     /// Whether the column holds a few categories.
     pub fn is_discrete(&self) -> bool {
         self.levels < FEWEST_MEASURED_LEVELS

@@ -1,0 +1,93 @@
+//! Correlations between columns, and what their inverse tells. Matrices have a few hundred rows at most.
+
+use faer::Side;
+use faer::linalg::solvers::DenseSolveCore;
+use ndarray::{Array2, ArrayView2};
+
+use super::eigen::not_converged;
+use super::gram::add_row_products;
+use super::product::{as_faer, claim_packing_buffer};
+use crate::Result;
+use crate::base::buffer;
+use crate::base::simd::vectorized;
+
+/// The sum of `term` over `values`, with the same bits under every instruction set.
+#[inline(always)]
+pub(crate) fn sum_of(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
+    let ((chunks, rest), mut sums) = (values.as_chunks::<16>(), [0.0; 16]);
+    for chunk in chunks {
+        sums.iter_mut().zip(chunk).for_each(|(sum, &x)| *sum += term(x));
+    }
+    sums.into_iter().chain(rest.iter().map(|&x| term(x))).sum()
+}
+
+/// Brings `values` to mean 0 and variance 1, or to 0 if they are equal. Returns their standard deviation.
+pub(crate) fn standardize(values: &mut [f64]) -> f64 {
+    vectorized!(_ => {
+        let count = values.len() as f64;
+        let mean = values[0] + sum_of(values, |x| x - values[0]) / count;
+        let deviation = (sum_of(values, |x| (x - mean) * (x - mean)) / count).sqrt();
+        let factor = if deviation > 1e-150 { deviation.recip() } else { 0.0 };
+        values.iter_mut().for_each(|x| *x = (*x - mean) * factor);
+        deviation
+    })
+}
+
+/// `columns` has a row for each standardised column.
+pub(crate) fn correlations(columns: ArrayView2<f64>) -> Result<Array2<f64>> {
+    let (size, count) = columns.dim();
+    let mut matrix = buffer::matrix(size, size)?;
+    add_row_products(matrix.view_mut(), columns)?;
+    for (i, j) in (0..size).flat_map(|i| (0..=i).map(move |j| (i, j))) {
+        matrix[(i, j)] = if i == j { 1.0 } else { matrix[(i, j)] / count as f64 };
+        matrix[(j, i)] = matrix[(i, j)];
+    }
+    Ok(matrix)
+}
+
+/// The inverse of a correlation matrix that has `ridge` added to its diagonal.
+pub(crate) struct Precision {
+    pub matrix: Array2<f64>,
+    /// The log of the determinant before inversion. It falls as the columns grow more related.
+    pub log_determinant: f64,
+}
+
+impl Precision {
+    pub fn of(correlations: ArrayView2<f64>, ridge: f64) -> Result<Self> {
+        claim_packing_buffer()?;
+        let mut ridged = correlations.to_owned();
+        ridged.diag_mut().iter_mut().for_each(|x| *x += ridge);
+        let factor = as_faer(ridged.view()).llt(Side::Lower).map_err(|_| not_converged())?;
+        let logs = (0..ridged.nrows()).map(|i| 2.0 * libm::log(factor.L()[(i, i)]));
+        let (log_determinant, inverse) = (logs.sum(), factor.inverse());
+        ridged.indexed_iter_mut().for_each(|(at, x)| *x = inverse[at]);
+        Ok(Self { matrix: ridged, log_determinant })
+    }
+
+    /// Each column's uniqueness: the share of its variance that a regression on the others leaves,
+    /// corrected for the fit to `n_rows` rows, which must outnumber the columns.
+    pub fn uniquenesses(&self, n_rows: usize) -> Vec<f64> {
+        let freedom = (n_rows - self.matrix.nrows()) as f64 / (n_rows - 1) as f64;
+        self.matrix.diag().iter().map(|precision| (precision * freedom).recip()).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ndarray::array;
+
+    use super::*;
+
+    #[test]
+    fn two_columns_leave_one_less_the_square_of_their_correlation() {
+        let mut columns = array![[1.0, 2.0, 3.0, 4.0], [1.0, 3.0, 2.0, 4.0]];
+        for column in columns.as_slice_mut().unwrap().chunks_mut(4) {
+            assert!((standardize(column) - 1.25f64.sqrt()).abs() < 1e-12);
+        }
+        let matrix = correlations(columns.view()).unwrap();
+        assert!((matrix[(0, 1)] - 0.8).abs() < 1e-12);
+        let precision = Precision::of(matrix.view(), 0.0).unwrap();
+        assert!((precision.log_determinant - 0.36f64.ln()).abs() < 1e-12);
+        assert!((precision.uniquenesses(4)[0] - 0.36 * 1.5).abs() < 1e-12);
+    }
+}

@@ -1,0 +1,122 @@
+//! Whether rows are steps in time, and for how many steps they stay alike.
+//!
+//! The evidence is the variogram: the typical distance between rows that are 1, 2, 4, ... places
+//! apart. The Theiler window is the lag at which it reaches the distance of rows that are correlated
+//! by a half (Theiler 1986, Phys. Rev. A 34, 2427).
+
+use crate::base::buffer;
+use crate::kernels::geometry::{Metric, Space, dot};
+use crate::kernels::neighbors::nearest_of_rows;
+use crate::{Context, Result};
+
+/// The pairs of rows at each lag.
+const PAIRS: usize = 48;
+/// Rows that are correlated by a half are this far apart, as a share of the distance of unrelated ones.
+const HALF_ALIKE: f64 = std::f64::consts::FRAC_1_SQRT_2;
+/// A record that is shorter than this many windows has too few independent stretches to use one.
+const FEWEST_STRETCHES: usize = 12;
+/// Over a fourfold lag the distance grows 4 times along a smooth path, and 2 times along a rough one.
+const SMOOTH_GROWTH: f64 = 2.8;
+/// A smooth path recurs if it passes itself this closely, as a share of the distance of unrelated rows.
+const RECURRENCE: f64 = 0.12;
+
+/// What the order of the rows shows.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum RowOrder {
+    /// Consecutive rows are no more alike than sorting makes them.
+    Independent,
+    /// Rows stay alike for this many places in the caller's table: the Theiler window.
+    Window(usize),
+    /// The rows trace one path that seldom returns, so no window leaves them true neighbours.
+    Path,
+}
+
+impl RowOrder {
+    /// `space` has its rows in the table's order.
+    pub fn of(space: &Space, context: &Context) -> Result<Self> {
+        let n_rows = space.n_rows();
+        if n_rows < 2 * FEWEST_STRETCHES {
+            return Ok(Self::Independent);
+        }
+        let starts = |lag: usize| (0..PAIRS).map(move |i| i * (n_rows - lag) / PAIRS);
+        let at_lag =
+            |lag: usize| median_distance(space, starts(lag).map(|row| (row, row + lag)), context);
+        let golden = |i: usize| (i as f64 * 0.618_034 % 1.0 * n_rows as f64) as usize;
+        let unrelated = median_distance(space, starts(0).zip((1..).map(golden)), context)?;
+        let mut variogram = vec![at_lag(1)?];
+        // Sorting by a column brings neighbours in the table closer too, but no closer than those
+        // a few places on.
+        if variogram[0] >= 0.85 * HALF_ALIKE * unrelated || at_lag(8)? <= 1.5 * variogram[0] {
+            return Ok(Self::Independent);
+        }
+        let mut lag = 1;
+        while variogram[variogram.len() - 1] < HALF_ALIKE * unrelated {
+            lag *= 2;
+            if lag * FEWEST_STRETCHES > n_rows {
+                return Ok(Self::Path);
+            }
+            variogram.push(at_lag(lag)?);
+        }
+        let place = |row: usize| space.points().original_row(row);
+        let window = lag * (place(n_rows - 1).abs_diff(place(0)) + 1) / n_rows;
+        if variogram.windows(3).any(|three| three[2] > SMOOTH_GROWTH * three[0]) {
+            let rows = Vec::from_iter(starts(0));
+            let nearest = nearest_of_rows(space, &rows, 1, window.min(n_rows / 3), context)?;
+            if median(nearest.distances.iter().copied().collect()) > RECURRENCE * unrelated {
+                return Ok(Self::Path);
+            }
+        }
+        Ok(Self::Window(window.min(n_rows / 4)))
+    }
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    let middle = values.len() / 2;
+    *values.select_nth_unstable_by(middle, f64::total_cmp).1
+}
+
+/// Distances are Euclidean, unless they are given.
+fn median_distance(
+    space: &Space,
+    pairs: impl Iterator<Item = (usize, usize)>,
+    context: &Context,
+) -> Result<f64> {
+    if space.metric() == Metric::Precomputed {
+        return Ok(median(pairs.map(|(a, b)| space.points().value(a, b)).collect()));
+    }
+    let (mut one, mut other) =
+        (buffer::zeros(space.n_columns())?, buffer::zeros(space.n_columns())?);
+    let distance = |(a, b): (usize, usize)| {
+        context.check()?;
+        space.read_row(a, &mut one);
+        space.read_row(b, &mut other);
+        one.iter_mut().zip(&other).for_each(|(x, y)| *x -= y);
+        Ok(dot(&one, &one).sqrt())
+    };
+    pairs.map(distance).collect::<Result<_>>().map(median)
+}
+
+#[cfg(test)]
+mod tests {
+    use ndarray::Array2;
+
+    use super::*;
+    use crate::data::points::Points;
+
+    fn order_of(n_rows: usize, row: impl Fn(f64) -> [f64; 4]) -> RowOrder {
+        let x = Array2::from_shape_fn((n_rows, 4), |(i, j)| row(i as f64)[j]);
+        RowOrder::of(&Space::of_coordinates(Points::new(&x), Metric::Euclidean), &Context::new())
+            .unwrap()
+    }
+
+    #[test]
+    fn a_winding_recurs_a_helix_does_not_and_scattered_rows_have_no_order() {
+        let winding = |t: f64| [t.cos(), t.sin(), (1.618 * t).cos(), (1.618 * t).sin()];
+        assert_eq!(order_of(20_000, |i| winding(0.02 * i)), RowOrder::Window(64));
+        assert_eq!(order_of(2000, |i| winding(i * i)), RowOrder::Independent);
+        assert_eq!(
+            order_of(2000, |i| [(i / 60.0).cos(), (i / 60.0).sin(), i / 400.0, 0.0]),
+            RowOrder::Path
+        );
+    }
+}
