@@ -11,7 +11,7 @@ from datapith._input.table import as_table
 from datapith._types import Array, Fields
 from scipy.optimize import minimize
 
-from .training import manifold
+from .manifolds import manifold
 
 #: No single manifold may weigh more than this chance allows.
 _LEAST_CHANCE = 1e-4

@@ -10,7 +10,7 @@ from skdim.datasets import BenchmarkManifolds
 
 from ..job import shared_path
 from ..methods import known_dimension
-from .training import manifold
+from .manifolds import manifold
 
 DRAWS = 3
 BENCHMARK = "Benchmark, 2,500 rows"

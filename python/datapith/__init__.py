@@ -18,4 +18,5 @@ from ._native import simd_level as simd_level
 from ._notes import Note as Note
 from ._notes import UnreliableWarning as UnreliableWarning
 from ._results.dimension import Curve as Curve
+from ._results.dimension import Detail as Detail
 from ._results.dimension import Dimension as Dimension

@@ -159,9 +159,10 @@ def trajectory():
 
 
 @by_distance
-def test_a_finely_sampled_trajectory_needs_a_theiler_window(estimate, trajectory):
-    with pytest.warns(dp.UnreliableWarning, match="theiler"):
-        estimate(trajectory)
+def test_a_finely_sampled_trajectory_gets_a_theiler_window(estimate, trajectory):
+    result = estimate(trajectory)
+    assert "theiler_window" in codes(result)
+    assert result.dimension == pytest.approx(2.05, abs=0.3)
     assert estimate(trajectory, theiler=200).dimension == pytest.approx(2.05, abs=0.3)
 
 

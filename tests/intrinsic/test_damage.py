@@ -138,7 +138,7 @@ def test_rows_that_are_all_equally_far_apart_have_no_answer():
 def test_a_trajectory_is_noted_and_a_window_reads_across_its_turns():
     time = 0.01 * np.arange(20_000)
     rows = np.c_[np.cos(time), np.sin(time), np.cos(1.618 * time), np.sin(1.618 * time)]
-    assert "time_correlated" in codes(dp.intrinsic_dimension(rows))
+    assert "theiler_window" in codes(dp.intrinsic_dimension(rows))
     with pytest.raises(ValueError, match=r"theiler is 1000000000000.*at most 9984"):
         dp.intrinsic_dimension(rows, theiler=10**12)
 

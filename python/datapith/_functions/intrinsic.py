@@ -2,9 +2,9 @@
 
 from .. import _native
 from .._input.layout import by_rows
-from .._input.table import as_table
+from .._input.mixed import as_mixed_table
 from .._results.dimension import Dimension, as_dimension
-from .._types import NanPolicy, Progress, TableLike
+from .._types import Kinds, MissingValues, NanPolicy, Progress, TableLike
 from .distance import Standardize
 from .neighbors import Metric
 
@@ -18,6 +18,8 @@ def intrinsic_dimension(
     standardize: Standardize = "auto",
     theiler: int = 0,
     nan_policy: NanPolicy = "raise",
+    kinds: Kinds = None,
+    missing_values: MissingValues = None,
     random_state: int = 0,
     n_jobs: int | None = None,
     progress: Progress = False,
@@ -37,9 +39,14 @@ def intrinsic_dimension(
         Whether to bring the columns to one spread. "auto" does so if their units look unlike.
         Pass False for true coordinates.
     theiler : int
-        Rows at most this many places apart are not neighbours. For rows that are steps in time.
-    nan_policy : {"raise", "omit"}
-        What to do about rows that hold NaN.
+        Rows at most this many places apart are not neighbours. At 0 the window is chosen from the
+        rows, and is none unless they follow each other closely, as steps in time do.
+    nan_policy : {"raise", "omit", "use"}
+        What to do about rows that hold NaN. "use" fills their gaps from the other columns.
+    kinds : dict, optional
+        What some columns hold, such as ``{"zip": "category"}``. Categories are no dimensions.
+    missing_values : value, list or dict, optional
+        Values that stand for gaps, in all columns or by column. "auto" finds them.
     random_state : int
         Chooses the rows whose neighbourhoods are examined.
     n_jobs : int, optional
@@ -68,7 +75,7 @@ def intrinsic_dimension(
     >>> dp.intrinsic_dimension(sheet).dimension
     2.0
     """
-    table = by_rows(as_table(X))
+    table = by_rows(as_mixed_table(X, kinds=kinds, missing_values=missing_values, n_jobs=n_jobs))
     fields = _native.intrinsic_dimension(
         table,
         metric=metric,

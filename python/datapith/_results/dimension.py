@@ -32,6 +32,22 @@ class Curve(Result):
         return describe(self, f"{len(self.scales)} scales, {self.used.sum()} used")
 
 
+@dataclass(frozen=True)
+class Detail(Result):
+    """The dimension when some of the table's variation is ignored.
+
+    Attributes
+    ----------
+    ignored : float
+        The share of the variance that is ignored, such as 0.05.
+    dimension : int
+        How many quantities rebuild the rest.
+    """
+
+    ignored: float
+    dimension: int
+
+
 @dataclass(frozen=True, eq=False)
 class Dimension(Plottable):
     """An estimate of intrinsic dimension, with its evidence. ``float(result)`` is `dimension`.
@@ -59,6 +75,10 @@ class Dimension(Plottable):
         The curve that the estimate was read from, if the method has one.
     n_components : int or None
         The nearest whole number, at least 1, to hand to Isomap or UMAP. None for NaN.
+    categories : ndarray of int
+        The positions of the columns that `intrinsic_dimension` set aside as categories.
+    details : tuple of Detail
+        The dimension at each level of detail, coarsest first, from `intrinsic_dimension`.
     """
 
     dimension: float
@@ -71,6 +91,8 @@ class Dimension(Plottable):
     n_samples: int
     curve: Curve | None
     n_components: int | None
+    categories: Array
+    details: tuple[Detail, ...]
 
     def __float__(self) -> float:
         return self.dimension
@@ -88,6 +110,7 @@ def as_dimension(fields: Fields, earlier: tuple[Note, ...] = ()) -> Dimension:
     """Build the result from a native function's fields, after the input's own notes."""
     if fields["curve"] is not None:
         fields["curve"] = _with_fields(Curve, fields["curve"])
+    fields["details"] = tuple(Detail(*each) for each in fields["details"])
     return _with_fields(Dimension, with_notes(fields, earlier))
 
 

@@ -47,7 +47,8 @@ impl<T: Field> Field for Option<T> {
     }
 }
 
-field!(f64, usize, u64, bool, &str, String, (f64, f64) => |value, py| value.into_bound_py_any(py));
+field!(f64, usize, u64, bool, &str, String, (f64, f64), Vec<(f64, usize)>
+    => |value, py| value.into_bound_py_any(py));
 
 field!(Vec<f64>, Vec<f32>, Vec<bool>, Vec<i64>, Array2<f64>, Array2<f32>, Array2<i64>
     => |values, py| Ok(values.into_pyarray(py).into_any()));
@@ -61,6 +62,8 @@ field!(Vec<Note> => |notes, py| Ok(PyTuple::new(py, notes.into_iter().map(|note|
 field!(Curve => |curve, py| fields!(py, curve => scales, values, used));
 
 field!(Dimension => |result, py| fields!(
-    py, result => dimension, estimate, standard_error, interval, reliable, notes, method, n_samples, curve;
-    n_components = result.n_components()
+    py, result => dimension, estimate, standard_error, interval, reliable, notes, method, n_samples, curve,
+    categories;
+    n_components = result.n_components(),
+    details = Vec::from_iter(result.details.iter().map(|each| (each.ignored, each.dimension)))
 ));

@@ -30,7 +30,7 @@ pub use methods::dimension::distance::*;
 pub use methods::dimension::grid::*;
 pub use methods::dimension::image::*;
 pub use methods::dimension::intrinsic::*;
-pub use methods::dimension::result::{Curve, Dimension};
+pub use methods::dimension::result::{Curve, Detail, Dimension};
 pub use methods::dimension::series::*;
 pub use methods::features::*;
 pub use methods::fuzzy::*;

@@ -29,6 +29,7 @@ impl std::fmt::Display for NoteCode {
 note_codes! {
     AllZero = "all_zero",
     AmbiguousClusters = "ambiguous_clusters",
+    Categories = "categories",
     Clumps = "clumps",
     ClusterCountGuess = "cluster_count_guess",
     CoarseScales = "coarse_scales",
@@ -84,6 +85,7 @@ note_codes! {
     Standardized = "standardized",
     StoppedEarly = "stopped_early",
     TextColumns = "text_columns",
+    TheilerWindow = "theiler_window",
     ThickLines = "thick_lines",
     Thresholded = "thresholded",
     TimeCorrelated = "time_correlated",

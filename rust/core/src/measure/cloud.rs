@@ -7,7 +7,7 @@ use crate::base::random::seeded;
 use crate::kernels::geometry::{Metric, Space};
 use crate::kernels::neighbors::most_neighbors;
 use crate::kernels::rows::Sample;
-use crate::prepare::{Findings, Prepared, Repeats, Sampled, prepare};
+use crate::prepare::{Findings, Prepared, Repeats, RowOrder, Sampled, prepare};
 use crate::{Context, DistanceOptions, Result, Table};
 
 /// Products of coordinates that one search may cost, and the limits on its queries.
@@ -95,7 +95,11 @@ impl<'a> Cloud<'a> {
     ) -> Result<Self> {
         let (Prepared { space, merged, .. }, repeats) = whole.clone().merge_copies(context)?;
         findings.repeats.add(repeats);
-        Ok(Self { space, merged, ..Self::unmerged(whole, findings, options) })
+        if options.theiler == 0 {
+            findings.order = RowOrder::of(&space, context)?;
+        }
+        let theiler = findings.order.window(options.theiler);
+        Ok(Self { space, merged, theiler, ..Self::unmerged(whole, findings, options) })
     }
 
     fn unmerged(whole: Prepared<'a>, findings: Findings, options: &DistanceOptions) -> Self {

@@ -1,5 +1,6 @@
 //! What was found in a table and done to it. Later steps may revise it, so it is worded last.
 
+use super::time::RowOrder;
 use crate::base::note::counted;
 use crate::{Note, NoteCode};
 
@@ -12,6 +13,8 @@ pub(crate) struct Findings {
     pub repeats: Repeats,
     pub sample: Option<Sampled>,
     pub dither: Option<Dither>,
+    /// What the order of the rows showed, if the caller set no Theiler window.
+    pub order: RowOrder,
     /// Only every so many rows were kept, out of so many.
     pub stride: Option<(usize, usize)>,
     /// Only so many rows had their neighbours found, among so many.
@@ -66,6 +69,7 @@ impl Findings {
         notes.extend(self.repeats.notes());
         notes.extend(self.sample.map(Sampled::note));
         notes.extend(self.dither.map(Dither::note));
+        notes.extend(self.order.note());
         notes.extend(self.stride.map(|(stride, n_rows)| {
             let message = format!(
                 "Kept one in {stride} of the {n_rows} rows, since rows that follow each other so \

@@ -10,6 +10,7 @@ pub struct DistanceOptions {
     /// How distance is measured.
     pub metric: Metric,
     /// Rows at most this many places apart are not neighbours, which suits rows in time order.
+    /// At 0 the window is chosen from the rows, and is none unless they follow each other closely.
     pub theiler: usize,
     /// Whether to bring the columns to one spread.
     pub standardize: Standardize,

@@ -60,6 +60,9 @@ pub(crate) struct ScalingFit {
     pub sample: Option<Sample>,
     /// Whether every column was brought to a spread of 1.
     pub is_standardized: bool,
+    /// Whether the table or the caller showed that its columns share a unit.
+    #[allow(dead_code)]
+    pub is_shared: bool,
 }
 
 /// The same on a sample of at most `most_surveyed` rows.
@@ -97,7 +100,7 @@ pub(crate) fn prepare_validated<'a>(
         return Ok((
             Prepared { steps, spreads: Vec::new(), merged: Vec::new(), space },
             findings,
-            ScalingFit { sample: None, is_standardized: false },
+            ScalingFit { sample: None, is_standardized: false, is_shared: true },
         ));
     }
     let data = without_round_off_columns(data).without_constant_columns(notes);
@@ -129,7 +132,11 @@ pub(crate) fn prepare_validated<'a>(
     Ok((
         Prepared { space, steps, spreads, merged: Vec::new() },
         findings,
-        ScalingFit { sample: Some(sample), is_standardized: divisors.common.is_none() },
+        ScalingFit {
+            sample: Some(sample),
+            is_standardized: divisors.common.is_none(),
+            is_shared: divisors.is_shared,
+        },
     ))
 }
 

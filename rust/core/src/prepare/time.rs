@@ -7,10 +7,11 @@
 use crate::base::buffer;
 use crate::kernels::geometry::{Metric, Space, dot};
 use crate::kernels::neighbors::nearest_of_rows;
-use crate::{Context, Result};
+use crate::{Context, Note, NoteCode, Result};
 
-/// The pairs of rows at each lag.
+/// The pairs of rows at each lag. A quarter as many will do in a wide table, whose distances vary little.
 const PAIRS: usize = 48;
+const WIDE: usize = 4096;
 /// Rows that are correlated by a half are this far apart, as a share of the distance of unrelated ones.
 const HALF_ALIKE: f64 = std::f64::consts::FRAC_1_SQRT_2;
 /// A record that is shorter than this many windows has too few independent stretches to use one.
@@ -20,10 +21,17 @@ const SMOOTH_GROWTH: f64 = 2.8;
 /// A smooth path recurs if it passes itself this closely, as a share of the distance of unrelated rows.
 const RECURRENCE: f64 = 0.12;
 
+/// A window is used if it raises the dimension at so many neighbours of so many rows by this factor.
+/// Otherwise it would only cost true neighbours, as on a map that is listed plot by plot.
+const FELT: f64 = 1.15;
+const NEIGHBORS: usize = 16;
+const QUERIES: usize = 128;
+
 /// What the order of the rows shows.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub(crate) enum RowOrder {
     /// Consecutive rows are no more alike than sorting makes them.
+    #[default]
     Independent,
     /// Rows stay alike for this many places in the caller's table: the Theiler window.
     Window(usize),
@@ -35,10 +43,11 @@ impl RowOrder {
     /// `space` has its rows in the table's order.
     pub fn of(space: &Space, context: &Context) -> Result<Self> {
         let n_rows = space.n_rows();
-        if n_rows < 2 * FEWEST_STRETCHES {
+        if n_rows < 2 * FEWEST_STRETCHES || space.n_columns() == 1 {
             return Ok(Self::Independent);
         }
-        let starts = |lag: usize| (0..PAIRS).map(move |i| i * (n_rows - lag) / PAIRS);
+        let pairs = if space.n_columns() > WIDE { PAIRS / 4 } else { PAIRS };
+        let starts = |lag: usize| (0..pairs).map(move |i| i * (n_rows - lag) / pairs);
         let at_lag =
             |lag: usize| median_distance(space, starts(lag).map(|row| (row, row + lag)), context);
         let golden = |i: usize| (i as f64 * 0.618_034 % 1.0 * n_rows as f64) as usize;
@@ -59,14 +68,31 @@ impl RowOrder {
         }
         let place = |row: usize| space.points().original_row(row);
         let window = lag * (place(n_rows - 1).abs_diff(place(0)) + 1) / n_rows;
-        if variogram.windows(3).any(|three| three[2] > SMOOTH_GROWTH * three[0]) {
-            let rows = Vec::from_iter(starts(0));
-            let nearest = nearest_of_rows(space, &rows, 1, window.min(n_rows / 3), context)?;
-            if median(nearest.distances.iter().copied().collect()) > RECURRENCE * unrelated {
-                return Ok(Self::Path);
-            }
+        let window = window.min(n_rows / FEWEST_STRETCHES);
+        let rows =
+            Vec::from_iter((0..QUERIES.min(n_rows)).map(|i| i * n_rows / QUERIES.min(n_rows)));
+        let search = |window: usize| nearest_of_rows(space, &rows, NEIGHBORS, window, context);
+        let (all, apart) = (search(0)?, search(window)?);
+        let is_smooth = variogram.windows(3).any(|three| three[2] > SMOOTH_GROWTH * three[0]);
+        if is_smooth && median(apart.distances.column(0).to_vec()) > RECURRENCE * unrelated {
+            return Ok(Self::Path);
         }
-        Ok(Self::Window(window.min(n_rows / 4)))
+        let matters = apart.growth(1, NEIGHBORS) > FELT * all.growth(1, NEIGHBORS);
+        Ok(if matters { Self::Window(window) } else { Self::Independent })
+    }
+
+    /// The window to search with: the caller's, unless that is 0.
+    pub fn window(self, given: usize) -> usize {
+        if let Self::Window(window) = self { window.max(given) } else { given }
+    }
+
+    pub(super) fn note(self) -> Option<Note> {
+        let Self::Window(window) = self else { return None };
+        let message = format!(
+            "Rows stay alike for about {window} places in the table, as steps in time do, so rows \
+             that close were not taken for neighbours; set theiler to choose another window."
+        );
+        Some(Note::new(NoteCode::TheilerWindow, message))
     }
 }
 

@@ -43,7 +43,6 @@ pub(crate) struct Divisors {
     /// The divisor of the columns that keep their units, if any do.
     pub common: Option<f64>,
     /// Whether the table or the caller showed that those columns share a unit.
-    #[allow(dead_code)]
     pub is_shared: bool,
 }
 
@@ -57,6 +56,11 @@ pub(crate) fn divisors(
     let spreads = buffer::collect(columns.iter().map(|column| column.spread))?;
     if standardize == Standardize::Always {
         return Ok(Divisors { each: spreads, common: None, is_shared: false });
+    }
+    if standardize == Standardize::Auto
+        && let Some(divisors) = by_vector(sample, &spreads)?
+    {
+        return Ok(divisors);
     }
     let mut order = buffer::collect(0..spreads.len())?;
     order.sort_unstable_by(|&a, &b| spreads[a].total_cmp(&spreads[b]).then(a.cmp(&b)));
@@ -101,6 +105,22 @@ pub(crate) fn divisors(
         notes.push(Note::new(NoteCode::Standardized, message));
     }
     Ok(Divisors { each, common: Some(common), is_shared })
+}
+
+/// One divisor for each field, if some field is a vector: the upper quartile of its spreads.
+fn by_vector(sample: &Points, spreads: &[f64]) -> Result<Option<Divisors>> {
+    let fields = sample.table().fields.map(|_| sample.fields()).unwrap_or_default();
+    let Some(longest) = fields.iter().map(|field| field.len()).max().filter(|&len| len > 1) else {
+        return Ok(None);
+    };
+    let mut each = buffer::collect(spreads.iter().copied())?;
+    for field in &fields {
+        let own = &mut each[field.clone()];
+        let quartile = *own.select_nth_unstable_by(3 * own.len() / 4, f64::total_cmp).1;
+        own.fill(quartile);
+    }
+    let common = fields.iter().find(|field| field.len() == longest).map(|field| each[field.start]);
+    Ok(Some(Divisors { each, common, is_shared: true }))
 }
 
 /// How many of the sorted spreads are left without the few that stand far above the rest, as a

@@ -9,6 +9,7 @@ use super::gram::add_row_products;
 use super::product::{as_faer, claim_packing_buffer};
 use crate::Result;
 use crate::base::buffer;
+use crate::base::random::mix;
 use crate::base::simd::vectorized;
 
 /// The sum of `term` over `values`, with the same bits under every instruction set.
@@ -36,13 +37,25 @@ pub(crate) fn standardize(values: &mut [f64]) -> f64 {
 /// `columns` has a row for each standardised column.
 pub(crate) fn correlations(columns: ArrayView2<f64>) -> Result<Array2<f64>> {
     let (size, count) = columns.dim();
-    let mut matrix = buffer::matrix(size, size)?;
+    let mut matrix = buffer::matrix::<f64>(size, size)?;
     add_row_products(matrix.view_mut(), columns)?;
     for (i, j) in (0..size).flat_map(|i| (0..=i).map(move |j| (i, j))) {
-        matrix[(i, j)] = if i == j { 1.0 } else { matrix[(i, j)] / count as f64 };
+        matrix[(i, j)] /= count as f64;
         matrix[(j, i)] = matrix[(i, j)];
     }
     Ok(matrix)
+}
+
+/// The columns in groups that so many rows can regress on each other. Each group is spread over the
+/// table, with no period that a pattern of the columns could share.
+pub(crate) fn interleaved_groups(n_columns: usize, n_rows: usize) -> Vec<Vec<usize>> {
+    const MOST: usize = 128;
+    let n_groups = n_columns.div_ceil((n_rows / 3).clamp(1, MOST));
+    let mut groups = vec![Vec::new(); n_groups];
+    for j in 0..n_columns {
+        groups[(j + mix((j / n_groups) as u64) as usize % n_groups) % n_groups].push(j);
+    }
+    groups
 }
 
 /// The inverse of a correlation matrix that has `ridge` added to its diagonal.
@@ -67,7 +80,7 @@ impl Precision {
     /// Each column's uniqueness: the share of its variance that a regression on the others leaves,
     /// corrected for the fit to `n_rows` rows, which must outnumber the columns.
     pub fn uniquenesses(&self, n_rows: usize) -> Vec<f64> {
-        let freedom = (n_rows - self.matrix.nrows()) as f64 / (n_rows - 1) as f64;
+        let freedom = (n_rows + 1 - self.matrix.nrows()) as f64 / n_rows as f64;
         self.matrix.diag().iter().map(|precision| (precision * freedom).recip()).collect()
     }
 }
@@ -88,6 +101,6 @@ mod tests {
         assert!((matrix[(0, 1)] - 0.8).abs() < 1e-12);
         let precision = Precision::of(matrix.view(), 0.0).unwrap();
         assert!((precision.log_determinant - 0.36f64.ln()).abs() < 1e-12);
-        assert!((precision.uniquenesses(4)[0] - 0.36 * 1.5).abs() < 1e-12);
+        assert!((precision.uniquenesses(4)[0] - 0.36 / 0.75).abs() < 1e-12);
     }
 }

@@ -11,7 +11,7 @@ mod product;
 mod values;
 
 pub(crate) use batch::{batch_eigenvalues, triangle};
-pub(crate) use correlation::{Precision, correlations, standardize, sum_of};
+pub(crate) use correlation::{Precision, correlations, interleaved_groups, standardize, sum_of};
 pub(crate) use eigen::{Eigen, symmetric_eigen};
 pub(crate) use gram::{add_column_products, add_row_products};
 pub(crate) use lanes::{Eight, LANES, write_columns};

@@ -26,6 +26,20 @@ pub struct Dimension {
     pub n_samples: usize,
     /// The curve that the estimate was read from, if the method has one.
     pub curve: Option<Curve>,
+    /// The table's columns that were set aside as categories. Only `intrinsic_dimension` does that.
+    pub categories: Vec<usize>,
+    /// The dimension at each level of detail, coarsest first. Only `intrinsic_dimension` gives them.
+    pub details: Vec<Detail>,
+}
+
+/// The dimension when some of the table's variation is ignored.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Detail {
+    /// The share of the variance that is ignored, such as 0.05.
+    pub ignored: f64,
+    /// How many quantities rebuild the rest.
+    pub dimension: usize,
 }
 
 /// A statistic against scale.
@@ -63,6 +77,8 @@ impl Dimension {
             method,
             n_samples,
             curve: None,
+            categories: Vec::new(),
+            details: Vec::new(),
         }
     }
 

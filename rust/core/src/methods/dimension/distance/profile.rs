@@ -47,9 +47,9 @@ pub fn dimension_profile<'a>(
 fn trace(table: Table, options: &DistanceOptions, context: &Context) -> Result<DimensionProfile> {
     let (mut cloud, mut profile) =
         (Cloud::new(table, options, context)?, DimensionProfile::default());
+    let theiler = cloud.theiler;
     // Past half of the rows, distances show the data's outline alone.
-    let last_rank =
-        |n_rows: usize| most_neighbors(n_rows, options.theiler).min(n_rows / 2).min(LAST_RANK);
+    let last_rank = |n_rows: usize| most_neighbors(n_rows, theiler).min(n_rows / 2).min(LAST_RANK);
     if last_rank(cloud.n_rows()) < 2 {
         let reason = too_few_neighbors(&cloud, 3);
         return Ok(DimensionProfile { notes: cloud.findings.with([reason]), ..profile });
@@ -62,7 +62,7 @@ fn trace(table: Table, options: &DistanceOptions, context: &Context) -> Result<D
         let thinned = cloud.thinned(cloud.n_rows() / thinning, context)?;
         let (queries, k) =
             (cloud.sample_of(&thinned, QUERIES, context)?, last_rank(thinned.n_rows()));
-        let further = Neighborhoods::find(&thinned, queries, k, options.theiler, context)?;
+        let further = Neighborhoods::find(&thinned, queries, k, theiler, context)?;
         profile.extend(&further, thinning, cloud.space.unit());
         thinning *= THINNING;
     }

@@ -20,10 +20,11 @@ use self::reading::{PLATEAU, Reading};
 use self::search::Search;
 pub use self::tangent::{Candidate, Candidates};
 use crate::base::error::ensure_option;
+use crate::data::points::Points;
 use crate::kernels::geometry::Space;
 use crate::kernels::neighbors::most_neighbors;
-use crate::measure::{Cloud, Reach};
-use crate::methods::chunked::with_cloud;
+use crate::measure::Cloud;
+use crate::prepare::{Quantities, prepare_validated};
 use crate::{Context, Dimension, DistanceOptions, Note, Result, Table};
 
 /// The rank of the neighbour that bounds a row's smallest patch.
@@ -55,9 +56,24 @@ pub fn intrinsic_dimension<'a>(
     options: &IntrinsicOptions,
     context: &Context,
 ) -> Result<Dimension> {
-    with_cloud(x.into(), options, Reach::AllRows, context, &|cloud| {
-        estimate(cloud, options, context)
-    })
+    let (mut room, table) = (Default::default(), x.into());
+    let Quantities { data, categories, n_rows, findings, .. } =
+        Quantities::of(table, options, &mut room, context)?;
+    let mut result = match data {
+        None => Dimension::new(PLATEAU, n_rows, findings.into_notes(), 0.0, (0.0, 0.0)),
+        Some(data) => {
+            let (whole, findings, _) =
+                prepare_validated(data, findings, &options.preparation(), usize::MAX, context)?;
+            let cloud = Cloud::of(whole, findings, options, context)?;
+            let n_samples = n_rows - cloud.merged.len();
+            let options = IntrinsicOptions { theiler: cloud.theiler, ..*options };
+            Dimension { n_samples, ..estimate(cloud, &options, context)? }
+        }
+    };
+    if !categories.is_empty() {
+        result.notes.push(notes::categories(&Points::new(table).label(&categories)));
+    }
+    Ok(Dimension { categories, ..result })
 }
 
 /// What the whole-number rule weighs, for the script that fits its constants. `None` where that

@@ -171,3 +171,11 @@ pub(super) fn time_correlated() -> Note {
          theiler to the number of steps for which they stay alike.",
     )
 }
+
+pub(super) fn categories(columns: &str) -> Note {
+    let message = format!(
+        "Set aside {columns}, since categories are no dimensions; the answer counts continuous \
+         quantities."
+    );
+    Note::new(NoteCode::Categories, message)
+}

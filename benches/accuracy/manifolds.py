@@ -12,7 +12,7 @@ from numpy.random import Generator
 Array = np.ndarray[Any, np.dtype[Any]]
 
 
-def _log_uniform(rng: Generator, low: float, high: float) -> float:
+def log_uniform(rng: Generator, low: float, high: float) -> float:
     return float(np.exp(rng.uniform(np.log(low), np.log(high))))
 
 
@@ -30,10 +30,10 @@ def _solid(rng: Generator, n: int, d: int) -> Array:
         lambda: rng.random((n, d)),
         lambda: rng.normal(size=(n, d)),
         lambda: _on_sphere(rng, n, d + 2)[:, :d],
-        lambda: rng.beta(_log_uniform(rng, 0.6, 6), _log_uniform(rng, 0.6, 6), (n, d)),
+        lambda: rng.beta(log_uniform(rng, 0.6, 6), log_uniform(rng, 0.6, 6), (n, d)),
         lambda: np.exp(rng.normal(size=(n, d)) * rng.uniform(0.3, 1.2)),
-        lambda: rng.random((n, d)) ** _log_uniform(rng, 1, 5),
-        lambda: rng.gamma(_log_uniform(rng, 1, 6), size=(n, d)),
+        lambda: rng.random((n, d)) ** log_uniform(rng, 1, 5),
+        lambda: rng.gamma(log_uniform(rng, 1, 6), size=(n, d)),
         lambda: rng.normal(size=(n, d)) * rng.lognormal(0, rng.uniform(0.1, 0.6), (n, 1)),
         lambda: rng.normal(size=(n, d)) + centres[rng.integers(len(centres), size=n)],
         lambda: np.tanh(rng.normal(size=(n, d)) + rng.uniform(0.3, 1) * rng.normal(size=(n, 1))),
@@ -45,7 +45,7 @@ def _solid(rng: Generator, n: int, d: int) -> Array:
 
 def _shell(rng: Generator, n: int, d: int) -> Array:
     """The boundary of a rounded, stretched body in d + 1 columns."""
-    power = rng.choice([2, _log_uniform(rng, 1, 12)])
+    power = rng.choice([2, log_uniform(rng, 1, 12)])
     axes = np.geomspace(1, rng.choice([1, rng.uniform(0.4, 1)]), d + 1)
     return np.asarray(_on_sphere(rng, n, d + 1, power) * axes)
 
@@ -79,7 +79,7 @@ def _bend(rng: Generator, x: Array) -> Array:
     columns = x.shape[1]
     width = min(int(columns * rng.uniform(2, 5)) + 3, max(160, 2 * columns))
     forms, others = x @ rng.normal(size=(2, columns, width)) / np.sqrt(columns)
-    shifts, strength = rng.normal(size=width), _log_uniform(rng, 0.3, 1.5)
+    shifts, strength = rng.normal(size=width), log_uniform(rng, 0.3, 1.5)
     few = rng.integers(1, columns + 2)
     maps: list[Callable[[], Array]] = [
         lambda: np.tanh(strength * forms + shifts / 2),
@@ -95,7 +95,7 @@ def _bend(rng: Generator, x: Array) -> Array:
 def manifold(seed: int) -> tuple[Array, int]:
     """The rows and the dimension of the manifold with this number."""
     rng = np.random.default_rng([seed, 0xD1])
-    n, d = int(_log_uniform(rng, 300, 8000)), int(_log_uniform(rng, 1.5, 30 if seed % 3 else 90))
+    n, d = int(log_uniform(rng, 300, 8000)), int(log_uniform(rng, 1.5, 30 if seed % 3 else 90))
     first = int(rng.integers(1, d)) if d > 1 and rng.random() < 0.3 else d
     x = np.hstack([_piece(rng, n, part) for part in (first, d - first) if part])
     if rng.random() < 0.55:
@@ -103,5 +103,5 @@ def manifold(seed: int) -> tuple[Array, int]:
     if rng.random() < 0.3:
         columns = x.shape[1] + rng.choice([0, rng.integers(1, 30)])
         x = x @ np.linalg.qr(rng.normal(size=(columns, x.shape[1])))[0].T
-        x += _log_uniform(rng, 0.003, 0.04) * np.sqrt(x.var(0).mean()) * rng.normal(size=x.shape)
+        x += log_uniform(rng, 0.003, 0.04) * np.sqrt(x.var(0).mean()) * rng.normal(size=x.shape)
     return x, d
