@@ -91,7 +91,7 @@ def _linear(A: np.ndarray, Y: np.ndarray, B: np.ndarray) -> np.ndarray:
     return RidgeCV(np.geomspace(1e-4, 1e3, 8)).fit(A, Y).predict(B).reshape(len(B), -1)
 
 
-def _target_score(
+def target_score(
     parts: dict[str, np.ndarray],
     names: list[str],
     y: pd.Series,
@@ -131,7 +131,7 @@ def target_scores(
         for label, select in {"all": lambda X, y: X.columns, **selectors}.items():
             names = list(select(X, known))
             found.setdefault(label, []).append(
-                (_target_score(parts, names, y, train, test), len(names))
+                (target_score(parts, names, y, train, test), len(names))
             )
     return {label: tuple(np.mean(runs, axis=0)) for label, runs in found.items()}
 

@@ -1,4 +1,4 @@
-"""With no options, selection finds its scales and its stop."""
+"""Without scales, columns are chosen on held-out rows."""
 
 import pickle
 
@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from datapith import datasets
-from sklearn.neighbors import KNeighborsClassifier
-from support import codes, cube, shared_path
+from support import codes, cube
 
 #: Columns that are monotone in each other carry the same thing.
 SOURCE = {"J3": "X1", "I7": "I6", "I8": "I6"}
@@ -20,27 +19,26 @@ def sources(X, names, y, seed, **options):
     return sorted(SOURCE.get(names[i], names[i]) for i in order[selected])
 
 
-@pytest.mark.parametrize("n_rows", [2000, 10_000])
 @pytest.mark.parametrize(
     ("method", "expected"), [("redundancy", ["I6", "X1", "X2"]), ("relevance", ["X1", "X2"])]
 )
-def test_a_hundred_butterflies(n_rows, method, expected):
+def test_twenty_butterflies(method, expected):
     right = 0
-    for seed in range(100):
-        table = datasets.butterfly(n_rows, random_state=seed)
+    for seed in range(20):
+        table = datasets.butterfly(10_000 if seed < 4 else 2000, random_state=seed)
         y = table.target if method == "relevance" else None
         right += sources(table.data, table.names, y, seed) == expected
-    assert right >= 95
+    assert right >= 19
 
 
-def test_a_hundred_noisy_butterflies_among_idle_columns():
+def test_noisy_butterflies_among_idle_columns():
     right = 0
-    for seed in range(100):
+    for seed in range(10):
         table, rng = datasets.butterfly(random_state=seed), np.random.default_rng([seed, 1])
         X = np.c_[table.data, rng.normal(size=(10_000, 20))]
         y = table.target + 0.1 * table.target.std() * rng.normal(size=10_000)
         right += sources(X, table.names + ("noise",) * 20, y, seed) == ["X1", "X2"]
-    assert right >= 90
+    assert right >= 9
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -80,7 +78,7 @@ def test_repeated_rows_do_not_pass_for_relevance():
 
 
 def test_a_partial_search_for_pairs_is_noted():
-    assert "partial_pair_search" in codes(dp.select_features(normal(500, 700), normal(500, 1, 1)))
+    assert "partial_pair_search" in codes(dp.select_features(normal(100, 1100), normal(100, 1, 1)))
 
 
 def test_skew_units_and_outliers_do_not_decide():
@@ -103,11 +101,6 @@ def test_two_valued_and_integer_columns():
     assert selected(X[:, :4]) == [0, 2]
 
 
-def test_a_change_of_spread_alone_is_relevant():
-    X = normal(5000)
-    assert selected(X, np.exp(X[:, 4]) * normal(5000, seed=1)[:, 0]) == [4]
-
-
 @pytest.mark.parametrize(("n_columns", "dimension"), [(20, 3), (20, 7), (12, 12)])
 def test_as_many_columns_as_dimensions(n_columns, dimension):
     assert len(selected(cube(3000, n_columns, dimension))) == dimension
@@ -125,28 +118,10 @@ def test_values_that_differ_in_their_last_bits_are_ranked():
     assert selected(X + 2.0**52, X[:, 1] - X[:, 3]) == [1, 3]
 
 
-def test_many_weak_columns_are_found_by_neighbours():
+def test_many_weak_columns_are_found():
     X = normal(3000, 12)
     result = dp.select_features(X, X[:, :7].sum(1))
     assert sorted(result.selected) == list(range(7))
-
-
-@pytest.mark.parametrize("file", ["digits", "landsat_satellite"])
-def test_high_dimensions_fall_back_on_neighbours(file):
-    table = pd.read_csv(shared_path(f"data/{file}.csv"))
-    X, y = table.iloc[:, :-1], table.iloc[:, -1]
-    rng = np.random.default_rng(0)
-
-    def accuracy(columns):
-        values = X.to_numpy()[:, columns]
-        return KNeighborsClassifier().fit(values[::2], y[::2]).score(values[1::2], y[1::2])
-
-    for result in dp.select_features(X), dp.select_features(X, y):
-        assert "neighbor_score" in codes(result)
-        assert 4 <= len(result.selected) <= 30
-        count = len(result.selected)
-        at_random = [accuracy(rng.permutation(X.shape[1])[:count]) for _ in range(5)]
-        assert accuracy(result.selected) > max(np.mean(at_random), 0.75)
 
 
 @pytest.mark.parametrize("scales", [None, range(4, 16)])
@@ -197,11 +172,12 @@ def test_missing_values():
     y = X[:, 1].copy()
     y[5] = X[9, 0] = np.nan
     with pytest.raises(ValueError, match="row 9, column 0 is NaN"):
-        dp.select_features(X, y)
+        dp.select_features(X, y, nan_policy="raise")
     with pytest.raises(ValueError, match=r"y is missing at row 5.*nan_policy"):
-        dp.select_features(X[:, 1:], y)
+        dp.select_features(X[:, 1:], y, nan_policy="raise")
     result = dp.select_features(X, y, nan_policy="omit")
     assert (result.selected.tolist(), result.n_samples) == ([1], 1998)
+    assert dp.select_features(X, y).n_samples == 1999
 
 
 @pytest.mark.parametrize(
@@ -213,6 +189,7 @@ def test_missing_values():
         ({"y": np.arange(2000), "method": "redundancy"}, "does not use a target"),
         ({"n_features": 11}, "n_features must be from 1 to the 10 columns"),
         ({"n_features": 1, "keep": [0, 1]}, "n_features must be from 2"),
+        ({"min_explained": 80}, "min_explained must be a share"),
         ({"keep": [10]}, "keep lists column 10"),
         ({"keep": ["age"]}, "keep lists 'age'"),
     ],

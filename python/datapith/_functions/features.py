@@ -6,12 +6,12 @@ from typing import Any, Literal
 import numpy as np
 
 from .. import _native
-from .._input.table import Table, as_table
+from .._input.mixed import as_mixed_table
+from .._input.table import as_table
 from .._input.target import as_target
 from .._notes import Note
-from .._results.base import with_notes
-from .._results.features import FeatureSelection
-from .._types import NanPolicy, Progress, TableLike
+from .._results.features import FeatureSelection, as_selection, field_names
+from .._types import Kinds, MissingValues, NanPolicy, Progress, TableLike
 
 __all__ = ["FeatureSelection", "select_features"]
 
@@ -23,37 +23,48 @@ def select_features(
     method: Literal["redundancy", "relevance", "elimination"] | None = None,
     scales: Iterable[int] | None = None,
     n_features: int | None = None,
+    min_explained: float = 0.8,
     keep: Iterable[int | str] = (),
     y_kind: Literal["auto", "numeric", "classes"] = "auto",
+    kinds: Kinds = None,
+    missing_values: MissingValues = None,
     n_subsamples: int = 0,
     random_state: int = 0,
-    nan_policy: NanPolicy = "raise",
+    nan_policy: NanPolicy = "use",
     n_jobs: int | None = None,
     progress: Progress = False,
 ) -> FeatureSelection:
-    """Choose the columns that carry the table's dimensions or, given `y`, that explain it.
+    """Choose the columns from which the rest can be rebuilt or, given `y`, a few that predict it.
+
+    Both are measured on held-out rows, and the result gives the reason for every dropped column.
 
     Parameters
     ----------
     X : array-like or data frame of shape (n_rows, n_columns)
+        Numbers, categories and dates, with or without gaps.
     y : array-like of shape (n_rows,), optional
         A quantity or class labels.
     method : {"redundancy", "relevance", "elimination"}, optional
-        "redundancy", the default without `y`, adds columns until the rest add no dimension.
-        "elimination" works backwards to the same end. "relevance", the default with `y`, adds
-        columns while they explain more of it.
+        "relevance" with `y`, and otherwise "redundancy". "elimination" differs from that only
+        with `scales`, where it works backwards.
     scales : sequence of int, optional
-        Cells per axis, for Golay and Kanevski's published scores on the rows as they are. By
-        default the grid is laid on ranks, so that skew and outliers play no part.
+        Cells per axis, for Golay and Kanevski's published scores on the complete rows of the
+        numeric columns. Nothing is then held out.
     n_features : int, optional
-        How many columns to select. By default it stops when the next adds only noise.
+        How many columns to select. By default, as many as are needed.
+    min_explained : float
+        Without `y`, a column is dropped only if the selected ones rebuild this share of it.
     keep : sequence of int or str
         Columns, by position or name, that are selected whatever their score.
     y_kind : {"auto", "numeric", "classes"}
         "auto" takes text, two values, or at most 20 whole ones for classes, and notes its choice.
+    kinds, missing_values
+        What columns hold, and the values that stand for gaps, as in `summarize`.
     n_subsamples : int
         How many times to select again on a random half of the rows, for ``frequencies``.
-    random_state, nan_policy, n_jobs, progress
+    nan_policy : {"use", "omit", "raise"}
+        "use" keeps rows with gaps, unless `y` is missing there or `scales` are given.
+    random_state, n_jobs, progress
         As in `morisita_dimension`.
 
     Returns
@@ -70,27 +81,15 @@ def select_features(
     >>> sorted(table.names[i] for i in dp.select_features(table.data, table.target).selected)
     ['X1', 'X2']
     """
-    return select(
-        X,
-        y,
-        y_kind=y_kind,
-        keep=keep,
-        method=method,
-        scales=scales,
-        n_features=n_features,
-        n_subsamples=n_subsamples,
-        random_state=random_state,
-        nan_policy=nan_policy,
-        n_jobs=n_jobs,
-        progress=progress,
-    )
-
-
-def select(
-    X: TableLike, y: TableLike, y_kind: str, keep: Any = (), **options: Any
-) -> FeatureSelection:
-    """`select_features`, which here also takes the table's `dimension` if that is at hand."""
-    table = as_table(X)
+    if scales is None:
+        table = as_mixed_table(X, kinds=kinds, missing_values=missing_values)
+    elif kinds is None and missing_values is None:
+        table = as_table(X)
+    else:
+        raise ValueError(
+            "kinds and missing_values do not go with scales, whose published scores take numbers "
+            "as they are; leave out one or the other"
+        )
     target = None if y is None else as_target(y, "y", X)
     notes = table.notes
     if target is not None and target.classes is not None and y_kind != "classes":
@@ -99,34 +98,33 @@ def select(
         if y_kind == "auto":
             y_kind = "classes"
             notes += (Note("y_kind", f"Took y for the labels of {len(target.classes)} classes."),)
+    names = field_names(table)
     fields = _native.select_features(
         table,
         None if target is None else target.values,
-        keep=None if keep is None else (_position(table, column) for column in _listed(keep)),
+        method=method,
+        scales=scales,
+        n_features=n_features,
+        min_explained=min_explained,
+        keep=None if keep is None else (_position(names, column) for column in _listed(keep)),
         y_kind=y_kind,
-        **options,
+        n_subsamples=n_subsamples,
+        random_state=random_state,
+        nan_policy=nan_policy,
+        n_jobs=n_jobs,
+        progress=progress,
     )
-    names = None if table.names is None else tuple(table.names[i] for i in fields["ranking"])
-    fields["ranking_names"] = names
-    fields["names"] = None if names is None else names[: len(fields["selected"])]
-    if table.columns is not None:
-        for key in ("selected", "ranking"):
-            fields[key] = table.columns[fields[key]]
-        if fields["frequencies"] is not None:
-            fields["frequencies"] = np.bincount(table.columns, fields["frequencies"])
-    return FeatureSelection(**with_notes(fields, notes))
+    return as_selection(fields, table, notes)
 
 
 def _listed(keep: Any) -> Any:
     return [keep] if isinstance(keep, str) or not np.iterable(keep) else keep
 
 
-def _position(table: Table, column: int | str) -> int:
-    """Where a column of the user's table is among its numeric ones."""
-    if not isinstance(column, str) and table.columns is None:
+def _position(names: dict[int, str] | None, column: int | str) -> int:
+    if not isinstance(column, str):
         return column
-    labels = table.names if isinstance(column, str) else table.columns
-    known = [] if labels is None else list(labels)
-    if column not in known:
-        raise ValueError(f"keep lists {column!r}, which is not a numeric column of X")
-    return known.index(column)
+    for position, name in (names or {}).items():
+        if name == column:
+            return position
+    raise ValueError(f"keep lists {column!r}, which is not among the columns to choose from")

@@ -1,7 +1,6 @@
 """The three answers about a raw table, in one call."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -12,7 +11,7 @@ from .._notes import Note
 from .._presentation.progress import has_viewer
 from .._results.summary import Summary
 from .._types import Array, Progress, TableLike
-from .features import select, select_features
+from .features import select_features
 from .intrinsic import intrinsic_dimension
 from .representatives import select_representatives
 
@@ -101,18 +100,13 @@ def summarize_tidy(
     rows = min(_READABLE_ROWS, data.n_rows) if size is None else size
     results: dict[str, Any] = {}
 
-    def features() -> Any:
-        choose = function("select_features")
-        # Columns are judged by their ranks, so a dimension in other units is no guide.
-        if choose is select_features and standardize == "auto":
-            choose = partial(select, dimension=results["dimension"])
-        return choose(table, data.target, y_kind=y_kind, **options)
-
     parts: dict[str, Callable[[], Any]] = {
         "dimension": lambda: function("intrinsic_dimension")(
             table, standardize=standardize, **options
         ),
-        "features": features,
+        "features": lambda: function("select_features")(
+            table, data.target, y_kind=y_kind, **options
+        ),
         "representatives": lambda: function("select_representatives")(
             table, size=rows, standardize=standardize, **options
         ),

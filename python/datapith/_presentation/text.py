@@ -103,17 +103,22 @@ def _features(result: FeatureSelection) -> Finding:
     names = [printable(name, 40) for name in result.ranking_names or result.ranking]
     n_kept, scores = len(result.selected), result.scores
     task = "carry the table" if n_kept > 1 else "carries the table"
+    if "cut" in (result.roles or ()):
+        task = "kept"
     if result.method == "relevance":
         task = "explain the target" if n_kept > 1 else "explains the target"
     unit = f"column{'s' * (n_kept > 1)} " * all(map(str.isdecimal, names))
     chosen = f": {unit}{listed(names[:n_kept], most=_MOST_NAMES)}" * bool(n_kept)
     headline = f"{n_kept or 'none'} of {len(names)} {task}{_verdict(result)}{chosen}"
     detail = ""
-    if n_kept and result.score_name == "explained":
-        detail = f"Share explained: {scores[n_kept - 1]:.0%}."
-    table = [["column", SCORE_NAMES[result.score_name], "kept"]] + [
-        [names[i], _number(scores[i]), "yes" if i < n_kept else "no"]
-        for i in range(min(len(names), n_kept + 5, _MOST_TABLE_ROWS))
+    if n_kept and result.score is not None and result.method == "relevance":
+        detail = f"That is {result.score:.0%} of it on held-out rows, and the best with all "
+        detail += f"columns to choose from is {result.score_all:.0%}."
+    elif result.score is not None and 0 < n_kept < len(names):
+        detail = f"The rest are rebuilt on held-out rows, for {result.score:.0%} of the table."
+    reasons = [printable(reason, 100) for reason in result.reasons().values()]
+    table = [["column", SCORE_NAMES[result.score_name], "why"]] + [
+        [names[i], _number(scores[i]), reasons[i]] for i in range(min(len(names), _MOST_TABLE_ROWS))
     ]
     return Finding("Columns", headline, detail, table)
 

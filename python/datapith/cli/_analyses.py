@@ -62,6 +62,8 @@ def features(flags: Flags) -> None:
     target = job.column("target")
     data = job.tidy(target)
     options = {"method": flags["method"], "scales": flags["scales"], "n_features": flags["count"]}
+    options["min_explained"] = flags["min_explained"]
+    options["keep"] = find_columns(flags["keep"], job.names, "--keep")
     y = data.target if flags["method"] in (None, "relevance") else None
     result = job.function("select_features")(
         data.table, y, y_kind=flags["target_kind"], **options, **job.options

@@ -107,6 +107,14 @@ def dimension(**flags: Any) -> None:
     metavar="NAME",
     help="redundancy or elimination; with a target, relevance.",
 )
+@click.option(
+    "--min-explained",
+    type=float,
+    default=0.8,
+    metavar="SHARE",
+    help="Drop a column only if the kept ones rebuild this share of it. [default: 0.8]",
+)
+@click.option("--keep", multiple=True, metavar="COLUMN", help="Keep this column in any case.")
 @option.scales
 @option.output
 @option.common

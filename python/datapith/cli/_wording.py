@@ -8,6 +8,7 @@ _FLAGS = {
     'y_kind="numeric"': "--target-kind numeric",
     "n_clusters": "--clusters",
     "n_features": "--count",
+    "min_explained": "--min-explained",
     "n_jobs": "--jobs",
     "skip_rows": "--skip-rows",
     "intrinsic_dimension": "the default method",

@@ -34,6 +34,8 @@ def selection(result: FeatureSelection, ax: Axes, X: Any) -> None:
         ax.plot(steps[n_kept:], scores[n_kept:], "o", color=MUTED, mfc="white", label="not needed")
     if result.reference is not None and result.score_name == "dimension":
         ax.axhline(result.reference, color=ACCENT, linewidth=1.2, label="all columns")
+    if result.method == "relevance" and result.score_all is not None:
+        ax.axhline(result.score_all, color=ACCENT, linewidth=1.2, label="best with all columns")
     if named:
         name_ticks(ax.xaxis, (result.ranking_names or result.ranking.tolist())[: len(scores)])
     ax.set(xlabel="columns, in the order added", ylabel=SCORE_NAMES[result.score_name])

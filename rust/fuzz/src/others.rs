@@ -21,6 +21,7 @@ pub fn call(function: usize, x: Table, draw: &mut Draw, context: &Context) -> Re
                 method: draw.maybe(|draw| draw.named(&["redundancy", "relevance", "elimination"])),
                 scales: draw.scales(),
                 n_features: draw.maybe(Draw::count),
+                min_explained: draw.maybe(Draw::real).unwrap_or(0.8),
                 keep: draw.list(Draw::count),
                 y_kind: draw.named(&["auto", "numeric", "classes"]),
                 n_subsamples: draw.pick(&[0, 0, 2]),

@@ -6,6 +6,7 @@ pub(crate) mod farthest;
 pub(crate) mod geometry;
 pub(crate) mod graph;
 pub(crate) mod grid;
+pub(crate) mod learners;
 pub(crate) mod linalg;
 pub(crate) mod medoids;
 pub(crate) mod neighbors;

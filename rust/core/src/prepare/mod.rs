@@ -20,7 +20,6 @@ mod units;
 mod window;
 
 pub(crate) use check::{validate_for, validate_queries};
-#[allow(unused_imports, reason = "the choice of columns is about to use them")]
 pub(crate) use dates::{DatePart, date_parts};
 pub(crate) use distinct::DistinctRows;
 pub(crate) use encoding::Encoding;

@@ -22,16 +22,6 @@ pub(crate) struct Groups<I> {
     pub(super) pairs: u64,
 }
 
-impl Groups<u32> {
-    /// The rows of each cell.
-    #[inline(always)]
-    pub fn cells(&self) -> impl Iterator<Item = impl ExactSizeIterator<Item = usize> + Clone> {
-        self.items
-            .chunk_by(|_, next| !next.is_first())
-            .map(|cell| cell.iter().map(|item| item.marked(false) as usize))
-    }
-}
-
 impl<I: Item> Groups<I> {
     /// All the items in one cell.
     pub(super) fn whole(source: &impl Source<Item = I>, scale: usize) -> Result<Self> {
@@ -42,11 +32,6 @@ impl<I: Item> Groups<I> {
         });
         items[0] = items[0].marked(true);
         Ok(Self { items, within, count: 1, pairs: pairs_of(rows) })
-    }
-
-    /// Stands for a scale that is not counted yet.
-    pub(super) fn absent() -> Self {
-        Self { items: Vec::new(), within: 0, count: 0, pairs: 0 }
     }
 
     pub(super) fn try_clone(&self) -> Result<Self> {

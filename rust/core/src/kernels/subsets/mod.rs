@@ -11,7 +11,6 @@ mod subset;
 mod tally;
 
 pub(crate) use codes::{Codes, checked_total};
-pub(crate) use groups::Groups;
 pub(crate) use merged::Merged;
 pub(crate) use subset::Subset;
 

@@ -13,40 +13,12 @@ pub(crate) struct Subset<S: Source> {
 impl<S: Source> Subset<S> {
     /// No columns, so all rows share one cell.
     pub fn empty(source: &S) -> Result<Self> {
-        Self::from_scale(source, 0)
-    }
-
-    /// The same, but the scales before `first` cost nothing and have no pairs until they are filled.
-    pub fn from_scale(source: &S, first: usize) -> Result<Self> {
-        let groups = |scale| match scale < first {
-            true => Ok(Groups::absent()),
-            false => Groups::whole(source, scale),
-        };
+        let groups = |scale| Groups::whole(source, scale);
         Ok(Self { groups: (0..source.scales().len()).map(groups).collect::<Result<_>>()? })
     }
 
-    /// Counts a scale that was left out. `columns` are those that were added.
-    pub fn fill(
-        &mut self,
-        source: &S,
-        scale: usize,
-        columns: &[usize],
-        context: &Context,
-    ) -> Result<()> {
-        let (groups, mut scratch) = (&mut self.groups[scale], Scratch::new());
-        *groups = Groups::whole(source, scale)?;
-        columns.iter().try_for_each(|&j| groups.split(source, scale, j, &mut scratch, context))
-    }
-
     pub fn try_clone(&self) -> Result<Self> {
-        self.coarsest(self.groups.len())
-    }
-
-    /// A copy with only the first few scales.
-    pub fn coarsest(&self, scales: usize) -> Result<Self> {
-        Ok(Self {
-            groups: self.groups[..scales].iter().map(Groups::try_clone).collect::<Result<_>>()?,
-        })
+        Ok(Self { groups: self.groups.iter().map(Groups::try_clone).collect::<Result<_>>()? })
     }
 
     /// The pairs of rows that share a cell, at each scale.

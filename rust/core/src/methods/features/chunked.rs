@@ -1,9 +1,9 @@
 //! The rows that columns are judged on, if the table is chunked.
 
 use super::FeatureOptions;
-use super::ranked::MOST_ROWS;
+use super::held_out::MOST_ROWS;
 use super::target::ensure_varies;
-use crate::data::validate::{Validated, validate};
+use crate::data::validate::{Validated, validate_mixed};
 use crate::kernels::rows::Sample;
 use crate::{Context, Note, Result, Table};
 
@@ -21,7 +21,7 @@ pub(super) fn sampled<'a>(
     context: &Context,
 ) -> Result<(Validated<'a>, Vec<f64>)> {
     let Validated { points, bounds } =
-        validate(table.allowing_chunks(), options.nan_policy, notes, context)?;
+        validate_mixed(table.allowing_chunks(), options.nan_policy, notes, context)?;
     // A subsample is half of the rows, and must still fill a sample.
     let size = if options.n_subsamples > 0 { 3 * MOST_ROWS } else { MOST_ROWS };
     let points = Sample::source(&points, size, options.random_state, context)?;

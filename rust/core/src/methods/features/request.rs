@@ -1,145 +1,106 @@
-//! What the caller asked for, and the ranking that answers it.
+//! What the caller asked for, and the ranking that answers it. Columns are those of the whole table.
 
-use super::options::FeatureOptions;
-use super::prune::eliminate;
-use super::search::{Judge, Path, Trial};
+use super::held_out::{self, Account, Ask};
+use super::options::{ColumnRole, FeatureOptions};
+use super::target::TargetKind;
 use crate::base::error::{ensure_input, ensure_option};
 use crate::data::points::Points;
 use crate::data::validate::Validated;
 use crate::{Context, Note, Result};
 
 /// The columns that a ranking is of, checked against the table.
+#[derive(Clone)]
 pub(super) struct Request {
     /// Columns that must be kept, in the caller's order.
     pub keep: Vec<usize>,
-    /// The columns that vary, ascending.
+    /// The columns to choose among, ascending.
     pub pool: Vec<usize>,
-    pub constant: Vec<usize>,
+    /// The others, and those of them that are constant.
+    pub idle: Vec<usize>,
+    constant: Vec<usize>,
     pub n_features: Option<usize>,
+    min_explained: f64,
     pub random_state: u64,
 }
 
+#[derive(Default)]
 pub(super) struct Ranking {
     pub order: Vec<usize>,
     pub scores: Vec<f64>,
-    /// How many of the first columns the data calls for, whatever count was asked for.
+    /// How many of the first columns the data calls for, unless a count was asked for.
     pub needed: usize,
     pub score_name: &'static str,
     pub reference: Option<f64>,
+    pub score_all: Option<f64>,
+    /// One for each column, or none with the published scores.
+    pub accounts: Vec<Account>,
+    pub leaks: Vec<usize>,
     pub notes: Vec<Note>,
-    pub doubt: Option<Note>,
+    pub is_undecided: bool,
 }
 
 impl Request {
     pub fn new(data: &Validated, options: &FeatureOptions, notes: &mut Vec<Note>) -> Result<Self> {
-        let columns = data.points.n_columns();
-        let varying = data.clone().without_constant_columns(notes).points;
-        let pool: Vec<usize> =
-            (0..varying.n_columns()).map(|column| varying.original_column(column)).collect();
+        let originals = |points: &Points| {
+            Vec::from_iter((0..points.n_columns()).map(|j| points.original_column(j)))
+        };
+        let pool = originals(&data.clone().without_constant_columns(notes).points);
         ensure_input!(
             !pool.is_empty(),
             "every column is constant, so there is nothing to choose from; pass rows that differ"
         );
-        let mut is_kept = vec![false; columns];
-        for &column in &options.keep {
+        let whole = Points::new(data.points.table());
+        let (fields, mut keep) = (whole.fields(), Vec::new());
+        let mut by_field = std::collections::BTreeMap::from_iter(
+            fields.iter().map(|own| (whole.field(own.start), Some(own))),
+        );
+        let last = by_field.last_key_value().map_or(0, |(&last, _)| last);
+        for field in &options.keep {
+            let slot = by_field.get_mut(field);
             ensure_option!(
-                column < columns,
+                slot.is_some(),
                 "keep",
-                "lists column {column}, but the columns run from 0 to {}",
-                columns - 1
+                "lists column {field}, but the columns run from 0 to {last}"
             );
+            let own = slot.and_then(Option::take);
             ensure_option!(
-                !std::mem::replace(&mut is_kept[column], true),
+                own.is_some(),
                 "keep",
                 "lists {} twice",
-                data.points.label(&[column])
+                whole.label(&[(0..whole.n_columns())
+                    .find(|&j| whole.field(j) == *field)
+                    .unwrap_or(0)])
             );
+            keep.extend(own.into_iter().cloned().flatten());
         }
         if let Some(count) = options.n_features {
-            let fewest = options.keep.len().max(1);
+            let (fewest, most) = (options.keep.len().max(1), fields.len());
             ensure_option!(
-                (fewest..=columns).contains(&count),
+                (fewest..=most).contains(&count),
                 "n_features",
-                "must be from {fewest} to the {columns} columns, not {count}"
+                "must be from {fewest} to the {most} columns, not {count}"
             );
         }
-        let constant = (0..columns).filter(|column| pool.binary_search(column).is_err()).collect();
+        let is_idle = |column: &usize| pool.binary_search(column).is_err();
         Ok(Self {
-            keep: options.keep.clone(),
-            pool,
-            constant,
-            n_features: options.n_features,
+            idle: (0..whole.n_columns()).filter(is_idle).collect(),
+            constant: originals(&data.points).into_iter().filter(is_idle).collect(),
+            // A vector that must be kept counts as one of `n_features`.
+            n_features: options.n_features.map(|count| count + keep.len() - options.keep.len()),
+            min_explained: options.min_explained,
             random_state: options.random_state,
+            keep,
+            pool,
         })
     }
 
-    /// Ends a path with the rest of the columns as they stand.
-    pub fn finish<J: Judge>(
-        &self,
-        mut path: Path<J>,
-        needed: usize,
-        standings: Vec<(usize, Trial)>,
-        score_name: &'static str,
-    ) -> Result<Ranking> {
-        /// Scores further down the ranking cost as much as these and say nothing more.
-        const SCORED_PAST_THE_END: usize = 16;
-        let mut rest = standings.into_iter().map(|(column, _)| column);
-        rest.by_ref().take(SCORED_PAST_THE_END).try_for_each(|column| path.take(column))?;
-        let constant = path.others(&self.constant);
-        let Path { mut order, mut scores, .. } = path;
-        order.extend(rest.chain(constant));
-        let mut last = 0.0;
-        scores.resize(order.len(), f64::NAN);
-        for score in &mut scores {
-            last = if score.is_nan() { last } else { *score };
-            *score = last;
-        }
-        Ok(Ranking {
-            order,
-            scores,
-            needed,
-            score_name,
-            reference: None,
-            notes: Vec::new(),
-            doubt: None,
-        })
-    }
-
-    /// The columns that must be kept, then `chosen` from the best down, then enough others for `n_features`.
-    pub fn rank<J: Judge>(
-        &self,
-        judge: &J,
-        chosen: &[usize],
-        score_name: &'static str,
-        context: &Context,
-    ) -> Result<Ranking> {
-        let mut path = Path::along(judge, &self.keep, context)?;
-        let mut chosen = chosen.to_vec();
-        chosen.sort_unstable();
-        path.extend(&chosen, usize::MAX)?;
-        let needed = path.order.len();
-        let standings = path.extend(&self.pool, self.n_features.unwrap_or(0))?;
-        self.finish(path, needed, standings, score_name)
-    }
-
-    /// Backward elimination from the `free` columns, with the last to go ranked first.
-    pub fn eliminate<J: Judge>(
-        &self,
-        judge: &J,
-        mut free: Vec<usize>,
-        score_name: &'static str,
-        context: &Context,
-    ) -> Result<Ranking> {
-        let idle = eliminate(judge, &self.keep, &mut free, None, context)?;
-        let needed = self.keep.len() + free.len();
-        let useful = eliminate(judge, &self.keep, &mut free, Some(0), context)?;
-        let mut path = Path::along(judge, &[self.keep.clone(), useful, idle].concat(), context)?;
-        let standings = path.extend(&self.pool, self.n_features.unwrap_or(0))?;
-        self.finish(path, needed, standings, score_name)
-    }
-
-    pub fn selected<'r>(&self, ranking: &'r Ranking) -> &'r [usize] {
-        &ranking.order[..self.n_features.unwrap_or(ranking.needed)]
+    /// The same without some ascending columns of the pool, unless that changes nothing or leaves none.
+    pub fn without(&self, columns: &[usize]) -> Option<Self> {
+        let is_gone =
+            |column: &usize| columns.binary_search(column).is_ok() && !self.keep.contains(column);
+        let (gone, pool): (Vec<usize>, Vec<usize>) = self.pool.iter().copied().partition(is_gone);
+        let is_other = !gone.is_empty() && !pool.is_empty();
+        is_other.then(|| Self { pool, idle: [&self.idle[..], &gone].concat(), ..self.clone() })
     }
 
     /// The pool without the columns that must be kept.
@@ -147,20 +108,57 @@ impl Request {
         self.pool.iter().copied().filter(|column| !self.keep.contains(column)).collect()
     }
 
-    /// Every column is kept, because nothing can be judged.
-    pub fn undecided(&self, points: &Points, reason: Note) -> Ranking {
-        let mut order = [self.keep.clone(), self.free()].concat();
-        let needed = order.len();
-        order.extend(self.constant.iter().filter(|column| !self.keep.contains(column)));
-        let scores = vec![f64::NAN; points.n_columns()];
-        Ranking {
+    /// The ranking on held-out rows. The idle columns come last, unless they must be kept.
+    pub fn held_out(
+        &self,
+        points: &Points,
+        target: Option<(&[f64], TargetKind)>,
+        wants_reasons: bool,
+        context: &Context,
+    ) -> Result<Ranking> {
+        let place = |column: &usize| self.pool.binary_search(column).ok();
+        let in_pool =
+            (0..points.n_columns()).filter(|&j| place(&points.original_column(j)).is_some());
+        let has_all = points.n_columns() == self.pool.len();
+        let points =
+            if has_all { points.clone() } else { points.select_columns(in_pool.collect()) };
+        let keep = Vec::from_iter(self.keep.iter().filter_map(place));
+        let (n_kept, idle_kept) = (keep.len(), self.keep.len() - keep.len());
+        let n_features = self.n_features.map(|count| (count - idle_kept).min(self.pool.len()));
+        let Self { min_explained, random_state, .. } = *self;
+        let ask = Ask { keep, n_features, min_explained, random_state, wants_reasons };
+        let answer = held_out::choose(&points, target, &ask, context)?;
+
+        let notes = answer.notes(&points, min_explained);
+        let originals =
+            |places: &[usize]| Vec::from_iter(places.iter().map(|&place| self.pool[place]));
+        let mut order = [&self.keep[..], &originals(&answer.order[n_kept..])].concat();
+        order.extend(self.idle.iter().filter(|column| !self.keep.contains(column)));
+        let (mut measured, mut last) = (answer.scores.iter(), 0.0);
+        let score = |column: &usize| {
+            last = place(column).and_then(|_| measured.next()).map_or(last, |&score| score);
+            last
+        };
+        let scores = order.iter().map(score).collect();
+        let idle = |role, explained| Account { role, explained, explained_by: Vec::new() };
+        let mut accounts = vec![idle(ColumnRole::Unused, f64::NAN); order.len()];
+        self.constant.iter().for_each(|&column| accounts[column] = idle(ColumnRole::Constant, 1.0));
+        for (&column, mut account) in self.pool.iter().zip(answer.accounts) {
+            account.explained_by.iter_mut().for_each(|place| *place = self.pool[*place]);
+            accounts[column] = account;
+        }
+        let is_undecided = answer.findings.too_few_rows.is_some();
+        Ok(Ranking {
+            needed: answer.n_selected + idle_kept,
+            score_name: if is_undecided { "none" } else { "explained" },
+            reference: None,
+            score_all: (!is_undecided).then_some(answer.score_all),
+            leaks: originals(&answer.findings.leaks),
             order,
             scores,
-            needed,
-            score_name: "none",
-            reference: None,
-            notes: Vec::new(),
-            doubt: Some(reason),
-        }
+            accounts,
+            notes,
+            is_undecided,
+        })
     }
 }

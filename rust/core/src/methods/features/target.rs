@@ -1,29 +1,21 @@
-//! The target: its checks, its kind, and its values as vectors that can be averaged.
+//! The target: its checks and its kind.
 
 use std::collections::BTreeMap;
-use std::f32::consts::PI;
 
 use ndarray::ArrayView1;
-use rand::RngExt;
 
-use super::ranked::ranks;
 use crate::base::buffer;
 use crate::base::choice::choice;
 use crate::base::error::ensure_input;
 use crate::base::note::counted;
-use crate::base::random::seeded;
 use crate::data::bounds::Bounds;
 use crate::data::points::Points;
 use crate::data::validate::Validated;
-use crate::kernels::rows::{Copies, Sample, row_hashes};
+use crate::kernels::rows::Sample;
 use crate::{Context, NanPolicy, Note, NoteCode, Result};
 
 /// Whole numbers with at most this many values are taken for labels.
 const MOST_GUESSED_CLASSES: usize = 20;
-
-/// The numbers that stand for one value of the target. Two more lanes hold its square and a count.
-pub(super) const FEATURES: usize = 14;
-pub(super) type Vector = [f32; FEATURES + 2];
 
 choice! {
     /// What the target's numbers mean.
@@ -62,7 +54,7 @@ pub(super) fn align<'a>(
             "y is {value} at row {row}; replace it with a finite number, or drop the row"
         );
         ensure_input!(
-            !value.is_nan() || nan_policy == NanPolicy::Omit,
+            !value.is_nan() || nan_policy != NanPolicy::Raise,
             "y is missing at row {row}; fill it in, or leave out incomplete rows with nan_policy=\"omit\""
         );
     }
@@ -72,7 +64,7 @@ pub(super) fn align<'a>(
     )?;
     ensure_input!(
         !known.is_empty(),
-        "y is missing in every complete row; pass a target that has values"
+        "y is missing in every row that is left; pass a target that has values"
     );
     if known.len() < data.points.n_rows() {
         let omitted = counted(data.points.n_rows() - known.len(), "row");
@@ -145,44 +137,4 @@ fn is_bell_shaped(values: &[f64]) -> bool {
     // In a random order this ratio is 1, give or take one over the root of the levels.
     let is_smooth = steps / (2.0 * spread) < 1.0 - 1.5 / levels.sqrt();
     is_uneven && is_smooth && counts[0].max(counts[counts.len() - 1]) < peak
-}
-
-/// Centred vectors, scaled so that their mean square is 1.
-///
-/// A class is a corner of a simplex, so that two rows are alike when they share a class. A quantity is a
-/// series of cosines of its rank, so that a change in its spread or shape counts as well as one in its mean.
-pub(super) fn vectors(values: &[f64], kind: TargetKind, context: &Context) -> Result<Vec<Vector>> {
-    let points = as_points(values);
-    let mut vectors = buffer::zeros::<Vector>(values.len())?;
-    if kind == TargetKind::Classes {
-        let copies = Copies::find(&points, &row_hashes(&points, context)?, context)?;
-        let (classes, mut random) = (copies.distinct()?, seeded(0, 0));
-        for (class, &row) in classes.iter().enumerate() {
-            // Too many classes for a lane each get random corners of a cube, which are about equally far apart.
-            let corner =
-                |lane| if classes.len() <= FEATURES { lane == class } else { random.random() };
-            vectors[row] = std::array::from_fn(corner).map(f32::from);
-        }
-        (0..values.len()).for_each(|row| vectors[row] = vectors[copies.first[row] as usize]);
-    } else {
-        for (vector, rank) in vectors.iter_mut().zip(&ranks(&points, context)?) {
-            *vector = std::array::from_fn(|lane| {
-                ((lane + 1) as f32 * PI * rank).cos() / (lane + 1).pow(2) as f32
-            });
-        }
-    }
-    let mean = |f: &dyn Fn(&Vector) -> f32| {
-        (vectors.iter().map(|vector| f64::from(f(vector))).sum::<f64>() / values.len() as f64)
-            as f32
-    };
-    let center: [f32; FEATURES] = std::array::from_fn(|lane| mean(&|vector| vector[lane]));
-    let square = |vector: &Vector| {
-        vector.iter().zip(center).map(|(x, center)| (x - center).powi(2)).sum::<f32>()
-    };
-    let spread = mean(&square).sqrt().max(f32::MIN_POSITIVE);
-    for vector in &mut vectors {
-        (vector[FEATURES], vector[FEATURES + 1]) = (square(vector) / spread / spread, 1.0);
-        vector.iter_mut().zip(center).for_each(|(x, center)| *x = (*x - center) / spread);
-    }
-    Ok(vectors)
 }

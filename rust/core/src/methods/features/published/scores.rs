@@ -66,11 +66,7 @@ impl<'a> Positions<'a> {
 }
 
 /// ln(`pairs` / `fewer`) against ln ℓ, where `fewer` has any. Its slope is the dimension that they differ by.
-pub(super) fn ratio_curve(
-    scales: &[u64],
-    pairs: impl Fn(usize) -> f64,
-    fewer: &[u64],
-) -> ScalingCurve {
+fn ratio_curve(scales: &[u64], pairs: impl Fn(usize) -> f64, fewer: &[u64]) -> ScalingCurve {
     let mut curve = ScalingCurve::default();
     for (i, &fewer) in fewer.iter().enumerate().filter(|(_, fewer)| **fewer > 0) {
         curve.push((scales[i] as f64).ln(), (pairs(i) / fewer as f64).ln(), fewer as f64);
@@ -155,7 +151,7 @@ impl<S: Source> Judge for Redundancy<S> {
         let gap = (self.total - self.score(state)).abs();
         let trial = |pairs: Vec<u64>| {
             let merit = gap - (self.total - self.dimension(&pairs)).abs();
-            Trial { merit, noise: self.tolerance, helps: gap > self.tolerance }
+            Trial { merit, helps: gap > self.tolerance }
         };
         Ok(state.pairs_with(&self.source, candidates, context)?.into_iter().map(trial).collect())
     }
@@ -210,7 +206,6 @@ impl<S: Source> Judge for Relevance<S> {
             let (fall, noise) = (before - slope(&curve), noise(&curve));
             Trial {
                 merit: if fall.is_nan() { f64::NEG_INFINITY } else { fall },
-                noise,
                 helps: fall > noise && before > noise,
             }
         };

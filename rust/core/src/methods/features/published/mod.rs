@@ -1,13 +1,14 @@
-//! Selection on the caller's scales.
+//! Selection on the caller's scales, by the published scores.
 
-use super::automatic::relevant_on_grid;
-use super::explained::Explained;
-use super::published::{Positions, Redundancy, Relevance};
-use super::ranked::sample;
+mod eliminate;
+mod scores;
+mod search;
+
+use self::eliminate::eliminate;
+use self::scores::{Positions, Redundancy, Relevance};
+use self::search::{Judge, Path, Trial};
 use super::request::{Ranking, Request};
-use super::search::{Judge, Path};
-use super::target::{TargetKind, as_points, vectors};
-use crate::base::buffer;
+use super::target::as_points;
 use crate::data::validate::Validated;
 use crate::kernels::grid::{Frame, count_cells};
 use crate::kernels::subsets::Source;
@@ -80,32 +81,17 @@ fn redundancy_in(
 pub(super) fn relevance(
     data: &Validated,
     target: &[f64],
-    kind: TargetKind,
     scales: Vec<u64>,
     request: &Request,
     context: &Context,
 ) -> Result<Ranking> {
     let columns = data.points.n_columns();
-    if kind == TargetKind::Numeric {
-        let target = as_points(target);
-        let positions = Positions::new(data, Some(&target), &scales, context)?;
-        return match positions.merged(&scales, context)? {
-            Some(merged) => relevance_in(merged, columns, request, context),
-            None => relevance_in(positions.codes(&scales, context)?, columns, request, context),
-        };
+    let target = as_points(target);
+    let positions = Positions::new(data, Some(&target), &scales, context)?;
+    match positions.merged(&scales, context)? {
+        Some(merged) => relevance_in(merged, columns, request, context),
+        None => relevance_in(positions.codes(&scales, context)?, columns, request, context),
     }
-    // Classes have no dimension, so there is no published score to follow.
-    let mut notes = Vec::new();
-    let rows = sample(&data.points, Some(target), request.random_state, &mut notes, context)?;
-    let targets = vectors(&buffer::collect(rows.iter().map(|&row| target[row]))?, kind, context)?;
-    let sample = Validated { points: data.points.select_rows(rows), bounds: data.bounds.clone() };
-    let judge = Explained::new(
-        Positions::new(&sample, None, &scales, context)?.codes(&scales, context)?,
-        &targets,
-        columns,
-    );
-    let (chosen, _) = relevant_on_grid(&judge, targets.len(), request, &mut notes, context)?;
-    Ok(Ranking { notes, ..request.rank(&judge, &chosen, "explained", context)? })
 }
 
 fn relevance_in(
@@ -117,4 +103,46 @@ fn relevance_in(
     let judge = Relevance { source, target };
     let reference = Some(judge.score(&judge.empty(context)?));
     Ok(Ranking { reference, ..forward(&judge, request, "dissimilarity", context)? })
+}
+
+impl Request {
+    /// Ends a path with the rest of the columns as they stand.
+    fn finish<J: Judge>(
+        &self,
+        mut path: Path<J>,
+        needed: usize,
+        standings: Vec<(usize, Trial)>,
+        score_name: &'static str,
+    ) -> Result<Ranking> {
+        /// Scores further down the ranking cost as much as these and say nothing more.
+        const SCORED_PAST_THE_END: usize = 16;
+        let mut rest = standings.into_iter().map(|(column, _)| column);
+        rest.by_ref().take(SCORED_PAST_THE_END).try_for_each(|column| path.take(column))?;
+        let idle = path.others(&self.idle);
+        let Path { mut order, mut scores, .. } = path;
+        order.extend(rest.chain(idle));
+        let mut last = 0.0;
+        scores.resize(order.len(), f64::NAN);
+        for score in &mut scores {
+            last = if score.is_nan() { last } else { *score };
+            *score = last;
+        }
+        Ok(Ranking { order, scores, needed, score_name, ..Ranking::default() })
+    }
+
+    /// Backward elimination from the `free` columns, with the last to go ranked first.
+    fn eliminate<J: Judge>(
+        &self,
+        judge: &J,
+        mut free: Vec<usize>,
+        score_name: &'static str,
+        context: &Context,
+    ) -> Result<Ranking> {
+        let idle = eliminate(judge, &self.keep, &mut free, None, context)?;
+        let needed = self.keep.len() + free.len();
+        let useful = eliminate(judge, &self.keep, &mut free, Some(0), context)?;
+        let mut path = Path::along(judge, &[self.keep.clone(), useful, idle].concat(), context)?;
+        let standings = path.extend(&self.pool, self.n_features.unwrap_or(0))?;
+        self.finish(path, needed, standings, score_name)
+    }
 }

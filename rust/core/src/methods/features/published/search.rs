@@ -9,8 +9,6 @@ use crate::{Context, Result};
 pub(super) struct Trial {
     /// Higher is better. It compares the candidates for one subset.
     pub merit: f64,
-    /// The least difference of merit that is more than noise.
-    pub noise: f64,
     /// Whether the subset is better with the column than without.
     pub helps: bool,
 }
@@ -99,35 +97,6 @@ impl<'a, J: Judge> Path<'a, J> {
     /// Adds the best column, whether or not it helps, up to `length`.
     pub fn extend(&mut self, pool: &[usize], length: usize) -> Result<Vec<(usize, Trial)>> {
         self.advance(pool, length, |_| true)
-    }
-
-    /// As `extend`, but in a wide pool each step tries only the last one's runners-up and the next
-    /// stretch of the others, so that every column has its turn about twice.
-    pub fn extend_in_turns(
-        &mut self,
-        pool: &[usize],
-        length: usize,
-    ) -> Result<Vec<(usize, Trial)>> {
-        const FEWEST_TRIALS: usize = 4096;
-        const FEWEST_PER_STEP: usize = 32;
-        let steps = length.min(pool.len()).saturating_sub(self.order.len());
-        let stretch = (FEWEST_TRIALS.max(2 * pool.len()) / steps.max(1)).max(FEWEST_PER_STEP);
-        if stretch < pool.len() {
-            let stage = self.context.stage("adding columns", steps);
-            let (mut tried, mut in_turn) = (Vec::new(), pool.iter().copied().cycle());
-            for _ in 0..steps {
-                let is_free = |column: &usize| !self.order.contains(column);
-                let free = in_turn.by_ref().take(pool.len()).filter(is_free);
-                tried.extend(free.take(stretch));
-                tried.sort_unstable();
-                tried.dedup();
-                let mut standings = self.standings(&tried)?.into_iter().map(|(column, _)| column);
-                standings.next().map_or(Ok(()), |best| self.take(best))?;
-                tried = standings.take(stretch / 4).collect();
-                stage.advance(1)?;
-            }
-        }
-        self.extend(pool, length)
     }
 
     fn advance(

@@ -1,0 +1,1 @@
+"""How good a choice of columns is, beside those of other selectors."""

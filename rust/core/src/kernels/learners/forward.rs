@@ -1,0 +1,287 @@
+//! Forward selection of blocks of terms by least squares, for many outputs at once.
+//!
+//! Taking a term adds a column to the Cholesky factor of the Gram matrix, and takes its part out of
+//! the other terms and of the outputs. A block's gain is then tr(CᵀB⁻¹C), where B is what is left of
+//! its own products and C of its products with the outputs. This is orthogonal least squares (Chen,
+//! Billings and Luo 1989), and with the columns themselves as outputs it is greedy column subset
+//! selection (Farahat, Ghodsi and Kamel 2011).
+
+use std::ops::Range;
+
+use ndarray::{Array2, CowArray, Ix2};
+
+use super::design::Products;
+use super::{Design, Outputs};
+use crate::base::buffer;
+use crate::base::parallel::rows_per_block;
+use crate::base::simd::vectorized;
+use crate::{Context, Result};
+
+/// A term with a smaller share of itself left is a combination of those taken.
+const SPENT: f64 = 1e-8;
+
+pub(crate) struct Forward<'a> {
+    design: &'a Design,
+    gram: CowArray<'a, f64, Ix2>,
+    /// A share of each term's sum of squares that is added to its ridge.
+    shrinkage: f64,
+    /// What the terms taken leave of the outputs. Their test lines are the residuals.
+    left: Products,
+    /// For each term, what they leave of its products with the terms of its own block.
+    within: Vec<f64>,
+    starts: Vec<usize>,
+    /// For each term taken, its column of the Cholesky factor, and then its orthogonal part on the test rows.
+    factor: Vec<f64>,
+    /// The blocks taken.
+    pub order: Vec<usize>,
+    /// The training error of the outputs' means.
+    pub whole_error: f64,
+}
+
+impl<'a> Forward<'a> {
+    /// The fit of one column by its mean, on the rows in which it has a value.
+    pub fn of(
+        design: &'a Design,
+        target: &Outputs,
+        shrinkage: f64,
+        context: &Context,
+    ) -> Result<Self> {
+        let gram = match target.has_gaps() {
+            true => design.gram_where_known(target, context)?.into(),
+            false => design.gram.view().into(),
+        };
+        Self::start(design, gram, design.cross(&[target], context)?, shrinkage, context)
+    }
+
+    /// The fit of any outputs by their means. Their gaps count as typical values.
+    pub fn new(
+        design: &'a Design,
+        products: Products,
+        shrinkage: f64,
+        context: &Context,
+    ) -> Result<Self> {
+        Self::start(design, design.gram.view().into(), products, shrinkage, context)
+    }
+
+    fn start(
+        design: &'a Design,
+        gram: CowArray<'a, f64, Ix2>,
+        left: Products,
+        shrinkage: f64,
+        context: &Context,
+    ) -> Result<Self> {
+        let (mut within, mut starts) =
+            (Vec::with_capacity(gram.nrows()), Vec::with_capacity(gram.nrows()));
+        for block in &design.blocks {
+            starts.push(within.len());
+            block.clone().for_each(|i| within.extend(block.clone().map(|j| gram[(i, j)])));
+        }
+        let (factor, order) = (Vec::new(), Vec::new());
+        let mut fit =
+            Self { design, gram, shrinkage, left, within, starts, factor, order, whole_error: 0.0 };
+        fit.take_terms(0..1, context)?;
+        fit.whole_error = fit.train_error();
+        Ok(fit)
+    }
+
+    fn ridge(&self, term: usize) -> f64 {
+        self.design.ridges[term]
+            + if term > 0 { self.shrinkage * self.gram[(term, term)] } else { 0.0 }
+    }
+
+    fn width(&self) -> usize {
+        self.left.squares.len()
+    }
+
+    /// The outputs' squared error on the training rows.
+    pub fn train_error(&self) -> f64 {
+        self.left.squares.iter().sum::<f64>().max(0.0)
+    }
+
+    /// The residual of each output, for one test row after another.
+    pub fn residuals(&self) -> Result<Vec<f32>> {
+        buffer::collect(self.left.test.t().iter().map(|&residual| residual as f32))
+    }
+
+    /// The squared error of the `target`, whose outputs start at `first`, on the test rows that have a value.
+    pub fn test_error(&self, target: &Outputs, first: usize) -> f64 {
+        let error = |output: usize| {
+            let line = self.left.test.row(output);
+            let rows = line.iter().zip(&self.design.split.test);
+            match target.has_gaps() {
+                true => rows.filter(|(_, row)| target.is_known(**row)).map(|(x, _)| x * x).sum(),
+                false => line.dot(&line),
+            }
+        };
+        (first..first + target.width()).map(error).sum()
+    }
+
+    /// For each of the `blocks`, how far it would lower the training error, less `penalty` times
+    /// what chance would give so many terms.
+    pub fn gains(&self, blocks: &[usize], penalty: f64, context: &Context) -> Result<Vec<f64>> {
+        let by_chance = penalty * self.train_error() / self.gram[(0, 0)].max(1.0);
+        let (mut gains, step) = (buffer::zeros(blocks.len())?, rows_per_block(self.width()));
+        let work = |room: &mut Vec<f64>, (blocks, gains): (&[usize], &mut [f64])| {
+            vectorized!(_ => for (&block, gain) in blocks.iter().zip(gains) {
+                let (fall, n_terms) = self.fall(block, room);
+                *gain = if n_terms > 0 { fall - by_chance * n_terms as f64 } else { f64::MIN };
+            });
+            Ok(())
+        };
+        let parts = blocks.chunks(step).zip(gains.chunks_mut(step));
+        context.for_work(blocks.len() * self.width()).fold(parts, || Ok(Vec::new()), work)?;
+        Ok(gains)
+    }
+
+    /// The fall in error from a block, and the number of its terms that are not spent.
+    #[inline(always)]
+    fn fall(&self, block: usize, room: &mut Vec<f64>) -> (f64, usize) {
+        let (terms, width) = (self.design.blocks[block].clone(), self.width());
+        let (size, cross) = (terms.len(), self.left.cross.as_slice().unwrap_or_default());
+        room.clear();
+        room.extend_from_slice(&self.within[self.starts[block]..][..size * size]);
+        room.extend_from_slice(&cross[terms.start * width..terms.end * width]);
+        let (within, cross) = room.split_at_mut(size * size);
+        let (mut fall, mut n_terms) = (0.0, 0);
+        for (i, term) in terms.enumerate() {
+            if within[i * size + i] <= SPENT * self.gram[(term, term)].max(1.0) {
+                continue;
+            }
+            let pivot = within[i * size + i] + self.ridge(term);
+            let (own, later) = within[i * size..].split_at_mut(size);
+            let (own_cross, later_cross) = cross[i * width..].split_at_mut(width);
+            (fall, n_terms) = (fall + squares(own_cross) / pivot, n_terms + 1);
+            for j in i + 1..size {
+                let (place, weight) = (j - i - 1, own[j] / pivot);
+                subtract(&mut later[place * size..][j..size], weight, &own[j..]);
+                subtract(&mut later_cross[place * width..][..width], weight, own_cross);
+            }
+        }
+        (fall, n_terms)
+    }
+
+    pub fn take(&mut self, block: usize, context: &Context) -> Result<()> {
+        self.order.push(block);
+        self.take_terms(self.design.blocks[block].clone(), context)
+    }
+
+    fn take_terms(&mut self, terms: Range<usize>, context: &Context) -> Result<()> {
+        let (n_terms, n_test, width) = (self.gram.nrows(), self.left.test.ncols(), self.width());
+        let (stride, before) = (n_terms + n_test, self.factor.len());
+        buffer::reserve(&mut self.factor, terms.len() * stride)?;
+        let mut weights = Vec::new();
+        for term in terms {
+            let (start, ridge) = (self.factor.len(), self.ridge(term));
+            self.factor.extend_from_slice(self.gram.row(term).to_slice().unwrap_or_default());
+            self.factor.extend(self.design.test.row(term).iter().take(n_test));
+            let (earlier, own) = self.factor.split_at_mut(start);
+            vectorized!(_ => for line in earlier.chunks_exact(stride) {
+                subtract(own, line[term], line);
+            });
+            if own[term] <= SPENT * self.gram[(term, term)].max(1.0) {
+                self.factor.truncate(start);
+                continue;
+            }
+            let scale = 1.0 / (own[term] + ridge).sqrt();
+            own.iter_mut().for_each(|value| *value *= scale);
+            let done = weights.len();
+            weights.extend(self.left.cross.row(term));
+            let (pending, weight) = weights.split_at_mut(done);
+            for (line, pending) in earlier[before..].chunks_exact(stride).zip(pending.chunks(width))
+            {
+                subtract(weight, line[term], pending);
+            }
+            for (weight, squares) in weight.iter_mut().zip(&mut self.left.squares) {
+                *weight *= scale;
+                *squares -= *weight * *weight;
+            }
+            for (block, &start) in self.design.blocks.iter().zip(&self.starts) {
+                let (own, size) = (&own[block.clone()], block.len());
+                for (i, &weight) in own.iter().enumerate() {
+                    subtract(&mut self.within[start + i * size..][..size], weight, own);
+                }
+            }
+        }
+        // The outputs may be many, so they are brought up to date once for the whole block.
+        let lines = self.factor[before..].chunks_exact(stride).zip(weights.chunks(width));
+        let (of_terms, of_tests): (Vec<_>, Vec<_>) =
+            lines.map(|(line, weight)| ((line, weight), (weight, &line[n_terms..]))).unzip();
+        subtract_products(&mut self.left.cross, &of_terms, context)?;
+        subtract_products(&mut self.left.test, &of_tests, context)
+    }
+}
+
+/// Subtracts the outer product of each pair.
+fn subtract_products(
+    matrix: &mut Array2<f64>,
+    pairs: &[(&[f64], &[f64])],
+    context: &Context,
+) -> Result<()> {
+    let (width, step) = (matrix.ncols().max(1), rows_per_block(matrix.ncols()));
+    let context = context.for_work(matrix.len() * pairs.len() / 4);
+    let parts = matrix.as_slice_mut().unwrap_or_default().chunks_mut(step * width).enumerate();
+    context.for_each(parts, |(part, lines)| {
+        vectorized!(_ => if width == 1 {
+            for (down, across) in pairs {
+                subtract(lines, across[0], &down[part * step..]);
+            }
+        } else {
+            for (line, i) in lines.chunks_exact_mut(width).zip(part * step..) {
+                for (down, across) in pairs {
+                    subtract(line, down[i], across);
+                }
+            }
+        });
+        Ok(())
+    })
+}
+
+#[inline(always)]
+fn subtract(from: &mut [f64], weight: f64, values: &[f64]) {
+    for (from, value) in from.iter_mut().zip(values) {
+        *from -= weight * value;
+    }
+}
+
+#[inline(always)]
+fn squares(values: &[f64]) -> f64 {
+    let (whole, rest) = values.as_chunks::<16>();
+    let mut total: f64 = rest.iter().map(|value| value * value).sum();
+    if !whole.is_empty() {
+        let mut sums = [0.0; 16];
+        for chunk in whole {
+            for (sum, value) in sums.iter_mut().zip(chunk) {
+                *sum += value * value;
+            }
+        }
+        total += sums.iter().sum::<f64>();
+    }
+    total
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::{Basis, Feature, Split};
+    use super::*;
+
+    #[test]
+    fn a_plane_is_found_and_each_gain_is_the_fall_in_error() {
+        let column = |f: &dyn Fn(f64) -> f64| {
+            Feature::quantity(&Vec::from_iter((0..60).map(|row| f(row.into())))).unwrap()
+        };
+        let inputs = [0.7, 1.9, 2.3].map(|rate| [column(&|row| (rate * row).sin())]);
+        let target = column(&|row| 3.0 * (2.3 * row).sin() - (0.7 * row).sin());
+        let (target, context) = (Outputs::values(&target).unwrap(), Context::new());
+        let split = Split { train: (0..40).collect(), test: (40..60).collect() };
+        let columns = inputs.each_ref().map(|parts| &parts[..]);
+        let design = Design::new(&columns, Basis::Smooth(2), &split, &context).unwrap();
+        let mut fit = Forward::of(&design, &target, 0.0, &context).unwrap();
+        for block in [2, 0] {
+            let (gain, before) =
+                (fit.gains(&[block], 0.0, &context).unwrap()[0], fit.train_error());
+            fit.take(block, &context).unwrap();
+            assert!((before - fit.train_error() - gain).abs() < 1e-6);
+        }
+        assert!(fit.test_error(&target, 0) < 1e-6);
+    }
+}
