@@ -1,4 +1,4 @@
-"""Fuzzy c-means: 20 iterations from the same centres."""
+"""Fuzzy c-means: 20 iterations from the same centres, and whole fits under default settings."""
 
 from functools import partial
 from typing import Any, NamedTuple
@@ -43,6 +43,10 @@ def ours(case: Case) -> Any:
     return dp.fuzzy_cmeans(case.X, len(case.centers), tol=0, **options).centers
 
 
+def _default(n_clusters: int | None, case: Case) -> Any:
+    return dp.fuzzy_cmeans(case.X, n_clusters).centers
+
+
 def _scikit_fuzzy(case: Case) -> Any:
     from skfuzzy import cmeans
 
@@ -75,4 +79,8 @@ JOBS = [
     _job("fuzzy-100000x16-at-1.3", 10, 100_000, 16, 10, 1.3),
     _job("fuzzy-5000x784", 10, 5000, 784, 10, 2.0),
     _job("fuzzy-300x3", None, 300, 3, 4, 2.0),
+    # With its seeding, restarts and choice of fuzziness, which the peers do not have.
+    Job("fuzzy-default-20000x300", partial(_case, 20_000, 300, 30, 2.0), partial(_default, 30)),
+    Job("fuzzy-default-1000000x8", partial(_case, 1_000_000, 8, 10, 2.0), partial(_default, 10)),
+    Job("fuzzy-count-100000x50", partial(_case, 100_000, 50, 10, 2.0), partial(_default, None)),
 ]

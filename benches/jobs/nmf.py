@@ -1,4 +1,4 @@
-"""NMF: multiplicative updates from the same start, and the default solver's time to a good fit."""
+"""NMF: updates from the same start, the time to a good fit, the choice of rank, and consensus."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import datapith as dp
 import numpy as np
 
+from ..factorization_quality import counts, parts
 from ..job import Job, shared_path
 
 
@@ -120,6 +121,44 @@ def _default(name: str, matrix: Callable[[], Any], rank: int, solvers: list[str]
     return Job(name, data, ours, peers, lambda reached, _: reached, 2)
 
 
+def _counts() -> Any:
+    return counts((5000, 2000), 15, 0.15)[0]
+
+
+def _noisy() -> Any:
+    rng = np.random.default_rng(0)
+    signal = np.matmul(*parts(rng, (5000, 500), 15))
+    return np.maximum(signal + 0.3 * signal.std() * rng.normal(size=signal.shape), 0)
+
+
+def _choice(name: str, matrix: Callable[[], Any], loss: Any) -> Job:
+    """The choice among tables of rank 15, with its last fit, may cost ten fits at that rank."""
+
+    def ten_fits(X: Any) -> int:
+        return max(dp.nmf(X, 15, loss=loss).n_components for _ in range(10))
+
+    def ours(X: Any) -> int:
+        return dp.nmf(X, loss=loss).n_components
+
+    return Job(name, matrix, ours, {"ten fits of ours": ten_fits}, lambda a, b: abs(a - b) <= 1, 1)
+
+
+def _consensus(rank: int, n_runs: int) -> Job:
+    """Both sides give the median error of their runs. The peer's time leaves out the matching."""
+
+    def ours(X: Any) -> float:
+        return float(np.median(dp.consensus_nmf(X, rank, n_runs).run_errors))
+
+    def peer(X: Any) -> float:
+        from sklearn.decomposition import NMF
+
+        runs = (NMF(rank, init="random", random_state=seed).fit(X) for seed in range(n_runs))
+        return float(np.median([run.reconstruction_err_ for run in runs]) / np.linalg.norm(X.data))
+
+    peers = {"scikit-learn": peer}
+    return Job("nmf-consensus-sparse", _counts, ours, peers, lambda a, b: a <= 1.0001 * b, 10)
+
+
 JOBS = [
     _multiplicative("nmf-mu-rank-10", 3, 10, "frobenius"),
     _multiplicative("nmf-mu-rank-50", 1.5, 50, "frobenius"),
@@ -130,4 +169,8 @@ JOBS = [
     _default("nmf-default-digits", _digits, 16, ["cd"]),
     _default("nmf-default-dense", _dense, 20, ["cd"]),
     _default("nmf-default-sparse", _terms, 20, ["cd", "mu"]),
+    _choice("nmf-rank-dense", _noisy, "frobenius"),
+    _choice("nmf-rank-sparse", _counts, "frobenius"),
+    _choice("nmf-rank-sparse-kullback-leibler", _counts, "kullback-leibler"),
+    _consensus(15, 100),
 ]

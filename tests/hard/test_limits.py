@@ -53,6 +53,8 @@ ASK_FOR = {
     "`fuzziness`": lambda n: dp.fuzzy_cmeans(X, 2, fuzziness=n),
     "`n_init`": lambda n: dp.fuzzy_cmeans(X, 2, n_init=n),
     "`n_components`": lambda n: dp.nmf(wide(1100, 1100), n),
+    "`max_components`": lambda n: dp.nmf(X, max_components=n),
+    "`n_runs`": lambda n: dp.consensus_nmf(X, 1, n),
     "`max_iter`": lambda n: dp.nmf(X, 1, max_iter=n),
     "`thresholds`": lambda n: dp.functional_morisita(X, X[:, 0], thresholds=range(n)),
     "`n_simulations`": lambda n: dp.morisita_index(X, n_simulations=n),

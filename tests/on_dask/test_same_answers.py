@@ -187,6 +187,20 @@ def test_nmf_of_many_rows_starts_from_a_sample():
     assert residual < 1.01 * expected.relative_error
 
 
+def test_the_rank_and_the_consensus_of_many_rows_come_from_a_sample():
+    rng = np.random.default_rng(0)
+    parts = rng.gamma(0.3, size=(3, 32))
+    x = rng.poisson(20 * rng.gamma(0.3, size=(140_000, 3)) @ parts).astype(np.float32)
+    assert dpd.nmf(cut(x), max_iter=1).n_components == 3
+    found = dpd.consensus_nmf(cut(x), 3, 2)
+    assert "sampled" in codes(found)
+    assert found.reliable
+    residual = np.linalg.norm(x - found.weights.compute() @ found.components) / np.linalg.norm(x)
+    assert found.relative_error == pytest.approx(residual, rel=1e-3)
+    check("consensus_nmf", x[:500], 3, 2)
+    check("fuzzy_cmeans", blobs(600), rtol=1e-6)
+
+
 def test_representatives_of_many_rows():
     x = blobs(MANY)
     found = dpd.select_representatives(cut(x), 3, size=12, max_landmarks=256)

@@ -34,6 +34,8 @@ RESULTS = {
     "subset": lambda X: dp.select_representatives(X, size=5),
     "fuzzy": lambda X: dp.fuzzy_cmeans(X, 1),
     "nmf": lambda X: dp.nmf(X, 2),
+    "rank": dp.nmf,
+    "consensus": lambda X: dp.consensus_nmf(X, 2, 4),
     "pairs": lambda X: dp.pair_counts(X, [0.1, 0.2, 0.4]),
     "summary": dp.summarize,
 }

@@ -16,7 +16,7 @@ __all__ = ["FuzzyClusters", "fuzzy_cmeans"]
 
 def fuzzy_cmeans(
     X: TableLike,
-    n_clusters: int,
+    n_clusters: int | None = None,
     *,
     fuzziness: float | None = None,
     init: Literal["k-means++"] | TableLike = "k-means++",
@@ -36,8 +36,9 @@ def fuzzy_cmeans(
     Parameters
     ----------
     X : table of shape (n_rows, n_columns)
-    n_clusters : int
-        At most the number of distinct rows.
+    n_clusters : int, optional
+        At most the number of distinct rows. By default the number of centres in `init`, or else
+        the count that `select_representatives` reads from the rows' neighbours, up to 50.
     fuzziness : float, optional
         Above 1 (k-means) and at most 10. By default the largest of 2, 1.5, 1.25, ... at which
         the centres stay apart. At 2 they often fuse when there are many columns.

@@ -2,6 +2,10 @@ from .._input.table import Table
 from .._types import Array, Fields
 
 def fuzzy_cmeans(
-    x: Table, n_clusters: int, init: Array | None, sample_weight: Array | None, **options: object
+    x: Table,
+    n_clusters: int | None,
+    init: Array | None,
+    sample_weight: Array | None,
+    **options: object,
 ) -> Fields: ...
 def fuzzy_memberships(x: Table, centers: Array, **options: object) -> Fields: ...

@@ -15,7 +15,9 @@ from .._prose import counted, listed, printable
 
 if TYPE_CHECKING:
     from .._results.dimension import Dimension
+    from .._results.factorization import ConsensusFactorization, Factorization
     from .._results.features import FeatureSelection
+    from .._results.fuzzy import FuzzyClusters
     from .._results.representatives import Representatives
     from .._results.spatial import FunctionalMorisita, MorisitaIndex
 
@@ -162,6 +164,30 @@ def _representatives(result: Representatives) -> Finding:
     return Finding("Rows", headline, f"Each stands for {spread}.{guided}", table)
 
 
+def _components(result: Factorization | ConsensusFactorization) -> Finding:
+    stability = getattr(result, "stability", None)
+    table = [["component", *["stability"] * (stability is not None), "largest in"]]
+    for number, entries in enumerate(result.components[:_MOST_TABLE_ROWS]):
+        largest = [j for j in np.argsort(-entries, kind="stable")[:5] if entries[j] > 0]
+        names = listed([printable(result.names[j] if result.names else j, 16) for j in largest])
+        table.append(
+            [str(number), *([] if stability is None else [f"{stability[number]:.2f}"]), names]
+        )
+    headline = counted(result.n_components, "component") + _verdict(result)
+    return Finding("Parts", headline, f"Relative error: {result.relative_error:.3g}.", table)
+
+
+def _fuzzy(result: FuzzyClusters) -> Finding:
+    count = counted(result.n_clusters, "cluster") + " (a guess)" * result.count_is_guess
+    detail = f"Fuzziness: {result.fuzziness:g}. "
+    detail += f"Partition coefficient: {result.partition_coefficient:.2f}."
+    table = [["cluster", "rows"]]
+    if isinstance(result.labels, np.ndarray):
+        sizes = np.bincount(result.labels[result.labels >= 0], minlength=result.n_clusters)
+        table += [[str(c), f"{size:,}"] for c, size in enumerate(sizes[:_MOST_TABLE_ROWS])]
+    return Finding("Clusters", count + _verdict(result), detail, table if table[1:] else ())
+
+
 def _evidence(titles: list[str], columns: list[Any], result: Any) -> list[list[str]]:
     rows = zip(np.column_stack(columns), result.low, result.high, result.verdicts, strict=True)
     return [[*titles, "by chance", "verdict"]] + [
@@ -195,6 +221,9 @@ _WORDINGS: dict[str, Callable[[Any], Finding]] = {
     "Dimension": _dimension,
     "FeatureSelection": _features,
     "Representatives": _representatives,
+    "Factorization": _components,
+    "ConsensusFactorization": _components,
+    "FuzzyClusters": _fuzzy,
     "MorisitaIndex": _index,
     "FunctionalMorisita": _functional,
 }

@@ -26,14 +26,18 @@ class FuzzyClusters(Plottable):
     objective : float
         The weighted sum of ``membership**fuzziness * distance**2``.
     partition_coefficient : float
-        From ``1 / n_clusters`` for uniform memberships to 1 for crisp ones.
+        From ``1 / n_clusters`` for uniform memberships to 1 for crisp ones. Where the fuzziness was
+        chosen, this and `xie_beni` take the memberships that the centres give at fuzziness 2, so
+        that fits with different counts can be compared.
     xie_beni : float
         The mean objective over the least squared distance between centres. Lower is better.
         NaN for one cluster.
     n_iter : int
     converged : bool
+    count_is_guess : bool
+        Whether the number of clusters was chosen automatically, and without clear evidence.
     reliable : bool
-        False if centres have fused.
+        False if centres have fused, or the count is a guess.
     notes : tuple of Note
     names : list of str or None
         The columns of `centers`, if `X` had names.
@@ -48,9 +52,15 @@ class FuzzyClusters(Plottable):
     xie_beni: float
     n_iter: int
     converged: bool
+    count_is_guess: bool
     reliable: bool
     notes: tuple[Note, ...]
     names: list[str] | None = None
+
+    @property
+    def n_clusters(self) -> int:
+        """The number of clusters, given or chosen."""
+        return len(self.centers)
 
     def predict(
         self, X: TableLike, *, nan_policy: NanPolicy = "raise", n_jobs: int | None = None

@@ -80,6 +80,31 @@ def representatives(flags: Flags) -> None:
     job.finish(result, data, result, range(len(job.names)))
 
 
+def nmf(flags: Flags) -> None:
+    job = Job(flags)
+    data = job.tidy(unused=job.column("target"))
+    options, rank = {"loss": flags["loss"], **job.options}, flags["components"]
+    if rank is None or flags["runs"] is None:
+        most = flags["max_components"]
+        result = job.function("nmf")(data.table, rank, max_components=most, **options)
+        rank = result.n_components
+    if flags["runs"] is not None:
+        chosen = result.notes if flags["components"] is None and not result.reliable else None
+        result = job.function("consensus_nmf")(data.table, rank, flags["runs"], **options)
+        if chosen is not None:
+            notes = tuple(dict.fromkeys(chosen + result.notes))
+            result = dataclasses.replace(result, notes=notes, reliable=False)
+    job.finish(result, data, None, range(len(job.names)), ("component", result.weights))
+
+
+def cmeans(flags: Flags) -> None:
+    job = Job(flags)
+    data = job.tidy(unused=job.column("target"))
+    options = {"fuzziness": flags["fuzziness"], **job.options}
+    result = job.function("fuzzy_cmeans")(data.table, flags["clusters"], **options)
+    job.finish(result, data, None, range(len(job.names)), ("cluster", result.memberships))
+
+
 def spatial(flags: Flags) -> None:
     window = None if flags["window"] is None else read_window(flags["window"])
     job = Job(flags)

@@ -147,6 +147,45 @@ def representatives(**flags: Any) -> None:
 
 @datapith.command(
     epilog=_examples(
+        "nmf spectra.csv --plot rank.png",
+        "nmf counts.csv --loss kullback-leibler --runs 100 --output weights.csv",
+    )
+)
+@option.columns
+@click.option("--components", "-k", type=int, metavar="N", help="The rank. [default: found out]")
+@click.option("--max-components", type=int, metavar="N", help="The highest to try. [default: 100]")
+@click.option("--runs", type=int, metavar="N", help="Take the consensus of so many random starts.")
+@click.option(
+    "--loss", type=click.Choice(["frobenius", "kullback-leibler"]), metavar="NAME",
+    help="frobenius, or kullback-leibler for counts. [default: frobenius]",
+)  # fmt: skip
+@option.target
+@option.output
+@option.common
+def nmf(**flags: Any) -> None:
+    """Split a table without negative cells into parts that add up."""
+    _analyse("nmf", flags)
+
+
+@datapith.command(
+    epilog=_examples("cmeans table.csv", "cmeans table.csv --clusters 4 --output shares.csv")
+)
+@option.columns
+@click.option("--clusters", "-k", type=int, metavar="N", help="Clusters. [default: found out]")
+@click.option("--fuzziness", type=float, metavar="F", help="Above 1. [default: found out]")
+@option.target
+@option.output
+@option.common
+def cmeans(**flags: Any) -> None:
+    """Find clusters in which every row has a share.
+
+    The columns are taken as given, so they should share a unit.
+    """
+    _analyse("cmeans", flags)
+
+
+@datapith.command(
+    epilog=_examples(
         "spatial trees.csv --window 0,1000,0,500",
         "spatial cases.csv --columns east,north --window county.geojson",
         "spatial soil.csv --target lead --plot lead.png",

@@ -138,8 +138,12 @@ class Job:
         data: Tidy | None,
         rows: Representatives | None = None,
         columns: Sequence[int] = (),
+        shares: tuple[str, Any] | None = None,
     ) -> None:
-        """Prints the result and writes the files. `rows` and `columns` are the reduced table's."""
+        """Prints the result and writes the files. `rows` and `columns` are the reduced table's.
+
+        `shares` are more columns for it: what each is called, and an array with a row per row.
+        """
         parts = findings(result)
         notes = [with_flags(note.message) for note in result.notes]
         for note in notes:
@@ -151,7 +155,8 @@ class Job:
         held = ""
         with ExitStack() as files:
             if self.output:
-                held = self._write_output(files.enter_context(self.output.open()), rows, columns)
+                file = files.enter_context(self.output.open())
+                held = self._write_output(file, rows, columns, shares)
             if self.plot:
                 from ..plot._figures import save
 
@@ -169,7 +174,13 @@ class Job:
             if self.flags.get(flag):
                 remark(f"Wrote {source_name(self.flags[flag])}{held * (flag == 'output')}.")
 
-    def _write_output(self, file: Any, rows: Representatives | None, columns: Sequence[int]) -> str:
+    def _write_output(
+        self,
+        file: Any,
+        rows: Representatives | None,
+        columns: Sequence[int],
+        shares: tuple[str, Any] | None,
+    ) -> str:
         """Returns what the file holds."""
         assert self.output is not None
         if not columns:
@@ -182,6 +193,8 @@ class Job:
             added[unit] = labels
             if rows is not None and rows.weights is not None:
                 added["stands for"] = rows.weights[order].tolist()
+        if shares is not None:
+            added |= {f"{shares[0]} {j}": column for j, column in enumerate(shares[1].T)}
         chosen = None if rows is None else positions
         for change in write_table(self.sheet, chosen, columns, added, self.output.format, file):
             remark(f"Note: {change}")

@@ -21,6 +21,7 @@ from ._chunks import Chunks
 
 __all__ = [
     "box_counting_dimension",
+    "consensus_nmf",
     "correlation_dimension",
     "fuzzy_cmeans",
     "intrinsic_dimension",
@@ -38,6 +39,7 @@ __all__ = [
 
 P = ParamSpec("P")
 R = TypeVar("R")
+Factors = TypeVar("Factors", dp.Factorization, dp.ConsensusFactorization)
 
 
 def _on_chunks(
@@ -89,7 +91,7 @@ def _memberships(table: Table, centers: Array, **options: Any) -> Fields:
     return _native.fuzzy_memberships(table, centers, **options)
 
 
-def _with_weights(fit: dp.Factorization, chunks: Chunks, _: Fields) -> dp.Factorization:
+def _with_weights(fit: Factors, chunks: Chunks, _: Fields) -> Factors:
     if len(fit.weights):
         return dataclasses.replace(fit, weights=da.from_array(fit.weights, name=False))
     return dataclasses.replace(fit, weights=chunks.states(len(fit.components)))
@@ -146,6 +148,7 @@ correlation_dimension = _on_chunks(dp.correlation_dimension)
 select_features = _on_chunks(dp.select_features, "y")
 fuzzy_cmeans = _on_chunks(dp.fuzzy_cmeans, "sample_weight", _with_memberships)
 nmf = _on_chunks(dp.nmf, finish=_with_weights)
+consensus_nmf = _on_chunks(dp.consensus_nmf, finish=_with_weights)
 select_representatives = _on_chunks(
     dp.select_representatives,
     finish=_with_assignments,

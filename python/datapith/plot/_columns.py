@@ -1,4 +1,4 @@
-"""Plots about columns: the selection path, and a factorisation's components."""
+"""The plot of a selection of columns."""
 
 from __future__ import annotations
 
@@ -9,10 +9,9 @@ from matplotlib.axes import Axes
 
 from .._presentation.text import SCORE_NAMES
 from .._prose import counted
-from ._style import ACCENT, MAIN, MUTED, name_ticks, say, title, whole_ticks
+from ._style import ACCENT, MAIN, MUTED, name_ticks, say, title
 
 if TYPE_CHECKING:
-    from .._results.factorization import Factorization
     from .._results.features import FeatureSelection
 
 _MOST_NAMED, _RUNNERS_UP = 30, 8
@@ -42,16 +41,3 @@ def selection(result: FeatureSelection, ax: Axes, X: Any) -> None:
     top = 1.0 if result.score_name == "explained" else ax.get_ylim()[1]
     ax.set_ylim(min(0, ax.get_ylim()[0]), 1.05 * top)
     ax.legend(frameon=False)
-
-
-def components(result: Factorization, ax: Axes, X: Any) -> None:
-    peaks = result.components.max(axis=1, keepdims=True)
-    shares = result.components / np.where(peaks > 0, peaks, 1)
-    image = ax.imshow(shares, aspect="auto", cmap="Blues", interpolation="nearest", vmin=0)
-    ax.figure.colorbar(image, ax=ax, label="share of the component's largest value")
-    whole_ticks(ax.xaxis)
-    whole_ticks(ax.yaxis)
-    if result.names and len(result.names) <= _MOST_NAMED:
-        name_ticks(ax.xaxis, result.names)
-    ax.set(xlabel="column", ylabel="component")
-    title(ax, f"{counted(len(shares), 'component')}, relative error {result.relative_error:.3g}")

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from .._input.table import as_table
 from .._presentation.text import kinds_of
 from .._types import TableLike
-from . import _clusters, _columns, _curves, _spatial
+from . import _clusters, _columns, _curves, _factors, _spatial
 from ._style import PANEL_INCHES
 
 if TYPE_CHECKING:
@@ -23,7 +23,8 @@ _PLOTS: dict[str, Callable[[Any, Axes, Any], None]] = {
     "LocalDimension": _curves.local,
     "Spectrum": _curves.spectrum,
     "FeatureSelection": _columns.selection,
-    "Factorization": _columns.components,
+    "Factorization": _factors.factorization,
+    "ConsensusFactorization": _factors.consensus,
     "Representatives": _clusters.representatives,
     "FuzzyClusters": _clusters.fuzzy,
     "MorisitaIndex": _spatial.index,

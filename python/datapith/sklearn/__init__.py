@@ -4,7 +4,8 @@ from .._extras import needs_extra
 
 with needs_extra("sklearn"):
     from ._dimension import BoxCounting, IntrinsicDimension, Morisita, Renyi
-    from ._factors import NMF, FuzzyCMeans
+    from ._fuzzy import FuzzyCMeans
+    from ._nmf import NMF, non_negative_factorization
     from ._rows import RepresentativeSampler, RepresentativeSplit
     from ._selection import DimensionSelector
     from ._skdim import MLE, CorrInt, TwoNN, lPCA
@@ -23,4 +24,5 @@ __all__ = [
     "RepresentativeSplit",
     "TwoNN",
     "lPCA",
+    "non_negative_factorization",
 ]

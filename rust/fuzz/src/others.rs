@@ -75,7 +75,7 @@ pub fn call(function: usize, x: Table, draw: &mut Draw, context: &Context) -> Re
                 random_state,
                 nan_policy,
             };
-            let result = fuzzy_cmeans(x, count, &options, context)?;
+            let result = fuzzy_cmeans(x, draw.flag().then_some(count), &options, context)?;
             explained(&[result.objective, result.partition_coefficient], &result.notes)
         }
         3 => {
@@ -86,10 +86,11 @@ pub fn call(function: usize, x: Table, draw: &mut Draw, context: &Context) -> Re
             let options = NmfOptions {
                 loss: draw.named(&["frobenius", "kullback-leibler"]),
                 solver: draw.named(&["auto", "hals", "mu"]),
-                init: draw.named(&["nndsvda", "fcm", "random"]),
+                init: draw.named(&["nndsvda", "nndsvd", "nndsvdar", "fcm", "random"]),
                 start: draw.maybe(|draw| (draw.matrix(rows, rank), draw.matrix(rank, columns))),
                 l1: draw.maybe(Draw::range).unwrap_or_default(),
                 l2: draw.maybe(Draw::range).unwrap_or_default(),
+                max_components: draw.count(),
                 max_iter,
                 tol,
                 random_state,
@@ -103,7 +104,15 @@ pub fn call(function: usize, x: Table, draw: &mut Draw, context: &Context) -> Re
                 return nmf_weights(x, draw.matrix(rank, columns).view(), &options, context)
                     .map(drop);
             }
-            let result = nmf(x, count, &options, context)?;
+            if function == 5 && draw.flag() {
+                let mut runs = ConsensusOptions::default();
+                (runs.n_runs, runs.loss, runs.nan_policy) = (rank, options.loss, nan_policy);
+                (runs.max_iter, runs.tol, runs.random_state) = (max_iter, tol, random_state);
+                let result = consensus_nmf(x, count, &runs, context)?;
+                let numbers = result.stability.iter().chain([&result.relative_error]);
+                return explained(numbers, &result.notes);
+            }
+            let result = nmf(x, draw.flag().then_some(count), &options, context)?;
             explained(result.losses.iter().chain([&result.relative_error]), &result.notes)
         }
         7 => {

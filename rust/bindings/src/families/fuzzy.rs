@@ -23,7 +23,7 @@ fn fuzzy_cmeans<'py>(
     sample_weight: Option<PyReadonlyArray1<'py, f64>>,
     keywords: Option<&Bound<'py, PyDict>>,
 ) -> PyResult<Object<'py>> {
-    let (table, n_clusters) = (x.table()?, usize::read(&n_clusters, "n_clusters")?);
+    let (table, n_clusters) = (x.table()?, Option::<usize>::read(&n_clusters, "n_clusters")?);
     let options = FuzzyOptions {
         init: init.as_ref().map(copies::matrix).transpose()?,
         sample_weight: sample_weight
@@ -32,12 +32,12 @@ fn fuzzy_cmeans<'py>(
             .transpose()?,
         ..options!(keywords => FuzzyOptions { fuzziness, n_init, max_iter, tol, random_state, nan_policy })
     };
-    let work = size(&table).saturating_mul(n_clusters).saturating_mul(50);
+    let work = size(&table).saturating_mul(n_clusters.unwrap_or(100)).saturating_mul(50);
     let result = runtime::run(py, keywords, work, |context| {
         datapith::fuzzy_cmeans(table, n_clusters, &options, context)
     })?;
     fields!(py, result => centers, memberships, labels, fuzziness, objective, partition_coefficient,
-        xie_beni, n_iter, converged, reliable, notes)
+        xie_beni, n_iter, converged, count_is_guess, reliable, notes)
 }
 
 #[pyfunction]

@@ -1,15 +1,19 @@
-use datapith::{NmfInit, NmfLoss, NmfOptions, NmfSolver, SimilarityOptions};
+use datapith::{
+    ConsensusOptions, NmfInit, NmfLoss, NmfOptions, NmfSolver, RankCurve, SimilarityOptions,
+};
 use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use super::sparse::AnyMatrix;
 use crate::arrays::view;
-use crate::fields::{Field, Object, fields};
+use crate::fields::{Field, Object, field, fields};
 use crate::options::{Setting, choices, options};
 use crate::{copies, runtime};
 
 choices!(NmfInit, NmfLoss, NmfSolver);
+
+field!(RankCurve => |curve, py| fields!(py, curve => ranks, losses));
 
 type Factor<'py> = PyReadonlyArray2<'py, f64>;
 
@@ -27,18 +31,39 @@ fn nmf<'py>(
     start: Option<(Factor<'py>, Factor<'py>)>,
     keywords: Option<&Bound<'py, PyDict>>,
 ) -> PyResult<Object<'py>> {
-    let ((matrix, stored), rank) = (x.borrow()?, usize::read(&n_components, "n_components")?);
+    let ((matrix, stored), rank) =
+        (x.borrow()?, Option::<usize>::read(&n_components, "n_components")?);
     let mut options = options!(keywords => NmfOptions {
-        loss, solver, init, l1, l2, max_iter, tol, random_state, nan_policy
+        loss, solver, init, l1, l2, max_components, max_iter, tol, random_state, nan_policy
     });
     if let Some((weights, components)) = &start {
         options.start = Some((copies::matrix(weights)?, copies::matrix(components)?));
     }
-    let result = runtime::run(py, keywords, work(stored, rank), |context| {
+    let result = runtime::run(py, keywords, work(stored, rank.unwrap_or(100)), |context| {
         datapith::nmf(matrix, rank, &options, context)
     })?;
-    fields!(py, result => weights, components, relative_error, losses, converged, notes;
-        n_iter = result.losses.len())
+    fields!(py, result => weights, components, relative_error, reconstruction_error, losses,
+        converged, curve, reliable, notes; n_iter = result.losses.len())
+}
+
+#[pyfunction]
+#[pyo3(signature = (x, n_components, **keywords))]
+fn consensus_nmf<'py>(
+    py: Python<'py>,
+    x: AnyMatrix<'py>,
+    n_components: Object<'py>,
+    keywords: Option<&Bound<'py, PyDict>>,
+) -> PyResult<Object<'py>> {
+    let ((matrix, stored), rank) = (x.borrow()?, usize::read(&n_components, "n_components")?);
+    let options = options!(keywords => ConsensusOptions {
+        n_runs, loss, max_iter, tol, random_state, nan_policy
+    });
+    let work = work(stored, rank).saturating_mul(options.n_runs);
+    let result = runtime::run(py, keywords, work, |context| {
+        datapith::consensus_nmf(matrix, rank, &options, context)
+    })?;
+    fields!(py, result => weights, components, stability, is_stable, relative_error, run_errors,
+        reliable, notes)
 }
 
 #[pyfunction]
@@ -80,6 +105,7 @@ fn similarity_nmf<'py>(
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(nmf, module)?)?;
+    module.add_function(wrap_pyfunction!(consensus_nmf, module)?)?;
     module.add_function(wrap_pyfunction!(nmf_weights, module)?)?;
     module.add_function(wrap_pyfunction!(similarity_nmf, module)?)
 }

@@ -5,7 +5,8 @@ use std::ops::Range;
 use ndarray::Array2;
 
 use crate::base::buffer;
-use crate::base::parallel::blocks;
+use crate::base::parallel::{blocks, rows_per_block};
+use crate::base::simd::vectorized;
 use crate::data::bounds::Bounds;
 use crate::data::points::Points;
 use crate::kernels::panels::vector::by_precision;
@@ -35,6 +36,37 @@ pub(crate) fn frame_for<F: Float>(bounds: &Bounds) -> Frame {
     } else {
         frame
     }
+}
+
+/// The points, centred and scaled to a reach of about 1 and then rounded, with the frame that does so.
+pub(crate) fn single_precision_copy(
+    points: &Points,
+    bounds: &Bounds,
+    context: &Context,
+) -> Result<(Array2<f32>, Frame)> {
+    let halves = || bounds.low.iter().zip(&bounds.high).map(|(low, high)| (low / 2.0, high / 2.0));
+    let reach = halves().map(|(low, high)| high - low).fold(0.0, f64::max);
+    let shift = buffer::collect(halves().map(|(low, high)| low + high))?;
+    let frame = Frame { shift, ..Frame::scaling(reach, 0..0, 0) };
+    let (width, step, scale) =
+        (points.n_columns(), rows_per_block(points.n_columns()), frame.scale());
+    let mut copy = buffer::matrix::<f32>(points.n_rows(), width)?;
+    let parts = copy.as_slice_mut().unwrap_or_default().chunks_mut(step * width);
+    context.fold(
+        blocks(points.n_rows(), step).zip(parts),
+        || Ok(Vec::<f64>::new()),
+        |staged, (rows, out)| {
+            let lines =
+                out.chunks_exact_mut(width).zip(points.rows(rows, staged)?.chunks_exact(width));
+            vectorized!(_ => for (out, line) in lines {
+                for ((out, x), shift) in out.iter_mut().zip(line).zip(&frame.shift) {
+                    *out = ((x - shift) * scale) as f32;
+                }
+            });
+            Ok(())
+        },
+    )?;
+    Ok((copy, frame))
 }
 
 /// Finite points in working units, to be computed on in `F`. Centres are in the same units.

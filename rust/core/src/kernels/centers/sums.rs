@@ -52,6 +52,11 @@ impl CenterSums {
         self.weight += other.weight;
     }
 
+    /// Bezdek's partition coefficient: 1 for a crisp partition, and 1/c for none at all.
+    pub fn partition_coefficient(&self) -> f64 {
+        self.squared_memberships / self.weight
+    }
+
     fn of_stripe<F: Float>(moments: &Panel<F>, tally: &Tally<F>) -> Result<Self> {
         let total = |lanes: &[F]| lanes.iter().map(|x| x.wide()).sum();
         Ok(Self {

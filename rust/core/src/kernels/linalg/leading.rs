@@ -76,10 +76,15 @@ pub(crate) fn leading_eigenpairs(
         // More growth than e^14 would drown the last vectors in the first.
         let safe = (14.0 / ((top - middle) / radius).acosh()) as usize;
         let degree = safe.clamp(1, 30).min(effort.max_products - products);
-        combine(&mut spare, [(1.0 / radius, &image), (-middle / radius, &basis)], 0.0);
+        combine(&mut spare, [(1.0 / radius, &image), (-middle / radius, &basis)], 0.0, context)?;
         for _ in 1..degree {
             operator.apply(&mut image, &spare, context)?;
-            combine(&mut basis, [(2.0 / radius, &image), (-2.0 * middle / radius, &spare)], -1.0);
+            combine(
+                &mut basis,
+                [(2.0 / radius, &image), (-2.0 * middle / radius, &spare)],
+                -1.0,
+                context,
+            )?;
             std::mem::swap(&mut basis, &mut spare);
         }
         std::mem::swap(&mut basis, &mut spare);
@@ -89,10 +94,22 @@ pub(crate) fn leading_eigenpairs(
 }
 
 /// `out = a·x + b·y + keep·out`.
-fn combine(out: &mut Panel<f64>, [(a, x), (b, y)]: [(f64, &Panel<f64>); 2], keep: f64) {
-    vectorized!(_ => for (out, (x, y)) in out.values_mut().iter_mut().zip(x.values().iter().zip(y.values())) {
-        *out = a * x + b * y + keep * *out;
-    });
+fn combine(
+    out: &mut Panel<f64>,
+    [(a, x), (b, y)]: [(f64, &Panel<f64>); 2],
+    keep: f64,
+    context: &Context,
+) -> Result<()> {
+    const STEP: usize = 1 << 13;
+    let parts =
+        out.values_mut().chunks_mut(STEP).zip(x.values().chunks(STEP).zip(y.values().chunks(STEP)));
+    context.for_work(x.values().len()).for_each(parts, |(out, (x, y))| {
+        let (x, y) = (&x[..out.len()], &y[..out.len()]);
+        vectorized!(_ => for (i, out) in out.iter_mut().enumerate() {
+            *out = a * x[i] + b * y[i] + keep * *out;
+        });
+        Ok(())
+    })
 }
 
 fn largest_residual(basis: &Panel<f64>, image: &Panel<f64>, values: &[f64]) -> f64 {

@@ -86,10 +86,10 @@ fn run<S: Simd, F: Float, const GAPS: bool>(
                     };
                 }
                 match count {
-                    6 if has_many_registers::<S>() => block!(6),
-                    5 if has_many_registers::<S>() => block!(5),
-                    4 if has_many_registers::<S>() => block!(4),
-                    3 => block!(3),
+                    6 if const { has_many_registers::<S>() } => block!(6),
+                    5 if const { has_many_registers::<S>() } => block!(5),
+                    4 if const { has_many_registers::<S>() } => block!(4),
+                    3 if const { has_many_registers::<S>() || !GAPS } => block!(3),
                     2 => block!(2),
                     _ => block!(1),
                 }

@@ -12,6 +12,7 @@ use crate::{Context, Float, Result};
 const LINE_BYTES: usize = 64;
 
 /// `columns`, rounded up to whole vectors of the widest kind.
+#[inline(always)]
 pub(crate) fn padded<F>(columns: usize) -> usize {
     columns.next_multiple_of(LINE_BYTES / size_of::<F>())
 }
@@ -71,10 +72,28 @@ impl<F: Float> Panel<F> {
     /// A copy in either precision.
     pub fn converted<G: Float>(&self) -> Result<Panel<G>> {
         let mut copy = Panel::zeros(self.rows, self.columns)?;
-        vectorized!(_ => for i in 0..self.rows {
-            copy.row_mut(i).iter_mut().zip(self.row(i)).for_each(|(to, x)| *to = G::of(x.wide()));
-        });
+        copy.combine(self, |_, x| G::of(x.wide()));
         Ok(copy)
+    }
+
+    /// Sets each entry from itself and the same entry of `other`, and leaves the padding.
+    /// Both precisions pad a row to a multiple of eight, so short rows need no loop for their ends.
+    fn combine<G: Float>(&mut self, other: &Panel<G>, entry: impl Fn(F, G) -> F) {
+        const RUN: usize = 8;
+        let columns = self.columns;
+        let (runs, own_step, other_step) =
+            (self.columns.div_ceil(RUN), self.stride() / RUN, other.stride() / RUN);
+        let (own, from) =
+            (self.values_mut().as_chunks_mut::<RUN>().0, other.values().as_chunks::<RUN>().0);
+        vectorized!(_ => for i in 0..other.rows {
+            for run in 0..runs {
+                let (to, from) = (&mut own[i * own_step + run], from[i * other_step + run]);
+                for lane in 0..RUN {
+                    let new = entry(to[lane], from[lane]);
+                    to[lane] = if run * RUN + lane < columns { new } else { to[lane] };
+                }
+            }
+        });
     }
 
     pub fn transposed(&self) -> Result<Self> {
@@ -121,6 +140,7 @@ impl<F: Float> Panel<F> {
         &mut self.storage[first..][..self.columns]
     }
 
+    #[inline(always)]
     pub fn view(&self) -> Strided<'_, F> {
         Strided::new(self.values(), (self.rows, self.columns), self.stride())
     }
@@ -144,8 +164,6 @@ impl Panel<f64> {
 
     /// Adds a panel of the same shape.
     pub fn add<F: Float>(&mut self, part: &Panel<F>) {
-        vectorized!(_ => for i in 0..part.rows {
-            self.row_mut(i).iter_mut().zip(part.row(i)).for_each(|(sum, x)| *sum += x.wide());
-        });
+        self.combine(part, |sum, x| sum + x.wide());
     }
 }

@@ -102,8 +102,12 @@ impl<'a, F: Float> Job<'a, F> {
                     if by_columns { (second, first) } else { (first, second) };
                 let column = vector * lanes::<S, F>();
                 match count {
-                    4 if has_many_registers::<S>() => self.strip::<S, GAPS, 4>(simd, rows, column),
-                    3 if has_many_registers::<S>() => self.strip::<S, GAPS, 3>(simd, rows, column),
+                    4 if const { has_many_registers::<S>() } => {
+                        self.strip::<S, GAPS, 4>(simd, rows, column)
+                    }
+                    3 if const { has_many_registers::<S>() } => {
+                        self.strip::<S, GAPS, 3>(simd, rows, column)
+                    }
                     2 => self.strip::<S, GAPS, 2>(simd, rows, column),
                     _ => self.strip::<S, GAPS, 1>(simd, rows, column),
                 }

@@ -21,10 +21,12 @@ impl<'a, F> Strided<'a, F> {
         Self { values, rows, columns, row_step: stride, column_step: 1, ahead: &[] }
     }
 
+    #[inline(always)]
     pub fn n_rows(&self) -> usize {
         self.rows
     }
 
+    #[inline(always)]
     pub fn n_columns(&self) -> usize {
         self.columns
     }
@@ -47,6 +49,7 @@ impl<'a, F> Strided<'a, F> {
     }
 
     /// As many rows again after these, so far as they are there.
+    #[inline(always)]
     pub fn following(&self) -> &'a [F] {
         let len = self.rows * self.row_step;
         let rest = self.values.get(len..).unwrap_or_default();
@@ -54,12 +57,14 @@ impl<'a, F> Strided<'a, F> {
     }
 
     /// One `half` (0 or 1) of those, for each of two products to fetch.
+    #[inline(always)]
     pub fn following_half(&self, half: usize) -> &'a [F] {
         let all = self.following();
         <[_; 2]>::from(all.split_at(all.len() / 2))[half]
     }
 
     /// Makes a product fetch `ahead`, so that memory is busy while it computes.
+    #[inline(always)]
     pub fn fetching(self, ahead: &'a [F]) -> Self {
         Self { ahead, ..self }
     }

@@ -12,7 +12,8 @@ pub(crate) const fn lanes<S: Simd, F: Float>() -> usize {
     <Vector<S, F> as SimdBase<S>>::LEN
 }
 
-/// Whether the instruction set has 32 vector registers rather than 16.
+/// Whether the instruction set has 32 vector registers rather than 16. Ask in a `const` block, so
+/// that the code for the other answer is never generated.
 #[inline(always)]
 pub(crate) const fn has_many_registers<S: Simd>() -> bool {
     lanes::<S, f64>() == 8 || cfg!(target_arch = "aarch64")

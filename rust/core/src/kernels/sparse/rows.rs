@@ -59,11 +59,22 @@ impl<'a, F: Float> SparseRows<'a, F> {
     #[inline(always)]
     fn fetch_ahead(&self, entry: usize, panel: &[F], stride: usize, len: usize) {
         const LEAD: usize = 12;
-        if let Some(&column) = self.columns.get(entry + LEAD) {
+        /// A smaller panel stays in the second-level cache, where requests only take up slots.
+        const CACHED_BYTES: usize = 1 << 19;
+        if size_of_val(panel) > CACHED_BYTES
+            && let Some(&column) = self.columns.get(entry + LEAD)
+        {
             for line in 0..len.div_ceil(padded::<F>(1)) {
                 prefetch(panel, column as usize * stride + line * padded::<F>(1));
             }
         }
+    }
+
+    /// The place of a row's first entry, its columns, and as many values.
+    #[inline(always)]
+    fn parts(&self, row: usize) -> (usize, &'a [u32], &'a [F]) {
+        let Range { start, end } = self.entries(row..row + 1);
+        (start, &self.columns[start..end], &self.values[start..end])
     }
 
     #[inline(always)]
@@ -110,6 +121,7 @@ impl<'a, F: Float> SparseRows<'a, F> {
     }
 
     #[inline(always)]
+    #[allow(clippy::needless_range_loop, reason = "constant ranges unroll into registers")]
     fn gather<S: Simd, const N: usize>(
         &self,
         simd: S,
@@ -117,17 +129,36 @@ impl<'a, F: Float> SparseRows<'a, F> {
         out: &mut [F],
         right: &Panel<F>,
     ) {
+        const CHAINS: usize = 3;
         let (lanes, stride, right) = (lanes::<S, F>(), right.stride(), &right.values()[first..]);
         for row in 0..self.n_rows() {
-            let mut sums = [constant::<S, F>(simd, 0.0); N];
-            for (entry, (column, value)) in self.entries(row..row + 1).zip(self.row(row)) {
-                self.fetch_ahead(entry, right, stride, N * lanes);
-                let line = &right[column * stride..column * stride + N * lanes];
-                for (v, sum) in sums.iter_mut().enumerate() {
-                    *sum = load(simd, line, v * lanes).mul_add(splat(simd, value), *sum);
-                }
+            let (start, columns, values) = self.parts(row);
+            let mut sums = [[constant::<S, F>(simd, 0.0); N]; CHAINS];
+            macro_rules! add {
+                ($chain:expr, $at:expr) => {
+                    self.fetch_ahead(start + $at, right, stride, N * lanes);
+                    let place = columns[$at] as usize * stride;
+                    let (line, value) =
+                        (&right[place..place + N * lanes], splat(simd, values[$at]));
+                    for v in 0..N {
+                        sums[$chain][v] =
+                            load(simd, line, v * lanes).mul_add(value, sums[$chain][v]);
+                    }
+                };
             }
-            for (v, sum) in sums.into_iter().enumerate() {
+            // One or two sums would each wait for their last addition, so entries take turns.
+            let mut at = 0;
+            while const { N <= 2 } && at + CHAINS <= columns.len() {
+                add!(0, at);
+                add!(1, at + 1);
+                add!(2, at + 2);
+                at += CHAINS;
+            }
+            for at in at..columns.len() {
+                add!(0, at);
+            }
+            for v in 0..N {
+                let sum = sums[0][v] + sums[1][v] + sums[2][v];
                 store::<S, F>(sum, out, row * stride + first + v * lanes);
             }
         }
@@ -147,9 +178,11 @@ impl<'a, F: Float> SparseRows<'a, F> {
             for (v, factor) in factors.iter_mut().enumerate() {
                 *factor = load(simd, right.values(), row * stride + first + v * lanes);
             }
-            for (entry, (column, value)) in self.entries(row..row + 1).zip(self.row(row)) {
-                self.fetch_ahead(entry, out, stride, N * lanes);
-                let line = &mut out[column * stride..column * stride + N * lanes];
+            let (start, columns, values) = self.parts(row);
+            for at in 0..columns.len() {
+                self.fetch_ahead(start + at, out, stride, N * lanes);
+                let (place, value) = (columns[at] as usize * stride, values[at]);
+                let line = &mut out[place..place + N * lanes];
                 for (v, factor) in factors.iter().enumerate() {
                     let sum = factor.mul_add(splat(simd, value), load(simd, line, v * lanes));
                     store::<S, F>(sum, line, v * lanes);
@@ -160,16 +193,17 @@ impl<'a, F: Float> SparseRows<'a, F> {
 
     #[inline(always)]
     fn sample_with<S: Simd>(&self, simd: S, out: &mut [F], left: &Panel<F>, right: &Panel<F>) {
-        let (lanes, stride) = (lanes::<S, F>(), right.stride());
+        let (lanes, stride, right) = (lanes::<S, F>(), right.stride(), right.values());
         for row in 0..self.n_rows() {
             let own = &left.values()[row * stride..][..stride];
-            for ((column, _), out) in self.row(row).zip(&mut out[self.entries(row..row + 1)]) {
-                let other = &right.values()[column * stride..][..stride];
+            let (start, columns, _) = self.parts(row);
+            for (at, &column) in columns.iter().enumerate() {
+                let other = &right[column as usize * stride..][..stride];
                 let mut sum = constant::<S, F>(simd, 0.0);
-                for (a, b) in own.chunks_exact(lanes).zip(other.chunks_exact(lanes)) {
-                    sum = load(simd, a, 0).mul_add(load(simd, b, 0), sum);
+                for v in 0..stride / lanes {
+                    sum = load(simd, own, v * lanes).mul_add(load(simd, other, v * lanes), sum);
                 }
-                *out = sum.reduce_sum();
+                out[start + at] = sum.reduce_sum();
             }
         }
     }

@@ -31,7 +31,8 @@ impl Stop {
     }
 }
 
-pub(super) fn check_options(n_clusters: usize, options: &FuzzyOptions) -> Result<()> {
+pub(super) fn check_options(n_clusters: Option<usize>, options: &FuzzyOptions) -> Result<()> {
+    let n_clusters = n_clusters.unwrap_or(1);
     ensure_option!(
         (1..=MAX_CLUSTERS).contains(&n_clusters),
         "n_clusters",

@@ -3,19 +3,22 @@
 use ndarray::{Array2, ArrayView2};
 
 use super::checks::{check_enough_rows, check_options, count_distinct, take_in_centers};
-use super::fuzziness::{NEARLY_CRISP, copy_of, crispness, gap};
-use super::start::StartRows;
-use super::{Fit, FloatMatrix, FuzzyOptions, Stop, fit_unfused, k_means, memberships};
+use super::count::count;
+use super::fuzziness::{NEARLY_CRISP, crispness, gap};
+use super::solve::{Problem, Solution};
+use super::start_rows::StartRows;
+use super::{Fit, FloatMatrix, FuzzyOptions, Stop, memberships};
 use crate::base::note::counted;
 use crate::data::validate::validate;
-use crate::kernels::centers::{CRISP, CenterPass, ChunkedRows, Rows, frame_for};
+use crate::kernels::centers::{CenterPass, ChunkedRows, Rows, frame_for};
 use crate::{Context, Float, Note, NoteCode, Result, Table};
 
-/// A start need not be a converged partition.
-const ROUGH: Stop = Stop { max_iter: 30, tol: 1e-2 };
+/// The fuzziness of the scores when that of the fit is chosen, and so varies with the count.
+const SCORED_AT: f64 = 2.0;
 
 /// The result of [`fuzzy_cmeans`].
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub struct FuzzyClusters {
     /// A row per cluster.
     pub centers: Array2<f64>,
@@ -29,6 +32,8 @@ pub struct FuzzyClusters {
     /// The weighted sum of `membership^fuzziness · distance²`, which the method lowers.
     pub objective: f64,
     /// The mean of a row's summed squared memberships: 1 if crisp, `1/n_clusters` if uniform.
+    /// Where the fuzziness was chosen, both scores take the memberships that these centres give at
+    /// fuzziness 2, so that fits with different counts can be compared.
     pub partition_coefficient: f64,
     /// The mean objective over the least squared distance between centres. Lower is better.
     /// NaN for one cluster.
@@ -37,16 +42,21 @@ pub struct FuzzyClusters {
     pub n_iter: usize,
     /// Whether the centres settled within `max_iter`.
     pub converged: bool,
-    /// False if centres have fused.
+    /// Whether the number of clusters was chosen automatically, and without clear evidence.
+    pub count_is_guess: bool,
+    /// False if centres have fused, or the count is a guess.
     pub reliable: bool,
     /// What was done and found.
     pub notes: Vec<Note>,
 }
 
-/// Clusters in which every row has a share.
+/// Clusters in which every row has a share (Bezdek, 1981).
 ///
 /// It alternates `u_ic ∝ d_ic^(−2/(f−1))` and `v_c = Σ u_ic^f·x_i / Σ u_ic^f`, with `d` the
 /// Euclidean distance from row `x_i` to centre `v_c`, and `f` the fuzziness.
+///
+/// If `n_clusters` is `None`, it is read from the gaps between the eigenvalues of the rows'
+/// nearest-neighbour graph, as [`select_representatives`](crate::select_representatives) reads it.
 ///
 /// ```
 /// use datapith::{Context, fuzzy_cmeans};
@@ -58,16 +68,16 @@ pub struct FuzzyClusters {
 /// ```
 pub fn fuzzy_cmeans<'a>(
     x: impl Into<Table<'a>>,
-    n_clusters: usize,
+    n_clusters: impl Into<Option<usize>>,
     options: &FuzzyOptions,
     context: &Context,
 ) -> Result<FuzzyClusters> {
-    of_table(x.into(), n_clusters, options, context)
+    of_table(x.into(), n_clusters.into(), options, context)
 }
 
 fn of_table(
     table: Table,
-    n_clusters: usize,
+    n_clusters: Option<usize>,
     options: &FuzzyOptions,
     context: &Context,
 ) -> Result<FuzzyClusters> {
@@ -77,51 +87,45 @@ fn of_table(
 
 fn cluster<F: Float>(
     table: Table,
-    n_clusters: usize,
+    n_clusters: Option<usize>,
     options: &FuzzyOptions,
     context: &Context,
 ) -> Result<FuzzyClusters> {
+    let n_clusters = n_clusters.or(options.init.as_ref().map(|init| init.nrows()));
     check_options(n_clusters, options)?;
     let (stop, mut notes) = (Stop::checked(options.max_iter, options.tol)?, Vec::new());
     let mut valid = validate(table.allowing_chunks(), options.nan_policy, &mut notes, context)?;
-    let StartRows { points, weights, weight_unit } =
-        StartRows::new(&valid.points, options, &mut notes, context)?;
-    check_enough_rows(
-        count_distinct(&points, weights.as_deref(), n_clusters, context)?,
-        n_clusters,
-    )?;
+    valid.refuse_extreme_cell::<F>(context)?;
+    let at_hand = StartRows::new(&valid.points, options, &mut notes, context)?;
+    let (n_clusters, doubt) = match n_clusters {
+        Some(n_clusters) => (n_clusters, None),
+        None => count(&at_hand, options.random_state, context)
+            .map(|found| (found.n_clusters, found.doubt))?,
+    };
+    notes.extend(doubt.map(|doubt| doubt.note(n_clusters)));
+    let (points, weights, weight_unit) =
+        (&at_hand.points, at_hand.weights.as_deref(), at_hand.weight_unit);
+    check_enough_rows(count_distinct(points, weights, n_clusters, context)?, n_clusters)?;
     if let Some(init) = &options.init {
         take_in_centers(&mut valid.bounds, init.view(), "init", context)?;
     }
     let frame = frame_for::<F>(&valid.bounds);
-    let here = Rows::<F>::new(points, frame.clone(), weights.as_deref());
+    let here = Rows::<F>::new(points.clone(), frame.clone(), weights);
     let chunked = ChunkedRows { points: valid.points.clone(), frame: frame.clone(), weight_unit };
     let rows: &dyn CenterPass = if valid.points.is_chunked() { &chunked } else { &here };
-    let start = match &options.init {
-        Some(init) => {
-            let mut init = copy_of(init.view())?;
-            frame.enter(&mut init);
-            // The choice of fuzziness compares with a crisp partition.
-            match options.fuzziness {
-                Some(_) => init,
-                None => Fit::start(rows, init, CRISP, context)?.run(rows, ROUGH, context)?.centers,
-            }
-        }
-        None => {
-            let n_init =
-                options.n_init.unwrap_or_else(|| affordable_starts(here.shape(), n_clusters));
-            k_means(&here, n_clusters, (n_init, options.random_state), ROUGH, context)?.centers
-        }
+    let problem = Problem { n_clusters, options, stop };
+    let solved = match table.is_f32() || valid.points.is_chunked() {
+        true => None,
+        false => problem.solve_on_copy((rows, &frame), (&at_hand, &valid.bounds), context)?,
     };
-    check_enough_rows(start.nrows(), n_clusters)?;
-    let chosen = match options.fuzziness {
-        Some(_) => None,
-        None => fit_unfused(rows, start.view(), stop, context)?,
+    let Solution { start, mut fit } = match solved {
+        Some(solution) => solution,
+        None => problem.solve((rows, &here), &frame, context)?,
     };
-    let mut fit = chosen.map(Ok).unwrap_or_else(|| {
-        let fuzziness = options.fuzziness.unwrap_or(NEARLY_CRISP);
-        Fit::start(rows, copy_of(start.view())?, fuzziness, context)?.run(rows, stop, context)
-    })?;
+    let is_rescored = options.fuzziness.is_none() && fit.fuzziness != SCORED_AT;
+    let rescored =
+        is_rescored.then(|| rows.sums(fit.centers.view(), SCORED_AT, context)).transpose()?;
+    let scored = rescored.as_ref().unwrap_or(&fit.sums);
     let (least_gap, fused) = separation(&fit, start.view(), context)?;
     notes.extend(remarks(&fit, fused, options));
     frame.leave(&mut fit.centers);
@@ -136,19 +140,15 @@ fn cluster<F: Float>(
         labels,
         fuzziness: fit.fuzziness,
         objective: libm::scalbn(fit.sums.objective, -2 * frame.exponent) * weight_unit,
-        partition_coefficient: fit.partition_coefficient(),
-        xie_beni: fit.sums.objective / fit.sums.weight / least_gap,
+        partition_coefficient: scored.partition_coefficient(),
+        xie_beni: scored.objective / scored.weight / least_gap,
         n_iter: fit.n_iter,
         converged: fit.converged,
-        reliable: fused == 0,
+        count_is_guess: doubt.is_some(),
+        reliable: fused == 0 && doubt.is_none(),
         notes,
         centers: fit.centers,
     })
-}
-
-fn affordable_starts((n_rows, width): (usize, usize), n_clusters: usize) -> usize {
-    const WORK: usize = 200_000_000;
-    (WORK / n_rows / (width + 8) / n_clusters).clamp(3, 10)
 }
 
 /// The least squared distance between centres, and how many have fused with an earlier one: they

@@ -58,7 +58,7 @@ pub(super) fn copy_of(centers: ArrayView2<f64>) -> Result<Array2<f64>> {
 
 pub(super) fn crispness(fit: &Fit) -> f64 {
     let count = fit.centers.nrows() as f64;
-    if count > 1.0 { (count * fit.partition_coefficient() - 1.0) / (count - 1.0) } else { 1.0 }
+    if count > 1.0 { (count * fit.sums.partition_coefficient() - 1.0) / (count - 1.0) } else { 1.0 }
 }
 
 /// The squared distance between two rows of a row-major matrix.

@@ -64,11 +64,6 @@ impl Fit {
         Ok(self)
     }
 
-    /// Bezdek's partition coefficient: 1 for a crisp partition, and 1/c for none at all.
-    pub fn partition_coefficient(&self) -> f64 {
-        self.sums.squared_memberships / self.sums.weight
-    }
-
     /// Whether every centre has settled. One that nothing pulls on stays where it is.
     fn move_centers(&mut self, allowed: f64, rounding: f64) -> bool {
         let mut settled = true;
@@ -102,7 +97,17 @@ pub(crate) fn k_means<F: Float>(
             Fit::start(rows, rows.gather(&seeds)?, CRISP, context)?.run(rows, stop, context)?;
         stage.advance(1).map(|()| fit)
     };
-    (1..n_init).try_fold(attempt(0)?, |best, number| {
-        attempt(number).map(|fit| if fit.sums.inertia < best.sums.inertia { fit } else { best })
-    })
+    // Runs go side by side, and threads that find no run left take a share of the others' passes.
+    let ((n_rows, width), mut best) = (rows.shape(), None::<Fit>);
+    context.for_work(n_rows.saturating_mul(width * count)).merge_in_order(
+        0..n_init,
+        || Ok(()),
+        |(), number| attempt(number),
+        |fit| {
+            if best.as_ref().is_none_or(|best| fit.sums.inertia < best.sums.inertia) {
+                best = Some(fit);
+            }
+        },
+    )?;
+    Ok(best.expect("one run or more"))
 }

@@ -51,6 +51,10 @@ fn of_table(
     check_fuzziness(options.fuzziness)?;
     let mut notes = Vec::new();
     let mut valid = validate(table, options.nan_policy, &mut notes, context)?;
+    match table.is_f32() {
+        true => valid.refuse_extreme_cell::<f32>(context)?,
+        false => valid.refuse_extreme_cell::<f64>(context)?,
+    }
     take_in_centers(&mut valid.bounds, centers, "centers", context)?;
     let assign = if table.is_f32() { in_precision::<f32> } else { in_precision::<f64> };
     let (memberships, labels) = assign(&valid, centers, options.fuzziness, context)?;

@@ -2,11 +2,13 @@
 
 mod checks;
 mod cmeans;
+mod count;
 mod fuzziness;
 mod iterate;
 mod memberships;
 mod options;
-mod start;
+mod solve;
+mod start_rows;
 
 pub(crate) use checks::relative_weights;
 pub use cmeans::{FuzzyClusters, fuzzy_cmeans};

@@ -3,26 +3,28 @@
 use super::input::{empty_columns, note_missing};
 use super::iterate::{Descent, descend};
 use super::model::Model;
-use super::nndsvda::nndsvda;
+use super::nndsvd::nndsvd;
 use super::pass::Weighted;
-use super::rehearsal::rehearse;
+use super::rank::{Rank, RankCurve};
 use super::settle::settling;
 use super::source::Source;
-use super::sums::{Ending, FactorPass};
+use super::sums::{Ending, FinalPass};
 use super::units::{Units, above, finished};
+use super::warm_start::warm_start;
 use super::{NmfInit, NmfOptions, NonNegative, chunked, start};
 use crate::base::buffer;
 use crate::base::error::ensure_option;
 use crate::base::note::counted;
 use crate::kernels::panels::Panel;
 use crate::methods::fuzzy::Stop;
-use crate::{Context, Float, FloatMatrix, Note, NoteCode, Result};
+use crate::{Context, Float, FloatMatrix, NanPolicy, Note, NoteCode, Result};
 
 /// The start solves a dense eigenproblem of this size, which cannot be cancelled.
 pub(super) const MAX_COMPONENTS: usize = 1024;
 
 /// The result of [`nmf`].
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub struct Factorization {
     /// `W`: a row per sample and a column per component. Those of a chunked table are left as the
     /// state of each chunk, row-major in its number type.
@@ -31,15 +33,25 @@ pub struct Factorization {
     pub components: FloatMatrix,
     /// `‖X − WH‖ / ‖X‖` over the cells that are there, whatever the loss.
     pub relative_error: f64,
+    /// `√(2·loss)` of these factors, without penalties. For the Frobenius loss it is `‖X − WH‖`.
+    pub reconstruction_error: f64,
     /// The loss after each iteration, with penalties.
     pub losses: Vec<f64>,
     /// Whether the loss settled within `max_iter`.
     pub converged: bool,
+    /// The held-out loss at each rank that was tried, if the rank was chosen.
+    pub curve: Option<RankCurve>,
+    /// False if the rank was chosen, and none stood out.
+    pub reliable: bool,
     /// What was done and found.
     pub notes: Vec<Note>,
 }
 
 /// Non-negative weights and components whose product is near `x`.
+///
+/// It lowers `½‖X − WH‖²` or the Kullback-Leibler divergence, with `W` and `H` updated in turn
+/// (Lee and Seung, 2001; Ang and Gillis, 2019). If `n_components` is `None`, the rank is the one
+/// that best predicts held-out cells (Owen and Perry, 2009), and the result is the fit at that rank.
 ///
 /// Unless `tol` is 0, it ends by settling the weights as [`nmf_weights`](super::nmf_weights) does.
 ///
@@ -52,21 +64,48 @@ pub struct Factorization {
 /// ```
 pub fn nmf<'a>(
     x: impl Into<NonNegative<'a>>,
-    n_components: usize,
+    n_components: impl Into<Option<usize>>,
     options: &NmfOptions,
     context: &Context,
 ) -> Result<Factorization> {
-    factorize(x.into(), n_components, options, context)
+    factorize(x.into(), n_components.into(), options, context)
 }
 
 fn factorize(
     x: NonNegative,
-    rank: usize,
+    rank: Option<usize>,
     options: &NmfOptions,
     context: &Context,
 ) -> Result<Factorization> {
+    Model::check(options)?;
+    Stop::checked(options.max_iter, options.tol)?;
+    check_count(options.max_components, "max_components")?;
+    let rank = rank.or(options.start.as_ref().map(|(_, components)| components.nrows()));
     let fit = if x.stored().is_f32() { fit::<f32> } else { fit::<f64> };
     fit(x, rank, options, context)
+}
+
+/// Random and given starts, unlike the others, can have more components than the table has columns.
+pub(super) fn check_rank_of_start(
+    rank: Option<usize>,
+    shape: (usize, usize),
+    options: &NmfOptions,
+) -> Result<()> {
+    let is_free = options.start.is_some() || options.init == NmfInit::Random;
+    match rank {
+        Some(rank) if is_free => check_count(rank, "n_components"),
+        Some(rank) => check_rank(rank, shape),
+        None => Ok(()),
+    }
+}
+
+fn check_count(rank: usize, name: &'static str) -> Result<()> {
+    ensure_option!(
+        (1..=MAX_COMPONENTS).contains(&rank),
+        name,
+        "must be from 1 to {MAX_COMPONENTS}, not {rank}"
+    );
+    Ok(())
 }
 
 pub(super) fn check_rank(rank: usize, (n_rows, width): (usize, usize)) -> Result<()> {
@@ -83,28 +122,38 @@ pub(super) fn check_rank(rank: usize, (n_rows, width): (usize, usize)) -> Result
 
 fn fit<F: Float>(
     x: NonNegative,
-    rank: usize,
+    rank: Option<usize>,
     options: &NmfOptions,
     context: &Context,
 ) -> Result<Factorization> {
-    Model::check(options)?;
-    Stop::checked(options.max_iter, options.tol)?;
     if x.stored().chunks.is_some() {
         return chunked::fit::<F>(x.stored(), rank, options, context);
     }
-    let source = Source::<F>::checked(x, Some(options.nan_policy), context)?;
-    let (totals, mut notes) = (source.totals, Vec::new());
-    check_rank(rank, x.shape())?;
-    if totals.missing > 0 {
-        notes.push(note_missing(x.stored(), totals.missing, &empty_columns(x.stored(), context)?)?);
+    let (source, notes) = checked_source::<F>(x, options.nan_policy, context)?;
+    check_rank_of_start(rank, x.shape(), options)?;
+    if source.totals.largest == 0.0 {
+        return all_zero::<F>(x.shape(), rank.unwrap_or(1), notes);
     }
-    if totals.largest == 0.0 {
-        return all_zero::<F>(x.shape(), rank, notes);
-    }
-    let (units, (weights, components)) = first_factors(&source, rank, options, context)?;
-    let model = Model::new(options, rank, totals, units, size_of::<F>() == 4);
+    let rank = Rank::given_or_chosen(rank, &source, options, context)?;
+    let (units, (weights, components)) = first_factors(&source, rank.value, options, context)?;
+    let model = Model::new(options, rank.value, source.totals, units, size_of::<F>() == 4);
     let mut rows = Weighted::new(&source, model, weights);
-    conclude::<F>(&mut rows, components, (&model, units), options, notes, context)
+    let fit = conclude::<F>(&mut rows, components, (&model, units), options, notes, context)?;
+    Ok(rank.report(fit))
+}
+
+/// The matrix, ready to be fitted, and the note on its missing cells.
+pub(super) fn checked_source<'a, F: Float>(
+    x: NonNegative<'a>,
+    nan_policy: NanPolicy,
+    context: &Context,
+) -> Result<(Source<'a, F>, Vec<Note>)> {
+    let (source, mut notes) = (Source::<F>::checked(x, Some(nan_policy), context)?, Vec::new());
+    if source.totals.missing > 0 {
+        let empty = empty_columns(x.stored(), context)?;
+        notes.push(note_missing(x.stored(), source.totals.missing, &empty)?);
+    }
+    Ok((source, notes))
 }
 
 pub(super) fn all_zero<F: Float>(
@@ -117,6 +166,9 @@ pub(super) fn all_zero<F: Float>(
         weights: FloatMatrix::new(buffer::zeros::<F>(n_rows * rank)?, rank),
         components: FloatMatrix::new(buffer::zeros::<F>(rank * width)?, width),
         relative_error: 0.0,
+        reconstruction_error: 0.0,
+        curve: None,
+        reliable: true,
         losses: Vec::new(),
         converged: true,
         notes,
@@ -125,7 +177,7 @@ pub(super) fn all_zero<F: Float>(
 
 /// Iterates from the first factors to the result.
 pub(super) fn conclude<F: Float>(
-    rows: &mut dyn FactorPass,
+    rows: &mut dyn FinalPass,
     components: Panel<f64>,
     (model, units): (&Model, Units),
     options: &NmfOptions,
@@ -139,7 +191,7 @@ pub(super) fn conclude<F: Float>(
     // From here on the components are what the caller gets.
     components.values_mut().iter_mut().for_each(|x| *x = above(F::of(*x).wide(), model.floor));
     let tol = (stop.tol > 0.0).then(|| settling(options));
-    let Ending { weights, largest, misfit } = rows.end(&components, tol, units, context)?;
+    let Ending { weights, largest, misfit, loss } = rows.end(&components, tol, units, context)?;
     losses.iter_mut().for_each(|loss| *loss = libm::scalbn(*loss, -units.loss(options.loss)));
     notes.extend((!converged).then(|| Stop::ran_out(losses.len())));
     notes.extend(note_unused(&largest, model.floor));
@@ -153,7 +205,10 @@ pub(super) fn conclude<F: Float>(
             context,
         )?,
         weights,
-        relative_error: (2.0 * misfit / model.totals.squares).sqrt(),
+        relative_error: model.totals.relative_error(misfit),
+        reconstruction_error: libm::scalbn((2.0 * loss).sqrt(), -units.loss(options.loss) / 2),
+        curve: None,
+        reliable: true,
         losses,
         converged,
         notes,
@@ -169,13 +224,15 @@ pub(super) fn first_factors<F: Float>(
     if let Some((weights, components)) = &options.start {
         return start::given(source, (weights.view(), components.view()), rank, context);
     }
-    let even = Units { cells: source.exponent, components: source.exponent / 2 };
+    let even = Units::even(source.exponent);
     let (units, factors) = match options.init {
         NmfInit::Random => (even, start::random(source, rank, options.random_state, context)?),
-        NmfInit::Nndsvda => (even, nndsvda(source, rank, options, context)?),
+        NmfInit::Nndsvda | NmfInit::Nndsvd | NmfInit::Nndsvdar => {
+            (even, nndsvd(source, rank, options, context)?)
+        }
         NmfInit::Fcm => start::clustered(source, rank, options.random_state, context)?,
     };
-    Ok((units, rehearse(source, factors, (options, units), context)?))
+    Ok((units, warm_start(source, factors, (options, units), context)?))
 }
 
 fn note_unused(largest_weights: &[f64], floor: f64) -> Option<Note> {

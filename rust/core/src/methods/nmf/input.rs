@@ -114,6 +114,15 @@ pub(super) fn check_cells(
     Ok(())
 }
 
+/// Takes a sum over cells that were checked, which can be NaN only if one has been written since.
+pub(super) fn check_unchanged(sum: f64) -> Result<()> {
+    ensure_input!(
+        !sum.is_nan(),
+        "the table changed while it was being read; do not write to it during the call, or pass a copy"
+    );
+    Ok(())
+}
+
 /// The columns that are NaN in every row.
 pub(super) fn empty_columns(table: Table, context: &Context) -> Result<Vec<usize>> {
     let (points, mut staged) = (Points::new(table), Vec::<f64>::new());

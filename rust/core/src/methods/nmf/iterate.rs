@@ -1,6 +1,7 @@
 //! The iteration of NMF, apart from its pass over the rows.
 
 use super::NmfLoss;
+use super::input::check_unchanged;
 use super::model::Model;
 use super::sums::{FactorPass, FactorSums};
 use super::update::{Update, extrapolate};
@@ -57,6 +58,9 @@ pub(crate) fn descend(
         // The step away from the start says nothing about the way ahead.
         let push = if losses.is_empty() { 0.0 } else { momentum.value };
         let sums = rows.sweep(&components, push, context)?;
+        if sums.gram.inner_product(&sums.gram).is_finite() && !model.predicts() {
+            check_unchanged(sums.cross.inner_product(&sums.cross))?;
+        }
         update_components(&mut components, &sums, model, context)?;
         let loss = loss_after_update(rows, &components, &sums, model, context)?;
         ensure_input!(

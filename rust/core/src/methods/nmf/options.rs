@@ -33,6 +33,10 @@ choice! {
         /// The larger sign of each leading pair of singular vectors, with zeros filled in
         /// (Boutsidis and Gallopoulos, 2008).
         Nndsvda = "nndsvda",
+        /// The same with its zeros, which favour sparse factors. Multiplicative updates cannot leave them.
+        Nndsvd = "nndsvd",
+        /// The same with small random values for its zeros.
+        Nndsvdar = "nndsvdar",
         /// The memberships and centres of fuzzy c-means. The table must be dense and complete.
         Fcm = "fcm",
         /// Uniform random entries.
@@ -55,12 +59,14 @@ pub struct NmfOptions {
     pub l1: (f64, f64),
     /// Adds half of these multiples of the sum of squared weights, and of squared components.
     pub l2: (f64, f64),
+    /// The highest rank to try, where the rank is to be chosen.
+    pub max_components: usize,
     /// The most iterations to make.
     pub max_iter: usize,
     /// Ends when ten iterations have lowered the loss by less than this share each, or four by less
     /// than it in all. At 0, the result is that of exactly `max_iter` iterations.
     pub tol: f64,
-    /// Seeds the start, and the sample that a tall table is first fitted on.
+    /// Seeds the start, the cells that are held out, and the sample that a tall table is first fitted on.
     pub random_state: u64,
     /// [`NanPolicy::Omit`] fits the cells that are there, and keeps every row.
     pub nan_policy: NanPolicy,
@@ -81,6 +87,7 @@ impl Default for NmfOptions {
             start: None,
             l1: (0.0, 0.0),
             l2: (0.0, 0.0),
+            max_components: 100,
             max_iter: 1000,
             tol: 2e-5,
             random_state: 0,

@@ -7,7 +7,7 @@ use super::NmfLoss;
 use super::cells::{Cells, Components, Room};
 use super::model::Model;
 use super::source::Source;
-use super::sums::{Ending, FactorPass, FactorSums};
+use super::sums::{Ending, FactorPass, FactorSums, FinalPass};
 use super::units::{Units, finished};
 use super::update::{Update, extrapolate};
 use super::weights::{Weights, clear_past};
@@ -83,17 +83,17 @@ fn target<'s, F: Float>(
     })
 }
 
-impl<F: Float> FactorPass for Weighted<'_, F> {
-    fn sweep(
+impl<F: Float> Weighted<'_, F> {
+    /// [`FactorPass::sweep`], for components that are ready for it.
+    pub fn sweep_against(
         &mut self,
-        components: &Panel<f64>,
+        components: &Components<F>,
         momentum: f64,
         context: &Context,
     ) -> Result<FactorSums> {
         let Self { source, model, weights, last, .. } = self;
         let spare_sums = || self.spare_sums.lock().unwrap_or_else(PoisonError::into_inner);
-        let (n_rows, rank) = (source.totals.shape.0, components.n_columns());
-        let components = Components::new(components, source, context)?;
+        let (n_rows, rank) = (source.totals.shape.0, components.totals.len());
         let update = Update::new(model.weights, model.floor, &components.gram, &components.totals)?;
         // The first sweep has no momentum, and fills these in.
         if model.extrapolates && last.is_none() {
@@ -134,6 +134,17 @@ impl<F: Float> FactorPass for Weighted<'_, F> {
         )?;
         Ok(FactorSums { cross: source.by_column(total.cross)?, ..total })
     }
+}
+
+impl<F: Float> FactorPass for Weighted<'_, F> {
+    fn sweep(
+        &mut self,
+        components: &Panel<f64>,
+        momentum: f64,
+        context: &Context,
+    ) -> Result<FactorSums> {
+        self.sweep_against(&Components::new(components, self.source, context)?, momentum, context)
+    }
 
     fn misfit(&self, components: &Panel<f64>, loss: NmfLoss, context: &Context) -> Result<f64> {
         let (source, rank) = (self.source, components.n_columns());
@@ -156,7 +167,9 @@ impl<F: Float> FactorPass for Weighted<'_, F> {
         // Rounding can take a near-exact fit below zero. NaN must get through.
         Ok(if total < 0.0 { 0.0 } else { total })
     }
+}
 
+impl<F: Float> FinalPass for Weighted<'_, F> {
     fn end(
         &mut self,
         components: &Panel<f64>,
@@ -167,6 +180,10 @@ impl<F: Float> FactorPass for Weighted<'_, F> {
         self.last = None;
         tol.map_or(Ok(()), |tol| self.settle(components, tol, context))?;
         let misfit = self.misfit(components, NmfLoss::Frobenius, context)?;
+        let loss = match self.model.loss {
+            NmfLoss::Frobenius => misfit,
+            other => self.misfit(components, other, context)?,
+        };
         let mut weights = std::mem::replace(&mut self.weights, Weights::zeros(0, 1)?);
         let mut largest = vec![[F::of(0.0); TILE]; components.n_columns()];
         weights.for_tiles(context, |_, tile| {
@@ -179,6 +196,6 @@ impl<F: Float> FactorPass for Weighted<'_, F> {
             .collect();
         let (weights, floor) = (weights.into_rows(context)?, self.model.floor);
         let weights = finished(weights, largest.len(), units.weights(), floor, context)?;
-        Ok(Ending { weights, largest, misfit })
+        Ok(Ending { weights, largest, misfit, loss })
     }
 }

@@ -16,9 +16,11 @@ const MAX_ROUNDS: usize = 1000;
 /// The change in a round at which weights are good enough to start from.
 pub(super) const ROUGH: f64 = 1e-2;
 
-/// The change in a round at which a row's weights have settled.
+/// The change in a round at which a row's weights have settled, unless less is asked for.
+pub(super) const SETTLED: f64 = 2e-5;
+
 pub(super) fn settling(options: &NmfOptions) -> f64 {
-    options.tol.min(NmfOptions::default().tol)
+    options.tol.min(SETTLED)
 }
 
 impl<F: Float> Weighted<'_, F> {

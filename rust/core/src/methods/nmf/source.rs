@@ -23,6 +23,7 @@ pub(crate) struct Totals {
     pub shape: (usize, usize),
     pub stored: usize,
     pub missing: usize,
+    pub nonzero: usize,
     pub sum: f64,
     pub squares: f64,
     pub largest: f64,
@@ -31,6 +32,11 @@ pub(crate) struct Totals {
 impl Totals {
     pub fn mean(&self) -> f64 {
         self.sum / (self.shape.0 as f64 * self.shape.1 as f64 - self.missing as f64)
+    }
+
+    /// `‖X − WH‖ / ‖X‖`, from the Frobenius loss.
+    pub fn relative_error(&self, misfit: f64) -> f64 {
+        (2.0 * misfit / self.squares).sqrt()
     }
 
     /// Negative cells count as missing here.
@@ -49,6 +55,7 @@ impl Totals {
                 (totals.sum, totals.squares) =
                     (totals.sum + part.sum, totals.squares + part.squares);
                 totals.missing += part.missing;
+                totals.nonzero += part.nonzero;
                 totals.largest = totals.largest.max(part.largest);
             },
         )?;
@@ -60,18 +67,20 @@ impl Totals {
         let (zero, one) = (constant::<S, F>(simd, 0.0), constant::<S, F>(simd, 1.0));
         let (whole, mut last) = (values.chunks_exact(lanes::<S, F>()), [F::of(0.0); 16]);
         last[..whole.remainder().len()].copy_from_slice(whole.remainder());
-        let [mut sum, mut squares, mut largest, mut missing] = [zero; 4];
+        let [mut sum, mut squares, mut largest, mut missing, mut nonzero] = [zero; 5];
         for chunk in whole.chain([&last[..lanes::<S, F>()]]) {
             let x = load(simd, chunk, 0);
             let there = x.simd_ge(zero);
             let x = there.select(x, zero);
             (sum, squares, largest) = (sum + x, x.mul_add(x, squares), largest.max(x));
             missing += there.select(zero, one);
+            nonzero += x.simd_gt(zero).select(one, zero);
         }
         self.sum += sum.reduce_sum().wide();
         self.squares += squares.reduce_sum().wide();
         self.largest = self.largest.max(largest.reduce_max().wide());
         self.missing += missing.reduce_sum().wide() as usize;
+        self.nonzero += nonzero.reduce_sum().wide() as usize;
     }
 }
 
@@ -137,7 +146,7 @@ impl<'a, F: Float> Source<'a, F> {
         }))
     }
 
-    /// Rows of a dense matrix, row-major.
+    /// Rows of a dense matrix, row-major, or entries of a sparse one.
     pub fn read_flat<'s>(&'s self, rows: Range<usize>, staged: &'s mut Vec<F>) -> Result<&'s [F]> {
         self.reader.read_flat(rows, staged)
     }

@@ -6,7 +6,7 @@ use super::model::Model;
 use super::pass::Weighted;
 use super::settle::ROUGH;
 use super::source::{Source, Totals};
-use super::sums::{Ending, FactorPass, FactorSums};
+use super::sums::{Ending, FactorPass, FactorSums, FinalPass};
 use super::units::Units;
 use super::weights::Weights;
 use super::{NmfLoss, NmfOptions, NmfSolver};
@@ -73,6 +73,7 @@ pub(crate) struct Factors {
 pub(crate) struct Outcome {
     pub sums: Option<FactorSums>,
     pub misfit: f64,
+    pub loss: f64,
     pub largest: Vec<f64>,
 }
 
@@ -82,7 +83,7 @@ wire!(Units { cells, components });
 wire!(Setup { loss, solver, l1, l2, totals, units });
 wire!(Factors { setup, components, step });
 wire!(FactorSums { cross, gram, totals });
-wire!(Outcome { sums, misfit, largest });
+wire!(Outcome { sums, misfit, loss, largest });
 
 impl Pass for Factors {
     const STAGE: &'static str = "factorising";
@@ -106,6 +107,7 @@ impl Pass for Factors {
                 .zip(part.largest)
                 .for_each(|(most, part)| *most = most.max(part));
             total.misfit += part.misfit;
+            total.loss += part.loss;
             Ok(())
         })
     }
@@ -151,7 +153,7 @@ impl Factors {
                 return Ok(Outcome { misfit: rows.misfit(components, *loss, context)?, ..outcome });
             }
             Step::End(tol) => {
-                let Ending { misfit, largest, weights } =
+                let Ending { misfit, loss, largest, weights } =
                     rows.end(components, *tol, setup.units, context)?;
                 match weights {
                     FloatMatrix::F32(weights) => {
@@ -161,7 +163,7 @@ impl Factors {
                         f64::put_all(weights.as_slice().unwrap_or_default(), &mut chunk.state)?
                     }
                 }
-                return Ok(Outcome { misfit, largest, ..outcome });
+                return Ok(Outcome { misfit, loss, largest, ..outcome });
             }
         }
         for weights in std::iter::once(&rows.weights).chain(&rows.last) {

@@ -68,7 +68,10 @@ pub(crate) trait FactorPass {
 
     /// The loss of the present weights, from the residual and without penalties.
     fn misfit(&self, components: &Panel<f64>, loss: NmfLoss, context: &Context) -> Result<f64>;
+}
 
+/// Rows whose weights are the result.
+pub(crate) trait FinalPass: FactorPass {
     /// Settles the weights if there is a `tol`, and gives them up.
     fn end(
         &mut self,
@@ -82,7 +85,10 @@ pub(crate) trait FactorPass {
 pub(crate) struct Ending {
     /// In the user's units.
     pub weights: FloatMatrix,
-    /// Each component's largest weight, and the Frobenius loss, in working units.
+    /// Each component's largest weight, in working units as the losses are.
     pub largest: Vec<f64>,
+    /// The Frobenius loss.
     pub misfit: f64,
+    /// The model's own loss, without penalties.
+    pub loss: f64,
 }

@@ -55,7 +55,7 @@ fn transform<F: Float>(
     Model::check(options)?;
     Stop::checked(options.max_iter, options.tol)?;
     let source = Source::<F>::checked(x, Some(options.nan_policy), context)?;
-    let ((n_rows, width), rank) = (x.shape(), components.nrows());
+    let (width, rank) = (x.shape().1, components.nrows());
     ensure_input!(
         width == components.ncols(),
         "the table has {} and the components have {}; pass the same columns in the same order",
@@ -68,11 +68,21 @@ fn transform<F: Float>(
         "must have from 1 to {MAX_COMPONENTS} rows, not {rank}"
     );
     let units = Units::for_components(&source, components, rank, "components", context)?;
+    let mut rows = unsettled(&source, (rank, units), options, context)?;
+    rows.settle(&start::components_in(units, components)?, settling(options), context)?;
+    finished(rows.weights.into_rows(context)?, rank, units.weights(), rows.model.floor, context)
+}
+
+/// The rows with weights from which they can settle on any components.
+pub(super) fn unsettled<'a, F: Float>(
+    source: &'a Source<F>,
+    (rank, units): (usize, Units),
+    options: &NmfOptions,
+    context: &Context,
+) -> Result<Weighted<'a, F>> {
     let model = Model::new(options, rank, source.totals, units, size_of::<F>() == 4);
     // The first multiplicative update undoes any scale of an even start.
     let first = if options.loss == NmfLoss::Frobenius { 0.0 } else { 1.0 };
-    let weights = Weights::from_fn((n_rows, rank), context, |_, _| first)?;
-    let mut rows = Weighted::new(&source, model, weights);
-    rows.settle(&start::components_in(units, components)?, settling(options), context)?;
-    finished(rows.weights.into_rows(context)?, rank, units.weights(), model.floor, context)
+    let weights = Weights::from_fn((source.totals.shape.0, rank), context, |_, _| first)?;
+    Ok(Weighted::new(source, model, weights))
 }

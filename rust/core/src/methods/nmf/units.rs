@@ -23,6 +23,11 @@ pub(super) fn frame_up_to(largest: f64, narrow: bool) -> Frame {
 }
 
 impl Units {
+    /// Both factors take half of the cells' exponent.
+    pub(super) fn even(cells: i32) -> Self {
+        Self { cells, components: cells / 2 }
+    }
+
     /// Checks components that the user gave, and finds units that suit them and the matrix.
     pub(super) fn for_components<F>(
         source: &Source<F>,

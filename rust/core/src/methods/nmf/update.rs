@@ -65,9 +65,10 @@ impl<F: Float> Update<F> {
         for (first, count) in runs(factor.len(), GROUP) {
             macro_rules! step {
                 ($count:literal) => {
-                    match has_many_registers::<S>() {
-                        true => self.step::<S, $count, 3>(simd, first, factor, numerators),
-                        false => self.step::<S, $count, 2>(simd, first, factor, numerators),
+                    if const { has_many_registers::<S>() } {
+                        self.step::<S, $count, 3>(simd, first, factor, numerators)
+                    } else {
+                        self.step::<S, $count, 2>(simd, first, factor, numerators)
                     }
                 };
             }

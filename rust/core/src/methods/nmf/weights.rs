@@ -1,5 +1,6 @@
 //! The weights, kept as the updates need them: tile by tile, with a row of lanes per component.
 
+use super::sums::FactorSums;
 use crate::kernels::panels::{Panel, Strided, TILE, transpose};
 use crate::{Context, Float, Result};
 
@@ -30,6 +31,22 @@ impl<F: Float> Weights<F> {
         Ok(weights)
     }
 
+    /// The numbers of rows and of components.
+    pub fn shape(&self) -> (usize, usize) {
+        (self.n_rows, self.rank)
+    }
+
+    /// `WᵀW`, and the sum of each column of `W`.
+    pub fn moments(&self, context: &Context) -> Result<FactorSums<F>> {
+        let mut sums = FactorSums::zeros((0, 0), self.rank)?;
+        for tile in self.values().chunks_exact(TILE * self.rank) {
+            sums.add_weights(tile, &[], true);
+            context.check()?;
+        }
+        Ok(sums)
+    }
+
+    #[inline]
     pub fn get(&self, row: usize, component: usize) -> F {
         self.lines.row(row / TILE * self.rank + component)[row % TILE]
     }

@@ -1,4 +1,4 @@
-//! A fit to a sample of the rows, which leaves few iterations to make on all of them.
+//! A warm start from a fit to a sample of the rows, which leaves few iterations to make on all of them.
 //!
 //! The squared error of a row grows with the square of its size. So a row that is drawn with chance
 //! `p` and divided by `√p` counts for all those that it stands for.
@@ -26,7 +26,7 @@ const MOST_VALUES: usize = 1 << 19;
 const FEWEST_ROWS: (usize, usize) = (1000, 50);
 
 /// The `factors`, brought near the end of the fit where the table is tall enough for that to pay.
-pub(super) fn rehearse<F: Float>(
+pub(super) fn warm_start<F: Float>(
     source: &Source<F>,
     (weights, components): Factors<F>,
     (options, units): (&NmfOptions, Units),

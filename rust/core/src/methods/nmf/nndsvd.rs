@@ -1,20 +1,24 @@
 //! The start from leading singular vectors (Boutsidis and Gallopoulos, 2008).
 
 use ndarray::ArrayView1;
+use rand::RngExt;
 
-use super::NmfOptions;
 use super::cells::{Cells, Room};
+use super::input::check_unchanged;
 use super::source::Source;
 use super::start::{Factors, typical_entry};
 use super::weights::{Weights, clear_past};
+use super::{NmfInit, NmfOptions};
 use crate::base::parallel::blocks;
+use crate::base::random::seeded;
 use crate::base::simd::vectorized;
 use crate::kernels::linalg::{Effort, Operator, leading_eigenpairs};
 use crate::kernels::panels::{Panel, TILE};
 use crate::{Context, Float, Result};
 
-/// NNDSVDa. Its zeros take a value that scales as the factors do, so that units do not matter.
-pub(super) fn nndsvda<F: Float>(
+/// NNDSVD, or its variant in `options.init`. What fills the zeros scales as the factors do, so that
+/// units do not matter.
+pub(super) fn nndsvd<F: Float>(
     source: &Source<F>,
     rank: usize,
     options: &NmfOptions,
@@ -49,7 +53,8 @@ pub(super) fn nndsvda<F: Float>(
     });
     let (left_scales, right_scales): (Vec<f64>, Vec<f64>) = scales.unzip();
     // Multiplicative updates are slow to grow a small entry.
-    let fill = if options.uses_hals() { 0.05 } else { 0.5 } * typical_entry(source, rank);
+    let small = if options.uses_hals() { 0.05 } else { 0.5 } * typical_entry(source, rank);
+    let fill = if options.init == NmfInit::Nndsvda { small } else { 0.0 };
     weights.for_tiles(context, |_, tile| {
         vectorized!(_ => for (line, &scale) in tile.iter_mut().zip(&left_scales) {
             line.iter_mut().for_each(|x| *x = F::of((x.wide() * scale).max(fill)));
@@ -58,6 +63,16 @@ pub(super) fn nndsvda<F: Float>(
     for i in 0..components.n_rows() {
         let entries = components.row_mut(i).iter_mut().zip(&right_scales);
         entries.for_each(|(x, scale)| *x = (*x * scale).max(fill));
+    }
+    if options.init == NmfInit::Nndsvdar {
+        let mut random = seeded(options.random_state, 0);
+        let mut filled = |x: f64| if x > 0.0 { x } else { small * random.random::<f64>() };
+        weights.for_tiles(context, |_, tile| {
+            tile.as_flattened_mut().iter_mut().for_each(|x| *x = F::of(filled(x.wide())));
+        })?;
+        for i in 0..components.n_rows() {
+            components.row_mut(i).iter_mut().for_each(|x| *x = filled(*x));
+        }
     }
     Ok((weights, components))
 }
@@ -83,7 +98,7 @@ fn complete<'s, F: Float>(
 }
 
 /// `X · right`.
-fn project<F: Float>(
+pub(super) fn project<F: Float>(
     source: &Source<F>,
     right: &Panel<f64>,
     context: &Context,
@@ -107,7 +122,7 @@ fn project<F: Float>(
 }
 
 /// `XᵀX`, in one pass per product.
-struct Gram<'a, F>(&'a Source<'a, F>);
+pub(super) struct Gram<'a, F>(pub &'a Source<'a, F>);
 
 impl<F: Float> Operator for Gram<'_, F> {
     fn size(&self) -> usize {
@@ -136,6 +151,6 @@ impl<F: Float> Operator for Gram<'_, F> {
             |part| total.add(&part),
         )?;
         *out = source.by_column(total)?;
-        Ok(())
+        check_unchanged(out.inner_product(out))
     }
 }

@@ -1,0 +1,208 @@
+//! The choice of the rank, by bi-cross-validation (Owen and Perry, 2009).
+//!
+//! Components are fitted on four fifths of the rows. Each other row gets its weights from most of
+//! its columns, and is scored on the rest, so every fit is to a whole matrix, dense or sparse. The
+//! rank first rises by adding singular vectors, and then falls by merging components. The way down
+//! inherits a fit that has converged, without which a spare component would be credited with the
+//! progress of the others.
+
+mod path;
+mod resize;
+mod split;
+
+use std::collections::BTreeMap;
+
+use self::path::Path;
+use self::split::Split;
+use super::source::Source;
+use super::{Factorization, NmfOptions};
+use crate::{Context, Float, Note, NoteCode, Result};
+
+/// Losses below this share of the baseline count as exact, since the fits are not run further.
+const EXACT: f64 = 1e-4;
+/// What a component must take off the held-out loss. This and the next two are multiples of the
+/// share by which a needless component raises that loss.
+const LEAST_GAIN: f64 = 0.25;
+/// Ranks whose losses are this close predict about as well.
+const ABOUT_AS_GOOD: f64 = 2.0;
+/// The `tol` of the fits that are compared.
+const RESOLUTION: f64 = 0.05;
+
+/// How well each rank predicts cells that took no part in its fit.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct RankCurve {
+    /// The ranks that were tried, in rising order.
+    pub ranks: Vec<usize>,
+    /// The loss on the held-out cells, over the loss of taking each column's mean for them.
+    pub losses: Vec<f64>,
+}
+
+/// Why a chosen rank is a guess.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Doubt {
+    TooSmall,
+    Noise,
+    /// The loss was still falling at `max_components`.
+    Capped,
+    /// The loss was still falling at the highest rank that the table's shape can test.
+    FullRank,
+    /// These two ranks, and those between, predict about as well.
+    Level(usize, usize),
+}
+
+/// A rank, with the evidence if it was chosen.
+#[derive(Debug)]
+pub(super) struct Rank {
+    pub value: usize,
+    curve: Option<RankCurve>,
+    doubt: Option<Doubt>,
+}
+
+impl Rank {
+    fn given(value: usize) -> Self {
+        Self { value, curve: None, doubt: None }
+    }
+
+    pub fn given_or_chosen<F: Float>(
+        rank: Option<usize>,
+        source: &Source<F>,
+        options: &NmfOptions,
+        context: &Context,
+    ) -> Result<Self> {
+        let shape = source.totals.shape;
+        if let Some(rank) = rank.or((shape.0.min(shape.1) == 1).then_some(1)) {
+            return Ok(Self::given(rank));
+        }
+        match Split::new(source, options.random_state, context)? {
+            Some(split) => Self::search(&split, shape, options, context),
+            None => Ok(Self { doubt: Some(Doubt::TooSmall), ..Self::given(1) }),
+        }
+    }
+
+    fn search(
+        split: &Split,
+        shape: (usize, usize),
+        options: &NmfOptions,
+        context: &Context,
+    ) -> Result<Self> {
+        let stage = context.stage("choosing the rank", options.max_components);
+        let mut scores = Scores::new(shape.0.min(shape.1));
+        let mut path = Path::new(split, (shape, RESOLUTION * scores.unit), options, context)?;
+        let most = path.highest_rank().min(options.max_components);
+        let first = path.move_to(1, context)?;
+        // In a table of constant columns, all losses are rounding errors.
+        let (baseline, rounding) = (path.baseline(context)?, 100.0 * path.rounding());
+        let share = |loss: f64| loss.max(rounding) / baseline.max(rounding);
+        scores.record(1, share(first));
+        while path.rank() < most && !scores.has_turned() {
+            let rank = most.min(path.rank() + 1 + path.rank() / 4);
+            stage.advance(rank - path.rank())?;
+            scores.record(rank, share(path.move_to(rank, context)?));
+        }
+        while path.rank() > 2 && path.rank() >= scores.best() {
+            let rank = path.rank() - 1 - (path.rank() - scores.best()) / 4;
+            scores.record(rank, share(path.move_to(rank, context)?));
+        }
+        let value = scores.best();
+        let doubt = scores.doubt(most).map(|doubt| match doubt {
+            Doubt::FullRank if most < path.highest_rank() => Doubt::Capped,
+            other => other,
+        });
+        let (ranks, losses) = scores.losses.into_iter().unzip();
+        let value = if doubt == Some(Doubt::Noise) { 1 } else { value };
+        Ok(Self { value, curve: Some(RankCurve { ranks, losses }), doubt })
+    }
+
+    /// Adds the evidence and the verdict to the fit at this rank.
+    pub fn report(self, mut fit: Factorization) -> Factorization {
+        fit.notes.extend(self.doubt.map(|doubt| doubt.note(self.value)));
+        Factorization { curve: self.curve, reliable: self.doubt.is_none(), ..fit }
+    }
+}
+
+/// The least held-out loss that each rank has had, as a share of the baseline.
+struct Scores {
+    losses: BTreeMap<usize, f64>,
+    /// The share by which a needless component raises the loss: it spends one of a row's cells on a
+    /// weight. In a very wide table that is less than a fit can resolve.
+    unit: f64,
+}
+
+impl Scores {
+    fn new(width: usize) -> Self {
+        Self { losses: BTreeMap::new(), unit: 1.0 / width.min(1000) as f64 }
+    }
+
+    fn record(&mut self, rank: usize, loss: f64) {
+        let least = self.losses.entry(rank).or_insert(loss);
+        *least = least.min(loss);
+    }
+
+    /// The logarithm of a loss, in units.
+    fn level(&self, loss: f64) -> f64 {
+        (loss + EXACT).ln() / self.unit
+    }
+
+    fn best(&self) -> usize {
+        let cost = |(&rank, &loss)| (self.level(loss) + LEAST_GAIN * rank as f64, rank);
+        self.losses.iter().map(cost).min_by(|a, b| a.0.total_cmp(&b.0)).map_or(1, |best| best.1)
+    }
+
+    /// Whether two higher ranks have done no better than the best, or one that is well above it.
+    fn has_turned(&self) -> bool {
+        let best = self.best();
+        self.losses.range(best + 1..).count() >= 2 || self.losses.range(best + 3..).count() >= 1
+    }
+
+    fn doubt(&self, most: usize) -> Option<Doubt> {
+        let best = self.best();
+        let (loss, level) = (self.losses[&best], self.level(self.losses[&best]));
+        if level > self.level(1.0) - LEAST_GAIN {
+            return Some(Doubt::Noise);
+        }
+        if best == most && loss > EXACT {
+            return Some(Doubt::FullRank);
+        }
+        let near =
+            self.losses.iter().filter(|&(_, &loss)| self.level(loss) < level + ABOUT_AS_GOOD);
+        let (low, high) =
+            near.fold((best, best), |(low, high), (&rank, _)| (low.min(rank), high.max(rank)));
+        (low + 1 < best).then_some(Doubt::Level(low, high))
+    }
+}
+
+impl Doubt {
+    fn note(self, rank: usize) -> Note {
+        let (code, reason) = match self {
+            Self::TooSmall => {
+                (NoteCode::TooFewPoints, "the table is too small to hold cells out".into())
+            }
+            Self::Noise => {
+                let message = "No rank predicts held-out cells better than the columns' means do, so \
+                    the table looks like noise, and one component was fitted.";
+                return Note::new(NoteCode::NoStructure, message);
+            }
+            Self::Capped => {
+                let message = format!(
+                    "The held-out loss was still falling at rank {rank}; raise max_components, or \
+                     pass n_components."
+                );
+                return Note::new(NoteCode::NoClearRank, message);
+            }
+            Self::FullRank => {
+                (NoteCode::NoClearRank, "a table of this shape cannot test a higher one".into())
+            }
+            Self::Level(low, high) => (
+                NoteCode::NoClearRank,
+                format!("ranks from {low} to {high} predict held-out cells about as well"),
+            ),
+        };
+        Note::new(
+            code,
+            format!(
+                "The rank, {rank}, is a guess, since {reason}; pass n_components if you know it."
+            ),
+        )
+    }
+}
