@@ -65,11 +65,17 @@ field!(Traits => |traits, py| {
     Ok(found)
 });
 
-/// An option with a value for each row, which may be longer than any list.
+/// A value for each row, from an array, which may be longer than any list.
+struct PerRow<T>(Vec<T>);
+
+impl<T: Element + Copy> Setting for PerRow<T> {
+    fn read(value: &Object<'_>, _: &str) -> PyResult<Self> {
+        Ok(Self(view(&value.extract::<PyReadonlyArray1<T>>()?)?.to_vec()))
+    }
+}
+
 fn per_row<T: Element + Copy>(keywords: Keywords, name: &str) -> PyResult<Option<Vec<T>>> {
-    let value = keywords.map(|keywords| keywords.get_item(name)).transpose()?.flatten();
-    let Some(value) = value.filter(|value| !value.is_none()) else { return Ok(None) };
-    Ok(Some(view(&value.extract::<PyReadonlyArray1<T>>()?)?.to_vec()))
+    Ok(options::get(keywords, name)?.map(|PerRow(values)| values))
 }
 
 /// A rough number of nanoseconds for a choice of rows.
