@@ -8,16 +8,41 @@ with needs_extra("sklearn"):
     from ._nmf import NMF, non_negative_factorization
     from ._rows import RepresentativeSampler, RepresentativeSplit
     from ._selection import DimensionSelector
-    from ._skdim import MLE, CorrInt, TwoNN, lPCA
+    from ._skdim import (
+        ESS,
+        GRIDE,
+        KNN,
+        MADA,
+        MLE,
+        MOM,
+        PH,
+        TLE,
+        CorrInt,
+        DANCo,
+        FisherS,
+        MiND_ML,
+        TwoNN,
+        lPCA,
+    )
 
 __all__ = [
+    "ESS",
+    "GRIDE",
+    "KNN",
+    "MADA",
     "MLE",
+    "MOM",
     "NMF",
+    "PH",
+    "TLE",
     "BoxCounting",
     "CorrInt",
+    "DANCo",
     "DimensionSelector",
+    "FisherS",
     "FuzzyCMeans",
     "IntrinsicDimension",
+    "MiND_ML",
     "Morisita",
     "Renyi",
     "RepresentativeSampler",

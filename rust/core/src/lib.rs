@@ -31,6 +31,7 @@ pub use methods::dimension::grid::*;
 pub use methods::dimension::image::*;
 pub use methods::dimension::intrinsic::*;
 pub use methods::dimension::result::{Curve, Detail, Dimension};
+pub use methods::dimension::published;
 pub use methods::dimension::series::*;
 pub use methods::features::*;
 pub use methods::fuzzy::*;

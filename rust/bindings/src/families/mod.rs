@@ -10,6 +10,7 @@ mod intrinsic;
 mod lines;
 mod neighbors;
 mod nmf;
+mod published;
 mod representatives;
 mod series;
 mod sparse;
@@ -30,6 +31,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     lines::register(module)?;
     neighbors::register(module)?;
     nmf::register(module)?;
+    published::register(module)?;
     representatives::register(module)?;
     series::register(module)?;
     spatial::register(module)?;

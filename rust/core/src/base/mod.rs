@@ -6,6 +6,7 @@ pub(crate) mod context;
 pub(crate) mod error;
 pub(crate) mod note;
 pub(crate) mod note_code;
+pub(crate) mod numeric;
 pub(crate) mod parallel;
 pub(crate) mod random;
 pub(crate) mod simd;

@@ -1,6 +1,6 @@
 //! Seeded randomness that is the same on every machine.
 
-use rand::SeedableRng;
+use rand::{RngExt, SeedableRng};
 
 pub(crate) type Random = rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -15,4 +15,19 @@ pub(crate) fn mix(value: u64) -> u64 {
     let value = (value ^ (value >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     let value = (value ^ (value >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
     value ^ (value >> 31)
+}
+
+/// Fills `out` with standard normal values, by Marsaglia's polar method.
+pub(crate) fn fill_normal(out: &mut [f64], random: &mut Random) {
+    for pair in out.chunks_mut(2) {
+        loop {
+            let point = [(); 2].map(|()| 2.0 * random.random::<f64>() - 1.0);
+            let square = point[0] * point[0] + point[1] * point[1];
+            if square > 0.0 && square < 1.0 {
+                let factor = (-2.0 * libm::log(square) / square).sqrt();
+                pair.iter_mut().zip(point).for_each(|(to, x)| *to = x * factor);
+                break;
+            }
+        }
+    }
 }

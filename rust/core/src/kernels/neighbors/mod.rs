@@ -15,9 +15,11 @@ mod pairs;
 mod plan;
 mod queries;
 mod ranking;
+mod ratios;
 mod scan;
 mod search;
 mod shortlist;
+mod spanning;
 #[cfg(test)]
 mod tests;
 mod tiles;
@@ -31,3 +33,4 @@ pub(crate) use pairs::{MAX_RADII, PairCounts, count_pairs, count_pairs_of_rows, 
 pub(crate) use search::{
     Index, Nearest, most_neighbors, nearest_of_all, nearest_of_rows, nearest_of_sets, nearest_to,
 };
+pub(crate) use spanning::DistanceMatrix;

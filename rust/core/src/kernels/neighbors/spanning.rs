@@ -1,0 +1,75 @@
+//! Minimum spanning trees of many subsets of one set of rows.
+
+use ndarray::Array2;
+
+use super::all_pairs;
+use super::leaf::Norm;
+use crate::base::buffer;
+use crate::kernels::geometry::{Metric, Space};
+use crate::{Context, Result};
+
+/// Every distance between the rows of a space.
+pub(crate) struct DistanceMatrix(pub Array2<f64>);
+
+impl DistanceMatrix {
+    pub fn of(space: &Space, context: &Context) -> Result<Self> {
+        if space.metric() == Metric::Precomputed {
+            return space.to_array(context).map(Self);
+        }
+        let (size, norm) = (space.n_rows(), Norm::of(space.metric()));
+        let (sums, mut matrix) = (all_pairs::measure(space, context)?, buffer::matrix(size, size)?);
+        let lines = matrix.as_slice_mut().unwrap_or_default().chunks_mut(size).enumerate();
+        context.for_work(size * size).for_each(lines, |(i, line)| {
+            (0..).zip(line).for_each(|(j, to)| *to = norm.distance(sums.between(i, j)));
+            Ok(())
+        })?;
+        Ok(Self(matrix))
+    }
+
+    /// The lengths of the edges of the minimum spanning tree of `rows`, by Prim's algorithm.
+    pub fn tree_edges(&self, mut rows: Vec<usize>, context: &Context) -> Result<Vec<f64>> {
+        let (size, all) = (self.0.ncols(), self.0.as_slice().unwrap_or_default());
+        let mut edges = buffer::with_capacity(rows.len())?;
+        // Rows in ascending order read each line of the matrix from left to right.
+        rows.sort_unstable();
+        let Some(mut latest) = rows.pop() else { return Ok(edges) };
+        // The distance from each row outside the tree to the nearest row in it.
+        let mut gaps = buffer::filled(f64::INFINITY, rows.len())?;
+        while !rows.is_empty() {
+            if rows.len().is_multiple_of(512) {
+                context.check()?;
+            }
+            let line = &all[latest * size..][..size];
+            let (mut nearest, mut least) = (0, f64::INFINITY);
+            for (place, (gap, &row)) in gaps.iter_mut().zip(&rows).enumerate() {
+                *gap = if line[row] < *gap { line[row] } else { *gap };
+                if *gap < least {
+                    // This keeps a branch, which is seldom taken, in place of a chain of moves.
+                    std::hint::black_box(());
+                    (nearest, least) = (place, *gap);
+                }
+            }
+            latest = rows.remove(nearest);
+            edges.push(gaps.remove(nearest).max(0.0));
+        }
+        Ok(edges)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ndarray::array;
+
+    use super::*;
+    use crate::data::points::Points;
+
+    #[test]
+    fn the_tree_of_a_line_joins_each_row_to_the_next() {
+        let x = array![[7.0], [0.0], [3.0], [1.0], [15.0]];
+        let (space, context) =
+            (Space::of_coordinates(Points::new(&x), Metric::Euclidean), Context::new());
+        let matrix = DistanceMatrix::of(&space, &context).unwrap();
+        assert_eq!(matrix.tree_edges(vec![0, 1, 2, 3, 4], &context).unwrap(), [8.0, 4.0, 2.0, 1.0]);
+        assert_eq!(matrix.tree_edges(vec![1, 0], &context).unwrap(), [7.0]);
+    }
+}
