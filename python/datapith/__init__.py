@@ -1,5 +1,6 @@
 """How many dimensions a table really has, which columns carry them, and which rows represent it."""
 
+from ._functions.compare import *
 from ._functions.distance import *
 from ._functions.features import *
 from ._functions.fuzzy import *

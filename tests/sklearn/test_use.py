@@ -30,10 +30,8 @@ IRIS, SPECIES = load_iris(return_X_y=True, as_frame=True)
         (sk.Morisita(order=3), dp.morisita_dimension, {"order": 3}),
         (sk.BoxCounting(), dp.box_counting_dimension, {}),
         (sk.Renyi(q=3), dp.renyi_dimension, {"q": 3}),
-        (sk.CorrInt(), dp.correlation_dimension, {}),
-        (sk.MLE(n_neighbors=7), dp.levina_bickel_dimension, {"n_neighbors": 7}),
-        (sk.TwoNN(0.2), dp.two_nn_dimension, {"discard_fraction": 0.2}),
-        (sk.lPCA(alphaFO=0.99), dp.pca_dimension, {"threshold": 0.99}),
+        (sk.MLE(n_neighbors=(7, 9)), dp.levina_bickel_dimension, {"n_neighbors": (7, 9)}),
+        (sk.lPCA(n_neighbors=20), dp.pca_dimension, {"n_neighbors": 20}),
     ],
 )
 @pytest.mark.filterwarnings("ignore::datapith.UnreliableWarning")

@@ -5,13 +5,15 @@ from collections.abc import Iterable
 from typing import Literal
 
 from .. import _native
-from .._input.layout import by_rows
+from .._input.lists import as_matrix_or_lists
+from .._input.sparse import as_matrix, is_sparse
 from .._input.table import as_table
 from .._results.dimension import Dimension, as_dimension
 from .._results.distance import DimensionProfile, LocalDimension
 from .._types import NanPolicy, Progress, TableLike
 from .distance_local import Standardize as Standardize
 from .distance_local import dimension_profile, local_dimension
+from .distance_shape import participation_ratio, spanning_tree_dimension
 from .neighbors import Metric, as_radii
 
 __all__ = [
@@ -21,7 +23,9 @@ __all__ = [
     "dimension_profile",
     "levina_bickel_dimension",
     "local_dimension",
+    "participation_ratio",
     "pca_dimension",
+    "spanning_tree_dimension",
     "two_nn_dimension",
 ]
 
@@ -45,7 +49,8 @@ def correlation_dimension(
     Parameters
     ----------
     X : table of shape (n_rows, n_columns)
-        With ``metric="precomputed"``, a square matrix of distances.
+        It may be a tensor or a SciPy sparse matrix. With ``metric="precomputed"``, a square
+        matrix of distances.
     radii : sequence of float, optional
         Fit the published formula at these radii, to the rows as they are. By default repeated
         rows are merged, the range is chosen, and an estimate from neighbours checks the answer.
@@ -75,7 +80,7 @@ def correlation_dimension(
     >>> dp.correlation_dimension(swiss_roll().data).n_components
     2
     """
-    table = by_rows(as_table(X))
+    table = as_matrix(X)
     fields = _native.correlation_dimension(
         table,
         radii=as_radii(radii),
@@ -110,7 +115,7 @@ def levina_bickel_dimension(
 
     Parameters
     ----------
-    X : table of shape (n_rows, n_columns)
+    X : table of shape (n_rows, n_columns), or Neighbors
     n_neighbors : int or (int, int)
         k, or the first and last k. At least 3.
     averaging : {"mean", "inverse"}
@@ -130,7 +135,7 @@ def levina_bickel_dimension(
     >>> dp.levina_bickel_dimension(swiss_roll().data).n_components
     2
     """
-    table = by_rows(as_table(X))
+    table = as_matrix_or_lists(X)
     fields = _native.levina_bickel_dimension(
         table,
         n_neighbors=(n_neighbors,) * 2 if isinstance(n_neighbors, numbers.Number) else n_neighbors,
@@ -162,7 +167,7 @@ def two_nn_dimension(
 
     Parameters
     ----------
-    X : table of shape (n_rows, n_columns)
+    X : table of shape (n_rows, n_columns), or Neighbors
     discard_fraction : float
         The share of the largest ratios that the fit censors.
     metric, theiler, standardize, nan_policy, random_state, n_jobs, progress
@@ -179,7 +184,7 @@ def two_nn_dimension(
     >>> dp.two_nn_dimension(swiss_roll().data).n_components
     2
     """
-    table = by_rows(as_table(X))
+    table = as_matrix_or_lists(X)
     fields = _native.two_nn_dimension(
         table,
         discard_fraction=discard_fraction,
@@ -233,7 +238,7 @@ def pca_dimension(
     >>> dp.pca_dimension(X).dimension, dp.pca_dimension(X, n_neighbors=20).dimension
     (3.0, 2.0)
     """
-    table = as_table(X) if n_neighbors is None else by_rows(as_table(X))
+    table = as_table(X) if n_neighbors is None and not is_sparse(X) else as_matrix(X)
     fields = _native.pca_dimension(
         table,
         n_neighbors=n_neighbors,

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from typing import Any, Literal, TypeAlias
 
 from .. import _native
-from .._input.layout import by_rows
-from .._input.table import as_new_rows, as_table
+from .._input.sparse import as_matrix
 from .._results.base import with_notes
 from .._results.neighbors import Neighbors, PairCounts
 from .._types import NanPolicy, Progress, TableLike
@@ -54,7 +53,7 @@ def pair_counts(
     >>> dp.pair_counts([[0.0], [1.0], [3.0]], [0.5, 1, 3]).counts
     array([0, 1, 3])
     """
-    table = by_rows(as_table(X))
+    table = as_matrix(X)
     fields = _native.pair_counts(
         table,
         radii=as_radii(radii),
@@ -114,10 +113,10 @@ def nearest_neighbors(
     """
     if n_neighbors is None:
         raise TypeError("n_neighbors must be a whole number, not None")
-    table = by_rows(as_table(X))
+    table = as_matrix(X)
     fields = _native.nearest_neighbors(
         table,
-        None if queries is None else by_rows(as_new_rows(queries, table.names, "queries")),
+        None if queries is None else as_matrix(queries, "queries", table.names),
         n_neighbors=n_neighbors,
         metric=metric,
         theiler=theiler,

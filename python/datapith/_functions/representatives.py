@@ -7,7 +7,8 @@ from .. import _native
 from .._input.layout import by_rows
 from .._input.mixed import as_mixed_table
 from .._input.rows import as_positions, as_strata, as_weights, per_stratum
-from .._input.table import Table, as_table
+from .._input.sparse import as_matrix
+from .._input.table import Table
 from .._input.target import as_target
 from .._results.base import with_notes
 from .._results.representatives import (
@@ -218,6 +219,6 @@ def _as_rows(
 ) -> Table:
     """A code such as -999 would claim rows of its own, so codes are sought by default."""
     if metric != "euclidean" and kinds is None and missing_values is None:
-        return by_rows(as_table(X))
+        return as_matrix(X)
     codes = "auto" if missing_values is None else missing_values
     return by_rows(as_mixed_table(X, kinds=kinds, missing_values=codes, n_jobs=n_jobs))

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._types import Array, TableLike
+from .tensors import from_tensor, is_tensor
 
 _NATIVE = frozenset(map(np.dtype, ["f8", "f4", "i8", "i4", "i2", "u2", "u1"]))
 _WIDER = {"b1": "u1", "i1": "i2", "u4": "i8", "f2": "f4"}
@@ -49,13 +50,27 @@ def converted(X: TableLike, name: str) -> Array:
             f"or pass {name}.compute() if it fits in memory"
         )
     if hasattr(type(X), "toarray"):
-        raise TypeError(f"{name} is a sparse matrix; pass {name}.toarray()")
-    X = unmasked(X)
+        raise TypeError(
+            f"{name} is a sparse matrix, but this needs every cell; pass {name}.toarray() of the "
+            "columns that matter, or use a function that rests on the distances between rows"
+        )
+    if hasattr(type(X), "of_queries"):
+        raise TypeError(
+            f"{name} holds only neighbours, but this needs the table; pass that, or use "
+            "levina_bickel_dimension, two_nn_dimension, local_dimension or dimension_profile"
+        )
+    X = from_tensor(X) if is_tensor(X) else unmasked(X)
     try:
         values = np.asarray(X)
+    except (TypeError, RuntimeError):
+        if not (isinstance(X, list | tuple) and any(map(is_tensor, X))):
+            raise
+        return converted([converted(row, name) for row in X], name)
     except ValueError:
         _check_rectangular(X, name)
         raise
+    if values.dtype.kind == "V" and "float" in values.dtype.name:  # JAX's bfloat16 and the like
+        return values.astype(np.float32)
     # NumPy turns a list's numbers into text if one item is text, which would hide the culprit.
     return np.asarray(X, dtype=object) if values.dtype.kind in "SU" else values
 

@@ -13,6 +13,7 @@ from .._types import Fields, Kinds, MissingValues, TableLike
 from .arrays import converted
 from .columns import Column, Place, factorized, read_column
 from .source import Source
+from .sparse import as_sparse_numbers, is_sparse
 from .table import (
     Sources,
     Table,
@@ -44,6 +45,8 @@ def as_mixed_table(
     """
     if isinstance(X, Table):
         return X
+    if is_sparse(X):
+        return as_sparse_numbers(X, name, kinds, missing_values)
     is_auto = isinstance(missing_values, str) and missing_values == "auto"
     table, declared, missing = read_declared(X, name, kinds, None if is_auto else missing_values)
     is_bare = table.names is None and table.kinds is None and missing_values is None

@@ -14,6 +14,7 @@ from .arrays import as_array as as_array
 from .arrays import is_lazy
 from .columns import Column, Place, read_numbers
 from .source import Source
+from .tensors import is_tensor
 
 #: From this width, reading a row from across the columns costs more than the work on it.
 WIDE_COLUMNS = 24
@@ -118,8 +119,9 @@ def as_table(X: TableLike, name: str = "X") -> Table:
 def as_matrix_shape(values: Array, name: str) -> Array:
     if values.ndim not in (1, 2):
         raise ValueError(
-            f"{name} has shape {values.shape}, but a table has rows and columns; "
-            f"pass one row per sample, as {name}.reshape(len({name}), -1) does"
+            f"{name} has shape {values.shape}, but a table has rows and columns; pass "
+            f"{name}.reshape(-1, {name}.shape[-1]) for one row per token, or "
+            f"{name}.reshape(len({name}), -1) for one row per sample"
         )
     return values[:, None] if values.ndim == 1 else values
 
@@ -154,7 +156,7 @@ def find_fitted(sources: Sources, names: Sequence[str], X: TableLike, name: str)
 
 def frame_or_none(X: TableLike, name: str = "X") -> Any:
     """`X` as a narwhals data frame, if it is a data frame or a series. Arrays import nothing."""
-    if isinstance(X, np.ndarray | list | tuple) or is_lazy(X):
+    if isinstance(X, np.ndarray | list | tuple) or is_lazy(X) or is_tensor(X):
         return None
     from .frames import as_frame
 

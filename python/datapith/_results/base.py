@@ -64,13 +64,13 @@ def _plain(value: Any) -> Any:
     return value if value is None or isinstance(value, int | str) else str(value)
 
 
-def with_notes(fields: Fields, earlier: tuple[Note, ...] = ()) -> Fields:
+def with_notes(fields: Fields, earlier: tuple[Note, ...] = (), warns: bool = True) -> Fields:
     """Turn a native result's notes into `Note` objects, and warn if it is unreliable."""
     own = tuple(Note(*note) for note in fields["notes"])
     if earlier and any(note.code in ROW_NOTES for note in earlier):
         own = tuple(note for note in own if note.code not in ("missing", "missing_target"))
     fields["notes"] = notes = earlier + own
-    if not fields.get("reliable", True):
+    if warns and not fields.get("reliable", True):
         _warn_caller("Unreliable result. " + " ".join(note.message for note in notes))
     return fields
 

@@ -106,12 +106,12 @@ class Dimension(Plottable):
         return describe(self, summary, self.notes)
 
 
-def as_dimension(fields: Fields, earlier: tuple[Note, ...] = ()) -> Dimension:
+def as_dimension(fields: Fields, earlier: tuple[Note, ...] = (), warns: bool = True) -> Dimension:
     """Build the result from a native function's fields, after the input's own notes."""
     if fields["curve"] is not None:
         fields["curve"] = _with_fields(Curve, fields["curve"])
     fields["details"] = tuple(Detail(*each) for each in fields["details"])
-    return _with_fields(Dimension, with_notes(fields, earlier))
+    return _with_fields(Dimension, with_notes(fields, earlier, warns))
 
 
 def _with_fields(cls: type[_Frozen], fields: Fields) -> _Frozen:

@@ -20,6 +20,8 @@ class DimensionProfile(Plottable):
         The geometric mean of the distances to the k-th and the 2k-th neighbour.
     dimensions : ndarray of shape (n_scales,)
         The dimension between those two neighbours.
+    standard_errors : ndarray of shape (n_scales,)
+        From the Fisher information. Neighbourhoods overlap, so at large k the true ones are larger.
     n_neighbors : ndarray of int, shape (n_scales,)
         Each k: 1, 2, 4, and so on.
     notes : tuple of Note
@@ -27,6 +29,7 @@ class DimensionProfile(Plottable):
 
     distances: Array
     dimensions: Array
+    standard_errors: Array
     n_neighbors: Array
     notes: tuple[Note, ...]
 
@@ -37,7 +40,7 @@ class DimensionProfile(Plottable):
 
 @dataclass(frozen=True, eq=False)
 class LocalDimension(Plottable):
-    """The dimension around each row.
+    """The dimension around each row, or each query.
 
     Attributes
     ----------
@@ -46,7 +49,7 @@ class LocalDimension(Plottable):
         out or whose neighbours are all equally far.
     notes : tuple of Note
     index : pandas.Index or None
-        The table's row labels.
+        The row labels of the table, or of the queries.
     """
 
     dimensions: Array

@@ -36,18 +36,26 @@ class PairCounts(Plottable):
 class Neighbors(Result):
     """The neighbours of each query, from the nearest outwards.
 
+    The estimators that need only neighbours take it in place of the table.
+
     Attributes
     ----------
     distances : ndarray of shape (n_queries, n_neighbors)
         NaN for a row that ``nan_policy="omit"`` left out.
     indices : ndarray of int, shape (n_queries, n_neighbors)
         Positions in the table. Ties go to the lower one. -1 for a row that was left out.
+    metric : str
+        The metric of the search.
+    of_queries : bool
+        Whether the lists are those of `queries`, rather than of the table's own rows.
     notes : tuple of Note
     """
 
     distances: Array
     indices: Array
-    notes: tuple[Note, ...]
+    notes: tuple[Note, ...] = ()
+    metric: str = "euclidean"
+    of_queries: bool = False
 
     def __repr__(self) -> str:
         n_queries, n_neighbors = self.indices.shape

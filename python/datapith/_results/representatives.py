@@ -8,7 +8,8 @@ import numpy as np
 
 from .. import _native
 from .._input.mixed import as_rows_like
-from .._input.table import Table, as_new_rows
+from .._input.sparse import as_matrix
+from .._input.table import Table
 from .._input.target import Target
 from .._notes import Note
 from .._prose import counted
@@ -144,7 +145,7 @@ class Representatives(ClusterAssignments, Plottable):
     def _new_rows(self, X: TableLike) -> Table:
         header = self._header
         is_plain = header.kinds is None and not header.codes
-        return as_new_rows(X, header.names) if is_plain else as_rows_like(X, header)
+        return as_matrix(X, names=header.names) if is_plain else as_rows_like(X, header)
 
     def __repr__(self) -> str:
         rows = f"{len(self.indices):,} of {counted(len(self.labels), 'row')}"

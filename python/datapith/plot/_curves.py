@@ -10,21 +10,24 @@ from matplotlib.axes import Axes
 
 from .._presentation.text import dimension_in_words
 from .._types import Array
-from ._style import ACCENT, MAIN, MUTED, plain_log_ticks, say, title, whole_ticks
+from ._style import ACCENT, MAIN, MUTED, name_ticks, plain_log_ticks, say, title, whole_ticks
 
 if TYPE_CHECKING:
+    from .._results.comparison import DimensionComparison
     from .._results.dimension import Curve, Dimension
     from .._results.distance import DimensionProfile, LocalDimension
     from .._results.series import SeriesDimension
     from .._results.spectrum import Spectrum
 
 _FEWEST_AXES_SHOWN = 20
+_MOST_NAMES = 16
 #: The axes of the methods whose curve is a straight line on logarithmic scales.
 _SCALING_AXES = {
     "morisita": ("cells per axis", "ln Morisita index"),
     "box_counting": ("cells per axis", "ln occupied cells"),
     "renyi": ("cells per axis", "Rényi information"),
     "correlation": ("distance", "ln correlation sum"),
+    "spanning_tree": ("rows", "ln length of the spanning tree"),
 }
 
 
@@ -131,12 +134,31 @@ def series(result: SeriesDimension, ax: Axes, X: Any) -> None:
     ax.legend(frameon=False)
 
 
+def _with_errors(ax: Axes, x: Array, y: Array, errors: Array) -> None:
+    ax.plot(x, y, "o-", color=MAIN, markersize=5)
+    ax.vlines(x, y - 2 * errors, y + 2 * errors, color=MAIN, alpha=0.5)
+
+
+def comparison(result: DimensionComparison, ax: Axes, X: Any) -> None:
+    title(ax, f"Dimension at {result.n_samples:,} rows, ± 2 standard errors")
+    if not np.isfinite(result.estimates).any():
+        say(ax, "No estimate: see the notes")
+        return
+    places = np.arange(len(result.names))
+    _with_errors(ax, places, result.estimates, result.standard_errors)
+    shown = range(0, len(places), -(-len(places) // _MOST_NAMES))
+    name_ticks(ax.xaxis, [result.names[place] for place in shown], shown)
+    ax.set(ylabel="dimension")
+    ax.set_ylim(0, 1.1 * ax.get_ylim()[1])
+
+
 def profile(result: DimensionProfile, ax: Axes, X: Any) -> None:
     title(ax, "Dimension against distance")
     if not np.isfinite(result.dimensions).any():
         say(ax, "No estimate: see the notes")
         return
-    ax.semilogx(result.distances, result.dimensions, "o-", color=MAIN, markersize=5)
+    _with_errors(ax, result.distances, result.dimensions, result.standard_errors)
+    ax.set_xscale("log")
     plain_log_ticks(ax.xaxis)
     ax.set(xlabel="distance", ylabel="dimension at that distance")
     ax.set_ylim(0, 1.1 * ax.get_ylim()[1])

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 _PLOTS: dict[str, Callable[[Any, Axes, Any], None]] = {
     "Dimension": _curves.dimension,
     "SeriesDimension": _curves.series,
+    "DimensionComparison": _curves.comparison,
     "DimensionProfile": _curves.profile,
     "LocalDimension": _curves.local,
     "Spectrum": _curves.spectrum,

@@ -18,13 +18,13 @@ def title(ax: Axes, text: str) -> None:
     ax.set_title(printable(text, 80), parse_math=False, usetex=False)
 
 
-def name_ticks(axis: Axis, names: Sequence[object]) -> None:
+def name_ticks(axis: Axis, names: Sequence[object], places: Sequence[int] | None = None) -> None:
     """Names come from the user, so they are never read as mathematics."""
     labels = [printable(name, 22) for name in names]
     style: dict[str, Any] = {"parse_math": False, "usetex": False}
     if len(labels) * (1 + max(map(len, labels))) > _CHARACTERS_ACROSS:
         style |= {"rotation": 45, "ha": "right", "rotation_mode": "anchor", "fontsize": "small"}
-    axis.set_ticks(range(len(labels)), labels, **style)
+    axis.set_ticks(places or range(len(labels)), labels, **style)
 
 
 def plain_log_ticks(axis: Axis) -> None:

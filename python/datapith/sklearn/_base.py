@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_array, validate_data
 
 from .._input.arrays import unmasked
 from .._input.table import Table, as_table, plain_numbers
+from .._input.tensors import from_tensor, is_tensor
 from .._types import TableLike
 
 FLOATS = [np.float64, np.float32]
@@ -39,6 +40,7 @@ class Estimator(BaseEstimator):
     def _checked(self, X: TableLike, **checks: Any) -> Any:
         # The functions find missing values themselves, and name the cell and the remedy.
         checks["ensure_all_finite"] = False
+        X = from_tensor(X) if is_tensor(X) else X
         if (values := plain_numbers(X)) is None:
             return validate_data(self, unmasked(X), **checks)
         # scikit-learn's own look at a frame's types takes longer than a small fit.

@@ -8,6 +8,7 @@ use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 
 use crate::families::chunked;
+use crate::families::sparse::Sparse;
 use crate::options::read_choice;
 
 /// A view of the array. rust-numpy divides strides by the item size, so it would misread an
@@ -33,6 +34,7 @@ macro_rules! borrowed {
         pub enum Values<'py> {
             $($variant(PyReadonlyArray2<'py, $type>),)+
             Chunked(Box<Chunked<'static>>),
+            Sparse(Sparse<'py>),
         }
 
         impl<'py> Values<'py> {
@@ -40,6 +42,9 @@ macro_rules! borrowed {
                 $(if let Ok(array) = array.cast::<PyArray2<$type>>() {
                     return Ok(Self::$variant(array.try_readonly()?));
                 })+
+                if array.hasattr("starts")? {
+                    return array.extract().map(Self::Sparse);
+                }
                 if array.hasattr("surveys")? {
                     return Ok(Self::Chunked(chunked::open(array)?.into()));
                 }
@@ -50,6 +55,7 @@ macro_rules! borrowed {
                 match self {
                     $(Self::$variant(array) => Ok(view(array)?.into()),)+
                     Self::Chunked(chunked) => Ok(chunked.table()),
+                    Self::Sparse(sparse) => sparse.borrow()?.table().map_err(crate::errors::to_python),
                 }
             }
         }
@@ -60,7 +66,7 @@ borrowed!(F64(f64), F32(f32), I64(i64), I32(i32), I16(i16), U16(u16), U8(u8));
 
 /// The Python package's `Table`: an array with optional column names, kinds and positions.
 pub struct Matrix<'py> {
-    values: Values<'py>,
+    pub values: Values<'py>,
     names: Option<Vec<String>>,
     kinds: Option<Vec<Kind>>,
     fields: Option<Vec<usize>>,

@@ -4,8 +4,9 @@ use datapith::ndarray::ArrayView2;
 use datapith::*;
 
 use crate::draw::Draw;
+use crate::embeddings;
 
-pub const COUNT: usize = 14;
+pub const COUNT: usize = 21;
 
 pub fn call<'a, T>(
     function: usize,
@@ -91,6 +92,17 @@ where
             let result = dimension_profile(x, &distance, context)?;
             return explained(&result.dimensions, &result.notes);
         }
+        13 => {
+            let mut options = SpanningTreeOptions::default();
+            (options.alpha, options.distance) = (draw.real(), distance);
+            spanning_tree_dimension(x, &options, context)?
+        }
+        14 => participation_ratio(x, &distance, context)?,
+        15 => return embeddings::compare(x, distance, draw, context),
+        16 => return embeddings::at_queries(x, distance, draw, context),
+        17 => return embeddings::from_lists(x, distance, draw, context),
+        18 => return embeddings::sparse(x.shape(), distance, draw, context),
+        19 => embeddings::published(x, distance, draw, context)?,
         _ => {
             let (n_neighbors, method) = (draw.count(), draw.named(&["levina_bickel", "pca"]));
             let result =

@@ -9,6 +9,7 @@
 
 mod dimensions;
 mod draw;
+mod embeddings;
 mod others;
 
 use datapith::ndarray::{ArrayView2, s};

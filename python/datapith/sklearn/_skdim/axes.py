@@ -63,6 +63,7 @@ class lPCA(GlobalEstimator):
     n_neighbors: int | None = None
 
     _name = "lPCA"
+    _own_parameters = ("verbose", "fit_explained_variance", "n_samples")
 
     def _is_whole(self) -> bool:
         return self.ver != "participation_ratio"
@@ -78,7 +79,8 @@ class lPCA(GlobalEstimator):
         """Estimate the dimension of `X`, of shape (n_samples, n_features)."""
         if self.fit_explained_variance:
             variances = np.ascontiguousarray(X, np.float64).ravel()
-            return self._keep(_native.published_fit_variances(variances, **self._options()))
+            options = self._options() | {"n_samples": self.n_samples}
+            return self._keep(_native.published_fit_variances(variances, **options))
         if self.n_neighbors is not None:
             own = {"n_neighbors": self.n_neighbors, "threshold": self.alphaFO}
             return self._judge(pca_dimension, X, **own)
@@ -130,6 +132,7 @@ class FisherS(GlobalEstimator):
     limit_maxdim: bool = False
 
     _name = "FisherS"
+    _own_parameters = ("produce_plots", "verbose")
 
     def _options(self) -> dict[str, Any]:
         return super()._options() | {

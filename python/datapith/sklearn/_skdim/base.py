@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from ... import _native
 from ..._input.layout import by_rows
 from ..._input.table import Table, as_table
+from ..._input.tensors import from_tensor, is_tensor
 from ..._results.dimension import Dimension, as_dimension
 from ..._results.neighbors import Neighbors
 from ..._types import Array, Fields, NanPolicy, TableLike
@@ -80,6 +81,10 @@ class PublishedEstimator(Estimator):
         """Whether the answers are integers."""
         return False
 
+    def _n_needed(self, n_neighbors: int | None) -> int:
+        """How many neighbours of each row stand in for the table, if any number can."""
+        raise TypeError(f"{self._name} needs the table itself, not only its rows' neighbours")
+
     def _seed(self) -> int:
         seed = getattr(self, "random_state", 0)
         if isinstance(seed, np.random.Generator):
@@ -89,7 +94,8 @@ class PublishedEstimator(Estimator):
         return int(check_random_state(seed).randint(2**31 - 1))
 
     def _options(self) -> dict[str, Any]:
-        options = {field.name: getattr(self, field.name) for field in fields(self)}
+        names = (field.name for field in fields(self) if field.name not in self._own_parameters)
+        options = {name: getattr(self, name) for name in names}
         return options | {"random_state": self._seed(), "metric": getattr(self, "metric", None)}
 
     def _judge(self: Self, function: Callable[..., Dimension], X: TableLike, **own: Any) -> Self:
@@ -100,16 +106,26 @@ class PublishedEstimator(Estimator):
         return self
 
     def _rows(self, X: TableLike) -> Table:
+        X = from_tensor(X) if is_tensor(X) else X
         if type(X) is np.ndarray and X.ndim == 2 and X.dtype.kind == "f" and min(X.shape) > 1:
             # scikit-learn's checks would pass, and take longer than a small fit.
             self.n_features_in_ = X.shape[1]
-            vars(self).pop("feature_names_in_", None)
+            self.__dict__.pop("feature_names_in_", None)
             return by_rows(as_table(X))
         return by_rows(self._table(X, ensure_min_samples=2))
 
     def _run(
         self: Self, X: TableLike, pointwise: bool, lists: Lists = (None, None), **given: Any
     ) -> Self:
+        if isinstance(X, Neighbors):
+            k = self._n_needed(given.get("n_neighbors"))
+            if X.of_queries or X.distances.shape[1] < k:
+                raise ValueError(
+                    f"{self._name} needs {k} neighbours of each of a table's own rows; "
+                    f"pass nearest_neighbors(X, {k}), or the table"
+                )
+            given["metric"] = X.metric if X.metric == "cosine" else "euclidean"
+            X, lists = X.distances, (X.distances[:, :k], X.indices[:, :k])
         options = self._options() | {name: x for name, x in given.items() if x is not None}
         distances, indices = (
             None if values is None else np.ascontiguousarray(values, dtype)
@@ -129,7 +145,7 @@ class PublishedEstimator(Estimator):
         evidence = fit["evidence"]
         self.dimension_ = np.float64(result.dimension)
         if "dimension_pw" in evidence:
-            vars(self).pop("dimension_pw_smooth_", None)
+            self.__dict__.pop("dimension_pw_smooth_", None)
             self.dimension_pw_ = self._typed(evidence.pop("dimension_pw"))
         else:
             self.dimension_ = self._typed(self.dimension_)
@@ -166,7 +182,10 @@ class GlobalEstimator(PublishedEstimator):
         `precomputed_knn` holds their positions. With `smooth`, ``dimension_pw_smooth_`` is the mean
         over each row and its neighbours.
         """
-        lists = (None, getattr(precomputed_knn, "indices", precomputed_knn))
+        if isinstance(X, Neighbors):
+            raise TypeError("fit_pw needs the table itself; pass the neighbours as precomputed_knn")
+        given = precomputed_knn
+        lists = (None, given.indices if isinstance(given, Neighbors) else given)
         return self._run(X, True, lists, smooth=smooth, n_neighbors=n_neighbors, n_jobs=n_jobs)
 
     def fit_transform_pw(
@@ -211,9 +230,10 @@ class LocalEstimator(PublishedEstimator):
             the default of MLE. That of the others is "mean".
         """
         lists = precomputed_knn_arrays
+        given: dict[str, Any] = {"smooth": smooth, "n_neighbors": n_neighbors, "n_jobs": n_jobs}
         if isinstance(lists, Neighbors):
+            given["metric"] = "cosine" if lists.metric == "cosine" else None
             lists = (lists.distances, lists.indices)
-        given = {"smooth": smooth, "n_neighbors": n_neighbors, "n_jobs": n_jobs}
         self._fit(X, (None, None) if lists is None else lists, given | {"comb": comb or self._comb})
         self.comb_ = comb or self._comb
         return self

@@ -48,7 +48,18 @@ class MLE(LocalEstimator):
     random_state: Any = 0
 
     _name = "MLE"
+    _own_parameters = (
+        "dnoise",
+        "n",
+        "integral_approximation",
+        "neighborhood_based",
+        "K",
+        "averaging",
+    )
     _comb = "mle"
+
+    def _n_needed(self, n_neighbors: int | None) -> int:
+        return (n_neighbors or self.n_neighbors or 20) if self.neighborhood_based else self.K
 
     def _options(self) -> dict[str, Any]:
         if self.dnoise not in (None, "dnoiseGaussH"):
@@ -73,7 +84,7 @@ class MLE(LocalEstimator):
 
     def fit_once(self, X: TableLike) -> Any:
         """The dimension of `X` as one neighbourhood, from the distances to its centroid."""
-        return self._run(X, False, n_neighbors=len(X)).dimension_
+        return self._run(self._rows(X).values, False, n_neighbors=len(X)).dimension_
 
 
 @dataclass(eq=False, repr=False)
@@ -88,6 +99,9 @@ class MOM(LocalEstimator):
     """
 
     _name = "MOM"
+
+    def _n_needed(self, n_neighbors: int | None) -> int:
+        return n_neighbors or 100
 
 
 @dataclass(eq=False, repr=False)
@@ -104,6 +118,10 @@ class MADA(LocalEstimator):
     DM: bool = False
 
     _name = "MADA"
+    _own_parameters = ("DM",)
+
+    def _n_needed(self, n_neighbors: int | None) -> int:
+        return n_neighbors or 20
 
     @property
     def metric(self) -> str:

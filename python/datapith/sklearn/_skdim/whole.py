@@ -34,6 +34,7 @@ class CorrInt(GlobalEstimator):
     random_state: Any = 0
 
     _name = "CorrInt"
+    _own_parameters = ("DM",)
 
     @property
     def metric(self) -> str:
@@ -67,13 +68,17 @@ class TwoNN(GlobalEstimator):
     random_state: Any = 0
 
     _name = "TwoNN"
+    _own_parameters = ("dist",)
+
+    def _n_needed(self, n_neighbors: int | None) -> int:
+        return 2
 
     def fit(self, X: TableLike, y: None = None) -> "TwoNN":
         """Estimate the dimension of `X`: a table, distances, or a `datapith.Neighbors`."""
-        if not (self.dist or isinstance(X, Neighbors)):
+        if not self.dist or isinstance(X, Neighbors):
             self._run(X, False)
         else:
-            values = self._rows(X.distances if isinstance(X, Neighbors) else X).values
+            values = self._rows(X).values
             # Rows of a square matrix fall to 0 at the diagonal. Lists of neighbours never fall.
             if values.shape[0] == values.shape[1] and (np.diff(values) < 0).any():
                 self._run(values, False, metric="precomputed")
@@ -106,6 +111,9 @@ class GRIDE(GlobalEstimator):
 
     _name = "GRIDE"
 
+    def _n_needed(self, n_neighbors: int | None) -> int:
+        return max(self.n2 or 2 * self.n1, self.range_max if self.multiscale else 0)
+
 
 @dataclass(eq=False, repr=False)
 class MiND_ML(GlobalEstimator):
@@ -125,6 +133,9 @@ class MiND_ML(GlobalEstimator):
     ver: str = "MLk"
 
     _name = "MiND_ML"
+
+    def _n_needed(self, n_neighbors: int | None) -> int:
+        return self.k + 1
 
     def _is_whole(self) -> bool:
         return self.ver == "MLi"
@@ -166,6 +177,7 @@ class DANCo(GlobalEstimator):
     random_state: Any = None
 
     _name = "DANCo"
+    _own_parameters = ("calibration_data", "verbose")
 
     def _is_whole(self) -> bool:
         return self.ver == "MIND_MLi" or (self.ver != "MIND_MLk" and not self.fractal)
@@ -250,6 +262,7 @@ class PH(GlobalEstimator):
     random_state: Any = None
 
     _name = "PH"
+    _own_parameters = ("range_type",)
 
     def _options(self) -> dict[str, Any]:
         if self.range_type not in ("fraction", "num"):
@@ -265,7 +278,7 @@ class PH(GlobalEstimator):
         self._run(X, False)
         self.x_: Any = self.x_[:, None]
         self.y_: Any = self.y_ if np.ndim(self.alpha) else self.y_[:, 0]
-        each = vars(self).pop("dimensions_")
+        each = self.__dict__.pop("dimensions_")
         self.dimension_ = each if np.ndim(self.alpha) else self.dimension_
         return self
 

@@ -13,7 +13,7 @@ mod nmf;
 mod published;
 mod representatives;
 mod series;
-mod sparse;
+pub mod sparse;
 mod spatial;
 mod stream;
 mod summary;

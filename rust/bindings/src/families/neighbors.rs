@@ -52,7 +52,7 @@ fn nearest_neighbors<'py>(
     let result = runtime::run(py, keywords, work, |context| {
         datapith::nearest_neighbors(table, &options, context)
     })?;
-    fields!(py, result => distances, indices, notes)
+    fields!(py, result => distances, indices, of_queries, notes; metric = result.metric.name())
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {

@@ -4,14 +4,13 @@ use datapith::{NonNegative, SparseTable};
 use numpy::{Element, PyReadonlyArray1};
 use pyo3::prelude::*;
 
-use crate::arrays::{Matrix, size};
+use crate::arrays::{Matrix, Values, size};
 
-/// The Python package's `Sparse` or `Table`.
-pub enum AnyMatrix<'py> {
-    Dense(Matrix<'py>),
-    Sparse(Sparse<'py>),
-}
+/// A table for the methods that have sparse kernels of their own.
+#[derive(FromPyObject)]
+pub struct AnyMatrix<'py>(Matrix<'py>);
 
+/// The Python package's `Sparse`.
 #[derive(FromPyObject)]
 pub struct Sparse<'py> {
     n_columns: usize,
@@ -27,36 +26,29 @@ enum Entries<'py> {
     I64(PyReadonlyArray1<'py, i64>),
 }
 
-impl<'py> FromPyObject<'_, 'py> for AnyMatrix<'py> {
-    type Error = PyErr;
-
-    fn extract(matrix: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
-        if matrix.hasattr(pyo3::intern!(matrix.py(), "starts"))? {
-            matrix.extract().map(Self::Sparse)
-        } else {
-            matrix.extract().map(Self::Dense)
-        }
-    }
-}
-
 fn slice<'a, T: Element>(array: &'a PyReadonlyArray1<T>) -> PyResult<&'a [T]> {
     Ok(array.as_slice()?)
+}
+
+impl Sparse<'_> {
+    pub fn borrow(&self) -> PyResult<SparseTable<'_>> {
+        let (width, starts, columns) =
+            (self.n_columns, slice(&self.starts)?, slice(&self.columns)?);
+        Ok(match &self.values {
+            Entries::F64(values) => SparseTable::new(width, starts, columns, slice(values)?),
+            Entries::F32(values) => SparseTable::new(width, starts, columns, slice(values)?),
+            Entries::I64(values) => SparseTable::new(width, starts, columns, slice(values)?),
+        })
+    }
 }
 
 impl AnyMatrix<'_> {
     /// The matrix, and the number of values that it stores.
     pub fn borrow(&self) -> PyResult<(NonNegative<'_>, usize)> {
-        let sparse = match self {
-            Self::Dense(dense) => return dense.table().map(|table| (table.into(), size(&table))),
-            Self::Sparse(sparse) => sparse,
+        let Values::Sparse(sparse) = &self.0.values else {
+            return self.0.table().map(|table| (table.into(), size(&table)));
         };
-        let (width, starts, columns) =
-            (sparse.n_columns, slice(&sparse.starts)?, slice(&sparse.columns)?);
-        let table = match &sparse.values {
-            Entries::F64(values) => SparseTable::new(width, starts, columns, slice(values)?),
-            Entries::F32(values) => SparseTable::new(width, starts, columns, slice(values)?),
-            Entries::I64(values) => SparseTable::new(width, starts, columns, slice(values)?),
-        };
-        Ok((table.into(), columns.len().saturating_add(starts.len()).saturating_add(width)))
+        let stored = slice(&sparse.columns)?.len() + slice(&sparse.starts)?.len();
+        Ok((sparse.borrow()?.into(), stored.saturating_add(sparse.n_columns)))
     }
 }

@@ -76,6 +76,7 @@ note_codes! {
     OutsideWindow = "outside_window",
     Oversampled = "oversampled",
     PartialPairSearch = "partial_pair_search",
+    Projected = "projected",
     Quantised = "quantised",
     RaisedToPairs = "raised_to_pairs",
     RepeatedTimes = "repeated_times",

@@ -23,11 +23,30 @@ impl Bounds {
     }
 
     pub fn of(points: &Points, context: &Context) -> Result<Self> {
-        if points.table().is_f32() {
+        if points.is_sparse() {
+            Self::of_entries(points, context)
+        } else if points.table().is_f32() {
             scan::<f32>(points, context)
         } else {
             scan::<f64>(points, context)
         }
+    }
+
+    fn of_entries(points: &Points, context: &Context) -> Result<Self> {
+        let width = points.n_columns();
+        let (mut bounds, mut counts) = (Self::empty(width)?, buffer::zeros::<usize>(width)?);
+        for rows in blocks(points.n_rows(), 1024) {
+            context.check()?;
+            for row in rows {
+                points.for_each_entry(row, |column, value| {
+                    bounds.widen(column, value, value);
+                    bounds.finite &= value.is_finite();
+                    counts[column] += 1;
+                });
+            }
+        }
+        (0..width).filter(|&j| counts[j] < points.n_rows()).for_each(|j| bounds.widen(j, 0.0, 0.0));
+        Ok(bounds)
     }
 
     pub fn merge(&mut self, other: &Self) {

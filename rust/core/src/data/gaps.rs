@@ -10,6 +10,13 @@ const COLUMN_STRIP_ROWS: usize = 4096;
 
 /// The number of NaN in each column.
 pub(crate) fn count_gaps(points: &Points, context: &Context) -> Result<Vec<usize>> {
+    if points.is_sparse() {
+        let mut counts = buffer::zeros(points.n_columns())?;
+        for row in 0..points.n_rows() {
+            points.for_each_entry(row, |column, x| counts[column] += usize::from(x.is_nan()));
+        }
+        return Ok(counts);
+    }
     let (width, by_column) = (points.n_columns(), points.is_column_major());
     let step = if by_column { COLUMN_STRIP_ROWS } else { rows_per_block(width) };
     let parts = context.for_work(points.n_rows().saturating_mul(width) / 4).fold(

@@ -10,5 +10,6 @@ pub(crate) mod gaps;
 pub(crate) mod kind;
 pub(crate) mod points;
 mod read;
+pub(crate) mod sparse;
 pub(crate) mod table;
 pub(crate) mod validate;

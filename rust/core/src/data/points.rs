@@ -7,6 +7,7 @@ use ndarray::ArrayView2;
 
 use super::chunks::{Fetched, Kept};
 use super::copy::CACHE_LINE;
+use super::sparse::places_of;
 use super::table::{Number, with_view};
 use crate::base::note::listed;
 use crate::base::parallel::{blocks, rows_per_block};
@@ -19,6 +20,8 @@ pub(crate) struct Points<'a> {
     pub(super) table: Table<'a>,
     pub(super) rows: Option<Arc<Vec<usize>>>,
     pub(super) columns: Option<Arc<Vec<usize>>>,
+    /// In a sparse table, where each of its columns is among `columns`.
+    pub(super) places: Option<Arc<Vec<u32>>>,
     pub(super) origin: Origin<'a>,
 }
 
@@ -37,7 +40,7 @@ pub(super) enum Origin<'a> {
 impl<'a> Points<'a> {
     /// The whole table, unchecked. A caller's data goes through `validate` instead.
     pub fn new(table: impl Into<Table<'a>>) -> Self {
-        Self { table: table.into(), rows: None, columns: None, origin: Origin::Table }
+        Self { table: table.into(), rows: None, columns: None, places: None, origin: Origin::Table }
     }
 
     pub fn table(&self) -> Table<'a> {
@@ -120,12 +123,14 @@ impl<'a> Points<'a> {
 
     pub fn select_columns(&self, mut columns: Vec<usize>) -> Self {
         columns.iter_mut().for_each(|column| *column = self.original_column(*column));
-        Self { columns: Some(Arc::new(columns)), ..self.clone() }
+        let places = places_of(&self.table, &columns);
+        Self { columns: Some(Arc::new(columns)), places, ..self.clone() }
     }
 
     /// The caller's own memory, if it holds exactly these points as `F`.
     pub fn view<F: Float>(&self) -> Option<ArrayView2<'a, F>> {
-        F::view_of(&self.table.values).filter(|_| self.rows.is_none() && self.columns.is_none())
+        let is_whole = self.rows.is_none() && self.columns.is_none();
+        F::view_of(&self.table.values).filter(|_| is_whole && self.table.entries.is_none())
     }
 
     /// Whether reading down a column is cheaper than reading along a row.
@@ -137,11 +142,17 @@ impl<'a> Points<'a> {
 
     pub fn value(&self, row: usize, column: usize) -> f64 {
         let at = (self.stored_row(row), self.original_column(column));
+        if let Some(entries) = &self.table.entries {
+            return entries.value(at.0, at.1);
+        }
         with_view!(&self.table.values, view => view[at].as_f64())
     }
 
     /// Whether two rows hold equal values, and gaps in the same places.
     pub fn are_equal(&self, a: usize, b: usize) -> bool {
+        if self.table.entries.is_some() {
+            return self.have_equal_entries(a, b);
+        }
         let (a, b) = (self.stored_row(a), self.stored_row(b));
         let same = |a: f64, b: f64| (a == b) | (a.is_nan() & b.is_nan());
         with_view!(&self.table.values, view => {
@@ -157,6 +168,9 @@ impl<'a> Points<'a> {
     /// Asks for a row's memory ahead of reading it.
     pub fn prefetch_row(&self, row: usize) {
         const MOST_LINES: usize = 64;
+        if self.table.entries.is_some() {
+            return;
+        }
         with_view!(&self.table.values, view => {
             let row = self.stored_row(row);
             if let Some(values) = view.row(row).to_slice() {

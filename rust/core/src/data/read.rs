@@ -22,12 +22,21 @@ impl<'a> Points<'a> {
 
     /// Fills `out` with a column's values from `first_row` on.
     pub fn read_column<F: Float>(&self, column: usize, first_row: usize, out: &mut [F]) {
+        if self.table.entries.is_some() {
+            return (first_row..).zip(out).for_each(|(row, x)| *x = F::of(self.value(row, column)));
+        }
         let (column, rows) = (self.original_column(column), self.row_span(first_row, out.len()));
         with_view!(&self.table.values, view => gather(view.column(column), rows, out));
     }
 
     /// Fills `out` with a column's values in the given rows.
     pub fn read_column_at(&self, column: usize, rows: &[u32], out: &mut [f64]) {
+        if self.table.entries.is_some() {
+            return out
+                .iter_mut()
+                .zip(rows)
+                .for_each(|(x, &row)| *x = self.value(row as usize, column));
+        }
         let column = self.original_column(column);
         with_view!(&self.table.values, view => {
             let (line, pairs) = (view.column(column), out.iter_mut().zip(rows));
@@ -40,12 +49,18 @@ impl<'a> Points<'a> {
 
     /// Fills `out` with a row's values.
     pub fn read_row<F: Float>(&self, row: usize, out: &mut [F]) {
+        if self.table.entries.is_some() {
+            return self.spread_rows(row, out);
+        }
         let (row, columns) = (self.stored_row(row), self.column_span(0, out.len()));
         with_view!(&self.table.values, view => gather(view.row(row), columns, out));
     }
 
     /// Fills `out` with whole rows from `first_row` on, row-major.
     pub fn read_rows<F: Float>(&self, first_row: usize, out: &mut [F]) {
+        if self.table.entries.is_some() {
+            return self.spread_rows(first_row, out);
+        }
         let width = self.n_columns();
         let (rows, columns) =
             (self.row_span(first_row, out.len() / width), self.column_span(0, width));
@@ -65,6 +80,9 @@ impl<'a> Points<'a> {
         stride: usize,
         out: &mut [F],
     ) {
+        if self.table.entries.is_some() {
+            return self.spread_columns(rows, columns, stride, out);
+        }
         let rows = self.row_span(rows.start, rows.len());
         let columns = self.column_span(columns.start, columns.len());
         with_view!(&self.table.values, view => read_block(view.t(), columns, rows, stride, out));
@@ -91,7 +109,8 @@ impl<'a> Points<'a> {
         rows: Range<usize>,
         scratch: &'s mut Vec<F>,
     ) -> Result<&'s [F]> {
-        let view = F::view_of(&self.table.values).filter(|_| self.rows.is_none());
+        let view = F::view_of(&self.table.values)
+            .filter(|_| self.rows.is_none() && self.table.entries.is_none());
         let line =
             view.map(|view| view.index_axis_move(ndarray::Axis(1), self.original_column(column)));
         if let Some(own) = line.and_then(|line| line.to_slice()) {

@@ -4,6 +4,7 @@ use ndarray::{Array2, ArrayBase, ArrayView2, Ix2, ViewRepr};
 
 use super::chunks::Chunked;
 use super::kind::Kind;
+use super::sparse::Entries;
 use super::validate::check_shape;
 use crate::base::error::{Result, ensure_input};
 
@@ -21,6 +22,8 @@ pub struct Table<'a> {
     pub(crate) is_screened: bool,
     /// Where the rows are, if `values` only shows their width and type.
     pub(crate) chunks: Option<&'a Chunked<'a>>,
+    /// The cells of a sparse table, whose `values` likewise only show the width and type.
+    pub(crate) entries: Option<Entries<'a>>,
     /// Whether the method knows how to work on chunks.
     pub(crate) allows_chunks: bool,
 }
@@ -37,7 +40,7 @@ macro_rules! values {
         $(
             impl<'a> From<ArrayView2<'a, $type>> for Table<'a> {
                 fn from(view: ArrayView2<'a, $type>) -> Self {
-                    Self { values: Values::$variant(view), names: None, kinds: None, fields: None, is_screened: false, chunks: None, allows_chunks: false }
+                    Self { values: Values::$variant(view), names: None, kinds: None, fields: None, is_screened: false, chunks: None, entries: None, allows_chunks: false }
                 }
             }
 
@@ -119,7 +122,16 @@ impl<'a> Table<'a> {
     /// The numbers of rows and of columns.
     pub fn shape(&self) -> (usize, usize) {
         let (rows, columns) = with_view!(&self.values, view => view.dim());
+        let rows = self.entries.as_ref().map_or(rows, |entries| entries.starts.len() - 1);
         (self.chunks.map_or(rows, Chunked::n_rows), columns)
+    }
+
+    /// The width and precision of a table whose cells are kept in another way.
+    pub(crate) fn without_rows(width: usize, is_f32: bool) -> Self {
+        match is_f32 {
+            true => ArrayView2::<f32>::from_shape((0, width), &[]).expect("no values").into(),
+            false => ArrayView2::<f64>::from_shape((0, width), &[]).expect("no values").into(),
+        }
     }
 
     /// Whether the values are `f32`.

@@ -1,9 +1,12 @@
 //! A table made ready for an estimator: scaled, without repeats, and with its rounding undone.
 
 use super::chunked_knn::{ChunkedKnn, Wanted};
+use super::given_lists::{DistinctLists, NeighborLists};
 use super::neighborhoods::Neighborhoods;
 use crate::base::buffer;
+use crate::base::error::ensure_input;
 use crate::base::random::seeded;
+use crate::data::points::Points;
 use crate::kernels::geometry::{Metric, Space};
 use crate::kernels::neighbors::most_neighbors;
 use crate::kernels::rows::Sample;
@@ -46,6 +49,8 @@ pub(crate) struct Cloud<'a> {
     pub random_state: u64,
     /// The rows of a large table. Then `space` holds only those that the last search met.
     pub chunked: Option<ChunkedKnn<'a>>,
+    /// The caller's own neighbours. Then `space` has no coordinates, and only numbers the rows.
+    pub given: Option<DistinctLists>,
 }
 
 /// How many queries a search among so many rows can afford.
@@ -86,6 +91,20 @@ impl<'a> Cloud<'a> {
         Self::of(sampled, findings, options, context)
     }
 
+    /// Of the neighbours of every row, in lists that hold at least `k`.
+    pub fn of_lists(lists: NeighborLists<'a>, k: usize, options: &DistanceOptions) -> Result<Self> {
+        ensure_input!(
+            lists.indices.is_some(),
+            "these are the neighbours of queries, but the estimate needs those of the table's own \
+             rows; find them without queries, or use local_dimension"
+        );
+        let given = DistinctLists::of(lists, k, options)?;
+        let points = Points::new(lists.distances).select_rows(given.rows.clone());
+        let whole = Prepared::as_given(Space::of_coordinates(points, Metric::Euclidean));
+        let findings = Findings { repeats: given.repeats(), ..Findings::default() };
+        Ok(Self { given: Some(given), ..Self::unmerged(whole, findings, options) })
+    }
+
     /// Of rows that are prepared, but still hold their copies.
     pub fn of(
         whole: Prepared<'a>,
@@ -114,6 +133,7 @@ impl<'a> Cloud<'a> {
             blurred: 0.0,
             random_state: options.random_state,
             chunked: None,
+            given: None,
         }
     }
 
@@ -127,7 +147,10 @@ impl<'a> Cloud<'a> {
     }
 
     pub fn most_neighbors(&self) -> usize {
-        most_neighbors(self.n_rows(), self.theiler)
+        match &self.given {
+            Some(given) => given.most_neighbors(),
+            None => most_neighbors(self.n_rows(), self.theiler),
+        }
     }
 
     /// At most `size` rows, in the table's order.
@@ -179,10 +202,17 @@ impl<'a> Cloud<'a> {
         n_queries: usize,
         context: &Context,
     ) -> Result<Neighborhoods> {
+        if let Some(given) = &self.given {
+            return given.neighborhoods(k);
+        }
         let search = |cloud: &mut Self, n_queries: usize| {
             let queries = cloud.queries(k, n_queries, context)?;
             Neighborhoods::find(&cloud.space, queries, k, cloud.theiler, context)
         };
+        // Noise in every cell would make the rows dense, and a sparse table's zeros are exact.
+        if self.space.is_sparse() {
+            return search(self, n_queries);
+        }
         if self.findings.dither.is_none() {
             self.restore_coincidences(context)?;
         }
@@ -232,6 +262,7 @@ impl<'a> Cloud<'a> {
 
     /// Records it if only `n_queries` of the rows had their neighbours found.
     pub fn record_queries(&mut self, n_queries: usize) {
-        self.findings.queries = (n_queries < self.n_rows()).then(|| (n_queries, self.n_rows()));
+        let is_sample = n_queries < self.n_rows() && self.given.is_none();
+        self.findings.queries = is_sample.then(|| (n_queries, self.n_rows()));
     }
 }

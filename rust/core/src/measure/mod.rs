@@ -5,6 +5,7 @@ mod cloud;
 mod correlation_sum;
 mod cross_check;
 mod dither;
+mod given_lists;
 mod neighborhoods;
 pub(crate) mod scaling_curve;
 
@@ -12,4 +13,6 @@ pub(crate) use chunked_knn::{ChunkedKnn, Wanted};
 pub(crate) use cloud::{Cloud, Reach, affordable_queries};
 pub(crate) use correlation_sum::CorrelationSum;
 pub(crate) use cross_check::CrossCheck;
+pub(crate) use given_lists::{DistinctLists, SAME_POINT};
+pub use given_lists::{NeighborLists, TableOrLists};
 pub(crate) use neighborhoods::Neighborhoods;

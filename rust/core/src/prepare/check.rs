@@ -1,6 +1,6 @@
 //! What each metric asks of a table.
 
-use crate::base::error::ensure_input;
+use crate::base::error::{ensure_input, ensure_option};
 use crate::base::parallel::blocks;
 use crate::data::bounds::Bounds;
 use crate::data::points::Points;
@@ -10,6 +10,8 @@ use crate::{Context, Error, NanPolicy, Note, Result, Table};
 
 /// Matrices made from dot products in `f32` are this far off, relative to their largest distance.
 const MATRIX_TOLERANCE: f64 = 1e-3;
+/// That error is in the squares, so a distance near 0 may be off by its root.
+const SQUARES_TOLERANCE: f64 = 0.03;
 
 /// `validate`, and the checks of the metric.
 pub(crate) fn validate_for<'a>(
@@ -34,7 +36,7 @@ pub(crate) fn validate_for<'a>(
          pass all pairwise distances (scipy's squareform makes them), or choose another metric"
     );
     let data = validate_distances(table, context)?;
-    check_square(&data.points, tolerance(&data.bounds), context)?;
+    check_square(&data.points, largest(&data.bounds), context)?;
     Ok(data)
 }
 
@@ -67,11 +69,26 @@ pub(crate) fn validate_queries<'a>(
     })
 }
 
-fn tolerance(bounds: &Bounds) -> f64 {
-    MATRIX_TOLERANCE * bounds.high.iter().copied().fold(0.0, f64::max)
+/// For a search from queries.
+pub(crate) fn refuse_theiler(theiler: usize) -> Result<()> {
+    ensure_option!(
+        theiler == 0,
+        "theiler",
+        "compares places within one table, so it cannot be used with queries; leave one of them out"
+    );
+    Ok(())
+}
+
+fn largest(bounds: &Bounds) -> f64 {
+    bounds.high.iter().copied().fold(0.0, f64::max)
 }
 
 fn validate_distances<'a>(table: Table<'a>, context: &Context) -> Result<Validated<'a>> {
+    ensure_input!(
+        table.entries.is_none(),
+        "a sparse matrix cannot be one of distances, since those that it leaves out would count as 0; \
+         pass all distances as an array, or the rows themselves"
+    );
     let data = validate(table, NanPolicy::Raise, &mut Vec::new(), context).map_err(|error| match error {
         Error::NonFinite { row, label, value, .. } => Error::InvalidInput(format!(
             "row {row}, {label} of the distance matrix is {value}; every distance must be finite, \
@@ -79,7 +96,7 @@ fn validate_distances<'a>(table: Table<'a>, context: &Context) -> Result<Validat
         )),
         other => other,
     })?;
-    let least = -MATRIX_TOLERANCE * tolerance(&data.bounds);
+    let least = -MATRIX_TOLERANCE * MATRIX_TOLERANCE * largest(&data.bounds);
     if let Some(column) = data.bounds.low.iter().position(|&low| low < least) {
         let low = data.bounds.low[column];
         let row = (0..table.shape().0).position(|row| data.points.value(row, column) == low);
@@ -92,17 +109,19 @@ fn validate_distances<'a>(table: Table<'a>, context: &Context) -> Result<Validat
     Ok(data)
 }
 
-fn check_square(matrix: &Points, tolerance: f64, context: &Context) -> Result<()> {
+fn check_square(matrix: &Points, largest: f64, context: &Context) -> Result<()> {
     const TILE: usize = 64;
-    let size = matrix.n_rows();
+    let (size, mut round_off) = (matrix.n_rows(), 0.0_f64);
     for i in 0..size {
         let own = matrix.value(i, i);
         ensure_input!(
-            own <= tolerance,
+            own <= SQUARES_TOLERANCE * largest,
             "row {i} of the distance matrix is {own:?} away from itself, but the diagonal must be 0; \
              if these are similarities, turn them into distances first"
         );
+        round_off = round_off.max(own);
     }
+    let tolerance = (MATRIX_TOLERANCE * largest).max(2.0 * round_off);
     let first_faults = context.map(blocks(size, TILE), |(), rows| {
         let tiles = blocks(rows.end, TILE)
             .flat_map(|columns| rows.clone().map(move |i| (i, columns.clone())));

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ndarray::Array2;
 
+use super::projection::Projection;
 use super::{Encoding, Findings, Preparation, prepare_validated};
 use crate::base::buffer;
 use crate::base::error::{ensure_input, ensure_option};
@@ -25,21 +26,25 @@ pub(crate) struct RowMap {
 
 #[derive(Debug, Clone)]
 enum Form {
-    /// Complete numbers.
-    Scaled { scaling: Arc<ColumnScaling>, is_cosine: bool },
+    /// Complete numbers. Those of a large sparse table are then projected.
+    Scaled { scaling: Arc<ColumnScaling>, is_cosine: bool, projection: Option<Projection> },
     /// Rows with categories, dates or gaps.
     Encoded(Encoding),
 }
 
 wire!(RowMap { n_columns, columns, form });
 wire_as!(
-    Form => (Option<(ColumnScaling, bool)>, Option<Encoding>),
+    Form => (Option<(ColumnScaling, (bool, Option<Projection>))>, Option<Encoding>),
     |form| match form {
-        Form::Scaled { scaling, is_cosine } => (Some((ColumnScaling::clone(scaling), *is_cosine)), None),
+        Form::Scaled { scaling, is_cosine, projection } => {
+            (Some((ColumnScaling::clone(scaling), (*is_cosine, projection.clone()))), None)
+        }
         Form::Encoded(encoding) => (None, Some(encoding.clone())),
     },
     |(scaled, encoded)| match scaled {
-        Some((scaling, is_cosine)) => Ok(Self::Scaled { scaling: scaling.into(), is_cosine }),
+        Some((scaling, (is_cosine, projection))) => {
+            Ok(Self::Scaled { scaling: scaling.into(), is_cosine, projection })
+        }
         None => encoded.map(Self::Encoded).ok_or_else(garbled),
     }
 );
@@ -54,14 +59,14 @@ pub(crate) struct MappedRows<'a> {
 
 /// Coordinates that are made as they are read, or else are held.
 pub(crate) enum Coordinates<'a> {
-    Lazy(Space<'a>),
+    Lazy(Box<Space<'a>>),
     Held(Array2<f32>),
 }
 
 impl Coordinates<'_> {
     pub fn space(&self) -> Space<'_> {
         match self {
-            Self::Lazy(space) => space.clone(),
+            Self::Lazy(space) => Space::clone(space),
             Self::Held(values) => euclidean(values),
         }
     }
@@ -87,6 +92,11 @@ impl<'a> MappedRows<'a> {
             refuse_zero_rows(points, context)?;
         }
         if Encoding::is_needed(&data) {
+            ensure_input!(
+                !points.is_sparse(),
+                "a sparse table cannot have gaps or categories here; fill in its NaN, or leave out \
+                 their rows with nan_policy=\"omit\""
+            );
             // The encoding gives constant columns no coordinates, so only the note is wanted.
             data.clone().without_constant_columns(&mut findings.notes);
             let form = Form::Encoded(Encoding::fit(&data, options.standardize, context)?);
@@ -94,16 +104,30 @@ impl<'a> MappedRows<'a> {
             let rows = Self { points: points.clone(), map, has_gaps: !data.bounds.finite };
             return Ok((rows, data, findings));
         }
-        let (prepared, findings, _) =
+        let (prepared, mut findings, _) =
             prepare_validated(data.clone(), findings, options, usize::MAX, context)?;
-        Ok((Self::of_space(&prepared.space, points)?, data, findings))
+        let mut projection = None;
+        if Projection::is_needed(&prepared.space) {
+            let (fitted, note) = Projection::fit(&prepared.space, context)?;
+            projection = Some(fitted);
+            findings.notes.push(note);
+        }
+        Ok((Self::scaled(&prepared.space, points, projection)?, data, findings))
     }
 
     /// The rows of a space that was made from the `validated` points.
     pub fn of_space(space: &Space<'a>, validated: &Points) -> Result<Self> {
+        Self::scaled(space, validated, None)
+    }
+
+    fn scaled(
+        space: &Space<'a>,
+        validated: &Points,
+        projection: Option<Projection>,
+    ) -> Result<Self> {
         let (scaling, is_cosine) =
             (space.scaling().clone().into(), space.metric() == Metric::Cosine);
-        let map = RowMap::new(validated, Form::Scaled { scaling, is_cosine })?.into();
+        let map = RowMap::new(validated, Form::Scaled { scaling, is_cosine, projection })?.into();
         Ok(Self { points: space.points().clone(), map, has_gaps: false })
     }
 
@@ -144,7 +168,7 @@ impl<'a> MappedRows<'a> {
 
     /// Whether coordinates take no memory.
     pub fn is_lazy(&self) -> bool {
-        !self.has_gaps && !self.is_encoded()
+        !self.has_gaps && matches!(self.map.form, Form::Scaled { projection: None, .. })
     }
 
     /// If so the square of a distance, rather than the distance, stands for Gower's.
@@ -153,16 +177,21 @@ impl<'a> MappedRows<'a> {
     }
 
     pub fn coordinates(&self, context: &Context) -> Result<Coordinates<'a>> {
-        let (scaling, is_cosine) = match &self.map.form {
-            Form::Scaled { scaling, is_cosine } => (scaling.clone(), *is_cosine),
+        let (scaling, is_cosine, projection) = match &self.map.form {
+            Form::Scaled { scaling, is_cosine, projection } => {
+                (scaling.clone(), *is_cosine, projection)
+            }
             Form::Encoded(encoding) => {
                 return encoding.apply(&self.points, context).map(Coordinates::Held);
             }
         };
         let metric = if is_cosine { Metric::Cosine } else { Metric::Euclidean };
         let space = Space::new(self.points.clone(), scaling, metric);
+        if let Some(projection) = projection {
+            return projection.apply(&space, context).map(Coordinates::Held);
+        }
         if !self.has_gaps {
-            return Ok(Coordinates::Lazy(space));
+            return Ok(Coordinates::Lazy(space.into()));
         }
         // The fit had no gaps. One in a new row takes its column's median, which is the origin.
         let mut values = space.to_array::<f32>(context)?;

@@ -137,14 +137,25 @@ fn project(space: &Space, sharpness: &[f64], context: &Context) -> Result<Vec<Ma
         weights.iter().zip(sharpness).map(|(weight, sharp)| weight * sharp * per_unit).collect()
     };
     let (along, across) = (direction(1), direction(2));
-    let mut marks = buffer::filled(Mark { along: 0, across: 0, row: 0 }, space.n_rows())?;
+    // The median row is at zero, which must not be where places wrap.
+    let mark_of = |row: usize, along: f64, across: f64| Mark {
+        along: (along as i64 as u32) ^ (1 << 31),
+        across: across as i64 as u32,
+        row: row as u32,
+    };
+    if space.is_sparse() {
+        return context.map(0..space.n_rows(), |entries, row| {
+            space.read_entries(row, entries);
+            let on = |line: &[f64]| entries.iter().map(|&(j, x)| x * line[j as usize]).sum();
+            Ok(mark_of(row, on(&along), on(&across)))
+        });
+    }
+    let mut marks = buffer::filled(mark_of(0, 0.0, 0.0), space.n_rows())?;
     let blocks = space.points().blocks().zip(marks.chunks_mut(rows_per_block(width)));
     context.map(blocks, |scratch, (rows, marks)| {
         let each = rows.clone().zip(space.each_row(rows, scratch)?).zip(marks);
         vectorized!(_ => for ((row, values), mark) in each {
-            // The median row is at zero, which must not be where places wrap.
-            let along = (dot(values, &along) as i64 as u32) ^ (1 << 31);
-            *mark = Mark { along, across: dot(values, &across) as i64 as u32, row: row as u32 };
+            *mark = mark_of(row, dot(values, &along), dot(values, &across));
         });
         Ok(())
     })?;
@@ -156,12 +167,15 @@ fn sort(marks: &mut [Mark], context: &Context) -> Result<()> {
     context.sort_by(marks, &|a, b| key(a).cmp(&key(b)))
 }
 
-/// The tolerance is a share of the median distance from the first row.
+/// The tolerance is a share of the median distance from the first row, or else what the diagonal
+/// shows of the round-off in a matrix that was made from inner products.
 fn in_matrix(space: &Space, round_off: f64, context: &Context) -> Result<Found> {
     let mut first = buffer::zeros(space.n_rows())?;
     space.read_row(0, &mut first);
     let typical = *first.select_nth_unstable_by(space.n_rows() / 2, f64::total_cmp).1;
-    let tolerance = (round_off * typical).max(f64::MIN_POSITIVE);
+    let diagonal = (0..space.n_rows()).map(|row| space.points().value(row, row));
+    let seen = if round_off == ROUND_OFFS[0] { 1.5 * diagonal.fold(0.0, f64::max) } else { 0.0 };
+    let tolerance = (round_off * typical).max(seen).max(f64::MIN_POSITIVE);
     let nearest_earlier = context.map(1..space.n_rows(), |line, row| {
         let line = buffer::scratch::<f64>(line, row)?;
         space.read_row(row, line);

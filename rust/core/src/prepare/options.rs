@@ -23,7 +23,9 @@ pub struct DistanceOptions {
 impl DistanceOptions {
     /// Whether a table has too many rows to find the neighbours of each.
     pub(crate) fn is_large(&self, table: Table) -> bool {
-        table.shape().0 > table.most_fetched() && self.metric != Metric::Precomputed
+        table.shape().0 > table.most_fetched()
+            && self.metric != Metric::Precomputed
+            && table.entries.is_none()
     }
 
     /// Every row as it is, for a published formula. `option` is the one that asked for that.

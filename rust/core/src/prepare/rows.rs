@@ -95,10 +95,8 @@ pub(crate) fn prepare_validated<'a>(
         metric.name()
     );
     if !has_units || data.bounds.low == data.bounds.high {
-        let space = Space::exact(&data, metric);
-        let steps = vec![0.0; space.n_columns()];
         return Ok((
-            Prepared { steps, spreads: Vec::new(), merged: Vec::new(), space },
+            Prepared::as_given(Space::exact(&data, metric)),
             findings,
             ScalingFit { sample: None, is_standardized: false, is_shared: true },
         ));
@@ -176,7 +174,12 @@ fn outliers(data: &Validated, columns: &[ColumnSurvey]) -> Option<Outliers> {
         .then(|| Outliers::Kept { columns: data.points.label(&with_outliers), spreads: FAR_OUT })
 }
 
-impl Prepared<'_> {
+impl<'a> Prepared<'a> {
+    /// Coordinates that are neither scaled nor known to be rounded.
+    pub fn as_given(space: Space<'a>) -> Self {
+        Self { steps: vec![0.0; space.n_columns()], spreads: Vec::new(), merged: Vec::new(), space }
+    }
+
     /// The coarsest rounding step. Distances near it show the rounding rather than the data.
     pub fn resolution(&self) -> f64 {
         self.steps.iter().copied().fold(0.0, f64::max)

@@ -26,7 +26,7 @@ wire!(Rows { singles, doubles, side, places, copies });
 impl Rows {
     /// A copy of some points of a chunk.
     pub fn read(points: &Points, chunk: &Chunk, context: &Context) -> Result<Self> {
-        let whole = Points { columns: None, ..points.clone() };
+        let whole = Points { columns: None, places: None, ..points.clone() };
         let places = (0..points.n_rows()).map(|row| chunk.first_row + points.stored_row(row));
         let (places, side) = (buffer::collect(places)?, chunk.side_of(points)?);
         let mut rows = Self { places, side, ..Self::default() };
@@ -144,7 +144,7 @@ impl<'a> Points<'a> {
             }
         };
         let (table, origin) = (fetched.rows.table(self.table)?, Origin::Fetched(fetched));
-        Ok(Self { table, origin, rows: None, columns: self.columns.clone() })
+        Ok(Self { table, origin, rows: None, ..self.clone() })
     }
 
     /// As `select_rows`, for ascending rows of points that may be chunked.

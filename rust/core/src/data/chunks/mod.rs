@@ -12,7 +12,6 @@ use std::fmt;
 use std::sync::OnceLock;
 
 pub(crate) use fetch::{Fetch, Fetched, Rows};
-use ndarray::ArrayView2;
 pub(crate) use pass::{Choice, Pass, merge_all};
 pub use pass::{Chunk, Job, Merging, Scheduler};
 pub(crate) use survey::{Kept, Recount, Survey};
@@ -71,11 +70,7 @@ impl<'a> Chunked<'a> {
     /// The others return an error.
     pub fn table(&self) -> Table<'_> {
         let (width, is_f32) = self.surveys[0].layout();
-        let no_rows: Table = match is_f32 {
-            true => ArrayView2::<f32>::from_shape((0, width), &[]).expect("no values").into(),
-            false => ArrayView2::<f64>::from_shape((0, width), &[]).expect("no values").into(),
-        };
-        Table { chunks: Some(self), ..no_rows }
+        Table { chunks: Some(self), ..Table::without_rows(width, is_f32) }
     }
 
     pub(crate) fn n_rows(&self) -> usize {

@@ -1,5 +1,6 @@
 //! The space that distances are measured in.
 
+mod entries;
 mod main_axis;
 mod patch;
 mod reading;
@@ -9,6 +10,7 @@ mod space;
 mod spectra;
 mod sums;
 
+pub(crate) use entries::SparseRow;
 pub(crate) use main_axis::along_main_axis;
 pub(crate) use patch::Patch;
 pub(crate) use reading::dot;

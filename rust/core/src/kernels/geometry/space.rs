@@ -27,6 +27,13 @@ choice! {
     }
 }
 
+impl Metric {
+    /// A distance as the caller knows it, as a length: 1 − cos becomes the chord.
+    pub(crate) fn length_of(self, distance: f64) -> f64 {
+        if self == Self::Cosine { (2.0 * distance).sqrt() } else { distance }
+    }
+}
+
 /// What the neighbour and pair kernels work on. Cloning is cheap.
 ///
 /// Under the cosine metric rows are read at unit length, and a distance is their chord. Under the
@@ -150,7 +157,7 @@ pub(crate) fn refuse_zero_rows(points: &Points, context: &Context) -> Result<()>
         context.check()?;
         for row in rows {
             ensure_input!(
-                (0..points.n_columns()).any(|column| points.value(row, column) != 0.0),
+                !points.is_zero(row),
                 "row {} is all zeros, so it has no direction for the cosine metric; \
                  drop it, or choose another metric",
                 points.original_row(row)

@@ -2,6 +2,7 @@
 //!
 //! It works on a block of vectors, so repeated eigenvalues are no trouble, and it can be cancelled.
 
+use ndarray::ArrayView2;
 use rand::RngExt;
 
 use super::{Eigen, symmetric_eigen};
@@ -17,6 +18,52 @@ pub(crate) trait Operator {
 
     /// `out = self · block`. Both have `size` rows. Padding must stay zero.
     fn apply(&self, out: &mut Panel<f64>, block: &Panel<f64>, context: &Context) -> Result<()>;
+}
+
+impl Operator for Panel<f64> {
+    fn size(&self) -> usize {
+        self.n_rows()
+    }
+
+    fn apply(&self, out: &mut Panel<f64>, block: &Panel<f64>, context: &Context) -> Result<()> {
+        tall_product(out, self.view(), block, context)
+    }
+}
+
+/// At least the eigenpairs above this `share` of the largest value, to full precision, of a matrix
+/// without negative ones. Where they are few, that costs far less than all do. Reads the lower triangle.
+pub(crate) fn eigenpairs_above(
+    lower: ArrayView2<f64>,
+    share: f64,
+    context: &Context,
+) -> Result<Eigen> {
+    /// A block of vectors pays while the matrix is so many times larger.
+    const NARROWER: usize = 6;
+    const MOST_PRODUCTS: usize = 200;
+    let size = lower.nrows();
+    if size < 24 * NARROWER {
+        return symmetric_eigen(lower);
+    }
+    let whole = Panel::from_fn(size, size, |i, j| lower[(i.max(j), i.min(j))])?;
+    for width in [24, 48, 96, 192].into_iter().take_while(|width| width * NARROWER <= size) {
+        // A rough look shows how many there are. The spare ones let those converge quickly.
+        let glance = Effort { spare: 0, tol: 0.0, max_products: 4 };
+        let rough = leading_eigenpairs(&whole, width, glance, 0, context)?.values;
+        let count = 1 + rough.iter().take_while(|&&value| value > 0.9 * share * rough[0]).count();
+        if 3 * count > 2 * width {
+            continue;
+        }
+        let effort = Effort { spare: width - count, tol: 1e-11, max_products: MOST_PRODUCTS };
+        let found = leading_eigenpairs(&whole, count, effort, 0, context)?;
+        let (value, vector) = (found.values[count - 1], found.vectors.row(count - 1));
+        let image = |i: usize| ndarray::aview1(&whole.row(i)[..size]).dot(&vector);
+        let is_exact =
+            (0..size).all(|i| (image(i) - value * vector[i]).abs() <= 1e-11 * found.values[0]);
+        if is_exact && value <= share * found.values[0] {
+            return Ok(found);
+        }
+    }
+    symmetric_eigen(lower)
 }
 
 /// How hard to try.

@@ -15,7 +15,7 @@ pub(crate) use correlation::{Precision, correlations, interleaved_groups, standa
 pub(crate) use eigen::{Eigen, symmetric_eigen};
 pub(crate) use gram::{add_column_products, add_row_products};
 pub(crate) use lanes::{Eight, LANES, write_columns};
-pub(crate) use leading::{Effort, Operator, leading_eigenpairs};
+pub(crate) use leading::{Effort, Operator, eigenpairs_above, leading_eigenpairs};
 pub(crate) use principal::principal_axes;
 pub(crate) use product::{add_product, set_product};
 pub(crate) use values::symmetric_eigenvalues;

@@ -24,6 +24,7 @@ const _: () = assert!(BAND == LEAF);
 pub(super) fn fits(space: &Space) -> bool {
     let (n_rows, width) = (space.n_rows(), space.n_columns());
     space.metric() != Metric::Precomputed
+        && !space.is_sparse()
         && n_rows <= (8 * width).clamp(MOST_ROWS.0, MOST_ROWS.1)
         && n_rows * width <= MOST_VALUES
 }

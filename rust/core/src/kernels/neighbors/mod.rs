@@ -3,7 +3,7 @@
 //! There are three methods: a [`tree`] for data of low dimension, [`tiles`] of integer products for
 //! the rest, and a plain [`scan`]. A distance is always summed in `f64` in column order, so all of
 //! them give the same bits, and [`plan`] is free to choose by speed. The scan of a short, wide table keeps
-//! [`all_pairs`] for what follows.
+//! [`all_pairs`] for what follows. A sparse table goes through its [`postings`] instead.
 
 mod all_pairs;
 mod between;
@@ -13,6 +13,7 @@ mod leaf;
 mod lists;
 mod pairs;
 mod plan;
+mod postings;
 mod queries;
 mod ranking;
 mod ratios;
@@ -30,6 +31,7 @@ pub(crate) use all_pairs::measure_ahead;
 pub(crate) use growth::{expected_growth, log_spread};
 pub(crate) use lists::{Lens, Lists, Question};
 pub(crate) use pairs::{MAX_RADII, PairCounts, count_pairs, count_pairs_of_rows, largest_where};
+pub(crate) use ratios::censored_sum;
 pub(crate) use search::{
     Index, Nearest, most_neighbors, nearest_of_all, nearest_of_rows, nearest_of_sets, nearest_to,
 };

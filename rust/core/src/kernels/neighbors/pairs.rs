@@ -5,6 +5,7 @@
 
 use super::leaf::Norm;
 use super::plan::{self, Method};
+use super::postings::Postings;
 use super::tree::Tree;
 use super::{all_pairs, tiles, window};
 use crate::base::buffer;
@@ -121,6 +122,10 @@ pub(super) fn count_by(
             window::count_matrix(space, chosen, usize::MAX, &radii, context)?.0
         }
         (Method::Scan, _) => all_pairs::count(space, chosen, &radii, context)?,
+        (Method::Postings, _) => {
+            let queries = queries.as_ref().unwrap_or(space);
+            Postings::new(space, context)?.count(space, queries, &radii, context)?
+        }
         (Method::Tiles, _) => tiles::count(space, queries.as_ref(), &radii, context)?,
         (Method::Tree, None) => Tree::new(space, context)?.count(None, &radii, context)?.0,
         (Method::Tree, Some(queries)) => count_in_trees(space, queries, &radii, context)?,

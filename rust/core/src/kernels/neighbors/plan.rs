@@ -16,6 +16,7 @@ pub(super) enum Method {
     Scan,
     Tree,
     Tiles,
+    Postings,
 }
 
 /// Up to this width a tree visits few leaves on any data.
@@ -89,6 +90,9 @@ fn tiles_cost(space: &Space, demand: Demand, rechecks: f64) -> f64 {
 pub(super) fn for_search(space: &Space, demand: Demand, context: &Context) -> Result<Method> {
     if space.metric() == Metric::Precomputed {
         return Ok(Method::Scan);
+    }
+    if space.is_sparse() {
+        return Ok(Method::Postings);
     }
     let Demand { n_queries, k, .. } = demand;
     let (n_rows, width) = (space.n_rows() as f64, space.n_columns() as f64);
@@ -172,6 +176,7 @@ pub(super) fn for_pairs(space: &Space, radii: &Radii, context: &Context) -> Resu
 pub(super) fn for_pairs_of_rows(space: &Space) -> Method {
     match space.metric() {
         Metric::Precomputed => Method::Scan,
+        _ if space.is_sparse() => Method::Postings,
         _ if space.n_columns() >= WIDE && space.known_sums().is_some() => Method::Scan,
         _ if has_products(space) && space.n_columns() > ALWAYS_TREE_WIDTH => Method::Tiles,
         _ => Method::Tree,

@@ -2,15 +2,18 @@
 //!
 //! In `d` dimensions μ = T_b / T_a has a density proportional to d (μᵈ − 1)^(b−a−1) / μ^((b−1)d+1).
 
-use super::growth::expected_growth;
+use super::growth::{expected_growth, log_spread};
 use super::search::Nearest;
 use crate::base::buffer;
-use crate::base::error::ensure_input;
 use crate::base::numeric::{falling_root, quantile};
+use crate::kernels::rows::{sort_floats, sorting_room};
 use crate::{Context, Result};
 
 /// Ratios are outliers beyond this many times the gap from their median to their 95th percentile.
 const OUTLYING: f64 = 20.0;
+
+/// Distances within this share of each other differ by round-off alone.
+const TIE: f64 = 1e-12;
 
 pub(crate) struct RatioFit {
     /// NaN with fewer than two usable ratios.
@@ -21,16 +24,32 @@ pub(crate) struct RatioFit {
     pub n_tied: usize,
 }
 
+/// The sum of ascending values, with each beyond the first `kept` counted as the last of those. The
+/// likeliest exponent of TwoNN's Pareto law is the number kept, over this sum of the ratios' logs.
+pub(crate) fn censored_sum(ascending: &[f64], kept: usize) -> f64 {
+    ascending.iter().map(|value| value.min(ascending[kept - 1])).sum()
+}
+
 impl Nearest {
+    /// ln(T₂ / T₁) in ascending order, for the queries whose nearest neighbour is no copy.
+    pub fn sorted_log_ratios(&self) -> Result<Vec<f64>> {
+        let apart = self.lists().filter(|list| list[0] > 0.0);
+        let mut logs = buffer::collect(apart.map(|list| log_spread(&list[..2])))?;
+        let mut room = buffer::zeros(sorting_room(logs.len()))?;
+        sort_floats(&mut logs, &mut room);
+        Ok(logs)
+    }
+
     /// The likeliest dimension from the neighbours of ranks `a < b`, which count from 1. As in
     /// DADApy, outlying ratios are left out, and one ratio is discounted to remove the bias.
     pub fn fit_ratios(&self, a: usize, b: usize, context: &Context) -> Result<RatioFit> {
         context.check()?;
         let ratios = self.lists().map(|list| list[b - 1] / list[a - 1]);
-        let mut logs = buffer::collect(ratios.filter(|&ratio| ratio > 1.0 && ratio.is_finite()))?;
+        let mut logs =
+            buffer::collect(ratios.filter(|&ratio| ratio > 1.0 + TIE && ratio.is_finite()))?;
         let n_tied = self.lists().len() - logs.len();
         let (median, high) = (quantile(&mut logs, 0.5), quantile(&mut logs, 0.95));
-        logs.retain(|&ratio| ratio < median + OUTLYING * (high - median));
+        logs.retain(|&ratio| ratio <= median + OUTLYING * (high - median));
         logs.iter_mut().for_each(|ratio| *ratio = libm::log(*ratio));
         if logs.len() < 2 {
             return Ok(RatioFit { dimension: f64::NAN, error: f64::NAN, n_tied });
@@ -53,17 +72,5 @@ impl Nearest {
         context.check()?;
         let information = 1.0 / (dimension * dimension) - score(dimension).1;
         Ok(RatioFit { dimension, error: 1.0 / information.sqrt(), n_tied })
-    }
-
-    /// Refuses lists from outside that no search could have made.
-    pub fn check_order(&self) -> Result<()> {
-        for (row, list) in self.lists().enumerate() {
-            ensure_input!(
-                list[0] >= 0.0 && list.is_sorted() && list[list.len() - 1].is_finite(),
-                "the distances from row {row} to its neighbours must be finite, not negative, and in \
-                 order from the nearest outwards"
-            );
-        }
-        Ok(())
     }
 }

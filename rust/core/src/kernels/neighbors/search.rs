@@ -3,6 +3,7 @@
 use ndarray::Array2;
 
 use super::plan::{self, Method};
+use super::postings::Postings;
 use super::queries::{Demand, Origin, Queries};
 use super::scan;
 use super::tiles::{self, Tiles};
@@ -23,7 +24,7 @@ pub(crate) struct Nearest {
 }
 
 impl Nearest {
-    pub(super) fn new(n_queries: usize, k: usize) -> Result<Self> {
+    pub fn new(n_queries: usize, k: usize) -> Result<Self> {
         Ok(Self {
             distances: buffer::matrix(n_queries, k)?,
             indices: buffer::matrix(n_queries, k)?,
@@ -127,6 +128,7 @@ enum Built {
     Nothing,
     Tree(Tree),
     Tiles(Tiles),
+    Postings(Postings),
 }
 
 impl<'a> Index<'a> {
@@ -144,6 +146,7 @@ impl<'a> Index<'a> {
     ) -> Result<Self> {
         let built = match method {
             Method::Scan => Built::Nothing,
+            Method::Postings => Built::Postings(Postings::new(space, context)?),
             Method::Tree => Built::Tree(Tree::new(space, context)?),
             Method::Tiles => Built::Tiles(Tiles::new(space, demand, context)?),
         };
@@ -162,6 +165,7 @@ impl<'a> Index<'a> {
         let (space, mut found) = (&self.space, Nearest::new(queries.len(), k)?);
         match &self.built {
             _ if queries.len() == 0 => {}
+            Built::Postings(postings) => postings.search(space, queries, &mut found, context)?,
             Built::Tree(tree) => tree.search(space, queries, &mut found, context)?,
             Built::Tiles(tiles) => tiles.search(space, queries, &mut found, context)?,
             Built::Nothing if space.metric() == Metric::Precomputed => {

@@ -1,11 +1,14 @@
 //! Minimum spanning trees of many subsets of one set of rows.
 
 use ndarray::Array2;
+use rand::seq::index::sample;
 
 use super::all_pairs;
 use super::leaf::Norm;
+use super::postings::sum_between;
 use crate::base::buffer;
-use crate::kernels::geometry::{Metric, Space};
+use crate::base::random::seeded;
+use crate::kernels::geometry::{Metric, Space, SparseRow};
 use crate::{Context, Result};
 
 /// Every distance between the rows of a space.
@@ -17,17 +20,54 @@ impl DistanceMatrix {
             return space.to_array(context).map(Self);
         }
         let (size, norm) = (space.n_rows(), Norm::of(space.metric()));
-        let (sums, mut matrix) = (all_pairs::measure(space, context)?, buffer::matrix(size, size)?);
-        let lines = matrix.as_slice_mut().unwrap_or_default().chunks_mut(size).enumerate();
-        context.for_work(size * size).for_each(lines, |(i, line)| {
-            (0..).zip(line).for_each(|(j, to)| *to = norm.distance(sums.between(i, j)));
-            Ok(())
+        let matrix = |sum: &(dyn Fn(usize, usize) -> f64 + Sync)| {
+            let mut matrix = buffer::matrix(size, size)?;
+            let lines = matrix.as_slice_mut().unwrap_or_default().chunks_mut(size).enumerate();
+            context.for_work(size * size).for_each(lines, |(i, line)| {
+                (0..).zip(line).for_each(|(j, to)| *to = norm.distance(sum(i, j)));
+                Ok(())
+            })?;
+            Ok(Self(matrix))
+        };
+        if space.is_sparse() {
+            let mut rows = buffer::filled(SparseRow::new(), size)?;
+            rows.iter_mut().enumerate().for_each(|(row, out)| space.read_entries(row, out));
+            return matrix(&|i, j| sum_between(norm, &rows[i], &rows[j]));
+        }
+        if let Some(known) = space.known_sums() {
+            return matrix(&|i, j| known.between(i, j));
+        }
+        let sums = all_pairs::measure(space, context)?;
+        matrix(&|i, j| sums.between(i, j))
+    }
+
+    /// For a random subset of each of `sizes` and each of `powers`, ln Σ length(edge)^power over the
+    /// edges of its minimum spanning tree.
+    pub fn log_tree_lengths(
+        &self,
+        sizes: &[usize],
+        powers: &[f64],
+        length: &(dyn Fn(f64) -> f64 + Sync),
+        random_state: u64,
+        context: &Context,
+    ) -> Result<Array2<f64>> {
+        let (mut logs, count) = (buffer::matrix(sizes.len(), powers.len())?, self.0.nrows());
+        let stage = context.stage("growing spanning trees", sizes.len());
+        let lines = logs.as_slice_mut().unwrap_or_default().chunks_mut(powers.len());
+        context.for_each(sizes.iter().zip(lines).enumerate(), |(draw, (&size, line))| {
+            let subset = sample(&mut seeded(random_state, draw as u64), count, size);
+            let edges = self.tree_edges(subset.into_vec(), context)?;
+            for (to, &power) in line.iter_mut().zip(powers) {
+                let raised = |x: f64| if power == 1.0 { x } else { libm::pow(x, power) };
+                *to = libm::log(edges.iter().map(|&edge| raised(length(edge))).sum());
+            }
+            stage.advance(1)
         })?;
-        Ok(Self(matrix))
+        Ok(logs)
     }
 
     /// The lengths of the edges of the minimum spanning tree of `rows`, by Prim's algorithm.
-    pub fn tree_edges(&self, mut rows: Vec<usize>, context: &Context) -> Result<Vec<f64>> {
+    fn tree_edges(&self, mut rows: Vec<usize>, context: &Context) -> Result<Vec<f64>> {
         let (size, all) = (self.0.ncols(), self.0.as_slice().unwrap_or_default());
         let mut edges = buffer::with_capacity(rows.len())?;
         // Rows in ascending order read each line of the matrix from left to right.

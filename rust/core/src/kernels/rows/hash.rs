@@ -28,6 +28,8 @@ pub(crate) fn row_hashes(points: &Points, context: &Context) -> Result<Vec<u64>>
 pub(super) struct RowHasher<'a> {
     points: &'a Points<'a>,
     salts: Vec<u64>,
+    /// The hash of a row of zeros, if rows are read by their entries.
+    blank: Option<u64>,
     /// Rows per call of `hash`.
     pub step: usize,
 }
@@ -36,12 +38,14 @@ impl<'a> RowHasher<'a> {
     pub fn new(points: &'a Points<'a>) -> Result<Self> {
         let width = points.n_columns();
         let salts = buffer::collect((1..width as u64 + 1).map(mix))?;
-        let step = match points.is_column_major() {
+        let blank = (points.is_sparse())
+            .then(|| salts.iter().fold(0u64, |sum, &salt| sum.wrapping_add(term(0.0, salt))));
+        let step = match points.is_column_major() || blank.is_some() {
             true => COLUMN_STRIP_ROWS,
             false if width < WIDE_ROW => NARROW_STRIP_ROWS,
             false => rows_per_block(width),
         };
-        Ok(Self { points, salts, step })
+        Ok(Self { points, salts, blank, step })
     }
 
     pub fn context<'c>(&self, context: &Context<'c>) -> Context<'c> {
@@ -50,7 +54,15 @@ impl<'a> RowHasher<'a> {
 
     pub fn hash(&self, first_row: usize, out: &mut [u64], staging: &mut Vec<f64>) -> Result<()> {
         let rows = first_row..first_row + out.len();
-        if self.points.is_column_major() {
+        if let Some(blank) = self.blank {
+            for (row, hash) in rows.zip(out) {
+                *hash = blank;
+                self.points.for_each_entry(row, |column, value| {
+                    let salt = self.salts[column];
+                    *hash = hash.wrapping_add(term(value, salt)).wrapping_sub(term(0.0, salt));
+                });
+            }
+        } else if self.points.is_column_major() {
             out.fill(0);
             for (column, &salt) in self.salts.iter().enumerate() {
                 let values = self.points.column(column, rows.clone(), staging)?;

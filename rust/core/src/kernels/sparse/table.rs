@@ -3,6 +3,7 @@
 use ndarray::{ArrayView2, Axis, aview1};
 
 use crate::base::error::ensure_input;
+use crate::data::sparse::Entries;
 use crate::data::validate::check_shape;
 use crate::{Context, Result, Table};
 
@@ -40,6 +41,14 @@ impl<'a> SparseTable<'a> {
     /// The numbers of rows and of columns.
     pub fn shape(&self) -> (usize, usize) {
         (self.starts.len().saturating_sub(1), self.n_columns)
+    }
+
+    /// The matrix as a table, for the functions that rest on distances between rows. They give the
+    /// answer of its dense form, which they never hold whole. Fails if the matrix is malformed.
+    pub fn table(&self) -> Result<Table<'a>> {
+        self.check_structure(&Context::sequential())?;
+        let Self { starts, columns, values, n_columns } = *self;
+        Ok(Entries { starts, columns, values: values.values }.into_table(n_columns))
     }
 
     /// The row and column of an entry.

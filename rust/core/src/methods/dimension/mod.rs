@@ -1,5 +1,6 @@
 //! How many dimensions a table has.
 
+pub(crate) mod compare;
 pub(crate) mod distance;
 pub(crate) mod grid;
 pub(crate) mod image;

@@ -4,12 +4,11 @@ use ndarray::Array2;
 
 use super::reported;
 use crate::base::buffer;
-use crate::base::error::ensure_option;
 use crate::data::validate::Validated;
 use crate::kernels::geometry::{ColumnScaling, Metric, Space};
 use crate::kernels::neighbors::{Nearest, nearest_of_all, nearest_to};
-use crate::prepare::{validate_for, validate_queries};
-use crate::{Context, NanPolicy, Note, Result, Table};
+use crate::prepare::{refuse_theiler, validate_for, validate_queries};
+use crate::{Context, NanPolicy, NeighborLists, Note, Result, Table, TableOrLists};
 
 /// Options of [`nearest_neighbors`].
 #[derive(Debug, Clone)]
@@ -47,8 +46,19 @@ pub struct Neighbors {
     pub distances: Array2<f64>,
     /// Positions in the table. Ties go to the lower. `usize::MAX` for a row that was left out.
     pub indices: Array2<usize>,
+    /// The metric of the search.
+    pub metric: Metric,
+    /// Whether the lists are those of queries from elsewhere, rather than of the table's own rows.
+    pub of_queries: bool,
     /// What was done to the data.
     pub notes: Vec<Note>,
+}
+
+impl<'a> From<&'a Neighbors> for TableOrLists<'a> {
+    fn from(found: &'a Neighbors) -> Self {
+        let indices = (!found.of_queries).then(|| found.indices.view());
+        NeighborLists::new(found.distances.view(), indices, found.metric).into()
+    }
 }
 
 /// Finds the exact nearest neighbours.
@@ -78,13 +88,9 @@ fn find(table: Table, options: &NeighborOptions, context: &Context) -> Result<Ne
         let space = Space::exact(&data, metric);
         let found = in_callers_terms(nearest_of_all(&space, k, options.theiler, context)?, &space);
         let Nearest { distances, indices } = with_omitted_rows(found, &data)?;
-        return Ok(Neighbors { distances, indices, notes });
+        return Ok(Neighbors { distances, indices, metric, of_queries: false, notes });
     };
-    ensure_option!(
-        options.theiler == 0,
-        "theiler",
-        "compares places within one table, so it cannot be used with queries; leave one of them out"
-    );
+    refuse_theiler(options.theiler)?;
     let queries = validate_queries(queries, table.shape().1, metric, context)?;
     data.bounds.merge(&queries.bounds);
     Validated { points: queries.points.clone(), bounds: data.bounds.clone() }
@@ -93,7 +99,7 @@ fn find(table: Table, options: &NeighborOptions, context: &Context) -> Result<Ne
     let space = scaling.apply(&data.points, metric);
     let found = nearest_to(&space, &scaling.apply(&queries.points, metric), k, context)?;
     let Nearest { distances, indices } = in_callers_terms(found, &space);
-    Ok(Neighbors { distances, indices, notes })
+    Ok(Neighbors { distances, indices, metric, of_queries: true, notes })
 }
 
 fn in_callers_terms(mut found: Nearest, space: &Space) -> Nearest {

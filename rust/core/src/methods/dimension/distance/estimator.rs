@@ -1,9 +1,9 @@
 //! The path that every estimator from nearest neighbours takes: prepare, measure, estimate, assess.
 
 use crate::assess::neighbors::{CHECKED_NEIGHBORS, Estimate, assess, too_few_neighbors};
-use crate::measure::{Neighborhoods, Reach, affordable_queries};
+use crate::measure::{Cloud, Neighborhoods, Reach, affordable_queries};
 use crate::methods::chunked::with_cloud;
-use crate::{Context, Dimension, DistanceOptions, Result, Table};
+use crate::{Context, Dimension, DistanceOptions, Result, TableOrLists};
 
 /// A formula for the dimension from the distances to neighbours.
 pub(super) trait NeighborEstimator {
@@ -20,13 +20,13 @@ pub(super) trait NeighborEstimator {
 
 /// The estimator's answer, with its interval, verdict and notes.
 pub(super) fn from_neighbors(
-    table: Table,
+    input: TableOrLists,
     options: &DistanceOptions,
     estimator: &dyn NeighborEstimator,
     context: &Context,
 ) -> Result<Dimension> {
     let (method, rank) = (estimator.method(), estimator.rank());
-    with_cloud(table, options, Reach::AllRows, context, &|mut cloud| {
+    let estimate = |mut cloud: Cloud| {
         if cloud.most_neighbors() < rank {
             let (n_rows, reason) = (cloud.n_rows(), too_few_neighbors(&cloud, rank));
             return Ok(Dimension::unknown(method, n_rows, cloud.findings.into_notes(), reason));
@@ -40,5 +40,11 @@ pub(super) fn from_neighbors(
         let (scales, values) = estimate.by_rank.into_iter().map(point).unzip();
         let (n_rows, notes) = (cloud.n_rows(), cloud.findings.into_notes());
         Ok(Dimension::from_reading(method, n_rows, notes, reading, scales, values))
-    })
+    };
+    match input {
+        TableOrLists::Table(table) => {
+            with_cloud(table, options, Reach::AllRows, context, &estimate)
+        }
+        TableOrLists::Lists(lists) => estimate(Cloud::of_lists(lists, rank, options)?),
+    }
 }

@@ -9,7 +9,7 @@ use crate::base::note::counted;
 use crate::base::parallel::rows_per_block;
 use crate::kernels::neighbors::log_spread;
 use crate::measure::Neighborhoods;
-use crate::{Context, Dimension, DistanceOptions, Result, Table};
+use crate::{Context, Dimension, DistanceOptions, Result, Table, TableOrLists};
 
 const DEFAULT_NEIGHBORS: (usize, usize) = (10, 20);
 
@@ -56,26 +56,33 @@ impl Default for LevinaBickelOptions {
 /// # Ok::<(), datapith::Error>(())
 /// ```
 pub fn levina_bickel_dimension<'a>(
-    x: impl Into<Table<'a>>,
+    x: impl Into<TableOrLists<'a>>,
     options: &LevinaBickelOptions,
     context: &Context,
 ) -> Result<Dimension> {
-    let table = x.into();
+    let input = x.into();
     let (first, last) = options.n_neighbors;
     ensure_option!(
         first <= last,
         "n_neighbors",
         "must go from low to high, not from {first} to {last}"
     );
-    check_neighbors(last, DEFAULT_NEIGHBORS.1, table)?;
-    check_neighbors(first, first, table)?;
-    from_neighbors(table, &options.distance, options, context)
+    if let TableOrLists::Table(table) = input {
+        check_neighbors(last, DEFAULT_NEIGHBORS.1, table)?;
+    }
+    check_least(first)?;
+    from_neighbors(input, &options.distance, options, context)
+}
+
+pub(super) fn check_least(k: usize) -> Result<()> {
+    ensure_option!(k >= 3, "n_neighbors", "must be at least 3, not {k}");
+    Ok(())
 }
 
 /// Refuses a number of neighbours that the formula cannot use, or that the table does not have.
 pub(super) fn check_neighbors(k: usize, default: usize, table: Table) -> Result<()> {
     let n_rows = table.shape().0;
-    ensure_option!(k >= 3, "n_neighbors", "must be at least 3, not {k}");
+    check_least(k)?;
     // With the default, a short table is the data's fault, and gets a note instead.
     ensure_option!(
         k < n_rows || k == default || n_rows == 0,

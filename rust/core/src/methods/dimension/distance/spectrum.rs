@@ -47,8 +47,8 @@ fn relative_eigenvalues(products: ArrayView2<f64>) -> Result<Vec<f64>> {
     Ok(values)
 }
 
-/// How many axes hold more than `threshold` times the variance of the first.
-pub(super) fn count_axes<'s>(spectrum: impl IntoIterator<Item = &'s f64>, threshold: f64) -> usize {
+/// How many of the leading axes hold more than `threshold`, which for shares is one of the first's.
+pub(crate) fn count_axes<'s>(spectrum: impl IntoIterator<Item = &'s f64>, threshold: f64) -> usize {
     spectrum.into_iter().take_while(|&&share| share > threshold).count()
 }
 

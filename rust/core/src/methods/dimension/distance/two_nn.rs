@@ -3,12 +3,10 @@
 
 use super::estimator::{NeighborEstimator, from_neighbors};
 use crate::assess::neighbors::Estimate;
-use crate::base::buffer;
 use crate::base::error::ensure_option;
-use crate::kernels::neighbors::log_spread;
-use crate::kernels::rows::{sort_floats, sorting_room};
+use crate::kernels::neighbors::censored_sum;
 use crate::measure::Neighborhoods;
-use crate::{Context, Dimension, DistanceOptions, Result, Table};
+use crate::{Context, Dimension, DistanceOptions, Result, TableOrLists};
 
 /// Options of [`two_nn_dimension`].
 #[derive(Debug, Clone)]
@@ -37,7 +35,7 @@ impl Default for TwoNnOptions {
 /// # Ok::<(), datapith::Error>(())
 /// ```
 pub fn two_nn_dimension<'a>(
-    x: impl Into<Table<'a>>,
+    x: impl Into<TableOrLists<'a>>,
     options: &TwoNnOptions,
     context: &Context,
 ) -> Result<Dimension> {
@@ -60,14 +58,12 @@ impl NeighborEstimator for TwoNnOptions {
     }
 
     fn estimate(&self, found: &Neighborhoods, _: usize, _: &Context) -> Result<Estimate> {
-        let mut ratios = buffer::collect(found.nearest.lists().map(|list| log_spread(&list[..2])))?;
-        let mut room = buffer::zeros(sorting_room(ratios.len()))?;
-        sort_floats(&mut ratios, &mut room);
+        let ratios = found.nearest.sorted_log_ratios()?;
         let kept = ((ratios.len() as f64 * (1.0 - self.discard_fraction)) as usize).max(1);
-        let exposure: f64 = ratios.iter().map(|ratio| ratio.min(ratios[kept - 1])).sum();
         // On a lattice the ratio is mostly 1, and the fit would give any large number.
-        let mostly_tied = ratios[ratios.len() / 2] < 1e-5;
-        let dimension = if mostly_tied { f64::NAN } else { kept as f64 / exposure };
+        let mostly_tied = ratios.get(ratios.len() / 2).is_none_or(|&middle| middle < 1e-5);
+        let dimension =
+            if mostly_tied { f64::NAN } else { kept as f64 / censored_sum(&ratios, kept) };
         let error = 1.15 / (kept as f64).sqrt();
         Ok(Estimate { dimension, error, ..Estimate::default() })
     }

@@ -39,6 +39,7 @@ choice! {
 /// Compares the table with as many rows from a ball of each dimension, by the laws of the distances
 /// to neighbours and of the angles between them. The answer has the least Kullback-Leibler divergence.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct Danco {
     /// The number of neighbours.
     pub k: usize,

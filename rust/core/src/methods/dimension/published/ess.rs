@@ -31,6 +31,7 @@ choice! {
 /// volume, as a share of what right angles would give, is matched to that in a ball of n dimensions:
 /// Γ(n/2)^(d+1) / (Γ((n+1)/2)ᵈ Γ((n−d)/2)).
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct Ess {
     /// What is measured of a simplex.
     pub ver: EssVersion,

@@ -14,7 +14,7 @@ use crate::base::error::ensure_option;
 use crate::base::numeric::falling_root;
 use crate::base::parallel::blocks;
 use crate::base::simd::vectorized;
-use crate::kernels::linalg::{LANES, set_product, symmetric_eigen};
+use crate::kernels::linalg::{LANES, eigenpairs_above, set_product};
 use crate::{Context, Result};
 
 /// The rows on each side of a tile of inner products.
@@ -25,6 +25,7 @@ const MOST_ALPHAS: usize = 1000;
 /// (1 − α²)^((n−1)/2) / (α √(2πn)) of the pairs is, which is solved for n. The answer is that at nine
 /// tenths of the largest α with any such pair.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct FisherS {
     /// Principal axes are kept while the first one's variance is under this many times theirs.
     pub conditional_number: f64,
@@ -57,8 +58,9 @@ impl FisherS {
     /// The rows along the leading principal axes, each with a variance of 1. `None` if all are equal.
     fn whitened(&self, rows: &Rows, context: &Context) -> Result<Option<Array2<f64>>> {
         let (space, scatter) = (&rows.space, scatter_of(rows, true, context)?);
-        let eigen = symmetric_eigen(scatter.products.view())?;
-        let least = eigen.values[0] / self.conditional_number.min(1e14);
+        let share = 1.0 / self.conditional_number.min(1e14);
+        let eigen = eigenpairs_above(scatter.products.view(), share, context)?;
+        let least = eigen.values[0] * share;
         let kept = eigen.values.iter().take_while(|&&value| value > least.max(0.0)).count();
         if kept == 0 {
             return Ok(None);

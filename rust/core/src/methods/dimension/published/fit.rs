@@ -13,6 +13,7 @@ use crate::base::numeric::{mean, quantile};
 use crate::kernels::geometry::{Metric, Space};
 use crate::kernels::neighbors::Nearest;
 use crate::kernels::rows::{Copies, row_hashes};
+use crate::measure::NeighborLists;
 use crate::prepare::{Preparation, Repeats, Standardize, prepare, validate_for};
 use crate::{Context, Dimension, NanPolicy, Note, NoteCode, Result, Table};
 
@@ -72,6 +73,7 @@ choice! {
 
 /// What all the estimators share.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct Options<'a> {
     /// How distance is measured.
     pub metric: Metric,
@@ -84,6 +86,7 @@ pub struct Options<'a> {
     /// The size of a neighbourhood in a pointwise fit. Each estimator has a default.
     pub n_neighbors: Option<usize>,
     /// Each row's distances to its neighbours, from the nearest outwards, in place of a search.
+    /// Under the cosine metric they are 1 − cos.
     pub distances: Option<ArrayView2<'a, f64>>,
     /// The positions of those neighbours.
     pub indices: Option<ArrayView2<'a, i64>>,
@@ -227,8 +230,7 @@ fn given_lists(space: &Space, options: &Options) -> Result<Option<Nearest>> {
          a row for each of the table's {} complete rows",
         space.n_rows()
     );
-    let mut lists =
-        Nearest { distances: buffer::matrix(count, k)?, indices: buffer::matrix(count, k)? };
+    let mut lists = Nearest::new(count, k)?;
     for (((row, _), &index), to) in
         options.indices.iter().flat_map(|x| x.indexed_iter()).zip(&mut lists.indices)
     {
@@ -240,9 +242,9 @@ fn given_lists(space: &Space, options: &Options) -> Result<Option<Nearest>> {
         *to = index as usize;
     }
     if let Some(distances) = options.distances {
-        lists.distances.assign(&distances);
-        lists.distances /= space.unit();
-        lists.check_order()?;
+        NeighborLists::new(distances, None, options.metric).check(2)?;
+        let length = |distance: f64| options.metric.length_of(distance) / space.unit();
+        lists.distances.zip_mut_with(&distances, |to, &distance| *to = length(distance));
     }
     Ok(Some(lists))
 }

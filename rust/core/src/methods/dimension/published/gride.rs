@@ -8,6 +8,7 @@ use crate::{Context, Result};
 /// The likeliest dimension given the ratios of the distances to each row's `n2`-th and `n1`-th
 /// neighbour, with its standard error from the Fisher information.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct Gride {
     /// The nearer rank.
     pub n1: usize,

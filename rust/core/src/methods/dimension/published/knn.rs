@@ -6,12 +6,13 @@ use super::formula::{Formula, Outcome, Rows};
 use crate::base::buffer;
 use crate::base::error::ensure_option;
 use crate::base::random::seeded;
-use crate::kernels::neighbors::nearest_of_all;
+use crate::kernels::neighbors::{measure_ahead, nearest_of_all};
 use crate::{Context, Result};
 
 /// The length of the nearest-neighbour graph of p rows, with each edge to the power γ, grows as
 /// p^(1 − γ/d). The answer is the whole d that fits bootstrap samples best by least squares.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct Knn {
     /// The neighbours of each row in the graph.
     pub k: usize,
@@ -49,6 +50,10 @@ impl Formula for Knn {
             "ps",
             "must hold sizes above k={k} and at most the {count} rows"
         );
+        let pairs = sizes.iter().map(|&size| (size as f64).powi(2)).sum::<f64>() * n_samples as f64;
+        if pairs > (count as f64).powi(2) {
+            measure_ahead(&rows.space, context)?;
+        }
         let lengths = context.map(0..sizes.len().saturating_mul(n_samples), |(), draw| {
             let mut random = seeded(rows.random_state, draw as u64);
             let chosen = (0..sizes[draw / n_samples]).map(|_| random.random_range(0..count));

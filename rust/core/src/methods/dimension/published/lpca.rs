@@ -11,6 +11,7 @@ use crate::base::numeric::mean;
 use crate::kernels::geometry::Scatter;
 use crate::kernels::linalg::symmetric_eigenvalues;
 use crate::kernels::neighbors::expected_growth;
+use crate::methods::dimension::distance::count_axes;
 use crate::{Context, Error, Result};
 
 /// The largest eigenproblem. It takes seconds, and cannot be interrupted.
@@ -50,6 +51,7 @@ choice! {
 
 /// The number of principal axes that count under a rule.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct Lpca {
     /// The rule.
     pub ver: LpcaRule,
@@ -148,12 +150,11 @@ impl Lpca {
     fn read(&self, mut values: Vec<f64>, spectrum: Option<Spectrum>) -> Result<Outcome> {
         let gaps =
             |values: &[f64]| buffer::collect(values.windows(2).map(|pair| pair[0] / pair[1]));
-        let above = |bar: f64| values.iter().filter(|&&value| value > bar).count() as f64;
         let mut outcome = Outcome::default();
         outcome.dimension = match self.ver {
             _ if values.iter().all(|&value| value == 0.0) => 0.0,
-            LpcaRule::FukunagaOlsen => above(self.alpha_fo * values[0]),
-            LpcaRule::Kaiser => above(mean(values.iter().copied())),
+            LpcaRule::FukunagaOlsen => count_axes(&values, self.alpha_fo * values[0]) as f64,
+            LpcaRule::Kaiser => count_axes(&values, mean(values.iter().copied())) as f64,
             LpcaRule::Ratio => {
                 (cumulative(&values).filter(|&share| share < self.alpha_ratio).count() + 1) as f64
             }

@@ -10,6 +10,7 @@ use crate::{Context, Result};
 /// ln 2 / ln(T_k / T_⌊k/2⌋), where T_j is the distance to the j-th neighbour that is not a copy of
 /// the row.
 #[derive(Debug, Clone, Default)]
+#[non_exhaustive]
 pub struct Mada {}
 
 impl Formula for Mada {

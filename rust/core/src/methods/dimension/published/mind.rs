@@ -22,6 +22,7 @@ choice! {
 /// The likeliest d under the density k d ρᵈ⁻¹ (1 − ρᵈ)ᵏ⁻¹ of ρ = T₁ / T_{k+1}, where T_j is the
 /// distance to a row's j-th neighbour.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct MindMl {
     /// The number of neighbours inside the ball.
     pub k: usize,

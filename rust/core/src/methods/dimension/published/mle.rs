@@ -14,6 +14,7 @@ use crate::{Context, Result};
 ///
 /// A fit of the whole table takes the distances from its centroid, or those of `pooled`.
 #[derive(Debug, Clone, Default)]
+#[non_exhaustive]
 pub struct Mle {
     /// Whether to use k − 2, which removes the bias of each row's estimate.
     pub unbiased: bool,

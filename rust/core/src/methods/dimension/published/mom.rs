@@ -8,6 +8,7 @@ use crate::{Context, Result};
 /// The method of moments: m / (w − m), where m is the mean distance to a row's neighbours and w
 /// the largest.
 #[derive(Debug, Clone, Default)]
+#[non_exhaustive]
 pub struct Mom {}
 
 impl Formula for Mom {

@@ -1,13 +1,9 @@
 //! Schweinhart (2020), "Fractal dimension and the persistent homology of random geometric complexes".
 
-use ndarray::Array2;
-use rand::seq::index::sample;
-
 use super::formula::{Formula, Outcome, Rows};
 use crate::assess::scaling::line_slope;
 use crate::base::buffer;
 use crate::base::error::{ensure_input, ensure_option};
-use crate::base::random::seeded;
 use crate::kernels::geometry::Metric;
 use crate::kernels::neighbors::DistanceMatrix;
 use crate::{Context, Result};
@@ -18,6 +14,7 @@ const MOST_ROWS: usize = 1 << 14;
 /// The sum of the α-th powers of the edges of a minimum spanning tree of n rows grows as
 /// n^(1 − α/d). The exponent is fitted to subsets of evenly spaced sizes.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct Ph {
     /// The powers α. Each gives an estimate, and the first is the result.
     pub alpha: Vec<f64>,
@@ -80,16 +77,8 @@ impl Formula for Ph {
             Metric::Cosine => 0.5 * edge * edge,
             _ => edge * space.unit(),
         };
-        let stage = context.stage("growing spanning trees", sizes.len());
-        let logs = context.map(sizes.iter().enumerate(), |(), (draw, &size)| {
-            let subset = sample(&mut seeded(rows.random_state, draw as u64), count, size);
-            let edges = matrix.tree_edges(subset.into_vec(), context)?;
-            let total =
-                |&alpha: &f64| edges.iter().map(|&edge| libm::pow(length(edge), alpha)).sum();
-            stage.advance(1).map(|()| powers.iter().map(total).map(libm::log).collect::<Vec<_>>())
-        })?;
+        let y = matrix.log_tree_lengths(&sizes, powers, &length, rows.random_state, context)?;
         let x = buffer::collect(sizes.iter().map(|&size| libm::log(size as f64)))?;
-        let y = Array2::from_shape_fn((x.len(), powers.len()), |(i, j)| logs[i][j]);
         let fits = y.columns().into_iter().zip(powers);
         let dimensions: Vec<f64> =
             fits.map(|(y, alpha)| alpha / (1.0 - line_slope(&x, &y.to_vec()))).collect();

@@ -13,6 +13,7 @@ use crate::{Context, Result};
 /// two neighbours is taken as a share of the way from the first to the neighbourhood's edge, once as
 /// it is and once with the first mirrored through the row.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct Tle {
     /// Distances below this are left out. It is in the table's units.
     pub epsilon: f64,

@@ -6,7 +6,7 @@ use crate::base::buffer;
 use crate::base::choice::choice;
 use crate::base::error::ensure_option;
 use crate::kernels::geometry::dot;
-use crate::kernels::rows::{sort_floats, sorting_room};
+use crate::kernels::neighbors::censored_sum;
 use crate::{Context, Result};
 
 choice! {
@@ -22,6 +22,7 @@ choice! {
 /// The slope of −ln(1 − F(μ)) against ln μ, where μ = T₂ / T₁ is the ratio of the distances to a
 /// row's two nearest neighbours and F its empirical distribution.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct TwoNn {
     /// The share of the largest ratios that is left out of the fit.
     pub discard_fraction: f64,
@@ -44,25 +45,21 @@ impl Formula for TwoNn {
             "must be at least 0 and below 1, not {discarded:?}"
         );
         let nearest = rows.nearest(rows.at_most(("n_neighbors", 2), 2, &mut notes)?, context)?;
-        let logs = nearest.lists().map(|list| libm::log(list[1] / list[0]));
-        let mut x = buffer::collect(logs.filter(|log| log.is_finite()))?;
+        let mut x = nearest.sorted_log_ratios()?;
         let count = x.len();
         notes.extend(passed_over(rows.space.n_rows() - count));
-        sort_floats(&mut x, &mut buffer::zeros(sorting_room(count))?);
         let kept = (count as f64 * (1.0 - discarded)) as usize;
         if kept < 2 {
             return Ok(Outcome::new(f64::NAN, notes));
         }
-        x.truncate(kept);
         let y = buffer::collect((1..=kept).map(|i| -libm::log(1.0 - i as f64 / count as f64)))?;
         // With nothing discarded the last ratio has F = 1, which no line reaches.
         let finite = kept.min(count - 1);
         let dimension = match self.method {
             TwoNnFit::Linear => dot(&x[..finite], &y[..finite]) / dot(&x[..finite], &x[..finite]),
-            TwoNnFit::Likelihood => {
-                (kept - 1) as f64 / (x.iter().sum::<f64>() + (count - kept) as f64 * x[kept - 1])
-            }
+            TwoNnFit::Likelihood => (kept - 1) as f64 / censored_sum(&x, kept),
         };
+        x.truncate(kept);
         Ok(Outcome::new(dimension, notes).with_list("x", x).with_list("y", y))
     }
 }

@@ -9,6 +9,7 @@ use crate::base::parallel::blocks;
 use crate::base::simd::vectorized;
 use crate::data::validate::Validated;
 use crate::kernels::geometry::reciprocal_power_of_two;
+use crate::kernels::sparse::SparseColumns;
 use crate::{Context, Result};
 
 /// Columns that are summed together, one to a vector lane.
@@ -35,8 +36,9 @@ pub(super) struct Means {
 }
 
 impl Means {
+    /// `entries` are the cells that are not 0, if those are few and hold no gap.
     pub fn of(
-        cells: &Validated,
+        (cells, entries): (&Validated, Option<&SparseColumns>),
         columns: &[usize],
         groups: &Groups,
         context: &Context,
@@ -47,26 +49,10 @@ impl Means {
             factors[lane] = reciprocal_power_of_two(low.abs().max(high.abs()).min(f64::MAX));
             shifts[lane] = 0f64.max(low).min(high) * factors[lane];
         }
-        let (width, is_whole) = (columns.len(), columns.len() == cells.points.n_columns());
-        let points = if is_whole {
-            cells.points.clone()
-        } else {
-            cells.points.select_columns(columns.to_vec())
+        let parts = match entries {
+            Some(entries) => vec![sum_entries(entries, columns, (&factors, &shifts), groups)?],
+            None => sum_cells(cells, columns, (factors, shifts), groups, context)?,
         };
-        let stripes = blocks(points.n_rows(), STRIPE_ROWS.0.max(STRIPE_ROWS.1 * groups.count));
-        let parts = context.map(stripes, |staged: &mut Vec<f64>, stripe| {
-            let (mut slots, mut squares) = (buffer::zeros::<Sums>(groups.count + 1)?, [0.0; STRIP]);
-            // A narrow row is read with the start of the next, into lanes that nothing looks at.
-            let staged = buffer::scratch(staged, BLOCK_ROWS * width + STRIP)?;
-            for first in stripe.clone().step_by(BLOCK_ROWS) {
-                let rows = first..stripe.end.min(first + BLOCK_ROWS);
-                points.read_rows(first, &mut staged[..rows.len() * width]);
-                let weights = groups.weights.as_ref().map(|weights| &weights[rows.clone()]);
-                let block = (&*staged, width, &groups.slots[rows], weights);
-                vectorized!(simd => add_rows(simd, block, (&factors, &shifts), &mut slots, &mut squares));
-            }
-            Ok((slots, squares))
-        })?;
         let (mut slots, mut squares) = (buffer::zeros::<Sums>(groups.count + 1)?, [0.0; STRIP]);
         let mut all = [[0.0; STRIP]; 2];
         for (own, own_squares) in parts {
@@ -78,7 +64,7 @@ impl Means {
         let means: Lanes = std::array::from_fn(|lane| sums[lane] / present[lane]);
         let variance = |lane: usize| squares[lane] / present[lane] - means[lane] * means[lane];
         let deviations = std::array::from_fn(|lane| variance(lane).max(0.0).sqrt());
-        let columns = (0..width).map(|j| points.original_column(j)).collect();
+        let columns = columns.iter().map(|&j| cells.points.original_column(j)).collect();
         Ok(Self { columns, factors, shifts, slots, present, means, deviations })
     }
 
@@ -117,6 +103,54 @@ impl Means {
     fn in_units(&self, lane: usize, mean: f64) -> f64 {
         (mean + self.shifts[lane]) / self.factors[lane]
     }
+}
+
+/// For each stripe of rows, the slots' sums and the sums of squares.
+fn sum_cells(
+    cells: &Validated,
+    columns: &[usize],
+    (factors, shifts): (Lanes, Lanes),
+    groups: &Groups,
+    context: &Context,
+) -> Result<Vec<(Vec<Sums>, Lanes)>> {
+    let (width, is_whole) = (columns.len(), columns.len() == cells.points.n_columns());
+    let points =
+        if is_whole { cells.points.clone() } else { cells.points.select_columns(columns.to_vec()) };
+    let stripes = blocks(points.n_rows(), STRIPE_ROWS.0.max(STRIPE_ROWS.1 * groups.count));
+    context.map(stripes, |staged: &mut Vec<f64>, stripe| {
+            let (mut slots, mut squares) = (buffer::zeros::<Sums>(groups.count + 1)?, [0.0; STRIP]);
+            // A narrow row is read with the start of the next, into lanes that nothing looks at.
+            let staged = buffer::scratch(staged, BLOCK_ROWS * width + STRIP)?;
+            for first in stripe.clone().step_by(BLOCK_ROWS) {
+                let rows = first..stripe.end.min(first + BLOCK_ROWS);
+                points.read_rows(first, &mut staged[..rows.len() * width]);
+                let weights = groups.weights.as_ref().map(|weights| &weights[rows.clone()]);
+                let block = (&*staged, width, &groups.slots[rows], weights);
+                vectorized!(simd => add_rows(simd, block, (&factors, &shifts), &mut slots, &mut squares));
+            }
+            Ok((slots, squares))
+        })
+}
+
+/// The same for all rows. A column that has zeros has no shift, so they add nothing.
+fn sum_entries(
+    entries: &SparseColumns,
+    columns: &[usize],
+    (factors, shifts): (&Lanes, &Lanes),
+    groups: &Groups,
+) -> Result<(Vec<Sums>, Lanes)> {
+    let blank = groups.totals.iter().map(|&total| [[total; STRIP], [0.0; STRIP]]);
+    let (mut slots, mut squares) = (buffer::collect(blank)?, [0.0; STRIP]);
+    for (lane, &column) in columns.iter().enumerate() {
+        let (rows, values) = entries.column(column);
+        for (row, value) in rows.iter().map(|&row| row as usize).zip(values) {
+            let weight = groups.weights.as_ref().map_or(1.0, |weights| weights[row]);
+            let x = value * factors[lane] - shifts[lane];
+            slots[groups.slots[row]][1][lane] += weight * x;
+            squares[lane] += weight * x * x;
+        }
+    }
+    Ok((slots, squares))
 }
 
 fn add(sums: &mut [f64], more: &[f64]) {

@@ -19,6 +19,7 @@ use crate::base::note::counted;
 use crate::data::points::Points;
 use crate::data::validate::{Validated, validate_cells, validate_mixed};
 use crate::kernels::rows::Grouped;
+use crate::kernels::sparse::SparseColumns;
 use crate::methods::fuzzy::relative_weights;
 use crate::{Context, NanPolicy, Result, Table};
 
@@ -187,8 +188,12 @@ fn describe_columns(
     let lock = || shared.lock().unwrap_or_else(PoisonError::into_inner);
     let (categories, quantities): (Vec<usize>, Vec<usize>) =
         (0..points.n_columns()).partition(|&j| points.kind(j).is_category());
+    let mut read = |row, visit: &mut dyn FnMut(usize, f64)| points.for_each_entry(row, visit);
+    let entries = (points.is_sparse() && cells.bounds.finite)
+        .then(|| SparseColumns::of((points.n_rows(), points.n_columns()), &mut read, context))
+        .transpose()?;
     context.for_each(quantities.chunks(STRIP), |columns| {
-        let means = Means::of(cells, columns, groups, context)?;
+        let means = Means::of((cells, entries.as_ref()), columns, groups, context)?;
         for (slot, group) in lock().iter_mut().enumerate() {
             means.traits(slot, groups).for_each(|own| group.offer(own, &table));
         }
@@ -231,7 +236,7 @@ fn describe_target(
             group.target = levels.shares(grouped.rows(slot), groups);
         }
     } else {
-        let means = Means::of(&cells, &[0], groups, context)?;
+        let means = Means::of((&cells, None), &[0], groups, context)?;
         found.target = means.summary(None);
         found
             .groups
