@@ -119,7 +119,7 @@ OPTIONS = {
     "max_landmarks": _count,
     "local_dimension method": one_of("levina_bickel", "pca"),
     "select_features method": one_of("redundancy", "relevance", "elimination"),
-    "metric": one_of("euclidean", "chebyshev", "manhattan", "cosine", "precomputed"),
+    "metric": one_of("euclidean", "chebyshev", "manhattan", "cosine", "correlation", "precomputed"),
     "select_representatives metric": one_of("euclidean", "cosine", "precomputed", "similarity"),
     "n_features": _count,
     "n_init": one_of(1, 0, 3, 2**63),

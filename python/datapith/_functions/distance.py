@@ -54,7 +54,7 @@ def correlation_dimension(
     radii : sequence of float, optional
         Fit the published formula at these radii, to the rows as they are. By default repeated
         rows are merged, the range is chosen, and an estimate from neighbours checks the answer.
-    metric : {"euclidean", "chebyshev", "manhattan", "cosine", "precomputed"}
+    metric : {"euclidean", "chebyshev", "manhattan", "cosine", "correlation", "precomputed"}
         The cosine metric is the chord sqrt(2 (1 - cos)), which grows as a length does.
     theiler : int
         Rows at most this many places apart do not pair. Set it for rows in time order.

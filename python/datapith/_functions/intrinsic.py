@@ -33,7 +33,7 @@ def intrinsic_dimension(
     ----------
     X : array or data frame of shape (n_samples, n_features)
         One row per sample, or the square matrix of distances if `metric` is "precomputed".
-    metric : {"euclidean", "cosine", "manhattan", "chebyshev", "precomputed"}
+    metric : {"euclidean", "cosine", "correlation", "manhattan", "chebyshev", "precomputed"}
         How far apart two rows are.
     standardize : "auto" or bool
         Whether to bring the columns to one spread. "auto" does so if their units look unlike.

@@ -12,7 +12,7 @@ from .._types import NanPolicy, Progress, TableLike
 
 __all__ = ["Neighbors", "PairCounts", "nearest_neighbors", "pair_counts"]
 
-Metric: TypeAlias = Literal["euclidean", "chebyshev", "manhattan", "cosine", "precomputed"]
+Metric: TypeAlias = Literal["euclidean", "chebyshev", "manhattan", "cosine", "correlation", "precomputed"]
 
 
 def pair_counts(
@@ -33,7 +33,7 @@ def pair_counts(
         With ``metric="precomputed"``, a square matrix of distances.
     radii : float or sequence of float
         Finite and not negative, in any order. A distance equal to a radius counts.
-    metric : {"euclidean", "chebyshev", "manhattan", "cosine", "precomputed"}
+    metric : {"euclidean", "chebyshev", "manhattan", "cosine", "correlation", "precomputed"}
         The cosine distance is 1 - cos.
     theiler : int
         Leave out pairs of rows that are at most this many places apart.
@@ -88,7 +88,7 @@ def nearest_neighbors(
         By default every row is a query, and is not its own neighbour; its copies are.
         If both are data frames, the columns of `X` are picked from it by name.
         With ``metric="precomputed"``, each query's distances to the rows.
-    metric : {"euclidean", "chebyshev", "manhattan", "cosine", "precomputed"}
+    metric : {"euclidean", "chebyshev", "manhattan", "cosine", "correlation", "precomputed"}
         The cosine distance is 1 - cos.
     theiler : int
         Rows at most this many places apart are not neighbours. Not with `queries`.

@@ -100,7 +100,7 @@ impl Draw<'_> {
 
     pub fn distance(&mut self) -> DistanceOptions {
         DistanceOptions {
-            metric: self.named(&["euclidean", "chebyshev", "manhattan", "cosine", "precomputed"]),
+            metric: self.named(&["euclidean", "chebyshev", "manhattan", "cosine", "correlation", "precomputed"]),
             theiler: self.maybe(Self::count).unwrap_or(0),
             standardize: self.pick(&[
                 datapith::Standardize::Auto,

@@ -56,9 +56,9 @@ pub(crate) struct Cloud<'a> {
 /// How many queries a search among so many rows can afford.
 pub(crate) fn affordable_queries(space: &Space) -> usize {
     let per_query = space.n_rows().saturating_mul(space.n_columns());
-    match space.metric() {
-        Metric::Precomputed => space.n_rows(),
-        _ => (SEARCH_BUDGET / per_query).clamp(QUERIES.0, QUERIES.1),
+    match space.metric().is_matrix() {
+        true => space.n_rows(),
+        false => (SEARCH_BUDGET / per_query).clamp(QUERIES.0, QUERIES.1),
     }
 }
 

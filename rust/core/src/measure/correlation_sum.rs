@@ -7,7 +7,7 @@ use std::f64::consts::LN_2;
 
 use super::cloud::{Cloud, affordable_queries};
 use super::scaling_curve::ScalingCurve;
-use crate::kernels::geometry::{Metric, Space};
+use crate::kernels::geometry::Space;
 use crate::kernels::neighbors::{PairCounts, count_pairs, count_pairs_of_rows};
 use crate::{Context, Result};
 
@@ -76,7 +76,7 @@ fn count_some(
 ) -> Result<(PairCounts, usize)> {
     // Several samples are counted in turn, so each gets a part of the budget.
     let n_queries = (affordable_queries(space) / 4).max(FIRST_ROWS);
-    if space.metric() == Metric::Precomputed
+    if space.metric().is_matrix()
         || space.n_columns() <= TREE_WIDTH
         || 2 * n_queries >= space.n_rows()
     {

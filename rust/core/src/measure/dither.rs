@@ -5,7 +5,6 @@ use super::chunked_knn::ChunkedKnn;
 use super::cloud::Cloud;
 use crate::base::buffer;
 use crate::data::points::Points;
-use crate::kernels::geometry::Metric;
 use crate::kernels::grid::{Coincidences, has_even_steps, rounding_steps};
 use crate::prepare::{Dither, Repeats};
 use crate::{Context, Result};
@@ -23,7 +22,7 @@ impl Cloud<'_> {
     /// Dithers the cloud if different rows can coincide, and puts back those that did.
     pub(super) fn restore_coincidences(&mut self, context: &Context) -> Result<()> {
         let distinct = self.chunked.as_ref().map_or(&self.space, |chunked| &chunked.sample).clone();
-        if matches!(distinct.metric(), Metric::Cosine | Metric::Precomputed) {
+        if !distinct.metric().has_units() {
             return Ok(());
         }
         let (points, factors) = (distinct.points(), &distinct.scaling().factors);

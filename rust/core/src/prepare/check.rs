@@ -5,7 +5,7 @@ use crate::base::parallel::blocks;
 use crate::data::bounds::Bounds;
 use crate::data::points::Points;
 use crate::data::validate::{Validated, validate};
-use crate::kernels::geometry::{Metric, refuse_zero_rows};
+use crate::kernels::geometry::Metric;
 use crate::{Context, Error, NanPolicy, Note, Result, Table};
 
 /// Matrices made from dot products in `f32` are this far off, relative to their largest distance.
@@ -21,11 +21,11 @@ pub(crate) fn validate_for<'a>(
     notes: &mut Vec<Note>,
     context: &Context,
 ) -> Result<Validated<'a>> {
-    if metric != Metric::Precomputed {
+    if !metric.is_matrix() {
         let data = validate(table, nan_policy, notes, context)?;
         // Chunks check their rows as they are searched.
-        if metric == Metric::Cosine && !data.points.is_chunked() {
-            refuse_zero_rows(&data.points, context)?;
+        if !data.points.is_chunked() {
+            metric.check_rows(&data.points, context)?;
         }
         return Ok(data);
     }
@@ -48,17 +48,17 @@ pub(crate) fn validate_queries<'a>(
     context: &Context,
 ) -> Result<Validated<'a>> {
     let found = queries.shape().1;
-    let remedy = match metric {
-        Metric::Precomputed => "give each query its distance to every row",
-        _ => "give each query a row with the same columns",
+    let remedy = match metric.is_matrix() {
+        true => "give each query its distance to every row",
+        false => "give each query a row with the same columns",
     };
     ensure_input!(
         found == n_columns,
         "the table has {n_columns} columns but the queries have {found}; {remedy}"
     );
-    let checked = match metric {
-        Metric::Precomputed => validate_distances(queries, context),
-        _ => validate_for(queries, metric, NanPolicy::Raise, &mut Vec::new(), context),
+    let checked = match metric.is_matrix() {
+        true => validate_distances(queries, context),
+        false => validate_for(queries, metric, NanPolicy::Raise, &mut Vec::new(), context),
     };
     checked.map_err(|error| match error {
         Error::NonFinite { row, label, value, .. } => Error::InvalidInput(format!(

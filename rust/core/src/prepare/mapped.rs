@@ -12,7 +12,7 @@ use crate::base::note::counted;
 use crate::data::chunks::{garbled, wire, wire_as};
 use crate::data::points::Points;
 use crate::data::validate::{Validated, validate_cells, validate_mixed};
-use crate::kernels::geometry::{ColumnScaling, Metric, Space, euclidean, refuse_zero_rows};
+use crate::kernels::geometry::{ColumnScaling, Metric, Space, euclidean};
 use crate::{Context, NanPolicy, Result, Table};
 
 /// How rows become coordinates, between which distances are Euclidean.
@@ -27,23 +27,23 @@ pub(crate) struct RowMap {
 #[derive(Debug, Clone)]
 enum Form {
     /// Complete numbers. Those of a large sparse table are then projected.
-    Scaled { scaling: Arc<ColumnScaling>, is_cosine: bool, projection: Option<Projection> },
+    Scaled { scaling: Arc<ColumnScaling>, metric: Metric, projection: Option<Projection> },
     /// Rows with categories, dates or gaps.
     Encoded(Encoding),
 }
 
 wire!(RowMap { n_columns, columns, form });
 wire_as!(
-    Form => (Option<(ColumnScaling, (bool, Option<Projection>))>, Option<Encoding>),
+    Form => (Option<(ColumnScaling, (Metric, Option<Projection>))>, Option<Encoding>),
     |form| match form {
-        Form::Scaled { scaling, is_cosine, projection } => {
-            (Some((ColumnScaling::clone(scaling), (*is_cosine, projection.clone()))), None)
+        Form::Scaled { scaling, metric, projection } => {
+            (Some((ColumnScaling::clone(scaling), (*metric, projection.clone()))), None)
         }
         Form::Encoded(encoding) => (None, Some(encoding.clone())),
     },
     |(scaled, encoded)| match scaled {
-        Some((scaling, (is_cosine, projection))) => {
-            Ok(Self::Scaled { scaling: scaling.into(), is_cosine, projection })
+        Some((scaling, (metric, projection))) => {
+            Ok(Self::Scaled { scaling: scaling.into(), metric, projection })
         }
         None => encoded.map(Self::Encoded).ok_or_else(garbled),
     }
@@ -79,17 +79,18 @@ impl<'a> MappedRows<'a> {
         options: &Preparation,
         context: &Context,
     ) -> Result<(Self, Validated<'a>, Findings)> {
-        let (mut findings, is_cosine) = (Findings::default(), options.metric == Metric::Cosine);
-        let nan_policy = policy_for(options.nan_policy, is_cosine);
+        let (mut findings, metric) = (Findings::default(), options.metric);
+        let nan_policy = policy_for(options.nan_policy, metric.is_angular());
         let data = validate_mixed(table, nan_policy, &mut findings.notes, context)?;
         let points = &data.points;
-        if is_cosine {
+        if metric.is_angular() {
             ensure_option!(
                 !points.is_mixed(),
                 "metric",
-                "cannot be \"cosine\" for a table with categories or dates; pass its numbers alone"
+                "cannot be {:?} for a table with categories or dates; pass its numbers alone",
+                metric.name()
             );
-            refuse_zero_rows(points, context)?;
+            metric.check_rows(points, context)?;
         }
         if Encoding::is_needed(&data) {
             ensure_input!(
@@ -125,9 +126,8 @@ impl<'a> MappedRows<'a> {
         validated: &Points,
         projection: Option<Projection>,
     ) -> Result<Self> {
-        let (scaling, is_cosine) =
-            (space.scaling().clone().into(), space.metric() == Metric::Cosine);
-        let map = RowMap::new(validated, Form::Scaled { scaling, is_cosine, projection })?.into();
+        let (scaling, metric) = (space.scaling().clone().into(), space.metric());
+        let map = RowMap::new(validated, Form::Scaled { scaling, metric, projection })?.into();
         Ok(Self { points: space.points().clone(), map, has_gaps: false })
     }
 
@@ -144,13 +144,15 @@ impl<'a> MappedRows<'a> {
             counted(table.shape().1, "column"),
             map.n_columns
         );
-        let is_cosine = matches!(map.form, Form::Scaled { is_cosine: true, .. });
-        let (points, nan_policy) = (Points::new(table), policy_for(nan_policy, is_cosine));
+        let metric = match map.form {
+            Form::Scaled { metric, .. } => metric,
+            Form::Encoded(_) => Metric::Euclidean,
+        };
+        let (points, nan_policy) =
+            (Points::new(table), policy_for(nan_policy, metric.is_angular()));
         let data =
             validate_cells(only(points, &map.columns), nan_policy, &mut Vec::new(), context)?;
-        if is_cosine {
-            refuse_zero_rows(&data.points, context)?;
-        }
+        metric.check_rows(&data.points, context)?;
         let points = match &map.form {
             Form::Scaled { scaling, .. } => only(data.points, &scaling.columns),
             Form::Encoded(_) => data.points,
@@ -177,15 +179,12 @@ impl<'a> MappedRows<'a> {
     }
 
     pub fn coordinates(&self, context: &Context) -> Result<Coordinates<'a>> {
-        let (scaling, is_cosine, projection) = match &self.map.form {
-            Form::Scaled { scaling, is_cosine, projection } => {
-                (scaling.clone(), *is_cosine, projection)
-            }
+        let (scaling, metric, projection) = match &self.map.form {
+            Form::Scaled { scaling, metric, projection } => (scaling.clone(), *metric, projection),
             Form::Encoded(encoding) => {
                 return encoding.apply(&self.points, context).map(Coordinates::Held);
             }
         };
-        let metric = if is_cosine { Metric::Cosine } else { Metric::Euclidean };
         let space = Space::new(self.points.clone(), scaling, metric);
         if let Some(projection) = projection {
             return projection.apply(&space, context).map(Coordinates::Held);
@@ -217,8 +216,8 @@ impl RowMap {
 }
 
 /// An angle needs whole rows.
-fn policy_for(wanted: NanPolicy, is_cosine: bool) -> NanPolicy {
-    if is_cosine && wanted == NanPolicy::Use { NanPolicy::Raise } else { wanted }
+fn policy_for(wanted: NanPolicy, is_angular: bool) -> NanPolicy {
+    if is_angular && wanted == NanPolicy::Use { NanPolicy::Raise } else { wanted }
 }
 
 /// The points in those of the table's `columns`, which ascend and are among theirs.

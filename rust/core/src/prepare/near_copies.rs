@@ -8,8 +8,8 @@ use crate::base::buffer;
 use crate::base::parallel::rows_per_block;
 use crate::base::random::mix;
 use crate::base::simd::vectorized;
+use crate::kernels::geometry::Space;
 use crate::kernels::geometry::dot;
-use crate::kernels::geometry::{Metric, Space};
 use crate::{Context, Result};
 
 /// Round-off as a share of a column's spread: that of `f32`, which many `f64` tables have been
@@ -30,18 +30,18 @@ pub(super) fn near_copies(
     context: &Context,
 ) -> Result<Vec<(u32, u32)>> {
     // Multiples of one row are one direction, however many there are.
-    let is_cosine = space.metric() == Metric::Cosine;
+    let is_angular = space.metric().is_angular();
     for round_off in ROUND_OFFS {
-        let found = match space.metric() {
-            Metric::Precomputed => in_matrix(space, round_off, context)?,
-            _ => in_table(space, &sharpness(space, spreads, round_off), context)?,
+        let found = match space.metric().is_matrix() {
+            true => in_matrix(space, round_off, context)?,
+            false => in_table(space, &sharpness(space, spreads, round_off), context)?,
         };
         let mut originals = buffer::collect(found.copies.iter().map(|copy| copy.1))?;
         originals.sort_unstable();
         originals.dedup();
         let copies = found.copies.len();
         let are_copies = 4 * found.in_shell < copies && copies <= MOST_COPIES * originals.len();
-        if copies == 0 || are_copies || round_off == ROUND_OFFS[1] && is_cosine {
+        if copies == 0 || are_copies || round_off == ROUND_OFFS[1] && is_angular {
             return Ok(found.copies);
         }
     }

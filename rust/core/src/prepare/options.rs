@@ -24,7 +24,7 @@ impl DistanceOptions {
     /// Whether a table has too many rows to find the neighbours of each.
     pub(crate) fn is_large(&self, table: Table) -> bool {
         table.shape().0 > table.most_fetched()
-            && self.metric != Metric::Precomputed
+            && !self.metric.is_matrix()
             && table.entries.is_none()
     }
 

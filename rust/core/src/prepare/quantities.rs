@@ -10,7 +10,6 @@ use crate::base::note::counted;
 use crate::data::bounds::Bounds;
 use crate::data::points::Points;
 use crate::data::validate::{Validated, validate_mixed};
-use crate::kernels::geometry::{Metric, refuse_zero_rows};
 use crate::kernels::rows::Sample;
 use crate::{Context, DistanceOptions, Kind, Note, NoteCode, Result, Table};
 
@@ -40,7 +39,7 @@ impl<'a> Quantities<'a> {
         context: &Context,
     ) -> Result<Self> {
         let (mut findings, policy) = (Findings::default(), options.nan_policy);
-        let data = if options.metric == Metric::Precomputed {
+        let data = if options.metric.is_matrix() {
             let table = table.whole(policy, "metric=\"precomputed\"", context)?.0;
             validate_for(table, options.metric, policy, &mut findings.notes, context)?
         } else {
@@ -62,7 +61,7 @@ impl<'a> Quantities<'a> {
         }
         let (values, fewest, most) = if bounds.finite { COMPLETE } else { WITH_GAPS };
         let size = (values / points.n_columns()).clamp(fewest, most);
-        let is_sampled = n_rows > size && options.metric != Metric::Precomputed;
+        let is_sampled = n_rows > size && !options.metric.is_matrix();
         if is_sampled || !bounds.finite {
             let sample;
             (points, sample) = Sample::take(&points, size, options.random_state, context)?;
@@ -77,9 +76,7 @@ impl<'a> Quantities<'a> {
         } else {
             points = points.take_all(context)?;
         }
-        if options.metric == Metric::Cosine {
-            refuse_zero_rows(&points, context)?;
-        }
+        options.metric.check_rows(&points, context)?;
         Ok(Self { data: Some(Validated { points, bounds }), ..found })
     }
 

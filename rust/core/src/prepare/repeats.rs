@@ -5,7 +5,6 @@ use super::near_copies::near_copies;
 use super::rows::Prepared;
 use crate::base::buffer;
 use crate::data::points::Points;
-use crate::kernels::geometry::{Metric, refuse_zero_rows};
 use crate::kernels::rows::{Copies, Sample, row_hashes};
 use crate::{Context, Result};
 
@@ -56,9 +55,7 @@ impl<'a> Prepared<'a> {
         let mut rows = sample.rows()?;
         rows.sort_unstable();
         let points = source.select_rows(rows);
-        if self.space.metric() == Metric::Cosine {
-            refuse_zero_rows(&points, context)?;
-        }
+        self.space.metric().check_rows(&points, context)?;
         Ok((self.over(points), sample))
     }
 }

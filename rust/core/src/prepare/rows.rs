@@ -87,7 +87,7 @@ pub(crate) fn prepare_validated<'a>(
     context: &Context,
 ) -> Result<(Prepared<'a>, Findings, ScalingFit)> {
     let (notes, metric) = (&mut findings.notes, options.metric);
-    let has_units = !matches!(metric, Metric::Cosine | Metric::Precomputed);
+    let has_units = metric.has_units();
     ensure_option!(
         has_units || options.standardize != Standardize::Always,
         "standardize",

@@ -5,7 +5,7 @@
 //! by a half (Theiler 1986, Phys. Rev. A 34, 2427).
 
 use crate::base::buffer;
-use crate::kernels::geometry::{Metric, Space, dot};
+use crate::kernels::geometry::{Space, dot};
 use crate::kernels::neighbors::nearest_of_rows;
 use crate::{Context, Note, NoteCode, Result};
 
@@ -107,7 +107,7 @@ fn median_distance(
     pairs: impl Iterator<Item = (usize, usize)>,
     context: &Context,
 ) -> Result<f64> {
-    if space.metric() == Metric::Precomputed {
+    if space.metric().is_matrix() {
         return Ok(median(pairs.map(|(a, b)| space.points().value(a, b)).collect()));
     }
     let (mut one, mut other) =

@@ -1,7 +1,7 @@
 //! The rows of a sparse space, without their zeros.
 
 use super::scaling::reciprocal_power_of_two;
-use super::space::{Metric, Space};
+use super::space::Space;
 
 /// Coordinates in rising columns, each with its column.
 pub(crate) type SparseRow = Vec<(u32, f64)>;
@@ -17,7 +17,7 @@ impl Space<'_> {
         out.clear();
         self.points().for_each_entry(row, |column, value| out.push((column as u32, value)));
         out.sort_unstable_by_key(|entry| entry.0);
-        if self.metric() == Metric::Cosine {
+        if self.metric().is_angular() {
             let largest = out.iter().fold(0.0, |most, entry| entry.1.abs().max(most));
             let factor = reciprocal_power_of_two(largest);
             let length = out.iter().map(|entry| (entry.1 * factor).powi(2)).sum::<f64>().sqrt();

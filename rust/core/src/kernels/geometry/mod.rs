@@ -1,7 +1,9 @@
 //! The space that distances are measured in.
 
+mod direction;
 mod entries;
 mod main_axis;
+mod metric;
 mod patch;
 mod reading;
 mod scaling;
@@ -12,11 +14,12 @@ mod sums;
 
 pub(crate) use entries::SparseRow;
 pub(crate) use main_axis::along_main_axis;
+pub use metric::Metric;
+pub(crate) use metric::Norm;
 pub(crate) use patch::Patch;
 pub(crate) use reading::dot;
 pub(crate) use scaling::{ColumnScaling, reciprocal_power_of_two};
 pub(crate) use scatter::Scatter;
-pub use space::Metric;
-pub(crate) use space::{Space, euclidean, refuse_zero_rows};
+pub(crate) use space::{Space, euclidean};
 pub(crate) use spectra::patch_spectra;
 pub(crate) use sums::{BAND, PairSums};

@@ -1,6 +1,7 @@
 //! The inner products of patches: small sets of nearby rows.
 
-use super::space::{Metric, Space};
+use super::metric::Norm;
+use super::space::Space;
 use super::sums::KnownSums;
 use crate::base::buffer;
 use crate::base::random::mix;
@@ -32,7 +33,7 @@ impl<'s> Patch<'s> {
     pub fn new(space: &'s Space, most_columns: usize) -> Result<Self> {
         let width = space.n_columns().min(most_columns);
         let rows = buffer::zeros(2 * space.n_columns() + LANES * width)?;
-        let is_euclidean = matches!(space.metric(), Metric::Euclidean | Metric::Cosine);
+        let is_euclidean = space.metric().norm() == Norm::Squares;
         let squares = space.known_sums().filter(|_| is_euclidean);
         Ok(Self {
             space,
@@ -69,7 +70,7 @@ impl<'s> Patch<'s> {
         self.clear(rows.len())?;
         let (space, width, stride) = (self.space, self.width, self.stride);
         let products: &mut [f64] = bytemuck::cast_slice_mut(&mut self.products);
-        if space.metric() == Metric::Precomputed {
+        if space.metric().is_matrix() {
             let points = space.points();
             let unit = rows
                 .iter()
@@ -133,7 +134,7 @@ impl<'s> Patch<'s> {
 
     /// The size of the matrix that has the spectrum of so many rows.
     pub(super) fn side(&self, n_rows: usize) -> usize {
-        if self.space.metric() == Metric::Precomputed { n_rows } else { n_rows.min(self.width) }
+        if self.space.metric().is_matrix() { n_rows } else { n_rows.min(self.width) }
     }
 
     /// Writes that matrix to a lane of `lower`, with a trace of 1, or as zeros if the rows coincide.

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use ndarray::Array2;
 
-use super::scaling::reciprocal_power_of_two;
-use super::space::{Metric, Space};
+use super::direction::Direction;
+use super::metric::Input;
+use super::space::Space;
 use crate::base::buffer;
 use crate::base::parallel::rows_per_block;
 use crate::base::random::mix;
@@ -28,7 +29,7 @@ impl Space<'_> {
         let is_worth = stored.saturating_mul(width) <= MOST_HELD
             && stored <= MOST_HELD_ROWS.min(8 * self.n_rows());
         let mut space = self.clone();
-        if is_worth && self.held.is_none() && self.metric() != Metric::Precomputed {
+        if is_worth && self.held.is_none() && !self.metric().is_matrix() {
             let mut values = buffer::zeros(stored * width)?;
             for rows in points.blocks() {
                 context.check()?;
@@ -87,7 +88,7 @@ impl Space<'_> {
 
     /// Whether a coordinate follows from one value alone.
     fn is_by_columns(&self) -> bool {
-        self.dither.is_none() && !matches!(self.metric(), Metric::Cosine | Metric::Precomputed)
+        self.dither.is_none() && self.metric().has_units()
     }
 
     /// Fills `out` with the coordinates of whole rows from `first_row` on, row-major.
@@ -171,12 +172,14 @@ impl Space<'_> {
     }
 
     fn transform(&self, first_row: usize, values: &mut [f64]) {
-        match self.metric() {
-            Metric::Precomputed => {}
-            Metric::Cosine => {
-                vectorized!(_ => for row in values.chunks_exact_mut(self.n_columns()) { normalize(row) })
+        match self.metric().input() {
+            Input::Distances => {}
+            Input::Directions { centred } => {
+                vectorized!(_ => for row in values.chunks_exact_mut(self.n_columns()) {
+                    Direction::take(row, centred);
+                })
             }
-            _ => vectorized!(_ => self.scaling().transform(values)),
+            Input::Coordinates => vectorized!(_ => self.scaling().transform(values)),
         }
         let Some((steps, seed)) = &self.dither else { return };
         for (row, values) in (first_row..).zip(values.chunks_exact_mut(steps.len())) {
@@ -185,21 +188,6 @@ impl Space<'_> {
                 *x += step * (mix(key.wrapping_add(column)) as i64 as f64 / u64::MAX as f64);
             }
         }
-    }
-}
-
-/// Brings a row to unit length, whatever its magnitude.
-#[inline(always)]
-fn normalize(row: &mut [f64]) {
-    let mut squares = dot(row, row);
-    if !(1e-200..1e200).contains(&squares) {
-        let factor = reciprocal_power_of_two(row.iter().fold(0.0, |most, x| x.abs().max(most)));
-        row.iter_mut().for_each(|x| *x *= factor);
-        squares = dot(row, row).max(f64::MIN_POSITIVE);
-    }
-    let factor = 1.0 / squares.sqrt();
-    for x in row {
-        *x *= factor;
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::space::{Metric, Space};
+use super::metric::Metric;
+use super::space::Space;
 use crate::data::bounds::Bounds;
 use crate::data::points::Points;
 use crate::data::table::Number;
@@ -28,7 +29,7 @@ impl ColumnScaling {
     /// Takes the numbers as given: at most it multiplies them all by a power of two, which is exact.
     /// `bounds` must cover every row that it will be applied to.
     pub fn exact(points: &Points, bounds: &Bounds, metric: Metric) -> Self {
-        let shifts = !matches!(metric, Metric::Cosine | Metric::Precomputed);
+        let shifts = metric.has_units();
         let ends = || bounds.low.iter().zip(&bounds.high);
         let offsets: Vec<f64> =
             ends().map(|(low, high)| if shifts && low == high { *low } else { 0.0 }).collect();

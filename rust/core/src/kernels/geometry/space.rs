@@ -2,42 +2,17 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::metric::Metric;
 use super::scaling::ColumnScaling;
 use super::sums::KeptSums;
-use crate::base::choice::choice;
-use crate::base::error::ensure_input;
 use crate::base::random::mix;
 use crate::data::points::Points;
 use crate::data::validate::Validated;
-use crate::{Context, Result};
-
-choice! {
-    /// How far apart two rows are.
-    pub enum Metric for "metric" {
-        /// The root of the sum of squared differences.
-        Euclidean = "euclidean",
-        /// The largest difference.
-        Chebyshev = "chebyshev",
-        /// The sum of absolute differences.
-        Manhattan = "manhattan",
-        /// 1 − cos. Estimators of dimension use the chord √(2(1 − cos)), which grows as a length.
-        Cosine = "cosine",
-        /// The table is a square matrix of distances.
-        Precomputed = "precomputed",
-    }
-}
-
-impl Metric {
-    /// A distance as the caller knows it, as a length: 1 − cos becomes the chord.
-    pub(crate) fn length_of(self, distance: f64) -> f64 {
-        if self == Self::Cosine { (2.0 * distance).sqrt() } else { distance }
-    }
-}
 
 /// What the neighbour and pair kernels work on. Cloning is cheap.
 ///
-/// Under the cosine metric rows are read at unit length, and a distance is their chord. Under the
-/// precomputed one a row holds its distances to all rows.
+/// Rows are read as the metric's [`Input`](super::metric::Input) says. The distance between two
+/// directions is their chord.
 #[derive(Debug, Clone)]
 pub(crate) struct Space<'a> {
     points: Points<'a>,
@@ -112,9 +87,18 @@ impl<'a> Space<'a> {
         self.scaling.unit
     }
 
+    /// A distance in this space as the caller knows it. A chord becomes 1 − cos.
+    #[inline]
+    pub fn reported(&self, distance: f64) -> f64 {
+        match self.metric.is_angular() {
+            true => (0.5 * distance * distance).min(2.0),
+            false => distance * self.unit(),
+        }
+    }
+
     /// The space of these rows alone.
     pub fn select_rows(&self, rows: Vec<usize>) -> Self {
-        if self.metric != Metric::Precomputed {
+        if !self.metric.is_matrix() {
             return self.as_queries(rows);
         }
         Self { points: self.points.select_columns(rows.clone()).select_rows(rows), ..self.clone() }
@@ -150,21 +134,6 @@ impl<'a> Space<'a> {
 /// The Euclidean space of points that are coordinates already.
 pub(crate) fn euclidean<'a>(coordinates: impl Into<crate::Table<'a>>) -> Space<'a> {
     Space::of_coordinates(Points::new(coordinates), Metric::Euclidean)
-}
-
-pub(crate) fn refuse_zero_rows(points: &Points, context: &Context) -> Result<()> {
-    for rows in points.blocks() {
-        context.check()?;
-        for row in rows {
-            ensure_input!(
-                !points.is_zero(row),
-                "row {} is all zeros, so it has no direction for the cosine metric; \
-                 drop it, or choose another metric",
-                points.original_row(row)
-            );
-        }
-    }
-    Ok(())
 }
 
 fn has_all_columns(points: &Points) -> bool {

@@ -1,6 +1,6 @@
 //! What is known of all pairs of a short table's rows, so that no pair is measured twice.
 //!
-//! A *sum* is a distance, or its square under the Euclidean and cosine metrics.
+//! A *sum* is a distance, or its square under the norm of squares.
 
 use super::space::Space;
 use crate::Result;

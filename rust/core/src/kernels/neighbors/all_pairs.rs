@@ -8,7 +8,7 @@ use super::pairs::{Bins, Radii};
 use crate::base::buffer;
 use crate::base::parallel::blocks;
 use crate::base::simd::{prefetch, vectorized};
-use crate::kernels::geometry::{BAND, Metric, PairSums, Space};
+use crate::kernels::geometry::{BAND, PairSums, Space};
 use crate::kernels::linalg::{LANES, triangle};
 use crate::{Context, Result};
 
@@ -23,7 +23,7 @@ const _: () = assert!(BAND == LEAF);
 /// Whether the sums and a copy of the rows are small enough to hold.
 pub(super) fn fits(space: &Space) -> bool {
     let (n_rows, width) = (space.n_rows(), space.n_columns());
-    space.metric() != Metric::Precomputed
+    !space.metric().is_matrix()
         && !space.is_sparse()
         && n_rows <= (8 * width).clamp(MOST_ROWS.0, MOST_ROWS.1)
         && n_rows * width <= MOST_VALUES
@@ -41,7 +41,7 @@ pub(crate) fn measure_ahead(space: &Space, context: &Context) -> Result<()> {
         && space.known_sums().is_none()
         && (space.n_rows() <= ALWAYS_ROWS || !neighbors_are_distinct(space, context)?)
     {
-        let is_fused = Norm::of(space.metric()) == Norm::Squares;
+        let is_fused = space.metric().norm() == Norm::Squares;
         space.keep_sums(measure_by(space, is_fused, context)?)?;
     }
     Ok(())
@@ -53,7 +53,7 @@ pub(super) fn measure(space: &Space, context: &Context) -> Result<PairSums> {
 }
 
 fn measure_by(space: &Space, is_fused: bool, context: &Context) -> Result<PairSums> {
-    let (n_rows, width, norm) = (space.n_rows(), space.n_columns(), Norm::of(space.metric()));
+    let (n_rows, width, norm) = (space.n_rows(), space.n_columns(), space.metric().norm());
     let (mut sums, mut staged) = (PairSums::zeros(n_rows)?, Vec::new());
     let rows = buffer::collect(space.each_row(0..n_rows, &mut staged)?)?;
     let n_tiles = triangle(n_rows.div_ceil(LEAF));

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 
 use crate::base::simd::vectorized;
 use crate::base::transpose::transpose_lines;
-use crate::kernels::geometry::Metric;
+pub(super) use crate::kernels::geometry::Norm;
 
 /// Rows in a leaf. A set of them is a `u32` mask.
 pub(super) const LEAF: usize = 32;
@@ -29,23 +29,7 @@ impl Lanes {
     }
 }
 
-/// How differences add up to a *sum*, which is the distance, or under `Squares` its square.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Norm {
-    Squares,
-    Absolute,
-    Largest,
-}
-
 impl Norm {
-    pub fn of(metric: Metric) -> Self {
-        match metric {
-            Metric::Euclidean | Metric::Cosine => Self::Squares,
-            Metric::Manhattan | Metric::Precomputed => Self::Absolute,
-            Metric::Chebyshev => Self::Largest,
-        }
-    }
-
     #[inline(always)]
     pub fn distance(self, sum: f64) -> f64 {
         if self == Self::Squares { sum.sqrt() } else { sum }

@@ -9,7 +9,7 @@ use super::{Index, nearest_to};
 use crate::base::buffer;
 use crate::data::chunks::{Chunk, Pass, merge_all, wire, wire_as};
 use crate::data::points::Points;
-use crate::kernels::geometry::{ColumnScaling, Metric, Space, refuse_zero_rows};
+use crate::kernels::geometry::{ColumnScaling, Metric, Space};
 use crate::kernels::rows::{Copies, row_hashes, sample_key};
 use crate::{Context, Result};
 
@@ -78,8 +78,8 @@ impl Pass for Lists {
     ) -> Result<Vec<Self::Part>> {
         let lens = &self.lens;
         let place = |row: usize| chunk.first_row + points.stored_row(row);
-        if lens.metric == Metric::Cosine {
-            refuse_zero_rows(&points.placed(place)?, context)?;
+        if lens.metric.is_angular() {
+            lens.metric.check_rows(&points.placed(place)?, context)?;
         }
         let hashes = row_hashes(points, context)?;
         let (distinct, placed) = match lens.keeps_repeats {

@@ -3,14 +3,13 @@
 //! Every method counts ordered pairs, a row with itself included. Those and the pairs inside the
 //! Theiler window are few, and are taken off afterwards.
 
-use super::leaf::Norm;
 use super::plan::{self, Method};
 use super::postings::Postings;
 use super::tree::Tree;
 use super::{all_pairs, tiles, window};
 use crate::base::buffer;
 use crate::base::parallel::blocks;
-use crate::kernels::geometry::{Metric, Space};
+use crate::kernels::geometry::Space;
 use crate::{Context, Result};
 
 /// Bins are numbered in 16 bits.
@@ -40,7 +39,7 @@ pub(super) struct Bins(pub Vec<u64>);
 
 impl<'r> Radii<'r> {
     fn new(distances: &'r [f64], space: &Space) -> Result<Self> {
-        let norm = Norm::of(space.metric());
+        let norm = space.metric().norm();
         let sums = distances.iter().map(|&radius| {
             largest_where(norm.sum_below(radius), |sum| norm.distance(sum) <= radius)
         });
@@ -118,7 +117,7 @@ pub(super) fn count_by(
     let queries = chosen.map(|chosen| buffer::collect(chosen.iter().copied())).transpose()?;
     let queries = queries.map(|rows| space.as_queries(rows));
     let all = match (method, &queries) {
-        (Method::Scan, _) if space.metric() == Metric::Precomputed => {
+        (Method::Scan, _) if space.metric().is_matrix() => {
             window::count_matrix(space, chosen, usize::MAX, &radii, context)?.0
         }
         (Method::Scan, _) => all_pairs::count(space, chosen, &radii, context)?,

@@ -8,7 +8,7 @@ use super::scan::{QUERIES_PER_PASS, is_joined, span_rows};
 use super::tree::Tree;
 use super::{all_pairs, glance, tiles};
 use crate::base::buffer;
-use crate::kernels::geometry::{Metric, Space};
+use crate::kernels::geometry::{Norm, Space};
 use crate::{Context, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,7 +33,7 @@ const CACHED_VALUES: f64 = (1 << 22) as f64;
 pub(super) const LARGE_TABLE: usize = 1 << 24;
 
 fn has_products(space: &Space) -> bool {
-    matches!(space.metric(), Metric::Euclidean | Metric::Cosine)
+    space.metric().norm() == Norm::Squares
 }
 
 pub(super) fn tile_pair_cost(width: f64) -> f64 {
@@ -88,7 +88,7 @@ fn tiles_cost(space: &Space, demand: Demand, rechecks: f64) -> f64 {
 }
 
 pub(super) fn for_search(space: &Space, demand: Demand, context: &Context) -> Result<Method> {
-    if space.metric() == Metric::Precomputed {
+    if space.metric().is_matrix() {
         return Ok(Method::Scan);
     }
     if space.is_sparse() {
@@ -175,7 +175,7 @@ pub(super) fn for_pairs(space: &Space, radii: &Radii, context: &Context) -> Resu
 /// For the pairs between a few rows and all.
 pub(super) fn for_pairs_of_rows(space: &Space) -> Method {
     match space.metric() {
-        Metric::Precomputed => Method::Scan,
+        metric if metric.is_matrix() => Method::Scan,
         _ if space.is_sparse() => Method::Postings,
         _ if space.n_columns() >= WIDE && space.known_sums().is_some() => Method::Scan,
         _ if has_products(space) && space.n_columns() > ALWAYS_TREE_WIDTH => Method::Tiles,

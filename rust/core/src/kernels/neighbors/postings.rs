@@ -53,7 +53,7 @@ pub(super) fn sum_between(norm: Norm, a: &[(u32, f64)], b: &[(u32, f64)]) -> f64
 
 impl Postings {
     pub fn new(space: &Space, context: &Context) -> Result<Self> {
-        let (norm, mut entries) = (Norm::of(space.metric()), SparseRow::new());
+        let (norm, mut entries) = (space.metric().norm(), SparseRow::new());
         let (mut lengths, mut most_entries) = (buffer::zeros(space.n_rows())?, 0);
         let mut read = |row: usize, visit: &mut dyn FnMut(usize, f64)| {
             space.read_entries(row, &mut entries);

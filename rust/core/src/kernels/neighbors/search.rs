@@ -11,7 +11,7 @@ use super::tree::Tree;
 use crate::base::buffer;
 use crate::base::error::ensure_option;
 use crate::base::note::counted;
-use crate::kernels::geometry::{Metric, Space};
+use crate::kernels::geometry::Space;
 use crate::{Context, Result};
 
 /// A row for each query, from the nearest neighbour outwards. Ties go to the lower position.
@@ -168,7 +168,7 @@ impl<'a> Index<'a> {
             Built::Postings(postings) => postings.search(space, queries, &mut found, context)?,
             Built::Tree(tree) => tree.search(space, queries, &mut found, context)?,
             Built::Tiles(tiles) => tiles.search(space, queries, &mut found, context)?,
-            Built::Nothing if space.metric() == Metric::Precomputed => {
+            Built::Nothing if space.metric().is_matrix() => {
                 scan::search_matrix(space, queries, &mut found, context)?;
             }
             Built::Nothing => scan::search(space, queries, &mut found, context)?,

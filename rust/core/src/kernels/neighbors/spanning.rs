@@ -4,11 +4,10 @@ use ndarray::Array2;
 use rand::seq::index::sample;
 
 use super::all_pairs;
-use super::leaf::Norm;
 use super::postings::sum_between;
 use crate::base::buffer;
 use crate::base::random::seeded;
-use crate::kernels::geometry::{Metric, Space, SparseRow};
+use crate::kernels::geometry::{Space, SparseRow};
 use crate::{Context, Result};
 
 /// Every distance between the rows of a space.
@@ -16,10 +15,10 @@ pub(crate) struct DistanceMatrix(pub Array2<f64>);
 
 impl DistanceMatrix {
     pub fn of(space: &Space, context: &Context) -> Result<Self> {
-        if space.metric() == Metric::Precomputed {
+        if space.metric().is_matrix() {
             return space.to_array(context).map(Self);
         }
-        let (size, norm) = (space.n_rows(), Norm::of(space.metric()));
+        let (size, norm) = (space.n_rows(), space.metric().norm());
         let matrix = |sum: &(dyn Fn(usize, usize) -> f64 + Sync)| {
             let mut matrix = buffer::matrix(size, size)?;
             let lines = matrix.as_slice_mut().unwrap_or_default().chunks_mut(size).enumerate();

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use super::leaf::{self, LEAF, Lanes, Norm, measure, set_bits};
+use super::leaf::{self, LEAF, Lanes, measure, set_bits};
 use super::pairs::{Bins, Radii};
 use crate::base::buffer;
 use crate::base::parallel::{blocks, rows_per_block};
 use crate::base::simd::vectorized;
-use crate::kernels::geometry::{Metric, Space};
+use crate::kernels::geometry::Space;
 use crate::{Context, Result};
 
 /// The rows within `theiler` places of a row.
@@ -51,7 +51,7 @@ pub(super) fn count(
     radii: &Radii,
     context: &Context,
 ) -> Result<(Bins, u64)> {
-    if space.metric() == Metric::Precomputed {
+    if space.metric().is_matrix() {
         return count_matrix(space, chosen, theiler, radii, context);
     }
     if theiler == 0 {
@@ -60,7 +60,7 @@ pub(super) fn count(
         bins.0[0] = rows;
         return Ok((bins, rows));
     }
-    let (width, norm) = (space.n_columns(), Norm::of(space.metric()));
+    let (width, norm) = (space.n_columns(), space.metric().norm());
     let limit = radii.sums[radii.sums.len() - 1];
     let new_state =
         || Ok(((radii.bins()?, 0), buffer::zeros::<Lanes>(width)?, Vec::new(), Vec::new()));

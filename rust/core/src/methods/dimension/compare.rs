@@ -15,7 +15,7 @@ use crate::base::random::seeded;
 use crate::data::points::Points;
 use crate::kernels::rows::{Copies, row_hashes, sample_key};
 use crate::prepare::{Repeats, prepare_on, validate_for};
-use crate::{Context, Dimension, DistanceOptions, Error, Metric, Note, NoteCode, Result};
+use crate::{Context, Dimension, DistanceOptions, Error, Note, NoteCode, Result};
 use crate::{Standardize, Table, intrinsic_dimension};
 
 /// Counts of rows within this factor of each other move an estimate by far less than its error.
@@ -272,9 +272,9 @@ impl<'a> Distinct<'a> {
             let mut rows =
                 buffer::collect(order[part % each_pass * size..][..size].iter().copied())?;
             rows.sort_unstable();
-            let points = match options.metric {
-                Metric::Precomputed => self.points.select_columns(rows.clone()),
-                _ => self.points.clone(),
+            let points = match options.metric.is_matrix() {
+                true => self.points.select_columns(rows.clone()),
+                false => self.points.clone(),
             };
             let copy = points.select_rows(rows).copied(context)?;
             let names = self.points.table().names.unwrap_or_default();

@@ -2,7 +2,6 @@
 
 use ndarray::Array2;
 
-use super::reported;
 use crate::base::buffer;
 use crate::data::validate::Validated;
 use crate::kernels::geometry::{ColumnScaling, Metric, Space};
@@ -103,8 +102,8 @@ fn find(table: Table, options: &NeighborOptions, context: &Context) -> Result<Ne
 }
 
 fn in_callers_terms(mut found: Nearest, space: &Space) -> Nearest {
-    if space.metric() == Metric::Cosine || space.unit() != 1.0 {
-        found.distances.mapv_inplace(|distance| reported(space, distance));
+    if space.metric().is_angular() || space.unit() != 1.0 {
+        found.distances.mapv_inplace(|distance| space.reported(distance));
     }
     if space.n_rows() < space.points().table().shape().0 {
         found.indices.mapv_inplace(|row| space.points().original_row(row));

@@ -1,6 +1,5 @@
 //! How many pairs of rows lie within each radius.
 
-use super::reported;
 use crate::base::error::ensure_option;
 use crate::kernels::geometry::{Metric, Space};
 use crate::kernels::neighbors::{MAX_RADII, count_pairs, largest_where};
@@ -59,7 +58,7 @@ fn count(table: Table, options: &PairCountOptions, context: &Context) -> Result<
     data.refuse_extreme_cell::<f64>(context)?;
     let space = Space::exact(&data, options.metric);
     let in_space =
-        |&radius: &f64| largest_where(radius, |distance| reported(&space, distance) <= radius);
+        |&radius: &f64| largest_where(radius, |distance| space.reported(distance) <= radius);
     let radii: Vec<f64> = ascending.iter().map(in_space).collect();
     let pairs = count_pairs(&space, &radii, options.theiler, context)?;
     let count_at = |radius: &f64| pairs.within[ascending.partition_point(|other| other < radius)];

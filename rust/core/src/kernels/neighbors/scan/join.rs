@@ -8,7 +8,7 @@ use crate::base::simd::vectorized;
 use crate::kernels::geometry::{PairSums, Space};
 use crate::kernels::linalg::{LANES, write_columns};
 use crate::kernels::neighbors::all_pairs;
-use crate::kernels::neighbors::leaf::{LEAF, Lanes, Norm, TOGETHER};
+use crate::kernels::neighbors::leaf::{LEAF, Lanes, TOGETHER};
 use crate::kernels::neighbors::queries::{Demand, Queries};
 use crate::kernels::neighbors::search::Nearest;
 use crate::kernels::neighbors::shortlist::Shortlist;
@@ -35,7 +35,7 @@ pub(super) fn search(
     let tile =
         |own: usize, leaf: usize| &bytemuck::cast_slice::<_, Tile>(sums.band(leaf))[own - leaf];
     let new_state = || {
-        let lists = (0..TOGETHER).map(|_| Shortlist::new(k, Norm::of(space.metric())));
+        let lists = (0..TOGETHER).map(|_| Shortlist::new(k, space.metric().norm()));
         let sieve = Sieve::new(queries.demand(k).with_passed_over, n_leaves)?;
         let (turned, lines) = (buffer::zeros::<Tile>(n_leaves)?, buffer::zeros(n_leaves)?);
         Ok((lists.collect::<Result<Vec<_>>>()?, sieve, turned, lines))

@@ -48,7 +48,7 @@ pub(super) fn search(
     context: &Context,
 ) -> Result<()> {
     let (k, n_rows, width, norm) =
-        (found.k(), rows.n_rows(), rows.n_columns(), Norm::of(rows.metric()));
+        (found.k(), rows.n_rows(), rows.n_columns(), rows.metric().norm());
     let context =
         context.for_work(queries.len().saturating_mul(n_rows * (width + 4) / 40 + 10 * k));
     if let Some(known) = rows.known_sums().filter(|_| queries.are_rows()) {
@@ -192,7 +192,7 @@ fn search_lines(
     let new_state = || {
         let line = buffer::filled([Lanes([f64::NAN; LEAF])], n_rows.div_ceil(LEAF))?;
         let sieve = Sieve::new(queries.demand(k).with_passed_over, line.len())?;
-        Ok(([Shortlist::new(k, Norm::of(rows.metric()))?], sieve, line))
+        Ok(([Shortlist::new(k, rows.metric().norm())?], sieve, line))
     };
     let each = found.chunks_mut(1).enumerate();
     context.fold(each, new_state, |(list, sieve, line), (query, (distances, indices))| {

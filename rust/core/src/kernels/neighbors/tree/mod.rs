@@ -52,7 +52,7 @@ impl Tree {
         while let Some(top) = levels.last().filter(|top| top.first_rows.len() > LEAF) {
             levels.push(Level::above(&top.low, &top.high, &top.first_rows, width, &context)?);
         }
-        Ok(Self { width, norm: Norm::of(space.metric()), rows, leaves, levels })
+        Ok(Self { width, norm: space.metric().norm(), rows, leaves, levels })
     }
 
     pub fn n_leaves(&self) -> usize {

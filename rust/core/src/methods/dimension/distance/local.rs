@@ -10,7 +10,7 @@ use crate::base::buffer;
 use crate::base::choice::choice;
 use crate::base::error::ensure_input;
 use crate::base::parallel::blocks;
-use crate::kernels::geometry::{Metric, Space};
+use crate::kernels::geometry::Space;
 use crate::kernels::neighbors::{Nearest, log_spread, nearest_to};
 use crate::measure::{Cloud, DistinctLists, Neighborhoods, SAME_POINT};
 use crate::prepare::{refuse_theiler, validate_queries};
@@ -152,7 +152,7 @@ fn of_queries(
         return Ok(LocalDimension { dimensions, notes: cloud.findings.with([reason]) });
     }
     let space = &cloud.space;
-    let asking = if metric == Metric::Precomputed {
+    let asking = if metric.is_matrix() {
         let rows = (0..space.n_rows()).map(|row| space.points().original_row(row));
         points = points.select_columns(buffer::collect(rows)?);
         Space::of_coordinates(points, metric)

@@ -58,7 +58,7 @@ fn estimate(table: Table, options: &DistanceOptions, context: &Context) -> Resul
     let (prepared, mut findings) = prepare(table, &options.preparation(), context)?;
     let (space, n_rows) = (&prepared.space, prepared.space.n_rows());
     let is_narrow = space.n_columns() <= n_rows.min(LONGEST_SIDE);
-    let (moments, used) = if is_narrow && options.metric != Metric::Precomputed {
+    let (moments, used) = if is_narrow && !options.metric.is_matrix() {
         (Moments::of_columns(space, context)?, n_rows)
     } else {
         let sample = match n_rows > LONGEST_SIDE {
@@ -82,7 +82,7 @@ fn estimate(table: Table, options: &DistanceOptions, context: &Context) -> Resul
     let own = mean(rows.iter().map(|row| row.0 * row.0)) / n_rows as f64;
     let unbiased = trace * trace / (squares - own).max(0.0);
     let reach = libm::exp(1.96 * error);
-    let most = if options.metric == Metric::Precomputed { usize::MAX } else { space.n_columns() };
+    let most = if options.metric.is_matrix() { usize::MAX } else { space.n_columns() };
     let interval = ((ratio / reach).max(1.0), (unbiased * reach).min(most as f64).max(ratio));
     let mut result = Dimension::new(METHOD, n_rows, notes, ratio, interval);
     result.standard_error = error * ratio;

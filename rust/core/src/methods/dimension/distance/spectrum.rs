@@ -18,7 +18,7 @@ pub(super) const MAX_AXES: usize = 1024;
 
 pub(super) fn check_coordinates(metric: Metric) -> Result<()> {
     ensure_input!(
-        metric != Metric::Precomputed,
+        !metric.is_matrix(),
         "principal axes need coordinates, which a distance matrix lacks; pass the table itself, \
          or use a method that rests on neighbours' distances"
     );
@@ -112,9 +112,9 @@ pub(super) fn of_many(space: &Space, terms: Terms, context: &Context) -> Result<
     let (n_rows, width) = (space.n_rows(), space.n_columns());
     // An odd number of cache lines, so that a row spreads over the cache's sets.
     let step = ((512 / width).clamp(32, 128) | 1) * LANES;
-    // Coordinates are centred on the median, except under the cosine metric.
+    // Coordinates are centred on the median, except under an angular metric.
     let mut shift = buffer::zeros(width)?;
-    if space.metric() == Metric::Cosine {
+    if space.metric().is_angular() {
         space.read_row(0, &mut shift);
     }
     let stage = context.stage("finding principal axes", n_rows);

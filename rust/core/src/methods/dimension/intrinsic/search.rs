@@ -6,7 +6,7 @@ use super::{IntrinsicOptions, MIN_ROWS, PATCH_RANK};
 use crate::base::buffer;
 use crate::base::random::mix;
 use crate::base::simd::vectorized;
-use crate::kernels::geometry::{Metric, Space, dot};
+use crate::kernels::geometry::{Space, dot};
 use crate::kernels::neighbors::{measure_ahead, most_neighbors, nearest_of_sets};
 use crate::kernels::rows::Sample;
 use crate::measure::{ChunkedKnn, Neighborhoods, Wanted};
@@ -89,7 +89,7 @@ impl<'a> Search<'a> {
         let (n_rows, theiler, seed) = (space.n_rows(), options.theiler, options.random_state);
         measure_ahead(space, context)?;
         let pool = from_centre_out(space, POOL.max(n_rows / THINNING), seed, context)?;
-        let width = if space.metric() == Metric::Precomputed { 1 } else { space.n_columns() };
+        let width = if space.metric().is_matrix() { 1 } else { space.n_columns() };
         let n_queries = query_count(n_rows, width);
         let mut sets = Vec::new();
         // If the middle search asks about every row, it serves as the near one too.
@@ -175,7 +175,7 @@ pub(super) fn from_centre_out(
     let (width, mut staged) = (pool.n_columns(), Vec::new());
     // A row of distances needs no centre: its sum of squares grows with the distance from the mean.
     let mut centre = buffer::zeros::<f64>(width)?;
-    for block in pool.points().blocks().filter(|_| space.metric() != Metric::Precomputed) {
+    for block in pool.points().blocks().filter(|_| !space.metric().is_matrix()) {
         context.check()?;
         let rows = pool.each_row(block, &mut staged)?;
         vectorized!(_ => for row in rows {

@@ -8,7 +8,7 @@ use crate::base::buffer;
 use crate::base::error::{ensure_input, ensure_option};
 use crate::base::note::counted;
 use crate::base::parallel::rows_per_block;
-use crate::kernels::geometry::{Metric, Patch, Space};
+use crate::kernels::geometry::{Patch, Space};
 use crate::kernels::neighbors::{Nearest, measure_ahead, nearest_of_all};
 use crate::{Context, Error, Note, NoteCode, Result};
 
@@ -90,7 +90,7 @@ impl Rows<'_> {
 
     pub fn check_coordinates(&self) -> Result<()> {
         ensure_input!(
-            self.space.metric() != Metric::Precomputed,
+            !self.space.metric().is_matrix(),
             "this estimator needs coordinates, which a distance matrix lacks; pass the table itself"
         );
         Ok(())
