@@ -158,6 +158,9 @@ def test_a_brownian_coast(seed):
         result = dp.image_dimension(land, boundary=True)
         assert result.dimension == pytest.approx(1.5, abs=0.08)
         assert result.interval[0] < 1.5 < result.interval[1]
+        line = (land != np.roll(land, 1, 0)) | (land != np.roll(land, 1, 1))
+        low, high = dp.image_dimension(line[1:, 1:]).interval
+        assert low < 1.5 < high
 
 
 @pytest.mark.parametrize(
@@ -165,6 +168,7 @@ def test_a_brownian_coast(seed):
     [
         (np.pad([[True]], 50), "too_few_points"),
         (np.eye(9, dtype=bool), "too_few_points"),
+        (TRIANGLE | (np.random.default_rng(0).random(TRIANGLE.shape) < 0.05), "specks"),
         (np.random.default_rng(0).normal(size=(200, 200)), "no_clear_threshold"),
     ],
 )

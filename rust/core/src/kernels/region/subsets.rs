@@ -161,12 +161,19 @@ impl Chain {
             });
         }
         let sums = vectorized!(_ => self.fold_cells(ranks, limits, 0.0, context, #[inline(always)] |sums, counts| {
-            let counts = counts.map(|count| f64::from(count as i32));
-            let mut tuples = counts;
-            for taken in 1..order as i32 {
-                (0..LANES).for_each(|lane| tuples[lane] *= counts[lane] - f64::from(taken));
+            let mut tuples = [0.0; LANES];
+            for lane in 0..LANES {
+                tuples[lane] = f64::from(counts[lane] as i32);
             }
-            (0..LANES).for_each(|lane| sums[lane] += tuples[lane]);
+            let counts = tuples;
+            for taken in 1..order as i32 {
+                for lane in 0..LANES {
+                tuples[lane] *= counts[lane] - f64::from(taken);
+            }
+            }
+            for lane in 0..LANES {
+                sums[lane] += tuples[lane];
+            }
         }))?;
         Ok(sums.into_iter().map(|sums| sums.map(f64::ln)).collect())
     }
@@ -191,7 +198,9 @@ impl Chain {
             }
             for (running, &point) in running.iter_mut().zip(points) {
                 let rank = ranks[point as usize];
-                (0..LANES).for_each(|lane| totals[lane] += u32::from(rank < limits[lane]));
+                for lane in 0..LANES {
+                    totals[lane] += u32::from(rank < limits[lane]);
+                }
                 *running = totals;
             }
             for grid in &mut grids {
@@ -200,7 +209,10 @@ impl Chain {
                     && let Some(upto) = running.get((end & !SPARSE) as usize - 1 - block * BLOCK)
                 {
                     let kept = (end >> 31).wrapping_sub(1);
-                    add(&mut sums, std::array::from_fn(|lane| (upto[lane] - before[lane]) & kept));
+                    for lane in 0..LANES {
+                        before[lane] = (upto[lane] - before[lane]) & kept;
+                    }
+                    add(&mut sums, before);
                     (ends, before) = (rest, *upto);
                 }
                 *grid = (ends, before, sums);

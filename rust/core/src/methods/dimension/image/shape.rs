@@ -1,7 +1,7 @@
 //! Which pixels are the shape, and which way of counting suits it.
 
 use super::slope::{self, Fit, Ladder};
-use super::specks::without_specks;
+use super::specks::{Specks, find_specks};
 use super::{ImageOptions, coast};
 use crate::base::note::counted;
 use crate::kernels::raster::{Bits, Mass};
@@ -11,6 +11,7 @@ pub(super) struct Measured {
     pub ladder: Ladder,
     pub fit: Option<Fit>,
     pub n_pixels: usize,
+    pub doubt: Option<Note>,
 }
 
 impl Measured {
@@ -26,20 +27,25 @@ impl Measured {
             let outline = boundary.then(|| outline(shape, context)).transpose()?;
             let counted = outline.as_ref().unwrap_or(shape);
             let (ladder, fit) = slope::measure(counted, q, mass, context)?;
-            Ok(Self { ladder, fit, n_pixels: counted.count() })
+            Ok(Self { ladder, fit, n_pixels: counted.count(), doubt: None })
         };
         let mut measured = by_boxes(&shape)?;
         if matches!(mass, Mass::Weights(_)) || measured.fit.as_ref().is_none_or(|fit| fit.is_exact)
         {
             return Ok(measured);
         }
-        if let Some((clean, specks)) = cleaned(&shape, boundary, context)? {
-            let message = format!(
-                "Left out {}, strewn over the picture apart from the shape.",
-                counted(specks, "speck")
-            );
+        if let Some(Specks { without, count, are_dense }) = specks_of(&shape, boundary, context)? {
+            let specks = counted(count, "speck");
+            if are_dense {
+                let message = format!(
+                    "The picture is strewn with {specks}, too densely to part them from a shape, and they raise the estimate; clean it first, as with a median filter."
+                );
+                return Ok(Self { doubt: Some(Note::new(NoteCode::Specks, message)), ..measured });
+            }
+            let message =
+                format!("Left out {specks}, strewn over the picture apart from the shape.");
             notes.push(Note::new(NoteCode::Specks, message));
-            (measured, shape) = (by_boxes(&clean)?, clean);
+            (measured, shape) = (by_boxes(&without)?, without);
         }
         let read = if boundary { coast::between_regions } else { coast::along_line };
         if let Some(boxes) = measured.fit.as_ref().filter(|fit| q == 0.0 && !fit.is_exact)
@@ -56,19 +62,23 @@ impl Measured {
     }
 }
 
-/// The shape without specks, and their number. Pinholes have an outline too, so they count as
-/// specks if that is what is measured.
-fn cleaned(shape: &Bits, fills_holes: bool, context: &Context) -> Result<Option<(Bits, usize)>> {
-    let mut found = without_specks(shape, context)?;
-    if fills_holes {
-        let (so_far, specks) =
-            found.as_ref().map_or((shape, 0), |(clean, specks)| (clean, *specks));
-        if let Some((gaps, holes)) = without_specks(&so_far.inverted(context)?, context)? {
-            found = Some((gaps.inverted(context)?, specks + holes));
+/// Pinholes have an outline too, so they count as specks if that is what is measured.
+fn specks_of(shape: &Bits, with_holes: bool, context: &Context) -> Result<Option<Specks>> {
+    let mut found = find_specks(shape, context)?;
+    if with_holes {
+        let (so_far, count, are_dense) = found
+            .as_ref()
+            .map_or((shape, 0, false), |own| (&own.without, own.count, own.are_dense));
+        if let Some(holes) = find_specks(&so_far.inverted(context)?, context)? {
+            found = Some(Specks {
+                without: holes.without.inverted(context)?,
+                count: count + holes.count,
+                are_dense: are_dense || holes.are_dense,
+            });
         }
     }
-    let Some((clean, specks)) = found else { return Ok(None) };
-    Ok(clean.cropped(context)?.map(|clean| (clean, specks)))
+    let Some(specks) = found else { return Ok(None) };
+    Ok(specks.without.cropped(context)?.map(|without| Specks { without, ..specks }))
 }
 
 /// The background fills the border, or else it is the larger part.

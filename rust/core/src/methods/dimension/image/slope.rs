@@ -187,7 +187,7 @@ impl Ladder {
             let message = "The shape is too few pixels across to show a dimension; pass a larger picture of it.";
             Note::new(NoteCode::TooFewPoints, message)
         };
-        let Some(Fit { dimension, drift, steps, remark, .. }) = fit else {
+        let Some(Fit { dimension, drift, steps, remark, is_exact }) = fit else {
             return Reading::unknown(self.scales.len(), too_small());
         };
         let slopes = self.slopes();
@@ -213,12 +213,14 @@ impl Ladder {
             notes.push(Note::new(NoteCode::SeveralRegimes, message));
         }
         let reach = if drift < 1e-9 { 0.01 } else { 0.04 + drift };
+        // Pixels lose the finest detail, so a rough shape reads low: a Brownian line by up to 0.07.
+        let lost = if is_exact { 0.0 } else { 0.3 * dimension.fract() * (1.0 - dimension.fract()) };
         let used = (0..self.scales.len()).map(|i| (steps.start..=steps.end).contains(&i)).collect();
         Reading {
             // The mean of three slopes is uncertain by about a third of their range.
             standard_error: drift / 3.0,
             dimension,
-            interval: ((dimension - reach).max(0.0), dimension + reach),
+            interval: ((dimension - reach).max(0.0), dimension + reach + lost),
             used,
             notes,
             doubts,

@@ -6,12 +6,19 @@ use crate::base::buffer;
 use crate::kernels::raster::{Bits, Components, Connectivity, Run};
 use crate::{Context, Result};
 
-/// Small parts that cover more of the background than this are a texture.
+/// Specks that cover more of the background than this run together, and may be a texture.
 const MOST_COVER: f64 = 0.03;
 const MOST_CELLS: usize = 1024;
 
-/// The set without its specks, and their number, if it has any.
-pub(super) fn without_specks(bits: &Bits, context: &Context) -> Result<Option<(Bits, usize)>> {
+pub(super) struct Specks {
+    /// The set without them.
+    pub without: Bits,
+    pub count: usize,
+    pub are_dense: bool,
+}
+
+/// `None` if the set has none.
+pub(super) fn find_specks(bits: &Bits, context: &Context) -> Result<Option<Specks>> {
     let parts = bits.components(Connectivity::Corners, context)?;
     let longest = bits.shape.into_iter().max().unwrap_or(1);
     let most_pixels = (longest / 200).max(4).pow(2);
@@ -31,13 +38,14 @@ pub(super) fn without_specks(bits: &Bits, context: &Context) -> Result<Option<(B
     let (count, pixels) =
         specks.fold((0, 0), |sums, part| (sums.0 + 1, sums.1 + parts.sizes[part]));
     let has_shape = parts.sizes.iter().any(|&size| size > most_pixels) || 2 * pixels < bits.count();
-    if count == 0
-        || !has_shape
-        || pixels as f64 > MOST_COVER * survey.room.sum() * survey.cell_pixels
-    {
+    if count == 0 || !has_shape {
         return Ok(None);
     }
-    Ok(Some((bits.keeping(&parts, &|part| !is_speck(&part), context)?, count)))
+    Ok(Some(Specks {
+        without: bits.keeping(&parts, &|part| !is_speck(&part), context)?,
+        count,
+        are_dense: pixels as f64 > MOST_COVER * survey.room.sum() * survey.cell_pixels,
+    }))
 }
 
 /// A grid with about one small part to a cell.
