@@ -124,7 +124,7 @@ class PublishedEstimator(Estimator):
                     f"{self._name} needs {k} neighbours of each of a table's own rows; "
                     f"pass nearest_neighbors(X, {k}), or the table"
                 )
-            given["metric"] = X.metric if X.metric == "cosine" else "euclidean"
+            given["metric"] = X.metric if X.metric in _ANGULAR else "euclidean"
             X, lists = X.distances, (X.distances[:, :k], X.indices[:, :k])
         options = self._options() | {name: x for name, x in given.items() if x is not None}
         distances, indices = (
@@ -156,6 +156,9 @@ class PublishedEstimator(Estimator):
 
     def _typed(self, values: Any) -> Any:
         return values.astype(np.int64) if self._is_whole() and np.isfinite(values).all() else values
+
+#: The metrics whose distances the estimators turn into chords.
+_ANGULAR = ("cosine", "correlation")
 
 
 class GlobalEstimator(PublishedEstimator):
@@ -232,7 +235,7 @@ class LocalEstimator(PublishedEstimator):
         lists = precomputed_knn_arrays
         given: dict[str, Any] = {"smooth": smooth, "n_neighbors": n_neighbors, "n_jobs": n_jobs}
         if isinstance(lists, Neighbors):
-            given["metric"] = "cosine" if lists.metric == "cosine" else None
+            given["metric"] = lists.metric if lists.metric in _ANGULAR else None
             lists = (lists.distances, lists.indices)
         self._fit(X, (None, None) if lists is None else lists, given | {"comb": comb or self._comb})
         self.comb_ = comb or self._comb

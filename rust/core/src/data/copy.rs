@@ -138,7 +138,10 @@ pub(crate) fn prefetch_ahead<T>(values: &[T]) {
 pub(super) fn gather<T: Number, F: Float>(line: ArrayView1<T>, span: Span, out: &mut [F]) {
     let range = span.first..span.first + span.len;
     match (span.chosen, line.as_slice()) {
-        (Some(chosen), _) => {
+        (Some(chosen), Some(line)) => {
+            out.iter_mut().zip(&chosen[range]).for_each(|(x, &i)| *x = F::of(line[i].as_f64()));
+        }
+        (Some(chosen), None) => {
             out.iter_mut().zip(&chosen[range]).for_each(|(x, &i)| *x = F::of(line[i].as_f64()));
         }
         (None, Some(line)) if span.len < LONG_RUN => convert(&line[range], out),

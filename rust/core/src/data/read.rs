@@ -62,9 +62,21 @@ impl<'a> Points<'a> {
             return self.spread_rows(first_row, out);
         }
         let width = self.n_columns();
-        let (rows, columns) =
-            (self.row_span(first_row, out.len() / width), self.column_span(0, width));
-        with_view!(&self.table.values, view => read_block(view.view(), rows, columns, width, out));
+        self.read_part(first_row..first_row + out.len() / width, 0..width, width, out);
+    }
+
+    /// Writes each row's values in `columns` at the start of its run of `stride` values in `out`.
+    /// The table must be dense.
+    pub fn read_part<F: Float>(
+        &self,
+        rows: Range<usize>,
+        columns: Range<usize>,
+        stride: usize,
+        out: &mut [F],
+    ) {
+        let rows = self.row_span(rows.start, rows.len());
+        let columns = self.column_span(columns.start, columns.len());
+        with_view!(&self.table.values, view => read_block(view.view(), rows, columns, stride, out));
     }
 
     /// Writes each column's values in `rows` at the start of its run of `stride` values in `out`.

@@ -40,6 +40,21 @@ pub(crate) fn validate_for<'a>(
     Ok(data)
 }
 
+/// The same for numbers that are measured as they are, with no scaling to tame an extreme cell.
+pub(crate) fn validate_as_given<'a>(
+    table: Table<'a>,
+    metric: Metric,
+    nan_policy: NanPolicy,
+    notes: &mut Vec<Note>,
+    context: &Context,
+) -> Result<Validated<'a>> {
+    let data = validate_for(table, metric, nan_policy, notes, context)?;
+    if metric.has_units() {
+        data.refuse_extreme_cell::<f64>(context)?;
+    }
+    Ok(data)
+}
+
 /// The same for points to be measured against a table of `n_columns` columns.
 pub(crate) fn validate_queries<'a>(
     queries: Table<'a>,

@@ -20,7 +20,7 @@ mod time;
 mod units;
 mod window;
 
-pub(crate) use check::{refuse_theiler, validate_for, validate_queries};
+pub(crate) use check::{refuse_theiler, validate_as_given, validate_for, validate_queries};
 pub(crate) use dates::{DatePart, date_parts};
 pub(crate) use distinct::DistinctRows;
 pub(crate) use encoding::Encoding;

@@ -1,6 +1,6 @@
 //! The options that the estimators of dimension share.
 
-use super::{Preparation, Standardize, prepare, validate_for};
+use super::{Preparation, Standardize, prepare, validate_as_given};
 use crate::kernels::geometry::{Metric, Space};
 use crate::{Context, NanPolicy, Note, Result, Table};
 
@@ -41,8 +41,7 @@ impl DistanceOptions {
             return Ok((prepared.space, findings.into_notes()));
         }
         let mut notes = Vec::new();
-        let data = validate_for(table, self.metric, self.nan_policy, &mut notes, context)?;
-        data.refuse_extreme_cell::<f64>(context)?;
+        let data = validate_as_given(table, self.metric, self.nan_policy, &mut notes, context)?;
         Ok((Space::exact(&data, self.metric), notes))
     }
 

@@ -1,5 +1,6 @@
 //! The rows of a sparse space, without their zeros.
 
+use super::metric::Input;
 use super::scaling::reciprocal_power_of_two;
 use super::space::Space;
 
@@ -9,7 +10,8 @@ pub(crate) type SparseRow = Vec<(u32, f64)>;
 impl Space<'_> {
     /// Whether rows are quicker read by [`Self::read_entries`].
     pub fn is_sparse(&self) -> bool {
-        self.points().is_sparse() && self.dither.is_none()
+        let keeps_zeros = self.metric().input() != Input::Directions { centred: true };
+        self.points().is_sparse() && self.dither.is_none() && keeps_zeros
     }
 
     /// A row's coordinates less those of a row of zeros, which leaves distances as they are.

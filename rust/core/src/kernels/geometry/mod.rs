@@ -10,6 +10,7 @@ mod scaling;
 mod scatter;
 mod space;
 mod spectra;
+mod strips;
 mod sums;
 
 pub(crate) use entries::SparseRow;
@@ -22,4 +23,5 @@ pub(crate) use scaling::{ColumnScaling, reciprocal_power_of_two};
 pub(crate) use scatter::Scatter;
 pub(crate) use space::{Space, euclidean};
 pub(crate) use spectra::patch_spectra;
+pub(crate) use strips::StripReader;
 pub(crate) use sums::{BAND, PairSums};

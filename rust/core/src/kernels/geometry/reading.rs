@@ -181,13 +181,25 @@ impl Space<'_> {
             }
             Input::Coordinates => vectorized!(_ => self.scaling().transform(values)),
         }
-        let Some((steps, seed)) = &self.dither else { return };
-        for (row, values) in (first_row..).zip(values.chunks_exact_mut(steps.len())) {
-            let key = mix(seed ^ self.points().original_row(row) as u64);
-            for (column, (x, step)) in (0..).zip(values.iter_mut().zip(&**steps)) {
-                *x += step * (mix(key.wrapping_add(column)) as i64 as f64 / u64::MAX as f64);
+        if self.dither.is_some() {
+            for (row, values) in (first_row..).zip(values.chunks_exact_mut(self.n_columns())) {
+                self.add_dither(row, 0, values);
             }
         }
+    }
+
+    /// Moves a row's coordinates from the column `first` on within their rounding steps, if any.
+    pub(super) fn add_dither(&self, row: usize, first: usize, values: &mut [f64]) {
+        let Some((steps, seed)) = &self.dither else { return };
+        let key = mix(seed ^ self.points().original_row(row) as u64);
+        for (column, (x, step)) in (first as u64..).zip(values.iter_mut().zip(&steps[first..])) {
+            *x += step * (mix(key.wrapping_add(column)) as i64 as f64 / u64::MAX as f64);
+        }
+    }
+
+    /// Whether rows with equal values have equal coordinates.
+    pub fn follows_from_values(&self) -> bool {
+        self.dither.is_none() && !self.metric().is_matrix()
     }
 }
 

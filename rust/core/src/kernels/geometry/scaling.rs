@@ -94,6 +94,15 @@ impl ColumnScaling {
         }
     }
 
+    /// Turns a part of a row, from the column `first` on, into coordinates.
+    #[inline(always)]
+    pub fn transform_part(&self, first: usize, values: &mut [f64]) {
+        let (limit, maps) = (self.limit, self.offsets[first..].iter().zip(&self.factors[first..]));
+        for (x, (offset, factor)) in values.iter_mut().zip(maps) {
+            *x = within((*x - offset) * factor, limit);
+        }
+    }
+
     /// Turns values of one column into coordinates.
     #[inline(always)]
     pub fn transform_column(&self, column: usize, values: &mut [f64]) {

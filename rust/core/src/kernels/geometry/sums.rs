@@ -55,10 +55,29 @@ impl PairSums {
     }
 
     #[inline(always)]
-    pub fn between(&self, a: usize, b: usize) -> f64 {
-        let (early, late) = (a.min(b), a.max(b));
+    fn place(&self, late: usize, early: usize) -> usize {
         let (band, lane) = (early / BAND, early % BAND);
-        bytemuck::cast_slice(&self.values)[self.starts[band] + (late - band * BAND) * BAND + lane]
+        self.starts[band] + (late - band * BAND) * BAND + lane
+    }
+
+    #[inline(always)]
+    pub fn between(&self, a: usize, b: usize) -> f64 {
+        bytemuck::cast_slice(&self.values)[self.place(a.max(b), a.min(b))]
+    }
+
+    /// Within a band both orders of a pair have a place.
+    pub fn set(&mut self, late: usize, early: usize, sum: f64) {
+        let mirrored = if late / BAND == early / BAND { (early, late) } else { (late, early) };
+        for place in [self.place(late, early), self.place(mirrored.0, mirrored.1)] {
+            bytemuck::cast_slice_mut(&mut self.values)[place] = sum;
+        }
+    }
+
+    /// Fills the places past the last row with NaN.
+    pub fn mark_absent_rows(&mut self) {
+        for late in self.n_rows..self.n_rows.next_multiple_of(BAND) {
+            (0..=late).for_each(|early| self.set(late, early, f64::NAN));
+        }
     }
 }
 

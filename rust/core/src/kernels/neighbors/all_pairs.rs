@@ -5,6 +5,8 @@ use fearless_simd::Simd;
 use super::glance::neighbors_are_distinct;
 use super::leaf::{self, LEAF, Lanes, Norm, TOGETHER, add_each, with_norm};
 use super::pairs::{Bins, Radii};
+use super::plan::{VERY_WIDE, has_strips};
+use super::strips;
 use crate::base::buffer;
 use crate::base::parallel::blocks;
 use crate::base::simd::{prefetch, vectorized};
@@ -30,11 +32,22 @@ pub(super) fn fits(space: &Space) -> bool {
 }
 
 /// Measures all pairs ahead of several searches and many patches, if that costs less than they would.
-/// Later distances in this space may then differ from the definition in their last bits.
+/// Later distances in this space may then differ from the definition: in their last bits, or if the
+/// rows are very wide from about the sixth digit on.
 pub(crate) fn measure_ahead(space: &Space, context: &Context) -> Result<()> {
     const FEWEST_COLUMNS: usize = 64;
     /// With more rows it takes the large patches of a high dimension to pay for all pairs.
     const ALWAYS_ROWS: usize = 1400;
+    const MOST_EXACT_VALUES: usize = 1 << 21;
+    let (n_rows, width) = (space.n_rows(), space.n_columns());
+    let has_strips = has_strips(space) && n_rows <= strips::MOST_ROWS;
+    if has_strips
+        && width >= VERY_WIDE
+        && n_rows * width > MOST_EXACT_VALUES
+        && space.known_sums().is_none()
+    {
+        return space.keep_sums(strips::approximate(space, context)?);
+    }
     let is_wide = space.n_columns() >= FEWEST_COLUMNS.max(space.n_rows() / 8);
     if is_wide
         && fits(space)

@@ -8,24 +8,25 @@ use crate::kernels::linalg::LANES;
 /// Pairs whose sums are taken side by side, since each sum is one long chain of additions.
 pub(super) const SIDE_BY_SIDE: usize = LANES;
 
-/// The sums of squares between pairs of rows of one width.
+/// Adds the squared differences between pairs of rows of one width to their sums.
 #[inline(always)]
-pub(super) fn squares_between<S: Simd>(
+pub(super) fn add_squares<S: Simd>(
     simd: S,
     mut pairs: [(&[f64], &[f64]); SIDE_BY_SIDE],
+    mut out: [f64; SIDE_BY_SIDE],
 ) -> [f64; SIDE_BY_SIDE] {
-    let (width, side, mut out) = (pairs[0].0.len(), S::f64s::LEN, [0.0; SIDE_BY_SIDE]);
+    let (width, side) = (pairs[0].0.len(), S::f64s::LEN);
     for pair in &mut pairs {
         *pair = (&pair.0[..width], &pair.1[..width]);
     }
     if width < side {
         for (sum, (a, b)) in out.iter_mut().zip(pairs) {
-            *sum = a.iter().zip(b).fold(0.0, |sum, (a, b)| sum + (a - b) * (a - b));
+            *sum = a.iter().zip(b).fold(*sum, |sum, (a, b)| sum + (a - b) * (a - b));
         }
         return out;
     }
     for first in (0..SIDE_BY_SIDE).step_by(side) {
-        let (mut sum, mut at) = (S::f64s::splat(simd, 0.0), 0);
+        let (mut sum, mut at) = (S::f64s::from_slice(simd, &out[first..][..side]), 0);
         while at <= width - side {
             for &square in &squares_at(simd, &pairs[first..], at)[..side] {
                 sum += square;

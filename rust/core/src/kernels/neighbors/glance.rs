@@ -11,7 +11,7 @@ use crate::{Context, Result};
 pub(super) fn unsure_share(space: &Space, radii: &[f64], context: &Context) -> Result<f64> {
     let sample = strided(space, LEAF)?;
     // Rounding moves a row by about this share of the most that it can.
-    let slack = 0.6 * tiles::resolution(&sample, context)?;
+    let slack = 0.6 * tiles::resolution(&sample, false, context)?;
     let sums = all_pairs::measure(&sample, context)?;
     let is_unsure = |&(a, b): &(usize, usize)| {
         let distance = sums.between(a, b).sqrt();

@@ -1,9 +1,10 @@
 //! Exact nearest neighbours and pair counts.
 //!
-//! There are three methods: a [`tree`] for data of low dimension, [`tiles`] of integer products for
-//! the rest, and a plain [`scan`]. A distance is always summed in `f64` in column order, so all of
-//! them give the same bits, and [`plan`] is free to choose by speed. The scan of a short, wide table keeps
-//! [`all_pairs`] for what follows. A sparse table goes through its [`postings`] instead.
+//! There are four methods: a [`tree`] for data of low dimension, [`tiles`] of integer products for
+//! the rest, the same in [`strips`] for very wide rows, and a plain [`scan`]. A distance is always
+//! summed in `f64` in column order, so all of them give the same bits, and [`plan`] is free to choose
+//! by speed. A short table that is searched many times keeps [`all_pairs`] of its rows.
+//! A sparse table goes through its [`postings`] instead.
 
 mod all_pairs;
 mod between;
@@ -17,10 +18,12 @@ mod postings;
 mod queries;
 mod ranking;
 mod ratios;
+mod repeats;
 mod scan;
 mod search;
 mod shortlist;
 mod spanning;
+mod strips;
 #[cfg(test)]
 mod tests;
 mod tiles;

@@ -6,7 +6,7 @@
 use super::plan::{self, Method};
 use super::postings::Postings;
 use super::tree::Tree;
-use super::{all_pairs, tiles, window};
+use super::{all_pairs, strips, tiles, window};
 use crate::base::buffer;
 use crate::base::parallel::blocks;
 use crate::kernels::geometry::Space;
@@ -125,7 +125,10 @@ pub(super) fn count_by(
             let queries = queries.as_ref().unwrap_or(space);
             Postings::new(space, context)?.count(space, queries, &radii, context)?
         }
-        (Method::Tiles, _) => tiles::count(space, queries.as_ref(), &radii, context)?,
+        (Method::Strips, None) => strips::count(space, &radii, context)?,
+        (Method::Tiles | Method::Strips, _) => {
+            tiles::count(space, queries.as_ref(), &radii, context)?
+        }
         (Method::Tree, None) => Tree::new(space, context)?.count(None, &radii, context)?.0,
         (Method::Tree, Some(queries)) => count_in_trees(space, queries, &radii, context)?,
     };

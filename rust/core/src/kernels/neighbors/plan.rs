@@ -6,7 +6,7 @@ use super::pairs::Radii;
 use super::queries::Demand;
 use super::scan::{QUERIES_PER_PASS, is_joined, span_rows};
 use super::tree::Tree;
-use super::{all_pairs, glance, tiles};
+use super::{all_pairs, glance, strips, tiles};
 use crate::base::buffer;
 use crate::kernels::geometry::{Norm, Space};
 use crate::{Context, Result};
@@ -17,14 +17,17 @@ pub(super) enum Method {
     Tree,
     Tiles,
     Postings,
+    Strips,
 }
 
 /// Up to this width a tree visits few leaves on any data.
-const ALWAYS_TREE_WIDTH: usize = 4;
+pub(super) const ALWAYS_TREE_WIDTH: usize = 4;
 /// From this width a search of a small tree may visit every leaf.
 const WIDTH_OF_FULL_VISITS: f64 = 12.0;
 /// From this width a tile takes longer than finding the bin of a sum.
 const WIDE: usize = 256;
+/// From this width the tiles' slack leaves many pairs in doubt, and strips do better.
+pub(super) const VERY_WIDE: usize = 2048;
 /// The least size of a trial.
 const FEWEST_TRIED: usize = 1024;
 /// About what the last-level cache holds.
@@ -34,6 +37,11 @@ pub(super) const LARGE_TABLE: usize = 1 << 24;
 
 fn has_products(space: &Space) -> bool {
     space.metric().norm() == Norm::Squares
+}
+
+/// A sparse table cannot be read a strip at a time.
+pub(super) fn has_strips(space: &Space) -> bool {
+    has_products(space) && !space.points().is_sparse()
 }
 
 pub(super) fn tile_pair_cost(width: f64) -> f64 {
@@ -72,22 +80,50 @@ fn scan_cost(space: &Space, demand: Demand) -> f64 {
     n_rows * (0.5 * width * passes + queries * (0.03 + exact_pair_cost(width))) + queries * listing
 }
 
-/// Tiles measure `rechecks` candidates in full for each neighbour.
-fn tiles_cost(space: &Space, demand: Demand, rechecks: f64) -> f64 {
+fn tiles_cost(space: &Space, demand: Demand) -> f64 {
+    if !has_products(space) {
+        return f64::INFINITY;
+    }
     let (n_rows, width, k) = (space.n_rows() as f64, space.n_columns() as f64, demand.k as f64);
     let queries = demand.n_queries.map_or(n_rows, |count| count as f64);
     let (share, listing) = match tiles::is_short(space, demand) {
         true => (1.0, 30.0),
         false => (demand.n_queries.map_or(0.5, |_| 1.0), 15.0 + 12.0 * (n_rows / k).ln()),
     };
-    let rechecked = (k * rechecks).min(n_rows);
+    // The slack grows with the width, and holds more candidates.
+    let rechecked = (k * (width / 6000.0).exp()).min(n_rows);
     300.0 * width
         + (10.0 + width) * (n_rows + queries)
         + n_rows * queries * share * tile_pair_cost(width)
         + queries * rechecked * (listing + 0.15 * width)
 }
 
+fn strips_cost(space: &Space, demand: Demand) -> f64 {
+    let (n_rows, width, k) = (space.n_rows() as f64, space.n_columns() as f64, demand.k as f64);
+    let queries = demand.n_queries.map_or(n_rows, |count| count as f64);
+    let (products, read) = match strips::is_symmetric(space, demand) {
+        true => (n_rows * n_rows / 2.0, n_rows),
+        false => (n_rows * queries, n_rows + queries),
+    };
+    let measured = queries * (1.2 * k + 1.0).min(n_rows);
+    width * (20.0 + 0.5 * read + 0.3 * read.min(measured) + 0.005 * products + 0.08 * measured)
+        + 7.0 * n_rows * queries
+        + 80.0 * measured
+}
+
+/// For one search.
 pub(super) fn for_search(space: &Space, demand: Demand, context: &Context) -> Result<Method> {
+    let is_wide = has_strips(space) && space.n_columns() >= WIDE;
+    if is_wide
+        && strips_cost(space, demand) < scan_cost(space, demand).min(tiles_cost(space, demand))
+    {
+        return Ok(Method::Strips);
+    }
+    for_index(space, demand, context)
+}
+
+/// For rows that are made ready once, which strips are not.
+pub(super) fn for_index(space: &Space, demand: Demand, context: &Context) -> Result<Method> {
     if space.metric().is_matrix() {
         return Ok(Method::Scan);
     }
@@ -97,18 +133,7 @@ pub(super) fn for_search(space: &Space, demand: Demand, context: &Context) -> Re
     let Demand { n_queries, k, .. } = demand;
     let (n_rows, width) = (space.n_rows() as f64, space.n_columns() as f64);
     let queries = n_queries.map_or(n_rows, |count| count as f64);
-    let scan = scan_cost(space, demand);
-    let by_tiles = |rechecks| {
-        if has_products(space) { tiles_cost(space, demand, rechecks) } else { f64::INFINITY }
-    };
-    // The slack grows with the width, and holds more candidates unless the dimension is low.
-    let (mut tiles, at_best) = (by_tiles((width / 6000.0).exp()), by_tiles(1.0));
-    if (at_best..tiles).contains(&scan)
-        && space.n_columns() >= WIDE
-        && glance::neighbors_are_distinct(space, context)?
-    {
-        tiles = at_best;
-    }
+    let (scan, mut tiles) = (scan_cost(space, demand), tiles_cost(space, demand));
     let flat = |tiles: f64| if tiles < scan { Method::Tiles } else { Method::Scan };
 
     // The two copies of a long table are fresh memory, and are read out of order.
@@ -141,7 +166,7 @@ pub(super) fn for_search(space: &Space, demand: Demand, context: &Context) -> Re
     let tree = tree_cost(visited);
     if tiles < tree {
         // Tight clusters far apart fall within the slack, and are rechecked whole.
-        let resolution = tiles::resolution(space, context)?;
+        let resolution = tiles::resolution(space, true, context)?;
         let blurred = mean(probes.iter().filter(|probe| probe.1 < 10.0 * resolution).count());
         tiles += blurred * queries * visited * LEAF as f64 * recheck_cost(width);
     }
@@ -152,6 +177,13 @@ pub(super) fn for_search(space: &Space, demand: Demand, context: &Context) -> Re
 pub(super) fn for_pairs(space: &Space, radii: &Radii, context: &Context) -> Result<Method> {
     let method = for_pairs_of_rows(space);
     let (n_rows, width) = (space.n_rows() as f64, space.n_columns() as f64);
+    if method == Method::Tiles
+        && has_strips(space)
+        && space.n_columns() >= VERY_WIDE
+        && space.n_rows() <= strips::MOST_ROWS
+    {
+        return Ok(Method::Strips);
+    }
     if method == Method::Tiles && space.n_columns() >= WIDE && all_pairs::fits(space) {
         let unsure = glance::unsure_share(space, radii.distances, context)?;
         let tiles = tile_pair_cost(width) + unsure * recheck_cost(width) + 2.0 * width / n_rows;

@@ -21,6 +21,8 @@ pub(super) enum Origin<'s> {
 pub(super) struct Demand {
     /// `None` when every row is a query.
     pub n_queries: Option<usize>,
+    /// Whether the queries are among the rows.
+    pub are_rows: bool,
     pub k: usize,
     /// So many rows are sure to hold `k` that a query need not pass over.
     pub with_passed_over: usize,
@@ -48,7 +50,12 @@ impl Queries<'_, '_> {
     pub fn demand(&self, k: usize) -> Demand {
         let n_queries = (!matches!(self.origin, Origin::AllRows)).then(|| self.len());
         let own = usize::from(self.are_rows());
-        Demand { n_queries, k, with_passed_over: k + own + 2 * self.theiler }
+        Demand {
+            n_queries,
+            are_rows: self.are_rows(),
+            k,
+            with_passed_over: k + own + 2 * self.theiler,
+        }
     }
 
     #[inline(always)]

@@ -5,9 +5,10 @@ use ndarray::Array2;
 use super::plan::{self, Method};
 use super::postings::Postings;
 use super::queries::{Demand, Origin, Queries};
-use super::scan;
+use super::repeats::Thinned;
 use super::tiles::{self, Tiles};
 use super::tree::Tree;
+use super::{scan, strips};
 use crate::base::buffer;
 use crate::base::error::ensure_option;
 use crate::base::note::counted;
@@ -96,7 +97,8 @@ pub(crate) fn nearest_of_sets(
             true => Queries { space, origin: Origin::AllRows, theiler },
             false => Queries { space: asking, origin: Origin::Rows(rows), theiler },
         };
-        let method = checked_method(space, &queries, *k, context)?;
+        check_count(space, &queries, *k)?;
+        let method = method_for(space, &queries, *k, context)?;
         searches.push(match is_streamed(method, space, &queries, *k) {
             true => (Some(queries), Nearest::new(rows.len(), *k)?),
             false => (None, search_by(method, space, &queries, *k, context)?),
@@ -126,6 +128,7 @@ pub(crate) struct Index<'a> {
 
 enum Built {
     Nothing,
+    Strips,
     Tree(Tree),
     Tiles(Tiles),
     Postings(Postings),
@@ -133,9 +136,13 @@ enum Built {
 
 impl<'a> Index<'a> {
     pub fn new(space: &Space<'a>, context: &Context) -> Result<Self> {
-        const TYPICAL: Demand =
-            Demand { n_queries: Some(u32::MAX as usize), k: 8, with_passed_over: 8 };
-        Self::with_method(space, plan::for_search(space, TYPICAL, context)?, TYPICAL, context)
+        const TYPICAL: Demand = Demand {
+            n_queries: Some(u32::MAX as usize),
+            are_rows: false,
+            k: 8,
+            with_passed_over: 8,
+        };
+        Self::with_method(space, plan::for_index(space, TYPICAL, context)?, TYPICAL, context)
     }
 
     fn with_method(
@@ -147,6 +154,7 @@ impl<'a> Index<'a> {
         let built = match method {
             Method::Scan => Built::Nothing,
             Method::Postings => Built::Postings(Postings::new(space, context)?),
+            Method::Strips => Built::Strips,
             Method::Tree => Built::Tree(Tree::new(space, context)?),
             Method::Tiles => Built::Tiles(Tiles::new(space, demand, context)?),
         };
@@ -166,6 +174,7 @@ impl<'a> Index<'a> {
         match &self.built {
             _ if queries.len() == 0 => {}
             Built::Postings(postings) => postings.search(space, queries, &mut found, context)?,
+            Built::Strips => strips::search(space, queries, &mut found, context)?,
             Built::Tree(tree) => tree.search(space, queries, &mut found, context)?,
             Built::Tiles(tiles) => tiles.search(space, queries, &mut found, context)?,
             Built::Nothing if space.metric().is_matrix() => {
@@ -195,11 +204,23 @@ fn check_count(space: &Space, queries: &Queries, k: usize) -> Result<()> {
 }
 
 fn search(space: &Space, queries: &Queries, k: usize, context: &Context) -> Result<Nearest> {
-    search_by(checked_method(space, queries, k, context)?, space, queries, k, context)
+    check_count(space, queries, k)?;
+    match Thinned::of(space, queries, k, context)? {
+        Some(thinned) => thinned.search(space, queries, k, context),
+        None => planned_search(space, queries, k, context),
+    }
 }
 
-fn checked_method(space: &Space, queries: &Queries, k: usize, context: &Context) -> Result<Method> {
-    check_count(space, queries, k)?;
+pub(super) fn planned_search(
+    space: &Space,
+    queries: &Queries,
+    k: usize,
+    context: &Context,
+) -> Result<Nearest> {
+    search_by(method_for(space, queries, k, context)?, space, queries, k, context)
+}
+
+fn method_for(space: &Space, queries: &Queries, k: usize, context: &Context) -> Result<Method> {
     match queries.are_rows() && space.known_sums().is_some() {
         true => Ok(Method::Scan),
         false => plan::for_search(space, queries.demand(k), context),

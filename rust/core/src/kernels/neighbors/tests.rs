@@ -7,6 +7,7 @@ use rand::RngExt;
 use super::pairs::count_by;
 use super::plan::Method;
 use super::queries::{Origin, Queries};
+use super::repeats::Thinned;
 use super::search::search_by;
 use super::*;
 use crate::Context;
@@ -14,7 +15,8 @@ use crate::base::random::seeded;
 use crate::data::points::Points;
 use crate::kernels::geometry::{Metric, Space};
 
-/// Smooth values, ties, repeats, an offset, tight clusters far apart, and outliers.
+/// Smooth values, ties, repeats, an offset, tight clusters far apart, outliers, rows of unlike length,
+/// and one row that is half of the table.
 fn table(kind: u8, shape: (usize, usize), seed: u64) -> Array2<f64> {
     let mut random = seeded(seed, 0);
     Array2::from_shape_fn(shape, |(i, j)| {
@@ -25,7 +27,16 @@ fn table(kind: u8, shape: (usize, usize), seed: u64) -> Array2<f64> {
             2 => ((i % 5) * (j + 1)) as f64,
             3 => 1e9 + x,
             4 => f64::from((1e4 * (i % 3) as f64 + 1e-2 * x) as f32),
-            _ => x * if i % 97 == 5 { 1e6 } else { 1.0 },
+            5 => x * if i % 97 == 5 { 1e6 } else { 1.0 },
+            6 => (x - 0.5) * (5.0 * (i as f64).sin()).exp(),
+            7 => x * [1e-9, 1.0, 1e3, 1e-40, 1e25][i % 7 % 5 % (2 + seed as usize % 4)],
+            _ => {
+                if i % 2 == 0 {
+                    0.5
+                } else {
+                    x
+                }
+            }
         }
     })
 }
@@ -40,7 +51,11 @@ fn distance(x: &Array2<f64>, metric: Metric, a: usize, b: usize) -> f64 {
 }
 
 fn methods(metric: Metric) -> &'static [Method] {
-    if metric == Metric::Euclidean { &[Method::Tree, Method::Tiles] } else { &[Method::Tree] }
+    if metric == Metric::Euclidean {
+        &[Method::Tree, Method::Tiles, Method::Strips]
+    } else {
+        &[Method::Tree]
+    }
 }
 
 fn cases() -> impl Strategy<Value = (Array2<f64>, Metric, usize)> {
@@ -48,7 +63,7 @@ fn cases() -> impl Strategy<Value = (Array2<f64>, Metric, usize)> {
     let rows = prop_oneof![4 => 12..200usize, 1 => 1025..1100usize];
     let width = prop_oneof![1..5usize, 5..70usize];
     (
-        0..6u8,
+        0..9u8,
         rows,
         width,
         any::<u64>(),
@@ -62,7 +77,7 @@ fn cases() -> impl Strategy<Value = (Array2<f64>, Metric, usize)> {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 80,
+        cases: 120,
         max_shrink_iters: 0,
         failure_persistence: None,
         rng_seed: prop::test_runner::RngSeed::Fixed(1),
@@ -93,6 +108,9 @@ proptest! {
                 expected.sort_by(|a, b| a.0.total_cmp(&b.0));
                 let listed = (0..k).map(|j| (found.distances[(query, j)], found.indices[(query, j)]));
                 prop_assert!(listed.eq(expected[..k].iter().copied()));
+            }
+            if let Some(thinned) = Thinned::of(&space, &queries, k, &context).unwrap() {
+                prop_assert!(thinned.search(&space, &queries, k, &context).unwrap() == found);
             }
             for &method in methods(metric) {
                 let same = search_by(method, &space, &queries, k, &context).unwrap() == found;
@@ -139,6 +157,32 @@ fn kept_sums_serve_any_choice_of_their_rows() {
         let queries = Queries { space: &plain, origin: Origin::AllRows, theiler: 2 };
         let expected = search_by(Method::Tree, &plain, &queries, 9, &context).unwrap();
         assert!(nearest_of_all(&known, 9, 2, &context).unwrap() == expected);
+    }
+}
+
+#[test]
+fn very_wide_rows_give_the_same_bits_by_every_method() {
+    let context = Context::new();
+    for (kind, metric) in (0..9).zip([Metric::Euclidean, Metric::Correlation].into_iter().cycle()) {
+        let x = table(kind, (70, 2500), 5);
+        let mut space = Space::of_coordinates(Points::new(&x), metric);
+        if kind == 2 {
+            space = space.dithered(&[0.5; 2500], 1);
+        }
+        let some = space.as_queries(vec![5, 3, 69]);
+        for (asking, origin) in [(&space, Origin::AllRows), (&some, Origin::Rows(&[5, 3, 69]))] {
+            let queries = Queries { space: asking, origin, theiler: 1 };
+            let by = |method| search_by(method, &space, &queries, 5, &context).unwrap();
+            assert!(by(Method::Strips) == by(Method::Tree), "{kind}");
+            assert!(by(Method::Tiles) == by(Method::Tree), "{kind}");
+        }
+        let exact = all_pairs::measure(&space, &context).unwrap();
+        let close = strips::approximate(&space, &context).unwrap();
+        for (a, b) in ndarray::indices((70, 70)) {
+            assert!(
+                (close.between(a, b) - exact.between(a, b)).abs() <= 1e-3 * exact.between(a, b)
+            );
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use crate::base::buffer;
 use crate::data::validate::Validated;
 use crate::kernels::geometry::{ColumnScaling, Metric, Space};
 use crate::kernels::neighbors::{Nearest, nearest_of_all, nearest_to};
-use crate::prepare::{refuse_theiler, validate_for, validate_queries};
+use crate::prepare::{refuse_theiler, validate_as_given, validate_queries};
 use crate::{Context, NanPolicy, NeighborLists, Note, Result, Table, TableOrLists};
 
 /// Options of [`nearest_neighbors`].
@@ -81,8 +81,7 @@ pub fn nearest_neighbors<'a>(
 
 fn find(table: Table, options: &NeighborOptions, context: &Context) -> Result<Neighbors> {
     let (metric, k, mut notes) = (options.metric, options.n_neighbors, Vec::new());
-    let mut data = validate_for(table, metric, options.nan_policy, &mut notes, context)?;
-    data.refuse_extreme_cell::<f64>(context)?;
+    let mut data = validate_as_given(table, metric, options.nan_policy, &mut notes, context)?;
     let Some(queries) = options.queries else {
         let space = Space::exact(&data, metric);
         let found = in_callers_terms(nearest_of_all(&space, k, options.theiler, context)?, &space);
@@ -92,8 +91,10 @@ fn find(table: Table, options: &NeighborOptions, context: &Context) -> Result<Ne
     refuse_theiler(options.theiler)?;
     let queries = validate_queries(queries, table.shape().1, metric, context)?;
     data.bounds.merge(&queries.bounds);
-    Validated { points: queries.points.clone(), bounds: data.bounds.clone() }
-        .refuse_extreme_cell::<f64>(context)?;
+    if metric.has_units() {
+        Validated { points: queries.points.clone(), bounds: data.bounds.clone() }
+            .refuse_extreme_cell::<f64>(context)?;
+    }
     let scaling = ColumnScaling::exact(&data.points, &data.bounds, metric);
     let space = scaling.apply(&data.points, metric);
     let found = nearest_to(&space, &scaling.apply(&queries.points, metric), k, context)?;

@@ -3,7 +3,7 @@
 use crate::base::error::ensure_option;
 use crate::kernels::geometry::{Metric, Space};
 use crate::kernels::neighbors::{MAX_RADII, count_pairs, largest_where};
-use crate::prepare::validate_for;
+use crate::prepare::validate_as_given;
 use crate::{Context, NanPolicy, Note, Result, Table};
 
 /// Options of [`pair_counts`].
@@ -54,8 +54,7 @@ pub fn pair_counts<'a>(
 fn count(table: Table, options: &PairCountOptions, context: &Context) -> Result<PairCounts> {
     let ascending = check_radii(&options.radii)?;
     let mut notes = Vec::new();
-    let data = validate_for(table, options.metric, options.nan_policy, &mut notes, context)?;
-    data.refuse_extreme_cell::<f64>(context)?;
+    let data = validate_as_given(table, options.metric, options.nan_policy, &mut notes, context)?;
     let space = Space::exact(&data, options.metric);
     let in_space =
         |&radius: &f64| largest_where(radius, |distance| space.reported(distance) <= radius);

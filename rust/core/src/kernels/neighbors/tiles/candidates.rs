@@ -67,15 +67,25 @@ fn least_with<S: Simd>(simd: S, list: &[u64], count: usize) -> u64 {
     least.reduce_min()
 }
 
-/// Moves the candidates that may be within `bound` to the front, and returns their number.
+/// Moves the candidates that may be within `bound` to the front, and returns their number. Their
+/// `companions`, if they have any, move with them.
 #[inline(always)]
-pub(super) fn keep_within<S: Simd>(simd: S, list: &mut [u64], bound: i32) -> usize {
+pub(super) fn keep_within<S: Simd>(
+    simd: S,
+    list: &mut [u64],
+    companions: &mut [u64],
+    bound: i32,
+) -> usize {
     // A row's position leaves a bit to spare, so the padding is beyond every limit.
     let (width, limit, mut kept) = (S::u64s::LEN, (bound as u64) << 32 | i32::MAX as u64, 0);
     for at in (0..list.len()).step_by(width) {
         let candidates = S::u64s::from_slice(simd, &list[at..][..width]);
         let within = (candidates & !FAR).simd_le(limit);
         candidates.compress(within).store_slice(&mut list[kept..][..width]);
+        if !companions.is_empty() {
+            let others = S::u64s::from_slice(simd, &companions[at..][..width]);
+            others.compress(within).store_slice(&mut companions[kept..][..width]);
+        }
         kept += within.to_bitmask().count_ones() as usize;
     }
     kept

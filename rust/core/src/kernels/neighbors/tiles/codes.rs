@@ -23,6 +23,7 @@ const MOST_BLOCK_PANELS: usize = 16;
 pub(super) struct Codes {
     words: Vec<Words>,
     far: Vec<u32>,
+    radii: Vec<Lanes>,
     rows: Range<usize>,
     layout: Layout,
     /// The most that rounding moved one of the rows.
@@ -43,6 +44,8 @@ pub(super) struct Panel<'c> {
     pub lengths: &'c Words,
     /// Empty unless `pairs` is a sketch.
     pub whole: &'c [Words],
+    /// Each row's distance from the grid's centre, times its scale.
+    pub radii: &'c Lanes,
     pub first_row: usize,
     /// Masks of the lanes that hold a row, and of those whose row is far.
     pub filled: u32,
@@ -87,20 +90,20 @@ impl Encoder {
         grid: &Grid,
         space: &Space,
         rows: Range<usize>,
-        panel: &mut [Words],
+        (panel, radii): (&mut [Words], &mut Lanes),
     ) -> Result<u32> {
         let (layout, width, n_rows) = (Layout::of(grid), grid.width(), rows.len());
         let (columns, whole) = panel.split_at_mut(layout.pairs + 1);
         let leaf =
             buffer::scratch(&mut self.leaf, grid.axes.as_ref().map_or(width, |axes| axes.nrows()))?;
-        let (lanes, mut far) = (bytemuck::cast_slice_mut::<_, f64>(leaf), 0);
+        let lanes = bytemuck::cast_slice_mut::<_, f64>(leaf);
         if n_rows < LEAF {
             lanes.fill(0.0);
         }
         if let Some(axes) = &grid.axes {
             let values = space.rows(rows, &mut self.staged)?;
             vectorized!(_ => for (lane, row) in values.chunks_exact_mut(width).enumerate() {
-                far |= u32::from(grid.place(row)) << lane;
+                radii.0[lane] = grid.place(row);
             });
             let out = ArrayViewMut2::from_shape((axes.nrows(), LEAF), lanes).expect("a leaf");
             let placed = ArrayView2::from_shape((n_rows, width), &*values).expect("whole rows");
@@ -113,11 +116,11 @@ impl Encoder {
             });
         } else {
             space.read_columns(rows, LEAF, lanes)?;
-            far = vectorized!(simd => grid.place_leaf(simd, leaf)) & u32::MAX >> (LEAF - n_rows);
+            vectorized!(simd => grid.place_leaf(simd, leaf, radii));
         }
         self.squared_error =
             self.squared_error.max(vectorized!(simd => round_leaf(simd, leaf, columns)));
-        Ok(far)
+        Ok(vectorized!(_ => grid.far_rows(radii)) & u32::MAX >> (LEAF - n_rows))
     }
 }
 
@@ -145,6 +148,7 @@ impl Codes {
         (self.rows, self.layout) = (rows.clone(), Layout::of(grid));
         let (panels, words) = (rows.len().div_ceil(LEAF), self.layout.words());
         let outputs = buffer::scratch(&mut self.words, panels * words)?.chunks_mut(words);
+        let outputs = outputs.zip(buffer::scratch(&mut self.radii, panels)?);
         let each =
             blocks(rows.len(), LEAF).zip(outputs.zip(buffer::scratch(&mut self.far, panels)?));
         let encoders = context.fold(
@@ -181,6 +185,7 @@ impl Codes {
                 pairs,
                 lengths: &rest[0],
                 whole: &rest[1..],
+                radii: &self.radii[index],
                 first_row,
                 filled,
                 far: self.far[index],

@@ -13,7 +13,7 @@ use crate::base::buffer;
 use crate::base::parallel::blocks;
 use crate::base::simd::vectorized;
 use crate::kernels::geometry::Space;
-use crate::kernels::neighbors::between::{SIDE_BY_SIDE, squares_between};
+use crate::kernels::neighbors::between::{SIDE_BY_SIDE, add_squares};
 use crate::kernels::neighbors::leaf::{LEAF, set_bits};
 use crate::kernels::neighbors::pairs::{Bins, Radii};
 use crate::{Context, Result};
@@ -49,7 +49,7 @@ pub(in crate::kernels::neighbors) fn count(
     radii: &Radii,
     context: &Context,
 ) -> Result<Bins> {
-    let grid = Grid::fit(space, context)?;
+    let grid = Grid::fit(space, false, context)?;
     let asking = queries.unwrap_or(space);
     let (codes, step) = (Codes::of_all(&grid, asking, context)?, block_rows(&grid));
     let slack = Slack::of(codes.error, queries.map_or(codes.error, |_| grid.worst_error));
@@ -190,7 +190,7 @@ impl Counter {
                 let [own, other] = batch[i.min(batch.len() - 1)];
                 (row(0, own), row(1, other))
             });
-            for &sum in &squares_between(simd, pairs)[..batch.len()] {
+            for &sum in &add_squares(simd, pairs, [0.0; SIDE_BY_SIDE])[..batch.len()] {
                 self.bins.0[job.radii.bin_of(sum)] += weight;
             }
         }

@@ -8,7 +8,7 @@ use super::short::Tile;
 use crate::Result;
 use crate::base::buffer;
 use crate::base::simd::vectorized;
-use crate::kernels::neighbors::leaf::{LEAF, set_bits};
+use crate::kernels::neighbors::leaf::{LEAF, Lanes, set_bits};
 
 pub(super) struct Gate {
     /// The code of each panel's centre, laid out as a panel's rows are.
@@ -53,7 +53,15 @@ impl Gate {
         for ((first_row, words), tiles) in groups.zip(tiles.chunks_mut(n_panels)) {
             let (pairs, lengths) = (&words[..self.n_pairs], &words[self.n_pairs]);
             let filled = u32::MAX >> LEAF.saturating_sub(count - first_row);
-            let centres = Panel { pairs, lengths, whole: &[], first_row, filled, far: 0 };
+            let centres = Panel {
+                pairs,
+                lengths,
+                whole: &[],
+                radii: &Lanes([0.0; LEAF]),
+                first_row,
+                filled,
+                far: 0,
+            };
             vectorized!(simd => for (across, tile) in rows.panels(rows.rows()).zip(tiles) {
                 product(simd, (centres, &Words::CLOSED), (across, &Words::CLOSED), tile);
             });

@@ -5,7 +5,7 @@ use fearless_simd::{f64x8, i32x16, u64x8};
 use ndarray::Array2;
 
 use super::product::Words;
-use super::sketch;
+use super::{polar, sketch};
 use crate::base::buffer;
 use crate::base::simd::vectorized;
 use crate::kernels::geometry::{Space, dot};
@@ -19,16 +19,20 @@ pub(super) const LONGEST_CODE: f64 = 23_160.0;
 /// Covers the round-off of `f64` in coordinates and distances, in cells.
 const ROUND_OFF: f64 = 0.01;
 /// Adding this leaves the nearest integer in the low bits.
-const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
+pub(in crate::kernels::neighbors) const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
+
+const CENTER_ROWS: usize = 31;
 
 /// A row too far out for the grid is pulled in along its radius and marked as *far*: that only
 /// shortens distances, so its codes still give lower bounds.
 pub(super) struct Grid {
     center: Vec<f64>,
-    /// Cells per unit of distance.
+    /// Whether every row is brought to the length `reach`: see [`polar`](super::polar).
+    pub is_polar: bool,
+    /// Cells per unit of distance. On a polar grid, one over a short row's length.
     pub scale: f64,
     /// The length, in cells, that rows are held to before rounding.
-    reach: f64,
+    pub reach: f64,
     /// The most that rounding can move a row, in cells.
     pub worst_error: f64,
     /// Orthonormal rows to sketch on, if that pays.
@@ -54,9 +58,10 @@ impl Slack {
 }
 
 impl Grid {
-    /// Fits the bulk of the rows, so that a few outliers do not coarsen it for all.
-    pub fn fit(space: &Space, context: &Context) -> Result<Self> {
-        let (width, center) = (space.n_columns(), center(space, context)?);
+    /// Fits the bulk of the rows, so that a few outliers do not coarsen it for all. It is polar if
+    /// it may be, and its cells would otherwise blur the distances among the shorter rows.
+    pub fn fit(space: &Space, may_be_polar: bool, context: &Context) -> Result<Self> {
+        let (width, center) = (space.n_columns(), center(space, CENTER_ROWS, context)?);
         let (sample, mut row) = (strided(space, 512)?, buffer::zeros(width)?);
         let mut lengths = Vec::new();
         for i in 0..sample.n_rows() {
@@ -69,12 +74,20 @@ impl Grid {
         let radius = (longest * (1.05 + 2.0 / (width as f64).sqrt())).min(8.0 * bulk);
         let worst_error = 0.5 * (width as f64).sqrt();
         let reach = LONGEST_CODE - worst_error;
-        Ok(Self { center, scale: reach / radius.max(1e-120), reach, worst_error, axes: None })
+        lengths.retain(|&length| length > 0.0);
+        let short = lengths.get(lengths.len() / 10).map_or(radius, |short| short.max(1e-120));
+        // The slack grows with the root of the width, and the spread of the distances falls with it.
+        let is_polar = may_be_polar && radius > short * (4000.0 / width as f64).max(4.0);
+        let (center, scale) = match is_polar {
+            true => (polar_origin(space, CENTER_ROWS, context)?, 1.0 / short),
+            false => (center, reach / radius.max(1e-120)),
+        };
+        Ok(Self { center, is_polar, scale, reach, worst_error, axes: None })
     }
 
     /// The same, with axes to sketch on if they speed up such a search.
     pub fn for_search(space: &Space, demand: Demand, context: &Context) -> Result<Self> {
-        let grid = Self::fit(space, context)?;
+        let grid = Self::fit(space, true, context)?;
         Ok(Self { axes: sketch::choose_axes(space, &grid, demand, context)?, ..grid })
     }
 
@@ -82,34 +95,49 @@ impl Grid {
         self.center.len()
     }
 
-    /// Turns coordinates into cells from the centre. True if the row is far.
+    /// The least length that a row is pulled in from, or on a polar grid pushed out from.
     #[inline(always)]
-    pub fn place(&self, row: &mut [f64]) -> bool {
+    fn least_length(&self) -> f64 {
+        if self.is_polar { 1e-150 } else { self.reach / self.scale }
+    }
+
+    /// Turns coordinates into cells from the centre, and returns the row's distance from that.
+    #[inline(always)]
+    pub fn place(&self, row: &mut [f64]) -> f64 {
         let length = length_from(&self.center, row);
-        let is_far = length * self.scale > self.reach;
-        let scale = if is_far { self.reach / length } else { self.scale };
+        let scale = self.reach / length.max(self.least_length());
         for x in row {
             *x *= scale;
         }
-        is_far
+        length
     }
 
-    /// The same for the rows of a leaf. Returns the mask of those that are far.
+    /// The same for the rows of a leaf.
     #[inline(always)]
-    pub fn place_leaf<S: Simd>(&self, simd: S, leaf: &mut [Lanes]) -> u32 {
-        let (side, mut far) = (S::f64s::LEN, 0);
+    pub fn place_leaf<S: Simd>(&self, simd: S, leaf: &mut [Lanes], lengths: &mut Lanes) {
+        let side = S::f64s::LEN;
         for at in (0..LEAF).step_by(side) {
             let mut squares = S::f64s::splat(simd, 0.0);
             for (column, &center) in leaf.iter().zip(&self.center) {
                 let x = column.load(simd, at) - center;
                 squares += x * x;
             }
-            let greatest = S::f64s::splat(simd, self.reach) / squares.sqrt();
-            far |= (greatest.simd_lt(self.scale).to_bitmask() as u32) << at;
-            let scale = greatest.min(self.scale);
+            let length = squares.sqrt();
+            length.store_slice(&mut lengths.0[at..][..side]);
+            let scale = S::f64s::splat(simd, self.reach) / length.max(self.least_length());
             for (column, &center) in leaf.iter_mut().zip(&self.center) {
                 ((column.load(simd, at) - center) * scale).store_slice(&mut column.0[at..][..side]);
             }
+        }
+    }
+
+    /// Scales the `lengths` of placed rows, and returns the mask of those that are far.
+    #[inline(always)]
+    pub fn far_rows(&self, lengths: &mut Lanes) -> u32 {
+        let (longest, mut far) = (if self.is_polar { polar::LONGEST } else { self.reach }, 0);
+        for (lane, length) in lengths.0.iter_mut().enumerate() {
+            far |= u32::from(*length * self.scale > longest) << lane;
+            *length = (*length * self.scale).min(longest);
         }
         far
     }
@@ -124,10 +152,28 @@ fn length_from(center: &[f64], row: &mut [f64]) -> f64 {
     dot(row, row).sqrt()
 }
 
+/// The point to take directions from. Rows that were scaled meet at zero, so that is kept unless most
+/// of a few rows lie much nearer to their centre.
+pub(in crate::kernels::neighbors) fn polar_origin(
+    space: &Space,
+    most_rows: usize,
+    context: &Context,
+) -> Result<Vec<f64>> {
+    let (mut center, few) = (center(space, most_rows, context)?, strided(space, most_rows)?);
+    let mut row = buffer::zeros(center.len())?;
+    let is_nearer = |&i: &usize| {
+        few.read_row(i, &mut row);
+        vectorized!(_ => dot(&row, &row).sqrt() > 2.0 * length_from(&center, &mut row))
+    };
+    if 2 * (0..few.n_rows()).filter(is_nearer).count() <= few.n_rows() {
+        center.fill(0.0);
+    }
+    Ok(center)
+}
+
 /// Each column's median over a few rows.
-fn center(space: &Space, context: &Context) -> Result<Vec<f64>> {
-    const CENTER_ROWS: usize = 31;
-    let mut few = strided(space, CENTER_ROWS)?.to_array::<f64>(&context.for_work(0))?;
+fn center(space: &Space, most_rows: usize, context: &Context) -> Result<Vec<f64>> {
+    let mut few = strided(space, most_rows)?.to_array::<f64>(&context.for_work(0))?;
     let ((n_rows, width), values) = (few.dim(), few.as_slice_mut().unwrap_or_default());
     // Each round carries the greatest that is left of every column to its place.
     for last in (n_rows / 2..n_rows).rev() {

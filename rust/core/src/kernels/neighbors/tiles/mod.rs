@@ -11,6 +11,7 @@ mod count;
 mod gate;
 mod grid;
 mod nearest;
+mod polar;
 mod pool;
 mod product;
 mod short;
@@ -18,7 +19,9 @@ mod sketch;
 mod stream;
 
 pub(super) use count::count;
+pub(super) use grid::{ROUNDER, polar_origin};
 pub(super) use nearest::Tiles;
+pub(super) use product::{PairProducts, Words, dots};
 pub(super) use short::is_short;
 pub(super) use stream::stream;
 
@@ -27,9 +30,10 @@ use std::ops::Range;
 use crate::kernels::geometry::Space;
 use crate::{Context, Result};
 
-/// The distance below which codes cannot tell rows apart.
-pub(super) fn resolution(space: &Space, context: &Context) -> Result<f64> {
-    grid::Grid::fit(space, context).map(|grid| 2.0 * grid.worst_error / grid.scale)
+/// The distance below which codes cannot tell rows apart, in a search or else in a count.
+pub(super) fn resolution(space: &Space, is_search: bool, context: &Context) -> Result<f64> {
+    let grid = grid::Grid::fit(space, is_search, context)?;
+    Ok(2.0 * grid.worst_error / grid.scale / if grid.is_polar { grid.reach } else { 1.0 })
 }
 
 /// Every pair of blocks once, starting at the diagonal: tasks that run together share no block.

@@ -79,8 +79,10 @@ impl Tiles {
         let is_join = matches!(queries.origin, Origin::AllRows);
         let error = self.codes.error;
         let slack = Slack::of(error, if is_join { error } else { self.grid.worst_error });
-        let job = Job { rows: space, queries, scale: self.grid.scale, slack, k: found.k() };
-        let is_short = self.grid.axes.is_none() && short::is_short(space, queries.demand(job.k));
+        let job = Job::new(space, queries, &self.grid, slack, found.k());
+        let is_short = self.grid.axes.is_none()
+            && !self.grid.is_polar
+            && short::is_short(space, queries.demand(job.k));
         if is_join && !is_short {
             self.join(&job, found, context)
         } else {
@@ -199,11 +201,20 @@ fn meet<S: PairProducts>(
     squares: &mut [Words; LEAF],
 ) {
     let down_bounds = other.as_ref().map_or(&Words::CLOSED, |other| &other.bounds);
-    let reached = product(simd, (down, down_bounds), (across, &pool.bounds), squares);
+    let mut reached = product(simd, (down, down_bounds), (across, &pool.bounds), squares);
+    if let Some(polar) = job.polar {
+        reached =
+            polar.filter((down, down_bounds), (across, &pool.bounds), squares, &mut bench.masks);
+    }
     for row in set_bits(reached) {
-        let own = squares[row].within(simd, |at| pool.bounds.load(simd, at)) & across.filled;
-        let bound = S::i32s::splat(simd, other.as_ref().map_or(-1, |other| other.bounds.0[row]));
-        let theirs = squares[row].within(simd, |_| bound) & across.filled;
+        let [own, theirs] = if job.polar.is_some() {
+            bench.masks[row]
+        } else {
+            let bound =
+                S::i32s::splat(simd, other.as_ref().map_or(-1, |other| other.bounds.0[row]));
+            let own = squares[row].within(simd, |at| pool.bounds.load(simd, at));
+            [own & across.filled, squares[row].within(simd, |_| bound) & across.filled]
+        };
         if !down.whole.is_empty() {
             for lane in set_bits(own | theirs) {
                 squares[row].0[lane] =

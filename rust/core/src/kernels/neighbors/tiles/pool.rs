@@ -5,13 +5,14 @@ use fearless_simd::prelude::*;
 
 use super::candidates::{FAR, cut, keep_within};
 use super::codes::Panel;
-use super::grid::Slack;
+use super::grid::{Grid, Slack};
+use super::polar::Polar;
 use super::product::Words;
 use crate::Result;
 use crate::base::buffer;
 use crate::base::simd::vectorized;
 use crate::kernels::geometry::Space;
-use crate::kernels::neighbors::between::{SIDE_BY_SIDE, squares_between};
+use crate::kernels::neighbors::between::{SIDE_BY_SIDE, add_squares};
 use crate::kernels::neighbors::leaf::{LEAF, Norm, set_bits};
 use crate::kernels::neighbors::queries::{Filter, Queries};
 use crate::kernels::neighbors::shortlist::Shortlist;
@@ -21,8 +22,10 @@ pub(super) struct Job<'j> {
     pub rows: &'j Space<'j>,
     pub queries: &'j Queries<'j, 'j>,
     /// Cells per unit of distance.
-    pub scale: f64,
-    pub slack: Slack,
+    scale: f64,
+    slack: Slack,
+    /// If there is one, its keys take the place of squared code distances.
+    pub polar: Option<Polar>,
     pub k: usize,
 }
 
@@ -30,6 +33,8 @@ pub(super) struct Job<'j> {
 pub(super) struct Bench {
     staged: Vec<f64>,
     measured: Shortlist,
+    /// What [`Polar::filter`] finds.
+    pub masks: [[u32; 2]; LEAF],
 }
 
 pub(super) struct Pool<'f> {
@@ -38,6 +43,9 @@ pub(super) struct Pool<'f> {
     lens: [u32; LEAF],
     /// For each query, `capacity` places for a squared code distance above a row.
     candidates: Vec<u64>,
+    /// On a polar grid those are least keys. These are then the greatest, and the queries' lengths.
+    greatest: Vec<u64>,
+    radii: Vec<f64>,
     capacity: usize,
     first_query: usize,
     filled: u32,
@@ -48,7 +56,12 @@ pub(super) struct Pool<'f> {
     indices: &'f mut [usize],
 }
 
-impl Job<'_> {
+impl<'j> Job<'j> {
+    pub fn new(rows: &'j Space, queries: &'j Queries, grid: &Grid, slack: Slack, k: usize) -> Self {
+        let polar = grid.is_polar.then(|| Polar::new(grid.reach, slack, grid.width()));
+        Self { rows, queries, scale: grid.scale, slack, polar, k }
+    }
+
     fn capacity(&self) -> usize {
         (2 * self.k + 4).next_multiple_of(8)
     }
@@ -61,7 +74,11 @@ impl Job<'_> {
 
     pub fn bench(&self) -> Result<Bench> {
         let staged = buffer::zeros((SIDE_BY_SIDE + 1) * self.rows.n_columns())?;
-        Ok(Bench { staged, measured: Shortlist::new(self.k, Norm::Squares)? })
+        Ok(Bench {
+            staged,
+            measured: Shortlist::new(self.k, Norm::Squares)?,
+            masks: [[0; 2]; LEAF],
+        })
     }
 }
 
@@ -73,10 +90,13 @@ impl<'f> Pool<'f> {
     ) -> Result<Self> {
         let mut bounds = Words::CLOSED;
         set_bits(panel.filled).for_each(|lane| bounds.0[lane] = i32::MAX);
+        let places = panel.filled.count_ones() as usize * job.capacity();
         Ok(Self {
             bounds,
             lens: [0; LEAF],
-            candidates: buffer::zeros(panel.filled.count_ones() as usize * job.capacity())?,
+            candidates: buffer::zeros(places)?,
+            greatest: buffer::zeros(job.polar.map_or(0, |_| places))?,
+            radii: job.polar.map_or_else(Vec::new, |_| panel.radii.0.to_vec()),
             capacity: job.capacity(),
             first_query: panel.first_row,
             filled: panel.filled,
@@ -94,13 +114,18 @@ impl<'f> Pool<'f> {
         job: &Job,
         bench: &mut Bench,
         lane: usize,
-        square: i32,
+        mut square: i32,
         (other, other_lane): (Panel, usize),
     ) {
         let row = (other.first_row + other_lane) as u32;
         let allowed = job.queries.filter(self.first_query + lane, job.rows).allows(row);
         let len = self.lens[lane] as usize;
         let far = FAR * u64::from(other.far >> other_lane & 1);
+        if let Some(polar) = job.polar {
+            let [least, greatest] = polar.keys(square, self.radii[lane], other.radii.0[other_lane]);
+            self.greatest[lane * self.capacity + len] = far | (greatest as u64) << 32;
+            square = least;
+        }
         self.candidates[lane * self.capacity + len] = far | (square as u64) << 32 | u64::from(row);
         self.lens[lane] += u32::from(allowed & (square <= self.bounds.0[lane]));
         if self.lens[lane] as usize == self.capacity {
@@ -141,16 +166,23 @@ impl<'f> Pool<'f> {
             return;
         }
         list[len..].fill(u64::MAX);
-        let Some(cut) = cut(simd, list, job.k..=job.k + spare, self.bounds.0[lane]) else { return };
-        let bound = job.bound_past(cut).min(self.bounds.0[lane]);
-        let kept = keep_within(simd, list, bound);
+        let places = lane * self.capacity..(lane + 1) * self.capacity;
+        let greatest = self.greatest.get_mut(places).unwrap_or_default();
+        greatest.get_mut(len..).unwrap_or_default().fill(u64::MAX);
+        let ranked = if greatest.is_empty() { &*list } else { &*greatest };
+        let Some(cut) = cut(simd, ranked, job.k..=job.k + spare, self.bounds.0[lane]) else {
+            return;
+        };
+        let bound =
+            job.polar.map_or_else(|| job.bound_past(cut), |_| cut as i32).min(self.bounds.0[lane]);
+        let kept = keep_within(simd, list, greatest, bound);
         (self.bounds.0[lane], self.lens[lane]) = (bound, kept as u32);
     }
 
     /// Measures a query's candidates in full, and merges them into what is written out. Together
     /// they are at least `k`.
     fn measure(&mut self, job: &Job, bench: &mut Bench, lane: usize) {
-        let (k, width, Bench { staged, measured }) = (job.k, job.rows.n_columns(), bench);
+        let (k, width, Bench { staged, measured, .. }) = (job.k, job.rows.n_columns(), bench);
         let (distances, indices) =
             (&mut self.distances[lane * k..][..k], &mut self.indices[lane * k..][..k]);
         let (is_written, list) = (
@@ -176,13 +208,17 @@ impl<'f> Pool<'f> {
                     upcoming.next().inspect(|&&row| job.rows.prefetch_row(row as u32 as usize));
                     pair.1 = job.rows.row(row as u32 as usize, room);
                 }
-                let sums = squares_between(simd, pairs);
+                let sums = add_squares(simd, pairs, [0.0; SIDE_BY_SIDE]);
                 measured.extend(simd, sums.iter().zip(rows).map(|(&sum, &row)| (sum, row as u32)), Filter::OPEN);
             }
             measured.finish(simd, distances, indices);
         });
         (self.lens[lane], self.written) = (0, self.written | 1 << lane);
-        self.bounds.0[lane] =
-            self.bounds.0[lane].min(job.slack.bound(distances[k - 1] * job.scale));
+        let reach = distances[k - 1] * job.scale;
+        self.bounds.0[lane] = self.bounds.0[lane].min(match job.polar {
+            None => job.slack.bound(reach),
+            Some(_) if self.far >> lane & 1 == 1 => i32::MAX,
+            Some(polar) => polar.key_at(reach, self.radii[lane]),
+        });
     }
 }

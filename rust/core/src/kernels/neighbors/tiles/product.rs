@@ -8,7 +8,7 @@ use crate::kernels::neighbors::leaf::{LEAF, set_bits};
 /// An `i32`, or two `i16`, for each row of a panel.
 #[derive(Debug, Clone, Copy)]
 #[repr(C, align(64))]
-pub(super) struct Words(pub [i32; LEAF]);
+pub(in crate::kernels::neighbors) struct Words(pub [i32; LEAF]);
 
 // SAFETY: all-zero bits are an array of zeros.
 unsafe impl bytemuck::Zeroable for Words {}
@@ -36,8 +36,11 @@ impl Words {
     }
 }
 
+/// No instruction set has registers for the sums of more rows than this.
+const MOST_ROWS: usize = 8;
+
 /// The one operation that portable vectors lack.
-pub(super) trait PairProducts: Simd {
+pub(in crate::kernels::neighbors) trait PairProducts: Simd {
     /// Rows whose sums fit the registers together.
     const ROWS: usize = 4;
 
@@ -116,7 +119,6 @@ fn product_of<S: PairProducts>(
     (across, across_bounds): (Panel, &Words),
     squares: &mut [Words; LEAF],
 ) -> u32 {
-    const MOST_ROWS: usize = 8;
     let (width, mut misses) = (S::i32s::LEN, Words::CLOSED);
     for at in (0..LEAF).step_by(2 * width) {
         let both = |words: &Words| [words.load(simd, at), words.load(simd, at + width)];
@@ -126,15 +128,7 @@ fn product_of<S: PairProducts>(
             for (i, row) in rows[..S::ROWS].iter_mut().enumerate() {
                 *row = row_at(first + i);
             }
-            let mut sums = [[S::i32s::splat(simd, 0); 2]; MOST_ROWS];
-            for (down, across) in down.pairs.iter().zip(across.pairs) {
-                let across = [across.load(simd, at), across.load(simd, at + width)];
-                for (sums, &row) in sums.iter_mut().zip(&rows[..S::ROWS]) {
-                    let pair = S::i32s::splat(simd, down.0[row % LEAF]);
-                    sums[0] = simd.add_products(sums[0], across[0], pair);
-                    sums[1] = simd.add_products(sums[1], across[1], pair);
-                }
-            }
+            let sums = dots(simd, (down.pairs, rows), (across.pairs, at));
             for (&row, sums) in rows[..S::ROWS].iter().zip(sums) {
                 let row = row % LEAF;
                 let mut beyond = [S::mask32s::splat(simd, false); 2];
@@ -148,6 +142,26 @@ fn product_of<S: PairProducts>(
         }
     }
     misses.within(simd, |_| S::i32s::splat(simd, (1 << width) - 2)) & down.filled
+}
+
+/// The inner products of the first [`PairProducts::ROWS`] of some `rows` of one panel with two vectors'
+/// worth of rows of another, from its lane `at` on.
+#[inline(always)]
+pub(in crate::kernels::neighbors) fn dots<S: PairProducts>(
+    simd: S,
+    (down, rows): (&[Words], [usize; MOST_ROWS]),
+    (across, at): (&[Words], usize),
+) -> [[S::i32s; 2]; MOST_ROWS] {
+    let mut sums = [[S::i32s::splat(simd, 0); 2]; MOST_ROWS];
+    for (down, across) in down.iter().zip(across) {
+        let across = [across.load(simd, at), across.load(simd, at + S::i32s::LEN)];
+        for (sums, &row) in sums.iter_mut().zip(&rows[..S::ROWS]) {
+            let pair = S::i32s::splat(simd, down.0[row % LEAF]);
+            sums[0] = simd.add_products(sums[0], across[0], pair);
+            sums[1] = simd.add_products(sums[1], across[1], pair);
+        }
+    }
+    sums
 }
 
 /// The squared distance between two whole codes, each with its squared length.

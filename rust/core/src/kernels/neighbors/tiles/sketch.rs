@@ -131,7 +131,7 @@ mod tests {
             let space = Space::of_coordinates(Points::new(x), Metric::Euclidean);
             let grid = Grid::for_search(
                 &space,
-                Demand { n_queries: None, k: 6, with_passed_over: 7 },
+                Demand { n_queries: None, are_rows: true, k: 6, with_passed_over: 7 },
                 &Context::new(),
             );
             grid.unwrap().axes.map(|axes| axes.nrows())

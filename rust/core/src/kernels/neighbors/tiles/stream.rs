@@ -88,8 +88,9 @@ fn pass(space: &Space, searches: &mut [(Queries, &mut Nearest)], context: &Conte
     for (queries, found) in searches {
         let asking = Codes::of_all(&grid, queries.space, context)?;
         let slack = Slack::of(asking.error, grid.worst_error);
-        let gate = is_gated(space, queries).then(|| Gate::new(&asking)).transpose()?;
-        let job = Job { rows: space, queries, scale: grid.scale, slack, k: found.k() };
+        let gate =
+            (is_gated(space, queries) && !grid.is_polar).then(|| Gate::new(&asking)).transpose()?;
+        let job = Job::new(space, queries, &grid, slack, found.k());
         open.push((Pools::new(&job, &asking, found)?, job, asking, gate));
     }
     let stage = context.stage(STAGE, space.n_rows());

@@ -4,7 +4,6 @@ use super::formula::{Formula, Outcome, Rows};
 use crate::assess::scaling::line_slope;
 use crate::base::buffer;
 use crate::base::error::{ensure_input, ensure_option};
-use crate::kernels::geometry::Metric;
 use crate::kernels::neighbors::DistanceMatrix;
 use crate::{Context, Result};
 
@@ -73,10 +72,7 @@ impl Formula for Ph {
              sample, or use spanning_tree_dimension"
         );
         let (sizes, matrix) = (self.sizes(count)?, DistanceMatrix::of(space, context)?);
-        let length = |edge: f64| match space.metric() {
-            Metric::Cosine => 0.5 * edge * edge,
-            _ => edge * space.unit(),
-        };
+        let length = |edge: f64| space.reported(edge);
         let y = matrix.log_tree_lengths(&sizes, powers, &length, rows.random_state, context)?;
         let x = buffer::collect(sizes.iter().map(|&size| libm::log(size as f64)))?;
         let fits = y.columns().into_iter().zip(powers);
