@@ -2,9 +2,9 @@
 
 use fearless_simd::Simd;
 
-use super::glance::neighbors_are_distinct;
 use super::leaf::{self, LEAF, Lanes, Norm, TOGETHER, add_each, with_norm};
 use super::pairs::{Bins, Radii};
+use super::pilot::neighbors_are_distinct;
 use super::plan::{VERY_WIDE, has_strips};
 use super::strips;
 use crate::base::buffer;

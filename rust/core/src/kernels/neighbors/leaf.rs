@@ -113,7 +113,7 @@ pub(super) fn measure_each<S: Simd, const N: usize>(
     sum_each::<S, N, false, false>(simd, norm, points, leaf, limits, out)
 }
 
-/// Takes further columns into such sums. `FUSED` squares are quicker, but differ in the last bits.
+/// Adds further columns to the sums from several points to a leaf's rows. `FUSED` squares are quicker, but differ in the last bits.
 #[inline(always)]
 pub(super) fn add_each<S: Simd, const FUSED: bool>(
     simd: S,

@@ -8,11 +8,11 @@
 
 mod all_pairs;
 mod between;
-mod glance;
 mod growth;
 mod leaf;
 mod lists;
 mod pairs;
+mod pilot;
 mod plan;
 mod postings;
 mod queries;

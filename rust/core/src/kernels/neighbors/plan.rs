@@ -6,7 +6,7 @@ use super::pairs::Radii;
 use super::queries::Demand;
 use super::scan::{QUERIES_PER_PASS, is_joined, span_rows};
 use super::tree::Tree;
-use super::{all_pairs, glance, strips, tiles};
+use super::{all_pairs, pilot, strips, tiles};
 use crate::base::buffer;
 use crate::kernels::geometry::{Norm, Space};
 use crate::{Context, Result};
@@ -111,7 +111,7 @@ fn strips_cost(space: &Space, demand: Demand) -> f64 {
         + 80.0 * measured
 }
 
-/// For one search.
+/// The method for a single search.
 pub(super) fn for_search(space: &Space, demand: Demand, context: &Context) -> Result<Method> {
     let is_wide = has_strips(space) && space.n_columns() >= WIDE;
     if is_wide
@@ -122,7 +122,7 @@ pub(super) fn for_search(space: &Space, demand: Demand, context: &Context) -> Re
     for_index(space, demand, context)
 }
 
-/// For rows that are made ready once, which strips are not.
+/// The method for rows that are prepared once for many searches. Strips prepare nothing that lasts.
 pub(super) fn for_index(space: &Space, demand: Demand, context: &Context) -> Result<Method> {
     if space.metric().is_matrix() {
         return Ok(Method::Scan);
@@ -173,7 +173,7 @@ pub(super) fn for_index(space: &Space, demand: Demand, context: &Context) -> Res
     Ok(if tree < scan.min(tiles) { Method::Tree } else { flat(tiles) })
 }
 
-/// For all pairs of the rows.
+/// The method that counts all pairs of the rows.
 pub(super) fn for_pairs(space: &Space, radii: &Radii, context: &Context) -> Result<Method> {
     let method = for_pairs_of_rows(space);
     let (n_rows, width) = (space.n_rows() as f64, space.n_columns() as f64);
@@ -185,7 +185,7 @@ pub(super) fn for_pairs(space: &Space, radii: &Radii, context: &Context) -> Resu
         return Ok(Method::Strips);
     }
     if method == Method::Tiles && space.n_columns() >= WIDE && all_pairs::fits(space) {
-        let unsure = glance::unsure_share(space, radii.distances, context)?;
+        let unsure = pilot::unsure_share(space, radii.distances, context)?;
         let tiles = tile_pair_cost(width) + unsure * recheck_cost(width) + 2.0 * width / n_rows;
         if 0.8 * exact_pair_cost(width) + 3.0 < tiles {
             return Ok(Method::Scan);
@@ -204,7 +204,7 @@ pub(super) fn for_pairs(space: &Space, radii: &Radii, context: &Context) -> Resu
     Ok(if tree < tile_pair_cost(width) + within { Method::Tree } else { Method::Tiles })
 }
 
-/// For the pairs between a few rows and all.
+/// The method that counts the pairs between a few rows and all.
 pub(super) fn for_pairs_of_rows(space: &Space) -> Method {
     match space.metric() {
         metric if metric.is_matrix() => Method::Scan,

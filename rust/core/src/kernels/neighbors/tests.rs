@@ -187,7 +187,7 @@ fn very_wide_rows_give_the_same_bits_by_every_method() {
 }
 
 #[test]
-fn gates_lose_no_neighbour() {
+fn pruning_loses_no_neighbour() {
     let (context, forms) = (Context::new(), table(0, (2, 9), 2));
     let chosen = Vec::from_iter((0..40_000).rev().step_by(37));
     for kind in [0, 1, 4, 5] {

@@ -1,7 +1,7 @@
 //! The scan of a short, wide table against itself, from the sums of all its pairs.
 
-use super::sieve::Sieve;
-use super::sift;
+use super::select;
+use super::selection::TopK;
 use crate::base::buffer;
 use crate::base::parallel::blocks;
 use crate::base::simd::vectorized;
@@ -36,12 +36,12 @@ pub(super) fn search(
         |own: usize, leaf: usize| &bytemuck::cast_slice::<_, Tile>(sums.band(leaf))[own - leaf];
     let new_state = || {
         let lists = (0..TOGETHER).map(|_| Shortlist::new(k, space.metric().norm()));
-        let sieve = Sieve::new(queries.demand(k).with_passed_over, n_leaves)?;
+        let top_k = TopK::new(queries.demand(k).with_passed_over, n_leaves)?;
         let (turned, lines) = (buffer::zeros::<Tile>(n_leaves)?, buffer::zeros(n_leaves)?);
-        Ok((lists.collect::<Result<Vec<_>>>()?, sieve, turned, lines))
+        Ok((lists.collect::<Result<Vec<_>>>()?, top_k, turned, lines))
     };
     let each = blocks(space.n_rows(), LEAF).zip(found.chunks_mut(LEAF));
-    context.fold(each, new_state, |(lists, sieve, turned, lines), (rows, (distances, indices))| {
+    context.fold(each, new_state, |(lists, top_k, turned, lines), (rows, (distances, indices))| {
         let own = rows.start / LEAF;
         (own + 1..n_leaves).for_each(|leaf| turn(tile(leaf, own), &mut turned[leaf]));
         for group in blocks(rows.len(), TOGETHER) {
@@ -50,7 +50,7 @@ pub(super) fn search(
             let (lists, first) = (&mut lists[..group.len()], rows.start + group.start);
             lists.iter_mut().for_each(|list| list.restart(f64::MAX));
             vectorized!(simd => {
-                sift(simd, sieve, lines, 0, lists, |i| queries.filter(first + i, space));
+                select(simd, top_k, lines, 0, lists, |i| queries.filter(first + i, space));
                 for (list, query) in lists.iter_mut().zip(group) {
                     list.finish(simd, &mut distances[query * k..][..k], &mut indices[query * k..][..k]);
                 }

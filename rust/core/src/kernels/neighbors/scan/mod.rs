@@ -2,14 +2,14 @@
 //! the metrics that have no faster way through wide data.
 
 mod join;
-mod sieve;
+mod selection;
 
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
 pub(super) use self::join::is_joined;
-use self::sieve::Sieve;
+use self::selection::TopK;
 use super::all_pairs;
 use super::leaf::{self, LEAF, Lanes, Norm, TOGETHER, measure_each, with_norm};
 use super::queries::{Filter, Queries};
@@ -32,7 +32,7 @@ pub(super) fn span_rows(width: usize) -> usize {
 /// A worker's scratch.
 struct Scanner {
     lists: Vec<Shortlist>,
-    sieve: Sieve<TOGETHER>,
+    top_k: TopK<TOGETHER>,
     lines: Vec<[Lanes; TOGETHER]>,
     leaves: Vec<Lanes>,
     /// The first row in `leaves`.
@@ -73,7 +73,7 @@ pub(super) fn search(
     let new_state = || {
         Ok(Scanner {
             lists: (0..n_lists).map(|_| Shortlist::new(k, norm)).collect::<Result<_>>()?,
-            sieve: Sieve::new(queries.demand(k).with_passed_over, span.div_ceil(LEAF))?,
+            top_k: TopK::new(queries.demand(k).with_passed_over, span.div_ceil(LEAF))?,
             lines: buffer::zeros(span.div_ceil(LEAF))?,
             leaves: buffer::zeros(span.div_ceil(LEAF) * width)?,
             staged: None,
@@ -84,7 +84,7 @@ pub(super) fn search(
     let stage = context.stage("finding neighbours", queries.len());
     let passes = blocks(queries.len(), step).zip(found.chunks_mut(step));
     context.fold(passes, new_state, |scanner, (range, (distances, indices))| {
-        let Scanner { lists, sieve, lines, leaves, staged, points, rows: values } = scanner;
+        let Scanner { lists, top_k, lines, leaves, staged, points, rows: values } = scanner;
         let points = &*queries.space.rows(range.clone(), points)?;
         for span in blocks(n_rows, span) {
             context.check()?;
@@ -99,7 +99,7 @@ pub(super) fn search(
                     lists.iter_mut().for_each(|list| list.restart(f64::MAX));
                 }
                 let first = range.start + group.start;
-                vectorized!(simd => sift(simd, sieve, lines, span.start, lists, |i| queries.filter(first + i, rows)));
+                vectorized!(simd => select(simd, top_k, lines, span.start, lists, |i| queries.filter(first + i, rows)));
                 if span.end == n_rows {
                     vectorized!(simd => for (list, query) in lists.iter_mut().zip(group) {
                         list.finish(simd, &mut distances[query * k..][..k], &mut indices[query * k..][..k]);
@@ -146,20 +146,20 @@ fn measure_lines(
 
 /// Offers each list the least of its line, which starts at `first_row`.
 #[inline(always)]
-fn sift<'r, S: Simd, const N: usize>(
+fn select<'r, S: Simd, const N: usize>(
     simd: S,
-    sieve: &mut Sieve<N>,
+    top_k: &mut TopK<N>,
     lines: &[[Lanes; N]],
     first_row: usize,
     lists: &mut [Shortlist],
     filter: impl Fn(usize) -> Filter<'r>,
 ) {
-    let bounds = sieve.bounds(simd, lines);
+    let bounds = top_k.bounds(simd, lines);
     for (i, (list, bound)) in lists.iter_mut().zip(bounds).enumerate() {
         list.narrow(bound);
         let found =
             |&at: &u32| (lines[at as usize / LEAF][i].0[at as usize % LEAF], first_row as u32 + at);
-        for places in sieve.within(simd, lines, i, list.limit).chunks(LEAF) {
+        for places in top_k.within(simd, lines, i, list.limit).chunks(LEAF) {
             list.extend(simd, places.iter().map(found), filter(i));
         }
     }
@@ -191,15 +191,15 @@ fn search_lines(
     let stage = context.stage("finding neighbours", queries.len());
     let new_state = || {
         let line = buffer::filled([Lanes([f64::NAN; LEAF])], n_rows.div_ceil(LEAF))?;
-        let sieve = Sieve::new(queries.demand(k).with_passed_over, line.len())?;
-        Ok(([Shortlist::new(k, rows.metric().norm())?], sieve, line))
+        let top_k = TopK::new(queries.demand(k).with_passed_over, line.len())?;
+        Ok(([Shortlist::new(k, rows.metric().norm())?], top_k, line))
     };
     let each = found.chunks_mut(1).enumerate();
-    context.fold(each, new_state, |(list, sieve, line), (query, (distances, indices))| {
+    context.fold(each, new_state, |(list, top_k, line), (query, (distances, indices))| {
         read(query, &mut bytemuck::cast_slice_mut(line)[..n_rows]);
         list[0].restart(f64::MAX);
         vectorized!(simd => {
-            sift(simd, sieve, line, 0, list, |_| queries.filter(query, rows));
+            select(simd, top_k, line, 0, list, |_| queries.filter(query, rows));
             list[0].finish(simd, distances, indices);
         });
         stage.advance(1)

@@ -8,12 +8,12 @@
 mod candidates;
 mod codes;
 mod count;
-mod gate;
 mod grid;
 mod nearest;
 mod polar;
 mod pool;
 mod product;
+mod pruning;
 mod short;
 mod sketch;
 mod stream;

@@ -8,7 +8,7 @@ use fearless_simd::prelude::*;
 use super::block_pairs;
 use super::codes::{Codes, Panel, block_rows};
 use super::grid::{Grid, Slack};
-use super::pool::{Bench, Job, Pool};
+use super::pool::{Job, Pool, Workspace};
 use super::product::{PairProducts, Words, product, whole_square};
 use super::short;
 use crate::base::buffer;
@@ -52,9 +52,9 @@ impl<'f> Pools<'f> {
             .map(|pool| pool.into_inner().unwrap_or_else(PoisonError::into_inner));
         context.fold(
             pools,
-            || job.bench(),
-            |bench, mut pool| {
-                pool.finish(job, bench);
+            || job.workspace(),
+            |workspace, mut pool| {
+                pool.finish(job, workspace);
                 Ok(())
             },
         )?;
@@ -97,8 +97,8 @@ impl Tiles {
         let stage = context.stage(STAGE, blocks.len() * (blocks.len() + 1) / 2);
         context.fold(
             block_pairs(&blocks),
-            || job.bench(),
-            |bench, (earlier, later)| {
+            || job.workspace(),
+            |workspace, (earlier, later)| {
                 // Locks are taken in the order of their rows, so workers cannot deadlock.
                 let rows = [earlier.clone(), later.start.max(earlier.end)..later.end];
                 let panels = rows.into_iter().flat_map(|rows| self.codes.panels(rows));
@@ -110,11 +110,11 @@ impl Tiles {
                     let (across, pool) = &mut done[next - 1];
                     if earlier == later {
                         let own = across.first_row..across.first_row + 1;
-                        sweep(job, bench, (*across, pool), &self.codes, own, &[]);
+                        sweep(job, workspace, (*across, pool), &self.codes, own, &[]);
                     }
                     let skipped = if earlier == later { 0 } else { n_earlier - next };
                     vectorized!(simd => for (down, other) in &mut rest[skipped..] {
-                        meet(simd, job, bench, (*across, pool), (*down, Some(other)), &mut squares);
+                        meet(simd, job, workspace, (*across, pool), (*down, Some(other)), &mut squares);
                     });
                 }
                 stage.advance(1)
@@ -136,11 +136,11 @@ impl Tiles {
         let stage = context.stage(STAGE, n_queries);
         let tasks = blocks(n_queries, step).zip(found.chunks_mut(step));
         let n_tiles = if is_short { job.rows.n_rows().div_ceil(LEAF) } else { 0 };
-        let new_state = || Ok((job.bench()?, Codes::default(), buffer::zeros(n_tiles)?));
+        let new_state = || Ok((job.workspace()?, Codes::default(), buffer::zeros(n_tiles)?));
         context.fold(
             tasks,
             new_state,
-            |(bench, asking, tiles), (queries, (distances, indices))| {
+            |(workspace, asking, tiles), (queries, (distances, indices))| {
                 asking.fill(&self.grid, job.queries.space, queries.clone(), &alone)?;
                 let outputs =
                     distances.chunks_mut(LEAF * job.k).zip(indices.chunks_mut(LEAF * job.k));
@@ -155,15 +155,15 @@ impl Tiles {
                     context.check()?;
                     for (panel, pool) in asking.panels(queries.clone()).zip(&mut pools) {
                         if is_short {
-                            short::sweep(job, bench, (panel, pool), &self.codes, tiles);
+                            short::sweep(job, workspace, (panel, pool), &self.codes, tiles);
                         } else {
-                            sweep(job, bench, (panel, pool), &self.codes, rows.clone(), &[]);
+                            sweep(job, workspace, (panel, pool), &self.codes, rows.clone(), &[]);
                         }
                     }
                 }
                 for pool in &mut pools {
                     context.check()?;
-                    pool.finish(job, bench);
+                    pool.finish(job, workspace);
                 }
                 stage.advance(queries.len())
             },
@@ -175,7 +175,7 @@ impl Tiles {
 /// Shows a block of rows to a panel of queries. If there are `masks`, only the rows in them.
 pub(super) fn sweep(
     job: &Job,
-    bench: &mut Bench,
+    workspace: &mut Workspace,
     (panel, pool): (Panel, &mut Pool),
     codes: &Codes,
     rows: Range<usize>,
@@ -185,7 +185,7 @@ pub(super) fn sweep(
         let mut squares = [Words::CLOSED; LEAF];
         for (i, mut down) in codes.panels(rows).enumerate() {
             down.filled &= masks.get(i).unwrap_or(&u32::MAX);
-            meet(simd, job, bench, (panel, pool), (down, None), &mut squares);
+            meet(simd, job, workspace, (panel, pool), (down, None), &mut squares);
         }
     });
 }
@@ -195,7 +195,7 @@ pub(super) fn sweep(
 fn meet<S: PairProducts>(
     simd: S,
     job: &Job,
-    bench: &mut Bench,
+    workspace: &mut Workspace,
     (across, pool): (Panel, &mut Pool),
     (down, mut other): (Panel, Option<&mut Pool>),
     squares: &mut [Words; LEAF],
@@ -203,12 +203,16 @@ fn meet<S: PairProducts>(
     let down_bounds = other.as_ref().map_or(&Words::CLOSED, |other| &other.bounds);
     let mut reached = product(simd, (down, down_bounds), (across, &pool.bounds), squares);
     if let Some(polar) = job.polar {
-        reached =
-            polar.filter((down, down_bounds), (across, &pool.bounds), squares, &mut bench.masks);
+        reached = polar.filter(
+            (down, down_bounds),
+            (across, &pool.bounds),
+            squares,
+            &mut workspace.masks,
+        );
     }
     for row in set_bits(reached) {
         let [own, theirs] = if job.polar.is_some() {
-            bench.masks[row]
+            workspace.masks[row]
         } else {
             let bound =
                 S::i32s::splat(simd, other.as_ref().map_or(-1, |other| other.bounds.0[row]));
@@ -222,11 +226,11 @@ fn meet<S: PairProducts>(
             }
         }
         for lane in set_bits(own) {
-            pool.offer(job, bench, lane, squares[row].0[lane], (down, row));
+            pool.offer(job, workspace, lane, squares[row].0[lane], (down, row));
         }
         if let Some(other) = other.as_deref_mut() {
             for lane in set_bits(theirs) {
-                other.offer(job, bench, row, squares[row].0[lane], (across, lane));
+                other.offer(job, workspace, row, squares[row].0[lane], (across, lane));
             }
         }
     }

@@ -30,7 +30,7 @@ pub(super) struct Job<'j> {
 }
 
 /// A worker's room to measure in.
-pub(super) struct Bench {
+pub(super) struct Workspace {
     staged: Vec<f64>,
     measured: Shortlist,
     /// What [`Polar::filter`] finds.
@@ -72,9 +72,9 @@ impl<'j> Job<'j> {
         self.slack.bound(f64::from(cut).sqrt() + self.slack.0)
     }
 
-    pub fn bench(&self) -> Result<Bench> {
+    pub fn workspace(&self) -> Result<Workspace> {
         let staged = buffer::zeros((SIDE_BY_SIDE + 1) * self.rows.n_columns())?;
-        Ok(Bench {
+        Ok(Workspace {
             staged,
             measured: Shortlist::new(self.k, Norm::Squares)?,
             masks: [[0; 2]; LEAF],
@@ -112,7 +112,7 @@ impl<'f> Pool<'f> {
     pub fn offer(
         &mut self,
         job: &Job,
-        bench: &mut Bench,
+        workspace: &mut Workspace,
         lane: usize,
         mut square: i32,
         (other, other_lane): (Panel, usize),
@@ -129,7 +129,7 @@ impl<'f> Pool<'f> {
         self.candidates[lane * self.capacity + len] = far | (square as u64) << 32 | u64::from(row);
         self.lens[lane] += u32::from(allowed & (square <= self.bounds.0[lane]));
         if self.lens[lane] as usize == self.capacity {
-            self.make_room(job, bench, lane);
+            self.make_room(job, workspace, lane);
         }
     }
 
@@ -140,18 +140,18 @@ impl<'f> Pool<'f> {
         }
     }
 
-    pub fn finish(&mut self, job: &Job, bench: &mut Bench) {
+    pub fn finish(&mut self, job: &Job, workspace: &mut Workspace) {
         vectorized!(simd => for lane in set_bits(self.filled) {
             self.thin(simd, job, lane, 0);
         });
-        set_bits(self.filled).for_each(|lane| self.measure(job, bench, lane));
+        set_bits(self.filled).for_each(|lane| self.measure(job, workspace, lane));
     }
 
     #[inline(never)]
-    fn make_room(&mut self, job: &Job, bench: &mut Bench, lane: usize) {
+    fn make_room(&mut self, job: &Job, workspace: &mut Workspace, lane: usize) {
         vectorized!(simd => self.thin(simd, job, lane, job.k / 8));
         if 4 * (self.capacity - self.lens[lane] as usize) < self.capacity - job.k {
-            self.measure(job, bench, lane);
+            self.measure(job, workspace, lane);
         }
     }
 
@@ -181,8 +181,9 @@ impl<'f> Pool<'f> {
 
     /// Measures a query's candidates in full, and merges them into what is written out. Together
     /// they are at least `k`.
-    fn measure(&mut self, job: &Job, bench: &mut Bench, lane: usize) {
-        let (k, width, Bench { staged, measured, .. }) = (job.k, job.rows.n_columns(), bench);
+    fn measure(&mut self, job: &Job, workspace: &mut Workspace, lane: usize) {
+        let (k, width, Workspace { staged, measured, .. }) =
+            (job.k, job.rows.n_columns(), workspace);
         let (distances, indices) =
             (&mut self.distances[lane * k..][..k], &mut self.indices[lane * k..][..k]);
         let (is_written, list) = (

@@ -4,7 +4,7 @@
 use fearless_simd::prelude::*;
 
 use super::codes::{Codes, Panel};
-use super::pool::{Bench, Job, Pool};
+use super::pool::{Job, Pool, Workspace};
 use super::product::{Words, product};
 use crate::base::simd::vectorized;
 use crate::kernels::geometry::Space;
@@ -19,7 +19,7 @@ pub(super) type Tile = [Words; LEAF];
 
 /// Whether [`sweep`] suits a search, unless its codes are sketches.
 pub(in crate::kernels::neighbors) fn is_short(rows: &Space, demand: Demand) -> bool {
-    // Where every row is a query, it forgoes using each product twice.
+    // The general join uses each product for both of its rows, so it wins on a larger table.
     let is_join = demand.n_queries.is_none();
     let is_small = !is_join || rows.n_rows() * (rows.n_columns() + 16) <= MOST_JOINED_VALUES;
     is_small && rows.n_rows() <= MOST_ROWS && demand.with_passed_over <= LEAF * 3 / 4
@@ -28,7 +28,7 @@ pub(in crate::kernels::neighbors) fn is_short(rows: &Space, demand: Demand) -> b
 /// Shows all rows to a panel of queries. `tiles` has one for each panel of the rows.
 pub(super) fn sweep(
     job: &Job,
-    bench: &mut Bench,
+    workspace: &mut Workspace,
     (across, pool): (Panel, &mut Pool),
     codes: &Codes,
     tiles: &mut [Tile],
@@ -53,7 +53,7 @@ pub(super) fn sweep(
             }
             for row in set_bits(reached & down.filled) {
                 for lane in set_bits(masks[row]) {
-                    pool.offer(job, bench, lane, tile[row].0[lane], (down, row));
+                    pool.offer(job, workspace, lane, tile[row].0[lane], (down, row));
                 }
             }
         }

@@ -62,7 +62,7 @@ fn times(left: ArrayView2<f64>, right: ArrayView2<f64>) -> Result<Array2<f64>> {
     Ok(product)
 }
 
-/// Two rounds of subspace iteration. Rough axes only pass more pairs; orthonormal ones stay exact.
+/// Two rounds of subspace iteration. Any orthonormal axes keep the search exact, so rough ones will do.
 fn principal_axes(sample: ArrayView2<f64>, count: usize, context: &Context) -> Result<Array2<f64>> {
     let mut axes =
         sample.slice(s![..;(SAMPLE_ROWS / count) as isize, ..]).slice(s![..count, ..]).to_owned();

@@ -1,10 +1,10 @@
 //! A few queries among many rows, which are encoded a block at a time, so the table is not copied.
 
 use super::codes::{Codes, block_rows};
-use super::gate::Gate;
 use super::grid::{Grid, Slack};
 use super::nearest::{Pools, STAGE, sweep};
 use super::pool::Job;
+use super::pruning::Pruner;
 use crate::base::buffer;
 use crate::base::parallel::blocks;
 use crate::kernels::geometry::Space;
@@ -14,8 +14,8 @@ use crate::kernels::neighbors::search::Nearest;
 use crate::kernels::neighbors::tree::kd_order;
 use crate::{Context, Result};
 
-/// Whether there are panels enough to be small, and rows enough to pay for forming them.
-fn is_gated(space: &Space, queries: &Queries) -> bool {
+/// Pruning needs enough queries to form compact panels, and enough rows to repay sorting them.
+fn is_pruned(space: &Space, queries: &Queries) -> bool {
     const MOST_VALUES: usize = 1 << 21;
     (4 * LEAF..=space.n_rows() / 32).contains(&queries.len())
         && queries.len() * space.n_columns() <= MOST_VALUES
@@ -66,7 +66,7 @@ pub(in crate::kernels::neighbors) fn stream(
 ) -> Result<()> {
     let mut sorted = Vec::new();
     for (queries, _) in &searches {
-        sorted.push(is_gated(space, queries).then(|| Sorted::new(queries, context)).transpose()?);
+        sorted.push(is_pruned(space, queries).then(|| Sorted::new(queries, context)).transpose()?);
     }
     let each = searches.iter_mut().zip(&sorted).map(|((queries, found), sorted)| {
         let own = sorted.as_ref().map(|sorted| sorted.queries(queries.theiler));
@@ -88,21 +88,22 @@ fn pass(space: &Space, searches: &mut [(Queries, &mut Nearest)], context: &Conte
     for (queries, found) in searches {
         let asking = Codes::of_all(&grid, queries.space, context)?;
         let slack = Slack::of(asking.error, grid.worst_error);
-        let gate =
-            (is_gated(space, queries) && !grid.is_polar).then(|| Gate::new(&asking)).transpose()?;
+        let pruner = (is_pruned(space, queries) && !grid.is_polar)
+            .then(|| Pruner::new(&asking))
+            .transpose()?;
         let job = Job::new(space, queries, &grid, slack, found.k());
-        open.push((Pools::new(&job, &asking, found)?, job, asking, gate));
+        open.push((Pools::new(&job, &asking, found)?, job, asking, pruner));
     }
     let stage = context.stage(STAGE, space.n_rows());
     let tasks = blocks(space.n_rows(), block_rows(&grid)).enumerate();
     let new_state = || {
-        let benches = open.iter().map(|(_, job, ..)| job.bench());
-        Ok((benches.collect::<Result<Vec<_>>>()?, Codes::default(), Vec::new()))
+        let workspaces = open.iter().map(|(_, job, ..)| job.workspace());
+        Ok((workspaces.collect::<Result<Vec<_>>>()?, Codes::default(), Vec::new()))
     };
-    context.fold(tasks, new_state, |(benches, codes, tiles), (task, rows)| {
+    context.fold(tasks, new_state, |(workspaces, codes, tiles), (task, rows)| {
         codes.fill(&grid, space, rows.clone(), &alone)?;
-        for ((pools, job, asking, gate), bench) in open.iter().zip(benches) {
-            let tiles = gate.as_ref().map(|gate| gate.measure(codes, tiles)).transpose()?;
+        for ((pools, job, asking, pruner), workspace) in open.iter().zip(workspaces) {
+            let tiles = pruner.as_ref().map(|pruner| pruner.measure(codes, tiles)).transpose()?;
             let mut masks = vec![u32::MAX; rows.len().div_ceil(LEAF)];
             // Workers start at different pools, so that they seldom wait for each other.
             let (count, threads) = (job.queries.len(), context.threads());
@@ -112,10 +113,10 @@ fn pass(space: &Space, searches: &mut [(Queries, &mut Nearest)], context: &Conte
                     context.check()?;
                 }
                 let mut pool = pools.lock(panel);
-                if let Some((gate, tiles)) = gate.as_ref().zip(tiles) {
-                    gate.admit((panel, &pool.bounds), tiles, &mut masks);
+                if let Some((pruner, tiles)) = pruner.as_ref().zip(tiles) {
+                    pruner.admit((panel, &pool.bounds), tiles, &mut masks);
                 }
-                sweep(job, bench, (panel, &mut pool), codes, rows.clone(), &masks);
+                sweep(job, workspace, (panel, &mut pool), codes, rows.clone(), &masks);
             }
         }
         stage.advance(rows.len())

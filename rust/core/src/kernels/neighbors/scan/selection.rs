@@ -1,4 +1,4 @@
-//! Picking the least of many sums without sorting them, and with hardly a branch.
+//! Top-k selection: the least of many sums, without a sort and with hardly a branch.
 //!
 //! The sums are dealt into a few times as many groups as are wanted. A bound that enough of the
 //! groups' minima are within lets through little more than the wanted sums.
@@ -11,15 +11,15 @@ use crate::Result;
 use crate::base::buffer;
 use crate::kernels::neighbors::leaf::{LEAF, Lanes};
 
-/// Room to sift `N` lines side by side. A line has a [`Lanes`] for each leaf.
-pub(super) struct Sieve<const N: usize> {
+/// Room to select from `N` lines side by side. A line is one query's sums, with a [`Lanes`] for each leaf.
+pub(super) struct TopK<const N: usize> {
     wanted: usize,
     /// The leading bits of each group's least sum.
     minima: Vec<[[i32; LEAF]; N]>,
     places: Vec<u32>,
 }
 
-impl<const N: usize> Sieve<N> {
+impl<const N: usize> TopK<N> {
     pub fn new(wanted: usize, n_leaves: usize) -> Result<Self> {
         let groups = wanted.saturating_mul(3).div_ceil(LEAF).min(n_leaves);
         let minima = buffer::filled([[0; LEAF]; N], groups)?;

@@ -1,4 +1,4 @@
-//! What the distances among a handful of wide rows tell of the work that tiles would leave.
+//! Pilot samples: the distances among a handful of wide rows predict which method will be quickest.
 
 use super::leaf::LEAF;
 use super::plan::strided;

@@ -1,6 +1,6 @@
-//! Passing over rows that are far from a whole panel of queries. If the queries of a panel lie close
-//! together, as they can in data of low dimension, one product with their centre rules out most rows.
-//! It reasons about codes alone, so it drops only pairs that their own product would.
+//! Triangle-inequality pruning. If the queries of a panel lie close together, as they can in data of
+//! low dimension, one product with their centre rules out most rows for all of them. The bound is on
+//! code distances, so it drops only pairs that their own product would have dropped.
 
 use super::codes::{Codes, Panel};
 use super::product::{Words, product};
@@ -10,7 +10,7 @@ use crate::base::buffer;
 use crate::base::simd::vectorized;
 use crate::kernels::neighbors::leaf::{LEAF, Lanes, set_bits};
 
-pub(super) struct Gate {
+pub(super) struct Pruner {
     /// The code of each panel's centre, laid out as a panel's rows are.
     centres: Vec<Words>,
     /// For each panel, the code distance from its centre to each query.
@@ -18,7 +18,7 @@ pub(super) struct Gate {
     n_pairs: usize,
 }
 
-impl Gate {
+impl Pruner {
     pub fn new(queries: &Codes) -> Result<Self> {
         let panels = buffer::collect(queries.panels(queries.rows()))?;
         let n_pairs = panels[0].pairs.len();
