@@ -20,9 +20,11 @@ TASKS = [
 _FEWEST_WITH_REAL = 3
 #: Few shapes are this large, so a seed would seldom pick one.
 _LARGEST = {
-    "pca_dimension": Table("uniform", 10_000_000, 3, "f4"),
-    "morisita_dimension": Table("curved", 10_000_000, 2, "f4", "F"),
-    "two_nn_dimension": Table("curved", 2000, 4096, "f4"),
+    "pca_dimension": [Table("uniform", 10_000_000, 3, "f4")],
+    "morisita_dimension": [Table("curved", 10_000_000, 2, "f4", "F")],
+    "two_nn_dimension": [Table("curved", 2000, 4096, "f4"), Table("relu", 500, 65_536, "f4")],
+    "intrinsic_dimension": [Table("relu", 200, 200_000, "f4")],
+    "nearest_neighbors": [Table("unlike", 8000, 400, "f4"), Table("halved", 30_000, 20)],
 }
 
 
@@ -51,4 +53,4 @@ def _tables(task: Task, seed: int) -> Iterator[Table]:
 
 def cases(seed: int) -> list[Case]:
     picked = [Case(task, table) for task in TASKS for table in _tables(task, seed)]
-    return picked + [Case(task, _LARGEST[task.name]) for task in TASKS if task.name in _LARGEST]
+    return picked + [Case(task, table) for task in TASKS for table in _LARGEST.get(task.name, [])]

@@ -8,11 +8,22 @@ import pandas as pd
 import polars as pl
 
 from ..accuracy.sets import real_tables
+from ..jobs import awkward
 from ..jobs.neighbors import curved
 
 ROWS = (200, 500, 1000, 3000, 10_000, 30_000, 100_000, 300_000, 1_000_000, 10_000_000)
 COLUMNS = (1, 2, 3, 5, 8, 12, 24, 50, 128, 512, 4096)
-KINDS = ("uniform", "curved", "clustered", "heavy", "sorted", "repeated")
+KINDS = (
+    "uniform",
+    "curved",
+    "clustered",
+    "heavy",
+    "sorted",
+    "repeated",
+    "relu",
+    "unlike",
+    "halved",
+)
 DTYPES = ("f8", "f4", "i4", "f8", "f4", "f8", "i8")
 LAYOUTS = ("C", "F", "pandas", "C", "polars")
 
@@ -54,6 +65,12 @@ def _drawn(kind: str, n_rows: int, n_columns: int) -> Any:
     rng, shape = np.random.default_rng([n_rows, n_columns]), (n_rows, n_columns)
     if kind == "uniform":
         return rng.random(shape)
+    if kind == "relu":
+        return awkward.relu_outputs(*shape)
+    if kind == "unlike":
+        return awkward.unlike_lengths(rng.standard_normal(shape))
+    if kind == "halved":
+        return awkward.half_equal(rng.random(shape))
     if kind == "heavy":
         return np.exp(1.5 * rng.standard_normal(shape))
     if kind == "clustered":

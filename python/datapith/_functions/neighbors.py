@@ -12,7 +12,9 @@ from .._types import NanPolicy, Progress, TableLike
 
 __all__ = ["Neighbors", "PairCounts", "nearest_neighbors", "pair_counts"]
 
-Metric: TypeAlias = Literal["euclidean", "chebyshev", "manhattan", "cosine", "correlation", "precomputed"]
+Metric: TypeAlias = Literal[
+    "euclidean", "chebyshev", "manhattan", "cosine", "correlation", "precomputed"
+]
 
 
 def pair_counts(

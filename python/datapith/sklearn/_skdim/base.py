@@ -157,6 +157,7 @@ class PublishedEstimator(Estimator):
     def _typed(self, values: Any) -> Any:
         return values.astype(np.int64) if self._is_whole() and np.isfinite(values).all() else values
 
+
 #: The metrics whose distances the estimators turn into chords.
 _ANGULAR = ("cosine", "correlation")
 
