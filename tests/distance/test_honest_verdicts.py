@@ -3,6 +3,7 @@
 import datapith as dp
 import numpy as np
 import pytest
+from datapith.datasets import lorenz
 from scipy.integrate import solve_ivp
 from support import allow_unreliable, codes
 
@@ -68,3 +69,8 @@ def test_the_standard_error_of_a_count_of_axes():
     spread = np.std([result.estimate for result in near])
     assert 1 / 1.5 < np.mean([result.standard_error for result in near]) / spread < 1.5
     assert count(0.2, 0).standard_error < 1e-6
+
+
+@pytest.mark.parametrize(("n_rows", "step"), [(300, 0.01), (3000, 0.01), (10_000, 0.002)])
+def test_a_grid_does_not_take_a_finely_sampled_attractor_for_a_lattice(n_rows, step):
+    assert is_honest(dp.morisita_dimension(lorenz(n_rows, step=step).data), 2.05)

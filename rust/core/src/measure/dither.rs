@@ -32,14 +32,14 @@ impl Cloud<'_> {
         let known = |column: usize| self.whole.steps[column] / factors[column];
         if points.n_columns() > 2 * FIRST_COLUMNS {
             let first = points.select_columns((0..FIRST_COLUMNS).collect());
-            if let Some(steps) = rounding_steps(&first, searched, known)? {
+            if let Some(steps) = rounding_steps(&first, searched, known, context)? {
                 let once = buffer::filled(1, points.n_rows())?;
                 if Coincidences::find(&first, &steps, &once, context)?.expected < FEWEST_PAIRS {
                     return Ok(());
                 }
             }
         }
-        let Some(steps) = rounding_steps(points, searched, known)? else { return Ok(()) };
+        let Some(steps) = rounding_steps(points, searched, known, context)? else { return Ok(()) };
         let stand_ins = stand_ins(points, &self.merged)?;
         let mut copies = buffer::filled(1, points.n_rows())?;
         stand_ins.iter().flatten().for_each(|&row| copies[row] += 1);

@@ -52,7 +52,7 @@ pub(super) fn count(
         } else {
             let entries = |&scale: &u64| counts.iter().map(move |&rows| rows.min(cells(scale)));
             let shards = scales.iter().flat_map(entries).sum::<usize>().div_ceil(MOST_CELLS).max(2);
-            let merged = points.pass(&Cells { frame, scales, shards }, context)?;
+            let merged = points.pass(&ListCells { frame, scales, shards }, context)?;
             occupancies.extend(merged.into_iter().map(|shard| shard.summed));
         }
     }
@@ -132,7 +132,7 @@ impl Pass for Grids {
 }
 
 /// Lists the occupied cells at each scale, dealt into shards by their keys.
-pub(crate) struct Cells {
+pub(crate) struct ListCells {
     frame: Frame,
     scales: Vec<u64>,
     shards: usize,
@@ -146,10 +146,10 @@ pub(crate) struct Shard {
     summed: Occupancy,
 }
 
-wire!(Cells { frame, scales, shards });
+wire!(ListCells { frame, scales, shards });
 wire!(Shard { keys, counts, summed });
 
-impl Cells {
+impl ListCells {
     /// Each row's cell: its number if that takes two words at most, and otherwise a 128-bit hash of it.
     fn keys(&self, points: &Points, scale: u64, context: &Context) -> Result<Vec<u128>> {
         let per_word = (u64::BITS / scale.next_power_of_two().ilog2().max(1)) as usize;
@@ -180,7 +180,7 @@ impl Cells {
     }
 }
 
-impl Pass for Cells {
+impl Pass for ListCells {
     const STAGE: &'static str = "counting scattered cells";
     type Part = Vec<Shard>;
 

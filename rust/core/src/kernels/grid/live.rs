@@ -11,12 +11,12 @@ const ENTRY_BYTES: usize = size_of::<([u64; 2], u32)>();
 
 pub(crate) struct LiveCounts {
     scale: u64,
-    cells: Cells,
+    cells: Counters,
     /// The pairs of rows that share a cell.
     pub pairs: u64,
 }
 
-enum Cells {
+enum Counters {
     Dense(Vec<u32>),
     /// Occupied cells only, each by its number or, where that takes over 128 bits, by a hash of it.
     Sparse(HashMap<[u64; 2], u32>),
@@ -26,8 +26,8 @@ impl LiveCounts {
     pub fn new(scale: u64, columns: usize) -> Result<Self> {
         let cells =
             match scale.checked_pow(columns as u32).filter(|&cells| cells <= MOST_DENSE_CELLS) {
-                Some(cells) => Cells::Dense(buffer::zeros(cells as usize)?),
-                None => Cells::Sparse(HashMap::default()),
+                Some(cells) => Counters::Dense(buffer::zeros(cells as usize)?),
+                None => Counters::Sparse(HashMap::default()),
             };
         Ok(Self { scale, cells, pairs: 0 })
     }
@@ -35,19 +35,19 @@ impl LiveCounts {
     /// The bytes that the counts take, roughly.
     pub fn bytes(&self) -> usize {
         match &self.cells {
-            Cells::Dense(counts) => size_of_val(&counts[..]),
-            Cells::Sparse(counts) => counts.capacity() * ENTRY_BYTES,
+            Counters::Dense(counts) => size_of_val(&counts[..]),
+            Counters::Sparse(counts) => counts.capacity() * ENTRY_BYTES,
         }
     }
 
     pub fn try_clone(&self) -> Result<Self> {
         let cells = match &self.cells {
-            Cells::Dense(counts) => Cells::Dense(buffer::collect(counts.iter().copied())?),
-            Cells::Sparse(counts) => {
+            Counters::Dense(counts) => Counters::Dense(buffer::collect(counts.iter().copied())?),
+            Counters::Sparse(counts) => {
                 let mut copy = HashMap::default();
                 reserve(&mut copy, counts.capacity())?;
                 copy.clone_from(counts);
-                Cells::Sparse(copy)
+                Counters::Sparse(copy)
             }
         };
         Ok(Self { cells, ..*self })
@@ -70,11 +70,11 @@ impl LiveCounts {
             }
         };
         match &mut self.cells {
-            Cells::Dense(counts) => {
+            Counters::Dense(counts) => {
                 let cell = digits.fold(0, |cell, digit| cell * scale as usize + digit as usize);
                 Ok(step(&mut counts[cell], &mut self.pairs))
             }
-            Cells::Sparse(counts) => {
+            Counters::Sparse(counts) => {
                 // An odd base keeps every digit in the number when it wraps round.
                 let append = |cell: u128, digit: u32| {
                     cell.wrapping_mul((scale | 1).into()).wrapping_add(digit.into())

@@ -20,11 +20,11 @@ mod shifted;
 mod slot;
 mod table;
 
-pub(crate) use chunked::{Cells, Grids};
+pub(crate) use chunked::{Grids, ListCells};
 pub(crate) use count::{checked_scales, count_cells};
 pub(crate) use frame::{Axis, Frame};
 pub(crate) use live::LiveCounts;
 pub(crate) use occupancy::Occupancy;
 pub(crate) use occupied::{OccupiedCells, ReadPositions, occupied_cells};
-pub(crate) use rounding::{Coincidences, has_even_steps, rounding_step, rounding_steps};
+pub(crate) use rounding::{Coincidences, has_even_steps, rounding_steps};
 pub(crate) use shifted::{FIRST_SCALES, Ladders, MOST_RUNGS, Rung};

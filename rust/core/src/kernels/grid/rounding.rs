@@ -6,32 +6,8 @@
 use crate::base::buffer;
 use crate::base::random::mix;
 use crate::data::points::Points;
-use crate::kernels::rows::{sort_floats, sorting_room};
+use crate::kernels::rows::survey_columns;
 use crate::{Context, Result};
-
-/// The step of a column's first `rows`: their least gap if it recurs, or 0 for a few categories.
-pub(crate) fn rounding_step(points: &Points, column: usize, rows: usize) -> Result<Option<f64>> {
-    const FEWEST_RECURRENCES: usize = 4;
-    const MOST_CATEGORIES: usize = 7;
-    let values = sorted(points, column, rows)?;
-    let gaps = || values.iter().zip(&values[1..]).map(|(low, high)| high - low);
-    if gaps().filter(|&gap| gap > 0.0).count() < MOST_CATEGORIES {
-        return Ok(Some(0.0));
-    }
-    // The bits of positive floats are in their order, and zero wraps round to the greatest.
-    let least = gaps().map(|gap| gap.abs().to_bits().wrapping_sub(1)).fold(u64::MAX, u64::min);
-    let least = f64::from_bits(least + 1);
-    let recurrences = gaps().filter(|&gap| (gap > 0.0) & (gap < 1.01 * least)).count();
-    Ok((recurrences >= FEWEST_RECURRENCES).then_some(least))
-}
-
-fn sorted(points: &Points, column: usize, rows: usize) -> Result<Vec<f64>> {
-    let mut values = buffer::zeros(rows.min(points.n_rows()))?;
-    points.read_column(column, 0, &mut values);
-    let mut room = buffer::zeros(sorting_room(values.len()))?;
-    sort_floats(&mut values, &mut room);
-    Ok(values)
-}
 
 /// Whether the small gaps among a column's first `rows` are whole steps, unlike those between logs.
 pub(crate) fn has_even_steps(
@@ -40,26 +16,34 @@ pub(crate) fn has_even_steps(
     rows: usize,
     step: f64,
 ) -> Result<bool> {
-    let values = sorted(points, column, rows)?;
+    let mut values = buffer::zeros(rows.min(points.n_rows()))?;
+    points.read_column(column, 0, &mut values);
+    values.sort_unstable_by(f64::total_cmp);
     let gaps = values.windows(2).map(|pair| (pair[1] - pair[0]) / step);
     let small = gaps.filter(|gap| (0.5..4.5).contains(gap));
     Ok(4 * small.clone().filter(|gap| (gap - gap.round()).abs() > 0.1).count() <= small.count())
 }
 
-/// Each column's step, if all are rounded or categories, so that different rows can coincide.
-/// `known(column)` is a step that was found before, or 0.
+/// Each column's step, or 0 for a few categories, if all are one or the other, so that different
+/// rows can coincide. `known(column)` is a step that was found before, or else 0, and then the
+/// first `rows` are searched.
 pub(crate) fn rounding_steps(
     points: &Points,
     rows: usize,
     known: impl Fn(usize) -> f64,
+    context: &Context,
 ) -> Result<Option<Vec<f64>>> {
-    let step = |column: usize| match known(column) {
-        0.0 => rounding_step(points, column, rows),
-        step => Ok(Some(step)),
-    };
-    let steps = (0..points.n_columns()).map(|column| step(column).transpose());
-    let steps = steps.collect::<Option<Result<Vec<f64>>>>().transpose()?;
-    Ok(steps.filter(|steps| steps.iter().any(|&step| step > 0.0)))
+    let first = points.select_rows((0..rows.min(points.n_rows())).collect());
+    let mut steps = Vec::from_iter((0..points.n_columns()).map(known));
+    for (column, step) in steps.iter_mut().enumerate().filter(|(_, step)| **step == 0.0) {
+        let survey = survey_columns(&first.select_columns(vec![column]), context)?[0];
+        match survey.fine_step {
+            _ if survey.is_discrete() => (),
+            0.0 => return Ok(None),
+            found => *step = found,
+        }
+    }
+    Ok(steps.iter().any(|&step| step > 0.0).then_some(steps))
 }
 
 /// What chance explains of the repeats among rounded rows.

@@ -10,6 +10,8 @@ use crate::{Context, Result};
 
 /// A column with fewer values than this is a set of categories, not a rounded measurement.
 const FEWEST_MEASURED_LEVELS: usize = 8;
+/// Unrounded values hardly ever have so many gaps that equal the least.
+const FEWEST_RECURRENCES: usize = 4;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct ColumnSurvey {
@@ -24,6 +26,9 @@ pub(crate) struct ColumnSurvey {
     pub levels: usize,
     /// The typical gap between values if the column is rounded, and otherwise 0.
     pub step: f64,
+    /// The least gap between values if it recurs, and otherwise 0. It shows rounding so fine that
+    /// few of the steps are filled.
+    pub fine_step: f64,
 }
 
 /// Sorts a copy of every column, so give it distinct rows, and a sample of some thousands if there are many.
@@ -65,7 +70,7 @@ pub(crate) fn survey_moments(points: &Points, context: &Context) -> Result<Vec<C
             let variance = share * sum_of(values, |x| (factor * (x - mean)).powi(2));
             let spread = (SPREAD_IN_DEVIATIONS * unit * variance.sqrt()).min(f64::MAX);
             let (fences, range) = ((f64::MIN, f64::MAX), (mean - spread / 2.0, mean + spread / 2.0));
-            surveys.push(ColumnSurvey { median: mean, spread, fences, range, levels: n_rows, step: 0.0 });
+            surveys.push(ColumnSurvey { median: mean, spread, fences, range, levels: n_rows, step: 0.0, fine_step: 0.0 });
         });
         Ok(surveys)
     })?;
@@ -98,8 +103,10 @@ impl ColumnSurvey {
             values[values.partition_point(|&x| x < fences.0)],
             values[values.partition_point(|&x| x <= fences.1) - 1],
         );
-        let (n_gaps, n_least) = vectorized!(_ => into_gaps(values));
-        let mut survey = Self { median, spread, fences, range, levels: n_gaps + 1, step: 0.0 };
+        let (n_gaps, least, n_least) = vectorized!(_ => into_gaps(values));
+        let (levels, fine_step) =
+            (n_gaps + 1, if n_least >= FEWEST_RECURRENCES { least } else { 0.0 });
+        let mut survey = Self { median, spread, fences, range, levels, step: 0.0, fine_step };
         let evenly_spaced = n_least > n_gaps / 2;
         if !survey.is_discrete() && (evenly_spaced || 2 * survey.levels <= count) {
             let mut kept = 0;
@@ -114,10 +121,10 @@ impl ColumnSurvey {
     }
 }
 
-/// Overwrites sorted values with the gaps between them. Returns how many are not zero, and how many
-/// of those are about the least.
+/// Overwrites sorted values with the gaps between them. Returns how many are not zero, the least of
+/// those, and how many are about as small.
 #[inline(always)]
-fn into_gaps(values: &mut [f64]) -> (usize, usize) {
+fn into_gaps(values: &mut [f64]) -> (usize, f64, usize) {
     let (last, mut least, mut n_gaps) = (values.len() - 1, u64::MAX, 0);
     for i in 0..last {
         let gap = (values[i + 1] - values[i]).abs();
@@ -126,8 +133,9 @@ fn into_gaps(values: &mut [f64]) -> (usize, usize) {
         least = least.min(values[i].to_bits().wrapping_sub(1));
         n_gaps += usize::from(gap > 0.0);
     }
-    let limit = 1.001 * f64::from_bits(least.wrapping_add(1));
-    (n_gaps, values[..last].iter().map(|&gap| usize::from((gap > 0.0) & (gap < limit))).sum())
+    let least = f64::from_bits(least.wrapping_add(1));
+    let is_least = |&gap: &f64| usize::from((gap > 0.0) & (gap < 1.01 * least));
+    (n_gaps, least, values[..last].iter().map(is_least).sum())
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use crate::data::chunks::{Choice, Chunk, Fetch, Pass, Recount, Wire, garbled};
 use crate::data::points::Points;
 use crate::kernels::centers::Pulls;
-use crate::kernels::grid::{Cells, Grids};
+use crate::kernels::grid::{Grids, ListCells};
 use crate::kernels::neighbors::Lists;
 use crate::kernels::rows::Draw;
 use crate::methods::nmf::{AddUp, Factors};
@@ -13,7 +13,7 @@ use crate::{Context, Result};
 /// Evaluates an expression with the pass of a request, whichever it is.
 macro_rules! with_pass {
     ($request:expr, |$choice:pat_param, $pass:ident| $body:expr) => {
-        with_pass!(@ $request, $choice, $pass, $body, Fetch, Recount, Draw, Grids, Cells, Lists, Pulls, AddUp, Factors)
+        with_pass!(@ $request, $choice, $pass, $body, Fetch, Recount, Draw, Grids, ListCells, Lists, Pulls, AddUp, Factors)
     };
     (@ $request:expr, $choice:pat_param, $pass:ident, $body:expr, $($type:ty),+) => {{
         let mut rest: &[u8] = $request;

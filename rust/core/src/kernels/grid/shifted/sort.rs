@@ -1,6 +1,7 @@
 //! Sorts each lane of a list of vectors by itself, with a bitonic network.
 //!
 //! A network takes no branch on the data, and lanes never meet, so it needs no shuffle either.
+//! `rows::sort_floats` sorts one list, which it spreads over the lanes and so must shuffle.
 
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;

@@ -3,9 +3,9 @@
 use super::Counts;
 use super::curves::read;
 use super::embedding::{Embedding, embed};
-use super::ladder::{LINE_DIMENSION, Ladder, Plan, climb};
+use super::ladder::{LINE_DIMENSION, Plan, ScaleCounts, climb};
 use super::rounding::allow_for_rounding;
-use super::verdict::check;
+use super::verdict::{Spacing, check, winding_path};
 use crate::assess::scaling::{Reading, spacing};
 use crate::base::note::counted;
 use crate::data::validate::Validated;
@@ -37,12 +37,13 @@ pub(super) fn count(
     };
     let Counted { mut counts, embedding, thins_out, .. } = counted;
     check(&mut counts, &embedding, thins_out, context)?;
-    if counts.evenly_spaced {
+    if counts.spacing != Spacing::Random {
         if embedding.steps.iter().any(|&step| step > 0.0) {
             let exact = climb(&embedding, false, plan, context)?;
             (counts.scales, counts.occupancies) = (exact.scales, exact.occupancies);
         }
         stop_above_the_spacing(&mut counts);
+        counts.doubts.extend(winding_path(&counts, &data.points, context)?);
     }
     Ok(counts)
 }
@@ -96,7 +97,7 @@ fn count_sample(
     if !ladder.thins_out && embedding.merge_copies(&mut notes, context)? {
         ladder = climb(&embedding, true, plan, context)?;
     }
-    let Ladder { scales, occupancies, thins_out } = ladder;
+    let ScaleCounts { scales, occupancies, thins_out } = ladder;
     let (n_samples, columns) = (points.n_rows() - repeats, points.n_columns());
     let mut counts = Counts { scales, occupancies, n_samples, columns, notes, ..Counts::default() };
     allow_for_rounding(&mut counts, &embedding.levels, plan.highest_q);

@@ -8,7 +8,7 @@ use crate::base::buffer;
 use crate::base::simd::vectorized;
 use crate::data::bounds::Bounds;
 use crate::data::points::Points;
-use crate::kernels::grid::{Axis, rounding_step};
+use crate::kernels::grid::Axis;
 use crate::kernels::rows::{ColumnSurvey, survey_columns};
 use crate::{Context, Note, NoteCode, Result};
 
@@ -31,9 +31,10 @@ pub(super) fn survey(
         // More rows tell more only of a column whose ties show that they would fill its steps.
         let ties = few - survey.levels;
         if few < most && 4 * most * ties >= few * few {
-            match rounding_step(sample, column, few)?.filter(|&step| step > 0.0) {
-                Some(step) => survey.step = step,
-                None => unsettled.push(column),
+            if survey.fine_step > 0.0 && !survey.is_discrete() {
+                survey.step = survey.fine_step;
+            } else {
+                unsettled.push(column);
             }
         }
     }

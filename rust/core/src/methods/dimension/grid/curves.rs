@@ -1,6 +1,7 @@
 //! The curve of each order q on the chosen scales, and how it is read.
 
 use super::ladder::FEWEST_PAIRS;
+use super::verdict::Spacing;
 use super::{Counts, entropy};
 use crate::assess::scaling::{Reading, ScalingCurve, Tuning, read_curve};
 use crate::kernels::grid::Occupancy;
@@ -26,7 +27,7 @@ pub(super) fn read(counts: &Counts, q: f64) -> (ScalingCurve, Reading) {
 pub(super) fn information(counts: &Counts, q: f64, scales: usize) -> Vec<f64> {
     let occupancies = &counts.occupancies[..scales];
     // Correcting for chance would overcorrect rows that were not drawn by chance.
-    if counts.evenly_spaced {
+    if counts.spacing != Spacing::Random {
         return occupancies.iter().map(|occupancy| entropy::plain(occupancy, q)).collect();
     }
     let mut y = entropy::unbiased(occupancies, q);

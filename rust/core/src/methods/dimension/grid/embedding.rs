@@ -38,7 +38,7 @@ pub(super) fn embed(
     let searched = SEARCHED_ROWS[usize::from(has_repeats)];
     // In more columns rows do not coincide by chance, or else the grid is turned off the steps.
     let steps = if sample.n_columns() < FEWEST_ROTATED {
-        rounding_steps(sample, searched, |column| surveys[column].step)?
+        rounding_steps(sample, searched, |column| surveys[column].step, context)?
     } else {
         None
     };

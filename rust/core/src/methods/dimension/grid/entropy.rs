@@ -2,7 +2,7 @@
 
 use libm::lgamma;
 
-use super::falling::Falling;
+use super::falling_factorial::FallingFactorial;
 use crate::kernels::grid::Occupancy;
 
 /// The published formula, with each cell's share of the rows as its p.
@@ -31,11 +31,11 @@ pub(crate) fn plain(occupancy: &Occupancy, q: f64) -> f64 {
 pub(super) fn unbiased(occupancies: &[Occupancy], q: f64) -> Vec<f64> {
     const NEAR_ONE: f64 = 1e-3;
     let at = |q: f64| {
-        let falling = Falling::new(q);
-        let all = occupancies.first().map_or(0.0, |first| falling.log(first.rows().round()));
+        let factorial = FallingFactorial::new(q);
+        let all = occupancies.first().map_or(0.0, |first| factorial.log(first.rows().round()));
         occupancies
             .iter()
-            .map(move |occupancy| (log_power_sum(occupancy, &falling) - all) / (1.0 - q))
+            .map(move |occupancy| (log_power_sum(occupancy, &factorial) - all) / (1.0 - q))
     };
     if (q - 1.0).abs() >= NEAR_ONE {
         return at(q).collect();
@@ -49,17 +49,17 @@ pub(super) fn unbiased(occupancies: &[Occupancy], q: f64) -> Vec<f64> {
 
 /// At each scale, the number of sets of q rows that share a cell.
 pub(super) fn shared_tuples(occupancies: &[Occupancy], q: f64) -> impl Iterator<Item = f64> {
-    let (falling, orders) = (Falling::new(q), lgamma(q + 1.0));
-    occupancies.iter().map(move |occupancy| (log_power_sum(occupancy, &falling) - orders).exp())
+    let (factorial, orders) = (FallingFactorial::new(q), lgamma(q + 1.0));
+    occupancies.iter().map(move |occupancy| (log_power_sum(occupancy, &factorial) - orders).exp())
 }
 
-fn log_power_sum(occupancy: &Occupancy, falling: &Falling) -> f64 {
-    let (seen, q) = (falling.log_sum(occupancy), falling.q);
+fn log_power_sum(occupancy: &Occupancy, factorial: &FallingFactorial) -> f64 {
+    let (seen, q) = (factorial.log_sum(occupancy), factorial.q);
     let unseen = if q < 2.0 { unseen(occupancy, q.max(0.0)) } else { 0.0 };
     if unseen == 0.0 {
         return seen;
     }
-    let weight = if q < 0.0 { falling.log(1.0) } else { 0.0 };
+    let weight = if q < 0.0 { factorial.log(1.0) } else { 0.0 };
     seen + (unseen * (weight - seen).exp()).ln_1p()
 }
 

@@ -14,7 +14,7 @@ use crate::{Context, Note, NoteCode, Result};
 
 /// A grid coarser than this sees the outline of the data and not its dimension.
 const COARSEST_TELLING_SCALE: u64 = 8;
-const PROBES: usize = 41;
+const SPACED_ROWS: usize = 41;
 
 /// Counts on the ascending `scales`, over `bounds`.
 pub(super) fn count(
@@ -77,9 +77,9 @@ struct Pilot<'a> {
 impl<'a> Pilot<'a> {
     fn new(points: &Points<'a>, finest_pairs: f64, context: &Context) -> Result<Self> {
         // Enough rows to hold this many of the pairs tell what share of them are repeats.
-        const PAIRS_PROBED: f64 = 300.0;
+        const PAIRS_SAMPLED: f64 = 300.0;
         let n_rows = points.n_rows();
-        let rate = (PAIRS_PROBED / finest_pairs)
+        let rate = (PAIRS_SAMPLED / finest_pairs)
             .sqrt()
             .min(points.table().most_fetched() as f64 / n_rows as f64)
             .min(1.0);
@@ -88,7 +88,8 @@ impl<'a> Pilot<'a> {
         let rows =
             std::iter::successors(Some(skip()), |row| row.checked_add(skip())?.checked_add(1));
         let random = buffer::collect(rows.take_while(|&row| row < n_rows))?;
-        let spaced = Vec::from_iter((0..PROBES).map(|probe| probe * (n_rows - 1) / (PROBES - 1)));
+        let spaced =
+            Vec::from_iter((0..SPACED_ROWS).map(|row| row * (n_rows - 1) / (SPACED_ROWS - 1)));
         let [spaced, random] = points.take_both([spaced, random], context)?;
         Ok(Self { spaced, random, pairs: finest_pairs * rate * rate })
     }
@@ -97,10 +98,10 @@ impl<'a> Pilot<'a> {
 /// A far value stretches its column's range until the other rows fit in one cell, and the curve stays straight.
 fn squeezed_columns(points: &Points, frame: &Frame, finest: u64) -> Option<Note> {
     let is_squeezed = |&column: &usize| {
-        let mut shares: [f64; PROBES] =
-            std::array::from_fn(|probe| frame.axes[column].share(points.value(probe, column)));
+        let mut shares: [f64; SPACED_ROWS] =
+            std::array::from_fn(|row| frame.axes[column].share(points.value(row, column)));
         shares.sort_unstable_by(f64::total_cmp);
-        let bulk = shares[PROBES - 3] - shares[2];
+        let bulk = shares[SPACED_ROWS - 3] - shares[2];
         bulk > 0.0 && bulk * (finest as f64) < 1.0
     };
     let squeezed: Vec<usize> = (0..points.n_columns()).filter(is_squeezed).collect();

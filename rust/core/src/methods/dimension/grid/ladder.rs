@@ -31,7 +31,7 @@ pub(super) struct Plan {
     pub highest_q: f64,
 }
 
-pub(super) struct Ladder {
+pub(super) struct ScaleCounts {
     /// Ascending, each with its mean occupancy.
     pub scales: Vec<u64>,
     pub occupancies: Vec<Occupancy>,
@@ -45,7 +45,7 @@ pub(super) fn climb(
     dither: bool,
     Plan { random_state, highest_q }: Plan,
     context: &Context,
-) -> Result<Ladder> {
+) -> Result<ScaleCounts> {
     let (positions, periods) = positions(embedding, dither, random_state, context)?;
     let stage = context.stage("counting cells", MOST_CLIMBS);
     let mut ladders = Ladders::new(positions.view(), &periods)?;
@@ -95,7 +95,7 @@ pub(super) fn climb(
         scales.push(rung.scale(ladder));
         occupancies.push(occupancy);
     }
-    Ok(Ladder { scales, occupancies, thins_out })
+    Ok(ScaleCounts { scales, occupancies, thins_out })
 }
 
 /// Whether the pairs halve with the cells over the last rungs. No shift matters to such rows.

@@ -5,7 +5,7 @@ mod columns;
 mod curves;
 mod embedding;
 mod entropy;
-mod falling;
+mod falling_factorial;
 mod given;
 mod ladder;
 mod morisita;
@@ -39,7 +39,7 @@ struct Counts {
     notes: Vec<Note>,
     /// Reasons not to trust any dimension read from these counts.
     doubts: Vec<Note>,
-    evenly_spaced: bool,
+    spacing: verdict::Spacing,
     /// At each scale, the share of a cell's pairs that rounding made one row. Empty if it made none.
     merged_shares: Vec<f64>,
     /// Whether neighbours have shown that the steep fine end is the data's own, and not noise.

@@ -7,12 +7,24 @@ use crate::assess::scaling::{Reading, ScalingCurve};
 use crate::data::points::Points;
 use crate::kernels::geometry::{Metric, Space};
 use crate::measure::{CrossCheck, Neighborhoods};
-use crate::{Context, Result};
+use crate::prepare::RowOrder;
+use crate::{Context, Note, NoteCode, Result};
 
 /// Rows whose neighbours decide a verdict.
 const QUERIES: usize = 256;
 /// Rows that are enough to show a lattice, or to widen the interval of an estimate already in doubt.
 const FEW_QUERIES: usize = 64;
+
+/// How rows lie among their nearest neighbours.
+#[derive(Clone, Copy, PartialEq, Eq, Default)]
+pub(super) enum Spacing {
+    #[default]
+    Random,
+    /// They keep their distance, as on a jittered lattice or along a sampled path.
+    Even,
+    /// Their distances tie.
+    Lattice,
+}
 
 /// Adds a cross-check by neighbours to the counts, unless they show that the rows are evenly spaced.
 /// `thins_out` says whether the finest grids left most rows alone in their cells.
@@ -31,8 +43,8 @@ pub(super) fn check(
         let most_rows = rows_above_rounding(counts, &curve);
         neighbors_at_scale(embedding, &curve, &reading, is_precise, most_rows, context)?
     };
-    counts.evenly_spaced = found.is_some_and(|(_, is_evenly_spaced)| is_evenly_spaced);
-    if counts.evenly_spaced {
+    counts.spacing = found.map_or(Spacing::Random, |(_, spacing)| spacing);
+    if counts.spacing != Spacing::Random {
         return Ok(());
     }
     if let Some((neighbors, _)) = found.filter(|_| reading.dimension.is_finite()) {
@@ -52,7 +64,7 @@ pub(super) fn check(
     Ok(())
 }
 
-/// What neighbours say at the scale where `curve` was read, and whether rows are evenly spaced.
+/// What neighbours say at the scale where `curve` was read, and how the rows are spaced.
 /// They are sought among no more than `most_rows`.
 fn neighbors_at_scale(
     embedding: &Embedding,
@@ -61,7 +73,7 @@ fn neighbors_at_scale(
     is_precise: bool,
     most_rows: usize,
     context: &Context,
-) -> Result<Option<(CrossCheck, bool)>> {
+) -> Result<Option<(CrossCheck, Spacing)>> {
     const CLOSE_SPACING: f64 = 0.05;
     const FEWEST_ROWS: usize = 2048;
     let among = |rows: usize, queries: usize| neighbors_in(embedding.first(rows), queries, context);
@@ -79,8 +91,8 @@ fn neighbors_at_scale(
     }
     // A random part of a lattice is not evenly spaced, so all rows must show that.
     match among(usize::MAX, FEW_QUERIES)? {
-        lattice @ Some((_, true)) => Ok(lattice),
-        _ => Ok(among(rows.min(most_rows), queries)?.map(|(check, _)| (check, false))),
+        lattice @ Some((_, Spacing::Even | Spacing::Lattice)) => Ok(lattice),
+        _ => Ok(among(rows.min(most_rows), queries)?.map(|(check, _)| (check, Spacing::Random))),
     }
 }
 
@@ -89,14 +101,39 @@ fn neighbors_in(
     sample: Points,
     queries: usize,
     context: &Context,
-) -> Result<Option<(CrossCheck, bool)>> {
+) -> Result<Option<(CrossCheck, Spacing)>> {
     if sample.n_rows() <= 2 * CrossCheck::NEIGHBORS {
         return Ok(None);
     }
     let queries = (0..sample.n_rows().min(queries)).collect();
     let space = Space::of_coordinates(sample, Metric::Euclidean);
     let found = Neighborhoods::find(&space, queries, CrossCheck::NEIGHBORS, 0, context)?;
-    Ok(Some((CrossCheck::in_parts(&found), found.is_evenly_spaced(space.n_columns()))))
+    let spacing = match found.is_evenly_spaced(space.n_columns()) {
+        false => Spacing::Random,
+        true => found.lattice_spacing().map_or(Spacing::Even, |_| Spacing::Lattice),
+    };
+    Ok(Some((CrossCheck::in_parts(&found), spacing)))
+}
+
+/// A doubt if evenly spaced rows are steps along a winding path. They are then even only along it,
+/// and fine cells see the path instead of the set that it fills.
+pub(super) fn winding_path(
+    counts: &Counts,
+    points: &Points,
+    context: &Context,
+) -> Result<Option<Note>> {
+    /// A curve that is listed from end to end reads less than this, and rightly.
+    const PLAIN_CURVE: f64 = 1.15;
+    if counts.spacing != Spacing::Even
+        || points.is_chunked()
+        || read(counts, 2.0).1.dimension < PLAIN_CURVE
+    {
+        return Ok(None);
+    }
+    let order = RowOrder::of(&Space::of_coordinates(points.clone(), Metric::Euclidean), context)?;
+    let message = "The rows are small steps along a trajectory, so fine cells see a curve and the \
+                   estimate is too low; use correlation_dimension, which keeps such steps apart.";
+    Ok((order != RowOrder::Independent).then(|| Note::new(NoteCode::TimeCorrelated, message)))
 }
 
 /// Among this many rows, few would have been merged with their nearest neighbour.

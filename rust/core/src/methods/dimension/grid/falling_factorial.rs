@@ -1,4 +1,4 @@
-//! The falling power n(n−1)…(n−q+1) = Γ(n + 1) / Γ(n + 1 − q), for real q and whole n.
+//! The falling factorial n(n−1)…(n−q+1) = Γ(n + 1) / Γ(n + 1 − q), for real q and whole n.
 
 use libm::lgamma;
 
@@ -10,23 +10,23 @@ const TABLED: usize = 256;
 const MOST_TABLED_ORDER: f64 = 12.0;
 
 /// Γ for each count at each scale would take most of a small table's time.
-pub(super) struct Falling {
+pub(super) struct FallingFactorial {
     pub q: f64,
     table: Option<[f64; TABLED]>,
 }
 
-impl Falling {
+impl FallingFactorial {
     pub fn new(q: f64) -> Self {
-        let mut falling = Self { q, table: None };
+        let mut factorial = Self { q, table: None };
         if q.abs() <= MOST_TABLED_ORDER {
             let (mut table, first) = ([0.0; TABLED], q.max(1.0) as usize);
-            table[first] = falling.log(first as f64).exp();
+            table[first] = factorial.log(first as f64).exp();
             for n in first + 1..TABLED {
                 table[n] = table[n - 1] * (n as f64 / (n as f64 - q));
             }
-            falling.table = Some(table);
+            factorial.table = Some(table);
         }
-        falling
+        factorial
     }
 
     /// ln of the power. −∞ where there are too few rows.
@@ -68,9 +68,9 @@ mod tests {
     fn the_table_and_the_series_agree_with_gamma() {
         for q in [-30.0, -12.0, -0.5, 0.0, 0.999, 2.0, 2.5, 11.9, 12.5] {
             for n in [1, 2, 3, 12, 255, 256, 250_000] {
-                let (falling, cell) =
-                    (Falling::new(q), Occupancy::of_counts([n].into_iter()).unwrap());
-                let (found, expected) = (falling.log_sum(&cell), falling.log(n.into()));
+                let (factorial, cell) =
+                    (FallingFactorial::new(q), Occupancy::of_counts([n].into_iter()).unwrap());
+                let (found, expected) = (factorial.log_sum(&cell), factorial.log(n.into()));
                 assert!(found == expected || (found - expected).abs() < 1e-6, "{n} rows, q = {q}");
             }
         }
