@@ -2,7 +2,7 @@
 
 use super::NmfLoss;
 use super::input::check_unchanged;
-use super::model::Model;
+use super::model::{Model, Rule};
 use super::sums::{FactorPass, FactorSums};
 use super::update::{Update, extrapolate};
 use crate::base::buffer;
@@ -120,7 +120,8 @@ fn update_components(
 ) -> Result<()> {
     let (rank, stride) = (components.n_columns(), components.stride());
     let update = Update::new(model.components, model.floor, &sums.gram, sums.totals.row(0))?;
-    let context = context.for_work(components.n_rows() * rank * (rank + 16) / 16);
+    let sweeps = if let Rule::Hals { sweeps } = model.components.rule { sweeps } else { 1 };
+    let context = context.for_work(components.n_rows() * rank * (rank + 16) * sweeps.max(4) / 64);
     let lanes = || Panel::zeros(rank, TILE);
     let tiles = components.values_mut().chunks_mut(TILE * stride);
     context

@@ -27,6 +27,10 @@ const LEAST_GAIN: f64 = 0.25;
 const ABOUT_AS_GOOD: f64 = 2.0;
 /// The `tol` of the fits that are compared.
 const RESOLUTION: f64 = 0.05;
+/// A component that gains less than this share of what the others did is taken for slack in the fit.
+const SLACK_SHARE: f64 = 0.25;
+/// Slack explains no more than this share of the loss, plus the cost of so many needless components.
+const MOST_SLACK: (f64, f64) = (0.02, 3.0);
 
 /// How well each rank predicts cells that took no part in its fit.
 #[derive(Debug, Clone, PartialEq)]
@@ -144,15 +148,31 @@ impl Scores {
         (loss + EXACT).ln() / self.unit
     }
 
-    fn best(&self) -> usize {
-        let cost = |(&rank, &loss)| (self.level(loss) + LEAST_GAIN * rank as f64, rank);
+    /// The rank with the least level, when each component is charged `price`.
+    fn cheapest(&self, price: f64) -> usize {
+        let cost = |(&rank, &loss)| (self.level(loss) + price * rank as f64, rank);
         self.losses.iter().map(cost).min_by(|a, b| a.0.total_cmp(&b.0)).map_or(1, |best| best.1)
     }
 
-    /// Whether two higher ranks have done no better than the best, or one that is well above it.
+    /// The knee of the curve. Past it, a component can still gain a little by making up for a fit
+    /// that ended early, or by widening the cone that held-out rows must lie in.
+    fn best(&self) -> usize {
+        let lowest = self.cheapest(LEAST_GAIN);
+        let fall = self.level(self.losses[&1]) - self.level(self.losses[&lowest]);
+        let usual_gain = fall / (lowest - 1).max(1) as f64;
+        let most = MOST_SLACK.0 / self.unit + MOST_SLACK.1;
+        self.cheapest((SLACK_SHARE * usual_gain).clamp(LEAST_GAIN, most))
+    }
+
+    /// Whether higher ranks need not be tried. A loss that is merely level may yet fall, since weak
+    /// components predict little until most of them are there.
     fn has_turned(&self) -> bool {
-        let best = self.best();
-        self.losses.range(best + 1..).count() >= 2 || self.losses.range(best + 3..).count() >= 1
+        let (best, lowest) = (self.cheapest(LEAST_GAIN), self.cheapest(0.0));
+        let Some((&top, &loss)) = self.losses.last_key_value() else { return false };
+        let is_past = top >= best + 3 || self.losses.range(best + 1..).count() >= 2;
+        let rise = self.level(loss) - self.level(self.losses[&lowest]);
+        is_past
+            && (rise > LEAST_GAIN * (top - lowest) as f64 || loss <= EXACT || top >= 2 * best + 8)
     }
 
     fn doubt(&self, most: usize) -> Option<Doubt> {

@@ -45,7 +45,8 @@ impl Split {
             let cells = if transposed { (&across[..], along) } else { (along, &across[..]) };
             Submatrix::new(source, cells, transposed, context)
         };
-        let (train, test) = (copy(&train)?, copy(&test)?);
+        let workers = context.for_work(source.totals.stored);
+        let (train, test) = workers.join(|| copy(&train), || copy(&test))?;
         let tested = test.source(context)?;
         let rows = buffer::collect(0..tested.totals.shape.0)?;
         // A narrow table cannot spare a fifth of its columns at once.
@@ -58,7 +59,7 @@ impl Split {
             let cells = Submatrix::new(&tested, (&rows, &columns), false, context)?;
             Ok((columns, cells))
         };
-        let folds = (0..count).map(fold).collect::<Result<_>>()?;
+        let folds = workers.map(0..count, |(), number| fold(number))?;
         Ok(Some(Self { transposed, train, test, folds }))
     }
 }
