@@ -17,7 +17,7 @@ from ..methods import baselines as numpy_baselines
 from ..methods import representatives as numpy_representatives
 from .task import Task, floats, on_arrays
 
-RANK, CLUSTERS, SIZE, STEPS = 6, 7, 40, 50
+RANK, CLUSTERS, SIZE, STEPS, RUNS = 6, 7, 40, 50, 10
 
 _RANKING = on_arrays({"NumPy": lambda X: numpy_baselines.rank_by_redundancy(X, list(PAPER_SCALES))})
 _SUBSETS = on_arrays(
@@ -39,6 +39,12 @@ def _with_target(X: Any) -> Any:
 
 def _scikit_learn_nmf(X: Any) -> float:
     return float(NMF(RANK, random_state=0).fit(X).reconstruction_err_)
+
+
+def _scikit_learn_runs(X: Any) -> float:
+    """The median relative error of fits from random starts."""
+    runs = (NMF(RANK, init="random", random_state=seed).fit(X) for seed in range(RUNS))
+    return float(np.median([run.reconstruction_err_ for run in runs]) / np.linalg.norm(X))
 
 
 def _factorisable(n: int, d: int) -> bool:
@@ -121,6 +127,14 @@ TASKS = [
         on_arrays({"scikit-learn": _scikit_learn_nmf}),
         _factorisable,
         6,
+        _fits_as_well,
+    ),
+    Task(
+        "consensus_nmf",
+        lambda X: np.median(dp.consensus_nmf(X, RANK, RUNS).run_errors),
+        on_arrays({"scikit-learn": _scikit_learn_runs}),
+        lambda n, d: _factorisable(RUNS * n, d),
+        3,
         _fits_as_well,
     ),
     Task(

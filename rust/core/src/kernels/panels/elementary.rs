@@ -24,13 +24,14 @@ fn polynomial<S: Simd, F: Float, const N: usize>(
     let (last, pairs) = coefficients.as_chunks::<2>().0.split_last().expect("two terms or more");
     let mut sums = [(constant::<S, F>(simd, last[0]), constant::<S, F>(simd, last[1])); N];
     for pair in pairs.iter().rev() {
-        for ((even, odd), &x) in sums.iter_mut().zip(&x) {
-            *even = even.mul_add(x * x, constant::<S, F>(simd, pair[0]));
-            *odd = odd.mul_add(x * x, constant::<S, F>(simd, pair[1]));
+        for i in 0..N {
+            let ((even, odd), square) = (&mut sums[i], x[i] * x[i]);
+            *even = even.mul_add(square, constant::<S, F>(simd, pair[0]));
+            *odd = odd.mul_add(square, constant::<S, F>(simd, pair[1]));
         }
     }
-    for (x, (even, odd)) in x.iter_mut().zip(sums) {
-        *x = odd.mul_add(*x, even);
+    for i in 0..N {
+        x[i] = sums[i].1.mul_add(x[i], sums[i].0);
     }
     x
 }
