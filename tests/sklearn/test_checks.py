@@ -2,7 +2,9 @@ import datapith.sklearn as estimators
 from sklearn.utils.estimator_checks import parametrize_with_checks
 from support import allow_unreliable
 
-ESTIMATORS = [getattr(estimators, name)() for name in estimators.__all__]
+ESTIMATORS = [
+    kind() for name in estimators.__all__ if isinstance(kind := getattr(estimators, name), type)
+]
 
 
 @allow_unreliable

@@ -91,7 +91,7 @@ fn cluster<F: Float>(
     options: &FuzzyOptions,
     context: &Context,
 ) -> Result<FuzzyClusters> {
-    let n_clusters = n_clusters.or(options.init.as_ref().map(|init| init.nrows()));
+    let n_clusters = n_clusters.or(options.init.as_ref().map(|init| init.nrows().max(1)));
     check_options(n_clusters, options)?;
     let (stop, mut notes) = (Stop::checked(options.max_iter, options.tol)?, Vec::new());
     let mut valid = validate(table.allowing_chunks(), options.nan_policy, &mut notes, context)?;
