@@ -116,7 +116,7 @@ VERDICTS = {
 }
 
 
-def main(n_tables: int = 40, first_seed: int = 5000) -> None:
+def main(n_tables: int = 20, first_seed: int = 5000) -> None:
     warnings.simplefilter("ignore", dp.UnreliableWarning)
     seeds = range(first_seed, first_seed + n_tables)
     print("| Tables | Exact | Within one | Called reliable |\n|---|---|---|---|")
