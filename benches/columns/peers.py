@@ -8,6 +8,7 @@ import scipy.linalg
 from sklearn import feature_selection
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
+from ..job import threads
 from ..quality.judges import is_number
 
 
@@ -34,7 +35,7 @@ def boruta(frame: pd.DataFrame, y: pd.Series) -> np.ndarray:
     """The confirmed and the tentative columns, after 15 rounds of 40 trees."""
     from boruta import BorutaPy
 
-    forest = _forest(y, max_depth=7, max_features="sqrt")
+    forest = _forest(y, max_depth=7, max_features="sqrt", n_jobs=threads())
     found = BorutaPy(forest, n_estimators=40, max_iter=15, random_state=0)
     found.fit(coded(frame), _labels(y))
     return np.flatnonzero(found.support_ | found.support_weak_)

@@ -16,7 +16,7 @@ Task = tuple[pd.DataFrame, pd.Series]
 
 @cache
 def _file(path: str, target: str, unwanted: tuple[str, ...] = (), sep: str = ",") -> Task:
-    frame = pd.read_csv(shared_path(f"data/{path}.csv"), sep=sep, na_values="?")
+    frame = pd.read_csv(shared_path(f"data/{path}.csv"), sep=sep, na_values="?", index_col=False)
     return judges.shuffled(frame.drop(columns=list(unwanted)), target)
 
 

@@ -1,13 +1,16 @@
-"""Feature selection against the NumPy baseline, and its growth with rows and columns."""
+"""The choice of columns against Boruta and the NumPy baseline, and its growth with the table."""
 
+from functools import partial
 from typing import Any
 
 import datapith as dp
 import numpy as np
 from datapith import datasets
 
+from ..columns import peers
 from ..job import Job
 from ..methods import baselines as numpy_baselines
+from ..quality import judges
 
 SCALES = range(5, 26)
 
@@ -29,28 +32,36 @@ def ranking(name: str, n_rows: int) -> Job:
     )
 
 
-def growth(n_rows: int, n_columns: int, scales: range = SCALES) -> list[Job]:
-    calls = {
-        "scales": lambda X: dp.select_features(X, scales=scales),
-        "automatic": dp.select_features,
-        "target": lambda X: dp.select_features(X, X[:, 0] * X[:, 1]),
-    }
-    return [
-        Job(
-            f"features-{name}-{n_rows}x{n_columns}",
-            lambda: mixed_butterfly(n_rows, n_columns),
-            call,
-        )
-        for name, call in calls.items()
-    ]
+def for_target(table: str) -> Job:
+    """The two agree if Boruta, which keeps every relevant column, keeps our first."""
+    return Job(
+        f"features-target-{table}",
+        partial(judges.load, table),
+        lambda task: dp.select_features(*task).selected,
+        {"Boruta": lambda task: peers.boruta(*task)},
+        lambda ours, theirs: ours[0] in theirs,
+        5,
+    )
+
+
+CALLS = {
+    "scales": lambda X: dp.select_features(X, scales=SCALES),
+    "automatic": dp.select_features,
+    "target": lambda X: dp.select_features(X, X[:, 0] * X[:, 1]),
+}
+
+
+def growth(n_rows: int, n_columns: int, *names: str) -> list[Job]:
+    table = partial(mixed_butterfly, n_rows, n_columns)
+    return [Job(f"features-{name}-{n_rows}x{n_columns}", table, CALLS[name]) for name in names]
 
 
 JOBS = [
     ranking("features-ranking-10000x8", 10_000),
     ranking("features-ranking-200000x8", 200_000),
-    *growth(100_000, 50),
-    *growth(1_000_000, 50),
-    # No two rows share a cell of 1,000 columns on finer grids.
-    *growth(10_000, 100, range(1, 4)),
-    *growth(10_000, 1000, range(1, 4)),
+    *map(for_target, ["titanic", "adult", "ames", "tissue"]),
+    *growth(100_000, 50, *CALLS),
+    *growth(1_000_000, 50, *CALLS),
+    *growth(10_000, 1000, "automatic", "target"),
+    *growth(200, 200_000, "automatic", "target"),
 ]

@@ -52,7 +52,9 @@ def test_a_table_of_pixels_is_one_picture(run):
 
 def test_notes_name_flags_that_work(run, table):
     assert "pass --target-kind classes" in run("summarize", table, "-t", "y").err
-    assert "Took y" not in run("summarize", table, "-t", "y", "--target-kind", "numeric").err
+    assert (
+        "Took the target" not in run("summarize", table, "-t", "y", "--target-kind", "numeric").err
+    )
 
 
 def test_a_stray_word_stops_the_run_unless_its_column_is_excluded(run, frame):

@@ -145,3 +145,15 @@ def test_real_tables():
     for time in "day", "eve", "night", "intl":
         assert reasons[f"total_{time}_charge"] == f"follows from total_{time}_minutes, 100%"
     assert reasons["number_vmail_messages"] == "kept"
+
+
+def test_a_wide_table_of_curves_needs_a_column_for_each_source():
+    rng = np.random.default_rng(0)
+    source = np.arange(150) % 3
+    X = np.sin(
+        rng.uniform(-1, 1, (1500, 3))[:, source] * rng.uniform(0.5, 3, 150) + rng.random(150)
+    )
+    found = dp.select_features(X + 0.01 * rng.normal(size=X.shape))
+    assert set(source[found.selected]) == {0, 1, 2}
+    assert len(found.selected) <= 6
+    assert found.explained.min() >= 0.8

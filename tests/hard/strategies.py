@@ -121,6 +121,7 @@ OPTIONS = {
     "select_features method": one_of("redundancy", "relevance", "elimination"),
     "metric": one_of("euclidean", "chebyshev", "manhattan", "cosine", "correlation", "precomputed"),
     "select_representatives metric": one_of("euclidean", "cosine", "precomputed", "similarity"),
+    "min_explained": one_of(0.8, 0.01, 0.999) | _real,
     "n_features": _count,
     "n_init": one_of(1, 0, 3, 2**63),
     "n_jobs": one_of(1, 2, 3, -1),

@@ -104,3 +104,12 @@ def test_the_sampler_keeps_types_and_pairs():
     assert list(X.index) == list(y.index) == sampler.sample_indices_.tolist()
     assert (len(X), sampler.sample_weight_.sum()) == (15, 150)
     assert LogisticRegression().fit(X, y).score(IRIS, SPECIES) > 0.85
+
+
+def test_the_selector_takes_categories_and_gaps():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(400, 3)), columns=list("abc")).mask(np.eye(400, 3) > 0)
+    frame["site"] = rng.choice(["north", "south"], 400)
+    y = frame.b.fillna(0) + (frame.site == "north") + 0.3 * rng.normal(size=400)
+    kept = sk.DimensionSelector().set_output(transform="pandas").fit_transform(frame, y)
+    pd.testing.assert_frame_equal(kept, frame[["b", "site"]])

@@ -97,7 +97,8 @@ def select_features(
             raise ValueError('y holds labels, not numbers; pass y_kind="classes"')
         if y_kind == "auto":
             y_kind = "classes"
-            notes += (Note("y_kind", f"Took y for the labels of {len(target.classes)} classes."),)
+            said = f"Took the target for the labels of {len(target.classes)} classes."
+            notes += (Note("y_kind", said),)
     names = field_names(table)
     fields = _native.select_features(
         table,

@@ -17,8 +17,8 @@ class DimensionSelector(SelectorMixin, Estimator):
     """`datapith.select_features`, whose options are the parameters.
 
     By default it keeps the columns that explain y or, without y, those from which the rest of X can
-    be rebuilt. X may hold categories, dates and gaps. The methods "redundancy" and "elimination"
-    ignore the y that a pipeline passes.
+    be rebuilt. A data frame may hold categories, dates and gaps. The methods "redundancy" and
+    "elimination" ignore the y that a pipeline passes.
 
     Attributes
     ----------
@@ -66,7 +66,7 @@ class DimensionSelector(SelectorMixin, Estimator):
         """Choose among the columns of `X`, of shape (n_samples, n_features)."""
         target = y if self.method in (None, "relevance") else None
         if frame_or_none(X, "X") is None:
-            X = self._checked(X, dtype=None, ensure_min_samples=2)
+            X = self._checked(X, ensure_min_samples=2)
         else:
             validate_data(self, X, skip_check_array=True)
         self.result_ = found = select_features(X, target, **self._options())

@@ -47,11 +47,6 @@ impl DatePart {
     pub fn on_circle(self, seconds: f64) -> (f64, f64) {
         libm::sincos(TAU * self.of(seconds) / self.period().unwrap_or(f64::INFINITY))
     }
-
-    #[allow(dead_code, reason = "the choice of columns is about to use it")]
-    pub fn name(self) -> &'static str {
-        ["trend", "season", "weekday", "hour"][self as usize]
-    }
 }
 
 /// The parts that vary among these dates. A cycle must also come round again, or the trend says as much.

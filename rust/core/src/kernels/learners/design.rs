@@ -8,7 +8,7 @@ use super::feature::{Feature, Values};
 use super::{Outputs, Split};
 use crate::base::buffer;
 use crate::base::parallel::blocks;
-use crate::kernels::linalg::set_product;
+use crate::kernels::linalg::{add_product, set_product};
 use crate::{Context, Result};
 
 /// The ridge of a term that may carry a fine difference, as a share of its sum of squares. It only
@@ -56,6 +56,7 @@ impl Term<'_> {
     }
 }
 
+#[inline]
 fn legendre(degree: usize, x: f64) -> f64 {
     let square = x * x;
     match degree {
@@ -169,6 +170,24 @@ pub(crate) struct Products {
 }
 
 impl Products {
+    /// Leaves the residuals of a fit in the test rows, given its [`solution`](super::Forward::solution).
+    pub fn fit(&mut self, solution: &Array2<f64>) -> Result<()> {
+        add_product(self.test.view_mut(), self.cross.t(), solution.view())
+    }
+
+    /// The sum of squares in the test rows where the `target`, whose outputs start at `first`, has a value.
+    pub fn test_error(&self, target: &Outputs, first: usize, split: &Split) -> f64 {
+        let error = |output: usize| {
+            let line = self.test.row(output);
+            let rows = line.iter().zip(&split.test);
+            match target.has_gaps() {
+                true => rows.filter(|(_, row)| target.is_known(**row)).map(|(x, _)| x * x).sum(),
+                false => line.dot(&line),
+            }
+        };
+        (first..first + target.width()).map(error).sum()
+    }
+
     /// Those of some outputs, for a fit that is tried on no rows.
     pub fn untested(&self, outputs: Range<usize>) -> Self {
         Self {
@@ -209,7 +228,7 @@ fn products(
     is_lower: bool,
     context: &Context,
 ) -> Result<Array2<f64>> {
-    const BAND: usize = 96;
+    const BAND: usize = 48;
     let mut out = buffer::matrix(left.nrows(), right.nrows())?;
     let bands = blocks(left.nrows(), BAND).zip(out.axis_chunks_iter_mut(ndarray::Axis(0), BAND));
     context.for_work(left.len() * right.nrows() / 16).for_each(bands, |(band, mut out)| {

@@ -89,6 +89,7 @@ impl Feature {
         Self { bins, n_bins: n_bins + usize::from(has_gaps), has_gaps, values }
     }
 
+    #[inline]
     pub fn is_ordered(&self) -> bool {
         matches!(self.values, Values::Quantity { .. })
     }
@@ -99,10 +100,12 @@ impl Feature {
     }
 
     /// The number of bins that hold values.
+    #[inline]
     pub fn n_filled(&self) -> usize {
         self.n_bins - usize::from(self.has_gaps)
     }
 
+    #[inline]
     pub fn is_gap(&self, row: usize) -> bool {
         usize::from(self.bins[row]) == self.n_filled()
     }

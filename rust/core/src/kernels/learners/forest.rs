@@ -3,7 +3,7 @@
 //! Each node takes the best of a few random cuts, and the forest is the mean of its trees. Unlike
 //! boosting it gains from columns that are weak or say much the same, since their noise averages out.
 
-use super::histogram::{Lanes, Sums, fall, minus, plus, with_lanes};
+use super::histogram::{Lanes, Sums, fall, minus, plus, times, with_lanes};
 use super::{Feature, Outputs, Split};
 use crate::base::buffer;
 use crate::base::random::mix;
@@ -102,16 +102,24 @@ impl Cut<'_> {
 
     #[inline(always)]
     fn left_of<const L: usize>(self, rows: &[(u32, Sums<L>)]) -> Sums<L> {
-        let add = |sums, (row, own): &(u32, Sums<L>)| {
-            let mask = u32::from(self.is_left(*row)).wrapping_neg();
-            plus(sums, &own.map(|x| f32::from_bits(x.to_bits() & mask)))
-        };
-        let (pairs, last) = rows.as_chunks::<2>();
-        let (mut even, mut odd) = (last.iter().fold([0.0; L], add), [0.0; L]);
+        // Two sums, so that no addition waits for the last.
+        let (mut sums, (pairs, last)) = ([[0.0; L]; 2], rows.as_chunks::<2>());
         for [first, second] in pairs {
-            (even, odd) = (add(even, first), add(odd, second));
+            sums = [self.added(sums[0], first), self.added(sums[1], second)];
         }
-        plus(even, &odd)
+        for row in last {
+            sums[0] = self.added(sums[0], row);
+        }
+        plus(sums[0], &sums[1])
+    }
+
+    #[inline(always)]
+    fn added<const L: usize>(self, mut sums: Sums<L>, (row, own): &(u32, Sums<L>)) -> Sums<L> {
+        let mask = u32::from(self.is_left(*row)).wrapping_neg();
+        for lane in 0..L {
+            sums[lane] += f32::from_bits(own[lane].to_bits() & mask);
+        }
+        sums
     }
 }
 
@@ -142,7 +150,7 @@ impl<'a> Tree<'a> {
         rows: &[(u32, Sums<L>)],
         total: &Sums<L>,
     ) -> Option<(Cut<'a>, Sums<L>)> {
-        let mean = total.map(|sum| sum / total[L - 1]);
+        let mean = times(*total, 1.0 / total[L - 1]);
         let (mut best, mut most, mut tried) = (None, 1e-6, 0);
         // A cut that leaves a side too small does not count, up to as many again.
         for _ in 0..2 * self.n_tried {
@@ -152,7 +160,7 @@ impl<'a> Tree<'a> {
             if n_left.min(n_right) < SMALLEST_LEAF as f32 {
                 continue;
             }
-            let mut excess = minus(left, &mean.map(|mean| mean * n_left));
+            let mut excess = minus(left, &times(mean, n_left));
             excess[L - 1] = n_left * n_right / total[L - 1];
             let gain = fall(&excess);
             if gain > most {

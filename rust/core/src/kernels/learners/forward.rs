@@ -23,6 +23,8 @@ const SPENT: f64 = 1e-8;
 pub(crate) struct Forward<'a> {
     design: &'a Design,
     gram: CowArray<'a, f64, Ix2>,
+    /// Each term's sum of squares.
+    sizes: Vec<f64>,
     /// A share of each term's sum of squares that is added to its ridge.
     shrinkage: f64,
     /// What the terms taken leave of the outputs. Their test lines are the residuals.
@@ -63,6 +65,19 @@ impl<'a> Forward<'a> {
         Self::start(design, design.gram.view().into(), products, shrinkage, context)
     }
 
+    /// What a fit on all the blocks takes out of the test rows, for each product of a term with an
+    /// output. With it, [`Products::fit`] fits any number of outputs by one matrix product.
+    pub fn solution(design: &Design, context: &Context) -> Result<Array2<f64>> {
+        let count = design.gram.nrows();
+        let mut cross = buffer::matrix(count, count)?;
+        cross.diag_mut().fill(1.0);
+        let test = buffer::matrix(count, design.split.test.len())?;
+        let products = Products { cross, squares: vec![0.0; count], test };
+        let mut fit = Forward::new(design, products, 0.0, context)?;
+        (0..design.blocks.len()).try_for_each(|block| fit.take(block, context))?;
+        Ok(fit.left.test)
+    }
+
     fn start(
         design: &'a Design,
         gram: CowArray<'a, f64, Ix2>,
@@ -76,19 +91,35 @@ impl<'a> Forward<'a> {
             starts.push(within.len());
             block.clone().for_each(|i| within.extend(block.clone().map(|j| gram[(i, j)])));
         }
-        let (factor, order) = (Vec::new(), Vec::new());
-        let mut fit =
-            Self { design, gram, shrinkage, left, within, starts, factor, order, whole_error: 0.0 };
+        let (factor, order, sizes) = (Vec::new(), Vec::new(), gram.diag().to_vec());
+        let mut fit = Self {
+            design,
+            gram,
+            sizes,
+            shrinkage,
+            left,
+            within,
+            starts,
+            factor,
+            order,
+            whole_error: 0.0,
+        };
         fit.take_terms(0..1, context)?;
         fit.whole_error = fit.train_error();
         Ok(fit)
     }
 
+    #[inline(always)]
     fn ridge(&self, term: usize) -> f64 {
-        self.design.ridges[term]
-            + if term > 0 { self.shrinkage * self.gram[(term, term)] } else { 0.0 }
+        self.design.ridges[term] + if term > 0 { self.shrinkage * self.sizes[term] } else { 0.0 }
     }
 
+    #[inline(always)]
+    fn is_spent(&self, term: usize, left: f64) -> bool {
+        left <= SPENT * self.sizes[term].max(1.0)
+    }
+
+    #[inline(always)]
     fn width(&self) -> usize {
         self.left.squares.len()
     }
@@ -105,26 +136,25 @@ impl<'a> Forward<'a> {
 
     /// The squared error of the `target`, whose outputs start at `first`, on the test rows that have a value.
     pub fn test_error(&self, target: &Outputs, first: usize) -> f64 {
-        let error = |output: usize| {
-            let line = self.left.test.row(output);
-            let rows = line.iter().zip(&self.design.split.test);
-            match target.has_gaps() {
-                true => rows.filter(|(_, row)| target.is_known(**row)).map(|(x, _)| x * x).sum(),
-                false => line.dot(&line),
-            }
-        };
-        (first..first + target.width()).map(error).sum()
+        self.left.test_error(target, first, &self.design.split)
     }
 
     /// For each of the `blocks`, how far it would lower the training error, less `penalty` times
     /// what chance would give so many terms.
     pub fn gains(&self, blocks: &[usize], penalty: f64, context: &Context) -> Result<Vec<f64>> {
         let by_chance = penalty * self.train_error() / self.gram[(0, 0)].max(1.0);
-        let (mut gains, step) = (buffer::zeros(blocks.len())?, rows_per_block(self.width()));
+        let gain = |(fall, n_terms): (f64, usize)| match n_terms {
+            0 => f64::MIN,
+            _ => fall - by_chance * n_terms as f64,
+        };
+        if self.width() == 1 {
+            let mut room = Vec::new();
+            return buffer::collect(blocks.iter().map(|&block| gain(self.fall(block, &mut room))));
+        }
+        let (mut gains, step) = (buffer::zeros(blocks.len())?, rows_per_block(4 * self.width()));
         let work = |room: &mut Vec<f64>, (blocks, gains): (&[usize], &mut [f64])| {
-            vectorized!(_ => for (&block, gain) in blocks.iter().zip(gains) {
-                let (fall, n_terms) = self.fall(block, room);
-                *gain = if n_terms > 0 { fall - by_chance * n_terms as f64 } else { f64::MIN };
+            vectorized!(_ => for (&block, out) in blocks.iter().zip(gains) {
+                *out = gain(self.fall(block, room));
             });
             Ok(())
         };
@@ -138,13 +168,18 @@ impl<'a> Forward<'a> {
     fn fall(&self, block: usize, room: &mut Vec<f64>) -> (f64, usize) {
         let (terms, width) = (self.design.blocks[block].clone(), self.width());
         let (size, cross) = (terms.len(), self.left.cross.as_slice().unwrap_or_default());
+        if size == 1 {
+            let (term, left) = (terms.start, self.within[self.starts[block]]);
+            let fall = squares(&cross[term * width..][..width]) / (left + self.ridge(term));
+            return if self.is_spent(term, left) { (0.0, 0) } else { (fall, 1) };
+        }
         room.clear();
         room.extend_from_slice(&self.within[self.starts[block]..][..size * size]);
         room.extend_from_slice(&cross[terms.start * width..terms.end * width]);
         let (within, cross) = room.split_at_mut(size * size);
         let (mut fall, mut n_terms) = (0.0, 0);
         for (i, term) in terms.enumerate() {
-            if within[i * size + i] <= SPENT * self.gram[(term, term)].max(1.0) {
+            if self.is_spent(term, within[i * size + i]) {
                 continue;
             }
             let pivot = within[i * size + i] + self.ridge(term);
@@ -178,7 +213,7 @@ impl<'a> Forward<'a> {
             vectorized!(_ => for line in earlier.chunks_exact(stride) {
                 subtract(own, line[term], line);
             });
-            if own[term] <= SPENT * self.gram[(term, term)].max(1.0) {
+            if own[term] <= SPENT * self.sizes[term].max(1.0) {
                 self.factor.truncate(start);
                 continue;
             }
@@ -196,6 +231,10 @@ impl<'a> Forward<'a> {
                 *squares -= *weight * *weight;
             }
             for (block, &start) in self.design.blocks.iter().zip(&self.starts) {
+                if block.len() == 1 {
+                    self.within[start] -= own[block.start] * own[block.start];
+                    continue;
+                }
                 let (own, size) = (&own[block.clone()], block.len());
                 for (i, &weight) in own.iter().enumerate() {
                     subtract(&mut self.within[start + i * size..][..size], weight, own);
@@ -218,18 +257,19 @@ fn subtract_products(
     context: &Context,
 ) -> Result<()> {
     let (width, step) = (matrix.ncols().max(1), rows_per_block(matrix.ncols()));
+    if width == 1 || matrix.is_empty() {
+        let column = matrix.as_slice_mut().unwrap_or_default();
+        pairs
+            .iter()
+            .for_each(|(down, across)| subtract(column, across.first().map_or(0.0, |&x| x), down));
+        return Ok(());
+    }
     let context = context.for_work(matrix.len() * pairs.len() / 4);
     let parts = matrix.as_slice_mut().unwrap_or_default().chunks_mut(step * width).enumerate();
     context.for_each(parts, |(part, lines)| {
-        vectorized!(_ => if width == 1 {
+        vectorized!(_ => for (line, i) in lines.chunks_exact_mut(width).zip(part * step..) {
             for (down, across) in pairs {
-                subtract(lines, across[0], &down[part * step..]);
-            }
-        } else {
-            for (line, i) in lines.chunks_exact_mut(width).zip(part * step..) {
-                for (down, across) in pairs {
-                    subtract(line, down[i], across);
-                }
+                subtract(line, down[i], across);
             }
         });
         Ok(())

@@ -50,11 +50,21 @@ pub(super) fn minus<const L: usize>(mut sums: Sums<L>, other: &Sums<L>) -> Sums<
     sums
 }
 
+#[inline(always)]
+pub(super) fn times<const L: usize>(mut sums: Sums<L>, factor: f32) -> Sums<L> {
+    for sum in &mut sums {
+        *sum *= factor;
+    }
+    sums
+}
+
 /// The fall in squared error when some rows are predicted by their mean.
 #[inline(always)]
 pub(super) fn fall<const L: usize>(sums: &Sums<L>) -> f32 {
-    let mut squares = sums.map(|sum| sum * sum);
-    squares[L - 1] = 0.0;
+    let mut squares = [0.0; L];
+    for lane in 0..L - 1 {
+        squares[lane] = sums[lane] * sums[lane];
+    }
     let mut half = L / 2;
     while half > 0 {
         for lane in 0..half {

@@ -1,6 +1,8 @@
 //! Growing one tree on the residuals, and taking its predictions out of them.
 
-use super::histogram::{PRIOR_ROWS, Sides, Sums, TOGETHER, best_split, fall, fill, minus, plus};
+use super::histogram::{
+    PRIOR_ROWS, Sides, Sums, TOGETHER, best_split, fall, fill, minus, plus, times,
+};
 use super::{Feature, Split};
 use crate::base::buffer;
 use crate::{Context, Result};
@@ -200,7 +202,7 @@ impl<'a, const L: usize> Grower<'a, L> {
     /// Makes a leaf of a node, and returns the fall in training error.
     fn settle(&mut self, node: Node<L>) -> f64 {
         let count = node.total[L - 1];
-        let mut step = node.total.map(|sum| RATE * sum / (count + PRIOR_ROWS));
+        let mut step = times(node.total, RATE / (count + PRIOR_ROWS));
         step[L - 1] = 0.0;
         for rows in [node.train, node.test] {
             for &row in &*rows {

@@ -30,6 +30,7 @@ pub(crate) fn sort_floats(values: &mut [f64], room: &mut [Eight]) {
 }
 
 /// An integer in the value's order. Integers sort about twice as fast as floats do with `total_cmp`.
+#[inline]
 pub(crate) fn sort_key(value: f64) -> i64 {
     flip_negative(value.to_bits() as i64)
 }

@@ -176,7 +176,7 @@ impl Plan {
         if selection.selected.is_empty() {
             let message = match self.kind {
                 Some(_) => {
-                    "No column explains more of y than chance would, so none was kept; y may be independent of them, or need more rows."
+                    "No column explains more of the target than chance would, so none was kept; it may be independent of them, or need more rows."
                 }
                 None => {
                     "The columns carry no dimension at these scales, so none was kept; leave the scales out."

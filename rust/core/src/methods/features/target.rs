@@ -70,7 +70,7 @@ pub(super) fn align<'a>(
         let omitted = counted(data.points.n_rows() - known.len(), "row");
         notes.push(Note::new(
             NoteCode::MissingTarget,
-            format!("Left out {omitted} with no value of y."),
+            format!("Left out {omitted} with no value of the target."),
         ));
         data.points = data.points.select_rows(known);
         data.bounds = Bounds::of(&data.points, context)?;
@@ -109,14 +109,15 @@ pub(super) fn resolve(
         (
             TargetKind::Classes,
             format!(
-                "Took y for the labels of {} classes; pass y_kind=\"numeric\" if it is a quantity.",
+                "Took the target for the labels of {} classes; pass y_kind=\"numeric\" if it is a quantity.",
                 levels.len()
             ),
         )
     } else {
         (
             TargetKind::Numeric,
-            "Took y for a quantity; pass y_kind=\"classes\" if its values are labels.".into(),
+            "Took the target for a quantity; pass y_kind=\"classes\" if its values are labels."
+                .into(),
         )
     };
     notes.push(Note::new(NoteCode::YKind, message));

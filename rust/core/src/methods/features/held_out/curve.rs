@@ -10,12 +10,6 @@ use crate::{Context, Result};
 /// No path is followed farther.
 pub(super) const MOST_STEPS: usize = 256;
 
-/// The share of the target that a column must add to be worth keeping, if the `best` fit explains
-/// so much. A weak signal is parted with less readily.
-pub(super) fn price(best: f64) -> f64 {
-    0.002 * best.sqrt()
-}
-
 /// The lengths at which paths are scored: every one at first, and then ever fewer, up to `last`.
 pub(super) fn lengths(learner: Learner, first: usize, last: usize) -> impl Iterator<Item = usize> {
     let slowness = if learner == Learner::Forest { 3 } else { 8 };
@@ -52,7 +46,7 @@ impl Curve {
                 path.residuals(context)
             })?)?;
             points.push((length, score));
-            let margin = price(score.share);
+            let margin = scorer.price(score.share);
             if score.share > record.1 + margin {
                 record = (length, score.share);
             }

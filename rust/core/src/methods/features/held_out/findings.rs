@@ -57,13 +57,13 @@ impl Answer {
             );
         }
         if found.is_ranked {
-            say(NoteCode::RankedTarget, "A few extreme values of y would decide a fit, so the scores are shares of its ranks.".into());
+            say(NoteCode::RankedTarget, "A few extreme values of the target would decide a fit, so the scores are shares of its ranks.".into());
         }
         if found.is_screened {
             say(
                 NoteCode::PartialPairSearch,
                 format!(
-                    "Searched the {MOST_SEARCHED} columns that tell most of y by themselves, so two that matter only together may have been missed; pass fewer columns to try them all."
+                    "Searched the {MOST_SEARCHED} columns that tell most of the target by themselves, so two that matter only together may have been missed; pass fewer columns to try them all."
                 ),
             );
         }
@@ -75,7 +75,7 @@ impl Answer {
             say(
                 NoteCode::Leak,
                 format!(
-                    "Likely leak: {label} {verb} the target away with no help. If it is not known when the target must be predicted, leave it out, or see without_leaks."
+                    "Likely leak: {label} {verb} the target away with no help. If it is not known when the target must be predicted, leave it out."
                 ),
             );
         }

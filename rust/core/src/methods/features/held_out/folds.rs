@@ -76,6 +76,7 @@ fn alike_rows(columns: &Columns, context: &Context) -> Result<Vec<u32>> {
 pub(super) fn errors_of_mean(target: &Outputs, split: &Split) -> Result<Vec<f64>> {
     let mut errors = buffer::zeros(split.test.len())?;
     for line in target.values.outer_iter() {
+        let line = line.as_slice().unwrap_or_default();
         let value = |row: &u32| f64::from(line[*row as usize]);
         let mean = split.train.iter().map(value).sum::<f64>() / split.train.len().max(1) as f64;
         errors
@@ -84,6 +85,12 @@ pub(super) fn errors_of_mean(target: &Outputs, split: &Split) -> Result<Vec<f64>
             .for_each(|(error, row)| *error += (value(row) - mean).powi(2));
     }
     Ok(errors)
+}
+
+/// Their sum, where the target has gaps too.
+pub(super) fn error_of_mean(target: &Outputs, split: &Split) -> Result<f64> {
+    let known = target.has_gaps().then(|| target.known_in(split)).transpose()?;
+    Ok(errors_of_mean(target, known.as_ref().unwrap_or(split))?.iter().sum())
 }
 
 /// The share of a variance that is explained, if guessing the mean gives the error `whole`.

@@ -1,7 +1,6 @@
 //! With a target: a second look at the chosen columns, now that they are all known.
 
 use super::columns::others;
-use super::curve::price;
 use super::folds::Folds;
 use super::paths::Learner;
 use super::rebuild::{Rebuilder, outputs_of};
@@ -56,9 +55,10 @@ impl Search<'_> {
             let rest = Vec::from_iter(rest.into_iter().map(|place| original[place]));
             let after = self.errors_of(learner, &rest)?;
             let loss = self.scorer.gain(&after, errors)?;
-            let is_needless = loss.share + loss.standard_error < price(full)
+            let surely_lost = loss.share - 2.0 * loss.standard_error;
+            let is_needless = loss.share + loss.standard_error < self.scorer.price(full)
                 || (!is_related && loss.share < by_luck * loss.standard_error)
-                || (learner != Learner::Lines && overlap >= FOLLOWS && loss.share < CONVENIENCE);
+                || (learner != Learner::Lines && overlap >= FOLLOWS && surely_lost < CONVENIENCE);
             Ok(is_needless.then_some(after))
         };
         // All are tried side by side, and only those that could go are tried again in turn.

@@ -1,7 +1,7 @@
 //! How much of a column some others rebuild on held-out rows, and which of them it takes.
 
 use super::columns::{Column, Columns, Parts, blocks, by_merit, first_best};
-use super::folds::{Folds, errors_of_mean, share};
+use super::folds::{Folds, error_of_mean, share};
 use crate::base::buffer;
 use crate::base::parallel;
 use crate::kernels::learners::{Basis, Design, Forward, Outputs, Split, boost};
@@ -113,7 +113,7 @@ impl<'a> Rebuilder<'a> {
                 return Ok(Rebuilt::default());
             }
             error += split.test.iter().map(|&row| fit.error(row)).sum::<f64>();
-            whole += errors_of_mean(target, &split)?.iter().sum::<f64>();
+            whole += error_of_mean(target, &split)?;
             for (sum, importance) in importances.iter_mut().zip(parts.greatest(&fit.importances)) {
                 *sum += importance / self.designs.len() as f64;
             }
@@ -140,26 +140,39 @@ impl<'a> Rebuilder<'a> {
     ) -> Result<Vec<Rebuilt>> {
         const MOST_NAMED: usize = 8;
         let (all, step) =
-            (Vec::from_iter(0..self.inputs.len()), ((1 << 17) / columns.n_rows()).max(256));
+            (Vec::from_iter(0..self.inputs.len()), ((1 << 15) / columns.n_rows()).max(64));
         let stage = context.stage("rebuilding columns", targets.len());
+        let solutions =
+            context.map(self.designs.iter(), |(), design| Forward::solution(design, context))?;
         let found = context.map(parallel::blocks(targets.len(), step), |(), part| {
             let outputs = outputs_of(&columns.some(&targets[part], context)?)?;
-            let mut fits = Many::new(&self.designs, &outputs, context)?;
-            let products = self.designs[0].cross(&Vec::from_iter(&outputs), context)?;
-            all.iter().try_for_each(|&input| fits.take(input, context))?;
-            let mut first = 0;
-            let account = |(target, share): (&Outputs, f64)| {
-                first += target.width();
-                let own = products.untested(first - target.width()..first);
-                let mut fit = Forward::new(&self.designs[0], own, 0.0, context)?;
-                while share > UNNAMED
-                    && fit.order.len() < MOST_NAMED
-                    && grow(&mut fit, &all, share - UNNAMED, context)?
-                {}
-                Ok(Rebuilt { share, by: fit.order })
+            let listed = Vec::from_iter(&outputs);
+            let fit = |(design, solution): (&Design, _)| {
+                let mut products = design.cross(&listed, context)?;
+                products.fit(solution).map(|()| products)
+            };
+            let fits = self.designs.iter().zip(&solutions).map(fit).collect::<Result<Vec<_>>>()?;
+            let mut next = 0;
+            let account = |target: &Outputs| {
+                let (first, mut error, mut whole) = (next, 0.0, 0.0);
+                next += target.width();
+                for (design, fit) in self.designs.iter().zip(&fits) {
+                    error += fit.test_error(target, first, &design.split);
+                    whole += error_of_mean(target, &design.split)?;
+                }
+                let (share, mut by) = (share(error, whole), Vec::new());
+                if share > UNNAMED {
+                    let own = fits[0].untested(first..next);
+                    let mut fit = Forward::new(&self.designs[0], own, 0.0, context)?;
+                    while fit.order.len() < MOST_NAMED
+                        && grow(&mut fit, &all, share - UNNAMED, context)?
+                    {}
+                    by = fit.order;
+                }
+                Ok(Rebuilt { share, by })
             };
             stage.advance(outputs.len())?;
-            outputs.iter().zip(fits.shares()).map(account).collect::<Result<Vec<_>>>()
+            outputs.iter().map(account).collect::<Result<Vec<_>>>()
         })?;
         buffer::collect(found.into_iter().flatten())
     }
@@ -200,10 +213,6 @@ impl<'a> Many<'a> {
         };
         many.wholes = many.errors();
         Ok(many)
-    }
-
-    fn take(&mut self, input: usize, context: &Context) -> Result<()> {
-        self.fits.iter_mut().try_for_each(|fit| fit.take(input, context))
     }
 
     fn errors(&self) -> Vec<f64> {

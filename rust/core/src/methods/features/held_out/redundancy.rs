@@ -3,11 +3,14 @@
 //! The columns are ranked by how much of the table each adds. Then, from the last up, each is dropped
 //! if those that stay rebuild it, and still rebuild all that were dropped before.
 
-use super::columns::{Columns, by_merit, first_best, others};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::columns::{Columns, blocks, by_merit, first_best, others};
 use super::folds::Folds;
 use super::rebuild::{Many, Rebuilder, Rebuilt, outputs_of, smooth_basis};
 use super::{Ask, Spanning};
-use crate::kernels::learners::{Basis, Design, Forward, Outputs};
+use crate::kernels::learners::{Design, Forward, Outputs};
 use crate::{Context, Result};
 
 /// A share of 0.8 is known to about 0.015 from so many rows.
@@ -21,25 +24,28 @@ pub(super) fn narrow(
 ) -> Result<Spanning> {
     let all = Vec::from_iter(0..columns.len());
     let (inputs, splits) = (columns.some(&all, context)?, folds.splits(usize::MAX, HELD_OUT_ROWS)?);
-    // One column needs few others, so a rich basis does not overfit as it would with all at once.
-    let rebuilder = Rebuilder::new(&inputs, smooth_basis(columns.n_rows(), 4), &splits, context)?;
     let (targets, whole) = (outputs_of(&inputs)?, folds.whole()?);
-    let basis: Basis = smooth_basis(columns.n_rows(), columns.len());
-    let design = [Design::new(&super::columns::blocks(&inputs), basis, &whole, context)?];
+    let basis = smooth_basis(columns.n_rows(), ask.n_features.unwrap_or(columns.len()));
+    // One column needs few others, so a rich basis does not overfit as it would with all at once.
+    let (rebuilder, design) = context.join(
+        || Rebuilder::new(&inputs, smooth_basis(columns.n_rows(), 4), &splits, context),
+        || Ok([Design::new(&blocks(&inputs), basis, &whole, context)?]),
+    )?;
     let ranked = |pool: &[usize]| -> Result<Vec<usize>> {
         let mut many = Many::new(&design, &targets, context)?;
         pool.iter().try_for_each(|_| add_best(&mut many.fits[0], &ask.keep, pool, context))?;
         Ok(many.fits.remove(0).order)
     };
-    let (ranking, table) = (ranked(&all)?, Table { rebuilder: &rebuilder, targets: &targets });
-    let mut kept = table.eliminate(&ranking[ask.keep.len()..], ask.min_explained, context)?;
-    let mut rebuilt = table.rebuild_others(&kept, None, context)?;
+    let (table, goal) = (Table { rebuilder: &rebuilder, targets: &targets }, ask.min_explained);
+    let (ranking, fits) = context.join(|| ranked(&all), || table.rebuild_each(goal, context))?;
+    let mut kept = table.eliminate(&ranking[ask.keep.len()..], fits, goal, context)?;
+    let mut rebuilt = table.rebuild_others(&kept, context)?;
     // The last measure is made afresh, and may put a column just under the line.
     while let Some(column) =
         weakest(&kept, &rebuilt).filter(|&j| rebuilt[j].share < ask.min_explained)
     {
         kept.insert(kept.partition_point(|&other| other < column), column);
-        rebuilt = table.rebuild_others(&kept, None, context)?;
+        rebuilt = table.rebuild_others(&kept, context)?;
     }
     let mut order = ranked(&kept)?;
     if let Some(count) = ask.n_features.filter(|&count| count != kept.len()) {
@@ -48,7 +54,7 @@ pub(super) fn narrow(
         order = if count < kept.len() { ranking } else { order };
         order.truncate(count);
         kept = others(all.len(), &others(all.len(), &order));
-        rebuilt = table.rebuild_others(&kept, None, context)?;
+        rebuilt = table.rebuild_others(&kept, context)?;
     }
     let mut many = Many::new(rebuilder.designs(), &targets, context)?;
     let mut scores = Vec::new();
@@ -89,24 +95,35 @@ struct Table<'a> {
 
 impl Table<'_> {
     /// An entry for every column, which is empty for the `kept` ones.
-    fn rebuild_others(
-        &self,
-        kept: &[usize],
-        goal: Option<f64>,
-        context: &Context,
-    ) -> Result<Vec<Rebuilt>> {
+    fn rebuild_others(&self, kept: &[usize], context: &Context) -> Result<Vec<Rebuilt>> {
         context.map(self.targets.iter().enumerate(), |(), (column, target)| {
             match kept.contains(&column) {
                 true => Ok(Rebuilt::default()),
-                false => self.rebuilder.rebuild(target, kept, goal, context),
+                false => self.rebuilder.rebuild(target, kept, None, context),
             }
         })
     }
 
-    /// The columns that stay, ascending, when the `ranked` ones are tried from the last up.
-    fn eliminate(&self, ranked: &[usize], goal: f64, context: &Context) -> Result<Vec<usize>> {
+    /// Whether all the other columns rebuild each one as far as the `goal`.
+    fn rebuild_each(&self, goal: f64, context: &Context) -> Result<Vec<Rebuilt>> {
         let count = self.targets.len();
-        let stage = context.stage("removing columns", count + ranked.len());
+        let stage = context.stage("rebuilding columns", count);
+        context.map(self.targets.iter().enumerate(), |(), (column, target)| {
+            stage.advance(1)?;
+            self.rebuilder.rebuild(target, &others(count, &[column]), Some(goal), context)
+        })
+    }
+
+    /// The columns that stay, ascending, when the `ranked` ones are tried from the last up. Each of
+    /// the `fits` holds until one of the columns that it names is dropped.
+    fn eliminate(
+        &self,
+        ranked: &[usize],
+        mut fits: Vec<Rebuilt>,
+        goal: f64,
+        context: &Context,
+    ) -> Result<Vec<usize>> {
+        let (count, stage) = (self.targets.len(), context.stage("removing columns", ranked.len()));
         let rebuild = |column: usize, dropped: &[usize]| {
             self.rebuilder.rebuild(
                 &self.targets[column],
@@ -115,10 +132,6 @@ impl Table<'_> {
                 context,
             )
         };
-        // Each column's last fit. It holds until one of the columns that it names is dropped.
-        let mut fits = context.map(0..count, |(), column| {
-            stage.advance(1).and_then(|()| rebuild(column, &[column]))
-        })?;
         let mut dropped = Vec::new();
         for &column in ranked.iter().rev() {
             stage.advance(1)?;
@@ -126,18 +139,21 @@ impl Table<'_> {
                 continue;
             }
             dropped.push(column);
-            let mut renewed = Vec::new();
-            for &other in dropped.iter().rev() {
-                if fits[other].by.iter().any(|input| dropped.contains(input)) {
-                    renewed.push((other, rebuild(other, &dropped)?));
-                }
-                if renewed.last().is_some_and(|(_, fit)| fit.share < goal) {
-                    break;
-                }
-            }
-            match renewed.iter().all(|(_, fit)| fit.share >= goal) {
-                true => renewed.into_iter().for_each(|(other, fit)| fits[other] = fit),
-                false => _ = dropped.pop(),
+            let is_stale = |other: &&usize| fits[**other].by.iter().any(|by| dropped.contains(by));
+            let stale = Vec::from_iter(dropped.iter().rev().filter(is_stale).copied());
+            // One failure settles it, so the fits that have not started are then skipped.
+            let has_failed = AtomicBool::new(false);
+            let renewed = context.map(stale.iter(), |(), &other| {
+                let fit = match has_failed.load(Relaxed) {
+                    true => Rebuilt::default(),
+                    false => rebuild(other, &dropped)?,
+                };
+                has_failed.fetch_or(fit.share < goal, Relaxed);
+                Ok(fit)
+            })?;
+            match has_failed.into_inner() {
+                true => _ = dropped.pop(),
+                false => stale.into_iter().zip(renewed).for_each(|(other, fit)| fits[other] = fit),
             }
         }
         Ok(others(count, &dropped))

@@ -2,7 +2,7 @@
 
 use super::Ask;
 use super::columns::{Columns, Parts, by_merit, others};
-use super::curve::{Curve, MOST_STEPS, lengths, price};
+use super::curve::{Curve, MOST_STEPS, lengths};
 use super::folds::Folds;
 use super::paths::{Learner, Pool};
 use super::scorer::Scorer;
@@ -39,7 +39,7 @@ pub(super) fn relevance(
     context: &Context,
 ) -> Result<Relevance> {
     let (splits, whole) = (folds.splits(usize::MAX, HELD_OUT_ROWS)?, folds.whole()?);
-    let scorer = Scorer::new(target, folds, &splits)?;
+    let scorer = Scorer::new(target, folds, &splits, columns.len())?;
     let search = Search { columns, target, ask, scorer, context };
     let mut merits = search.screen(&Vec::from_iter(splits.iter().chain([&whole])))?;
     let alone = merits.pop().unwrap_or_default();
@@ -155,11 +155,13 @@ impl<'a> Search<'a> {
                 follow(Learner::Averages, &starts, 0.0)?,
             ])
         };
-        let (mut curves, (by_trees, by_forest)) = context.join(straight, || {
-            context.join(|| on_all(Learner::Trees), || on_all(Learner::Forest))
-        })?;
-        let best = |curves: &[Curve]| curves.iter().map(Curve::best).fold(by_trees, f64::max);
-        curves.push(follow(Learner::Trees, &starts, best(&curves))?);
+        let trees = || {
+            let share = on_all(Learner::Trees)?;
+            Ok((follow(Learner::Trees, &starts, share)?, share))
+        };
+        let ((trees, by_trees), (mut curves, by_forest)) =
+            context.join(trees, || context.join(straight, || on_all(Learner::Forest)))?;
+        curves.push(trees);
         let mut legs = vec![self.choose(&curves)];
         let (lead, length) = legs[0];
         let is_short = length > keep.len() && length < pools[0].positions.len();
@@ -173,8 +175,8 @@ impl<'a> Search<'a> {
                 leg => legs[0] = leg,
             }
         }
-        // Nothing is explained if no choice does better than chance.
-        let score_all = if legs[0].1 > 0 { best(&curves).max(by_forest) } else { best(&curves) };
+        let best = curves.iter().map(Curve::best).fold(by_trees, f64::max);
+        let score_all = best.max(by_forest);
         Ok((curves, legs, score_all))
     }
 
@@ -199,7 +201,8 @@ impl<'a> Search<'a> {
             return highest(self.ask.keep.len());
         };
         let near = points().filter(|point| point.1.share >= best - MOST_LOST);
-        let costs = near.map(|(leg, score)| (leg, price(best) * leg.1 as f64 - score.share));
+        let costs =
+            near.map(|(leg, score)| (leg, self.scorer.price(best) * leg.1 as f64 - score.share));
         costs.min_by(|a, b| a.1.total_cmp(&b.1)).map_or((0, 0), |(leg, _)| leg)
     }
 

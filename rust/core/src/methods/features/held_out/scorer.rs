@@ -5,6 +5,9 @@ use crate::Result;
 use crate::base::buffer;
 use crate::kernels::learners::{Outputs, Split};
 
+/// A column is worth keeping if it adds this part of what all the columns explain.
+const PRICE: f64 = 0.002;
+
 /// The fall in squared error from one fit to another, as a share of the target's variance.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Gain {
@@ -28,13 +31,22 @@ pub(super) struct Scorer<'a> {
     groups: &'a [u32],
     /// The errors of the mean.
     baseline: Vec<f64>,
+    /// On noise, rows × share is about χ² with one degree of freedom. The best over all learners and
+    /// lengths passes this in about one table in a hundred.
+    by_chance: f64,
 }
 
 impl<'a> Scorer<'a> {
-    pub fn new(target: &'a Outputs, folds: &'a Folds, splits: &'a [Split]) -> Result<Self> {
+    pub fn new(
+        target: &'a Outputs,
+        folds: &'a Folds,
+        splits: &'a [Split],
+        n_columns: usize,
+    ) -> Result<Self> {
         let baseline = splits.iter().map(|split| errors_of_mean(target, split));
         let baseline = baseline.collect::<Result<Vec<_>>>()?.concat();
-        Ok(Self { splits, target, groups: &folds.groups, baseline })
+        let by_chance = 9.0 + 0.8 * (n_columns as f64).ln();
+        Ok(Self { splits, target, groups: &folds.groups, baseline, by_chance })
     }
 
     fn rows(&self) -> impl Iterator<Item = u32> {
@@ -77,6 +89,13 @@ impl<'a> Scorer<'a> {
         Ok(Gain { share: fall / whole, standard_error, count })
     }
 
+    /// The share that a column must add to be worth keeping, if the `best` fit explains so much.
+    /// With two classes the share moves about twice as far as the area under the ROC curve does.
+    pub fn price(&self, best: f64) -> f64 {
+        let is_binary = self.target.has_levels() && self.target.width() == 1;
+        PRICE * best * if is_binary { 2.0 } else { 1.0 }
+    }
+
     pub fn share(&self, errors: &[f64]) -> f64 {
         share(errors.iter().sum(), self.baseline.iter().sum())
     }
@@ -84,8 +103,8 @@ impl<'a> Scorer<'a> {
     pub fn score(&self, residuals: &[Vec<f32>]) -> Result<Score> {
         let errors = self.errors(residuals)?;
         let (share, gain) = (self.share(&errors), self.gain(&self.baseline, &errors)?);
-        // On noise, count × share is at most about χ² with one degree of freedom. The second test,
-        // in standard errors, keeps a few rows of a rare class from passing the first by luck.
-        Ok(Score { share, is_clear: gain.count * share > 6.0 && share > 1.4 * gain.standard_error })
+        // The second test, in standard errors, keeps a few rows of a rare class from passing by luck.
+        let is_clear = gain.count * share > self.by_chance && share > 1.4 * gain.standard_error;
+        Ok(Score { share, is_clear })
     }
 }

@@ -2,9 +2,9 @@
 
 use rand::seq::SliceRandom;
 
-use super::columns::{Columns, blocks, by_merit, others};
+use super::columns::{Column, Columns, blocks, by_merit, others};
 use super::folds::Folds;
-use super::rebuild::{Many, Rebuilder, Rebuilt, outputs_of, smooth_basis};
+use super::rebuild::{Many, Rebuilder, Rebuilt, outputs_of};
 use super::redundancy::add_best;
 use super::{Ask, Shortfall, Spanning};
 use crate::base::random::seeded;
@@ -14,6 +14,9 @@ use crate::{Context, Result};
 /// The search is among so many columns, drawn at random if there are more.
 const MOST_SEARCHED: usize = 2048;
 const MOST_STEPS: usize = 400;
+/// The same for the search with curves, whose columns have six terms each.
+const MOST_CURVED: usize = 160;
+const MOST_CURVED_STEPS: usize = 32;
 /// The curve is a mean over many columns, so few rows settle it.
 const HELD_OUT_ROWS: usize = 100;
 /// A curve that never rises so far above the diagonal has no knee.
@@ -27,6 +30,79 @@ struct Step {
     needed: f64,
 }
 
+/// One greedy search: the columns that it chose among, and how far it got.
+struct Walk {
+    searched: Vec<usize>,
+    inputs: Vec<Column>,
+    basis: Basis,
+    steps: Vec<Step>,
+    /// Places among the `searched`.
+    order: Vec<usize>,
+}
+
+impl Walk {
+    /// Searches among `n_searched` columns with up to `n_terms` each, for up to `most_steps`.
+    fn new(
+        (columns, folds, ask): (&Columns, &Folds, &Ask),
+        (n_searched, n_terms, most_steps): (usize, usize, usize),
+        context: &Context,
+    ) -> Result<Self> {
+        let (width, n_kept) = (columns.len(), ask.keep.len());
+        let mut searched = others(width, &ask.keep);
+        searched.shuffle(&mut seeded(ask.random_state, 0));
+        searched.truncate(n_searched);
+        searched.sort_unstable();
+        searched.splice(..0, ask.keep.iter().copied());
+        let (inputs, splits) =
+            (columns.some(&searched, context)?, folds.splits(usize::MAX, HELD_OUT_ROWS)?);
+        let (targets, basis) = (outputs_of(&inputs)?, Basis::Smooth(n_terms));
+        let (pool, keep) = (Vec::from_iter(0..searched.len()), Vec::from_iter(0..n_kept));
+        let most = ask.n_features.unwrap_or((width / 2).min(most_steps));
+        let most = most.min(columns.n_rows() / (2 * n_terms)).max(n_kept).min(pool.len());
+
+        let rebuilder = Rebuilder::new(&inputs, basis, &splits, context)?;
+        let mut many = Many::new(rebuilder.designs(), &targets, context)?;
+        let (stage, mut steps) = (context.stage("adding columns", most), Vec::<Step>::new());
+        let is_covered = |steps: &[Step]| {
+            let is_past = |step: &Step| step.needed <= steps.len() as f64;
+            ask.n_features.is_none() && steps.len() >= n_kept && steps.iter().any(is_past)
+        };
+        while steps.len() < most && !is_covered(&steps) {
+            context.for_each(many.fits.iter_mut(), |fit| add_best(fit, &keep, &pool, context))?;
+            steps.push(step(&many, width, ask.min_explained));
+            stage.advance(1)?;
+        }
+        let order = many.fits.swap_remove(0).order;
+        drop(many);
+        drop(rebuilder);
+        Ok(Self { searched, inputs, basis, steps, order })
+    }
+
+    /// The share after so many steps, or after all.
+    fn share(&self, count: usize) -> f64 {
+        self.steps[..count.min(self.steps.len())].last().map_or(0.0, |step| step.share)
+    }
+}
+
+/// The search with straight terms among many columns, or that with curves among fewer if it gets
+/// clearly farther in as many steps.
+fn better_walk(columns: &Columns, folds: &Folds, ask: &Ask, context: &Context) -> Result<Walk> {
+    /// The two see different columns, whose mean shares may differ so much by chance.
+    const MARGIN: f64 = 0.03;
+    let (width, n_rows, table) = (columns.len(), columns.n_rows(), (columns, folds, ask));
+    let n_terms = |n_kept: usize| n_rows / (8 * n_kept);
+    let straight = n_terms(ask.n_features.unwrap_or(100).max(1)).min(2048 / width).clamp(1, 2);
+    let straight = || Walk::new(table, (MOST_SEARCHED, straight, MOST_STEPS), context);
+    let curved = n_terms(5).min(6);
+    if curved < 3 || ask.n_features.unwrap_or(ask.keep.len()) > MOST_CURVED_STEPS {
+        return straight();
+    }
+    let curved = || Walk::new(table, (MOST_CURVED, curved, MOST_CURVED_STEPS), context);
+    let (straight, curved) = context.join(straight, curved)?;
+    let count = ask.n_features.unwrap_or_else(|| cut(&curved.steps, ask.keep.len(), width).0);
+    Ok(if curved.share(count) > straight.share(count) + MARGIN { curved } else { straight })
+}
+
 pub(super) fn wide(
     columns: &Columns,
     folds: &Folds,
@@ -34,38 +110,11 @@ pub(super) fn wide(
     context: &Context,
 ) -> Result<Spanning> {
     let (width, n_rows) = (columns.len(), columns.n_rows());
-    let mut searched = others(width, &ask.keep);
-    if searched.len() > MOST_SEARCHED {
-        searched.shuffle(&mut seeded(ask.random_state, 0));
-        searched.truncate(MOST_SEARCHED);
-        searched.sort_unstable();
-    }
-    searched.splice(..0, ask.keep.iter().copied());
-    let (inputs, splits) =
-        (columns.some(&searched, context)?, folds.splits(usize::MAX, HELD_OUT_ROWS)?);
-    let (targets, basis) = (outputs_of(&inputs)?, smooth_basis(n_rows, searched.len()));
+    let Walk { searched, inputs, basis, steps, mut order } =
+        better_walk(columns, folds, ask, context)?;
     let (pool, keep) = (Vec::from_iter(0..searched.len()), Vec::from_iter(0..ask.keep.len()));
-    let per_column = if let Basis::Smooth(count) = basis { count } else { 1 };
-    let most = ask.n_features.unwrap_or((width / 2).min(MOST_STEPS)).min(n_rows / (2 * per_column));
-    let most = most.max(keep.len()).min(pool.len());
-
-    let rebuilder = Rebuilder::new(&inputs, basis, &splits, context)?;
-    let mut many = Many::new(rebuilder.designs(), &targets, context)?;
-    let (stage, mut steps) = (context.stage("adding columns", most), Vec::<Step>::new());
-    let is_covered = |steps: &[Step]| {
-        let is_past = |step: &Step| step.needed <= steps.len() as f64;
-        ask.n_features.is_none() && steps.len() >= keep.len() && steps.iter().any(is_past)
-    };
-    while steps.len() < most && !is_covered(&steps) {
-        context.for_each(many.fits.iter_mut(), |fit| add_best(fit, &keep, &pool, context))?;
-        steps.push(step(&many, width, ask.min_explained));
-        stage.advance(1)?;
-    }
     let (count, shortfall) =
         ask.n_features.map_or_else(|| cut(&steps, keep.len(), width), |count| (count, None));
-    let mut order = many.fits.swap_remove(0).order;
-    drop((stage, many));
-    drop(rebuilder);
     if shortfall == Some(Shortfall::NoKnee) {
         let order = [&ask.keep[..], &others(width, &ask.keep)].concat();
         let scores = (1..=width).map(|count| count as f64 / width as f64).collect();
@@ -74,7 +123,7 @@ pub(super) fn wide(
     order.truncate(count);
     if n_rows < 4000 {
         // Rows are scarce, so the columns themselves are chosen on all of them.
-        let whole = folds.whole()?;
+        let (whole, targets) = (folds.whole()?, outputs_of(&inputs)?);
         let design = [Design::new(&blocks(&inputs), basis, &whole, context)?];
         let mut fit = Many::new(&design, &targets, context)?.fits.remove(0);
         order.iter().try_for_each(|_| add_best(&mut fit, &keep, &pool, context))?;
