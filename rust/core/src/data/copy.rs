@@ -170,7 +170,10 @@ fn convert_run<T: Number, F: Float>(line: &[T], out: &mut [F]) {
         for at in (0..LONG_RUN).step_by(CACHE_LINE / size_of::<T>()) {
             prefetch(values, len + at);
         }
-        *out = values.map(|value| F::of(value.as_f64()));
+        let values = *values;
+        for i in 0..LONG_RUN {
+            out[i] = F::of(values[i].as_f64());
+        }
     }
     convert(&line[len - rest.len()..], rest);
 }

@@ -164,7 +164,8 @@ fn round(values: &[f64; STRIP], code: &mut [i16; STRIP]) -> [f64; 3] {
     }
     let square = total(squares);
     let scale = f64::from_bits((LONGEST_CODE / square.max(1e-280).sqrt()).to_bits() & SCALE_BITS);
-    for (values, code) in values.as_chunks::<SIDE>().0.iter().zip(code.as_chunks_mut::<SIDE>().0) {
+    for at in (0..STRIP / SIDE).map(|part| part * SIDE) {
+        let (values, code) = (&values[at..at + SIDE], &mut code[at..at + SIDE]);
         for i in 0..SIDE {
             let (scaled, shifted) = (values[i] * scale, values[i] * scale + ROUNDER);
             let whole = shifted - ROUNDER;

@@ -98,13 +98,15 @@ fn add_products<S: PairProducts>(simd: S, down: &Strip, across: &Strip, tile: &m
             let mut rows = [0, 1, 2, 3, 4, 5, 6, 7];
             rows.iter_mut().for_each(|row| *row += first);
             let sums = dots(simd, (&down.pairs, rows), (&across.pairs, at));
-            for (&row, sums) in rows[..S::ROWS].iter().zip(sums) {
+            for i in 0..S::ROWS {
                 let mut line = [0; LEAF];
-                sums[0].store_slice(&mut line[..width]);
-                sums[1].store_slice(&mut line[width..2 * width]);
-                let (own, out) = (down.weights.0[row], &mut tile[row].0[at..][..2 * width]);
-                for ((to, sum), weight) in out.iter_mut().zip(line).zip(&across.weights.0[at..]) {
-                    *to += f64::from(sum) * (own * weight);
+                sums[i][0].store_slice(&mut line[..width]);
+                sums[i][1].store_slice(&mut line[width..2 * width]);
+                let (own, out) =
+                    (down.weights.0[first + i], &mut tile[first + i].0[at..][..2 * width]);
+                let weights = &across.weights.0[at..][..2 * width];
+                for lane in 0..2 * width {
+                    out[lane] += f64::from(line[lane]) * (own * weights[lane]);
                 }
             }
         }

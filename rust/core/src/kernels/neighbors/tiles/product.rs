@@ -153,12 +153,14 @@ pub(in crate::kernels::neighbors) fn dots<S: PairProducts>(
     (across, at): (&[Words], usize),
 ) -> [[S::i32s; 2]; MOST_ROWS] {
     let mut sums = [[S::i32s::splat(simd, 0); 2]; MOST_ROWS];
-    for (down, across) in down.iter().zip(across) {
-        let across = [across.load(simd, at), across.load(simd, at + S::i32s::LEN)];
-        for (sums, &row) in sums.iter_mut().zip(&rows[..S::ROWS]) {
-            let pair = S::i32s::splat(simd, down.0[row % LEAF]);
-            sums[0] = simd.add_products(sums[0], across[0], pair);
-            sums[1] = simd.add_products(sums[1], across[1], pair);
+    // Indices rather than `zip`, which is a call unless the crate is optimised across its modules.
+    let across = &across[..down.len()];
+    for j in 0..down.len() {
+        let across = [across[j].load(simd, at), across[j].load(simd, at + S::i32s::LEN)];
+        for i in 0..S::ROWS {
+            let pair = S::i32s::splat(simd, down[j].0[rows[i] % LEAF]);
+            sums[i][0] = simd.add_products(sums[i][0], across[0], pair);
+            sums[i][1] = simd.add_products(sums[i][1], across[1], pair);
         }
     }
     sums
