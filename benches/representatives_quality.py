@@ -1,6 +1,7 @@
-"""Prints the accuracy tables of docs/representatives.md."""
+"""Prints the accuracy tables of docs/representatives.md, or those that are named as arguments."""
 
 import os
+import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -13,9 +14,21 @@ from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import scale
 
 from .job import shared_path
-from .jobs.representatives import k_means_rows, medoids, our_rows
+from .jobs.representatives import k_means_rows, kennard_stone, medoids, our_rows, our_subset, twins
+from .quality import judges
 
 SPLITS = 10
+NUMERIC = (
+    "abalone",
+    "breast_cancer_original",
+    "concrete",
+    "digits",
+    "ionosphere",
+    "landsat_satellite",
+    "page_blocks",
+    "parkinsons_telemonitoring",
+    "quakes_fiji",
+)
 #: Each takes the rows, the size and the number of classes.
 CHOOSERS: dict[str, Callable[[Any, int, int], Any]] = {
     "`size`": lambda X, size, _: our_rows(size, X).indices,
@@ -81,9 +94,81 @@ def accuracies() -> Iterator[list[str]]:
     yield ["1,000 of 100,000 × 16, ten blobs", *cells]
 
 
+def _gower_ratio(name: str) -> float:
+    from kmedoids import fasterpam
+
+    frame = judges.load(name)[0]
+    distances = judges.gower(frame)
+    ours, theirs = (
+        dp.select_representatives(frame, size=10),
+        fasterpam(distances, 10, random_state=0, n_cpu=1),
+    )
+    cost = judges.typical_cost(distances)
+    return float(cost(ours.indices) / cost(theirs.medoids))
+
+
+def _numeric_tables() -> Iterator[Any]:
+    """Standard scores of at most 3,000 rows, since both peers standardise."""
+    for name in NUMERIC:
+        frame = pd.read_csv(shared_path(f"data/{name}.csv")).select_dtypes("number").dropna()
+        X = frame.sample(frac=1, random_state=0)[:3000].to_numpy(float)
+        yield scale(X[:, X.std(axis=0) > 0])
+
+
+def objectives() -> Iterator[list[str]]:
+    yield ["Objective", "Cost", "Tables", "Against", "Mean ratio", "Worst"]
+    energies, gaps = [], []
+    for X in _numeric_tables():
+        distances = judges.euclidean(X)
+        energy, gap = judges.energy_cost(distances), judges.cover_cost(distances)
+        for ratio in 5, 20:
+            theirs = twins(X, ratio).indices
+            ours = our_subset("distribution", len(theirs), X, standardize=False).indices
+            energies.append(energy(ours) / energy(theirs))
+        order = kennard_stone(X).indices
+        ours = our_subset("cover", len(X) // 2, X, standardize=False).indices
+        gaps += [gap(ours[:size]) / gap(order[:size]) for size in (len(X) // 20, len(X) // 5)]
+    rows = [
+        (
+            "typical",
+            "Mean Gower distance, 10 rows",
+            "14 mixed",
+            "FasterPAM",
+            [*map(_gower_ratio, judges.TABLES)],
+        ),
+        ("distribution", "Energy distance, 5% and 20%", "9 numeric", "twinning", energies),
+        ("cover", "Largest gap, 5% and 20%", "9 numeric", "kennard-stone", gaps),
+    ]
+    for objective, *cells, ratios in rows:
+        yield [f'`"{objective}"`', *cells, f"{np.mean(ratios):.2f}", f"{max(ratios):.2f}"]
+
+
+def rounds() -> Iterator[list[str]]:
+    X, y = (
+        np.load(shared_path(f"data/embeddings/minilm_clinc150{end}.npy")) for end in ("", "_labels")
+    )
+    split = train_test_split(X.astype(np.float32), y, test_size=0.2, random_state=0)
+
+    def accuracy(sizes: tuple[int, ...], seed: int) -> float:
+        rows = None
+        for size in np.cumsum(sizes):
+            rows = dp.select_representatives(
+                split[0], size=size, keep=rows, random_state=seed
+            ).indices
+        return _accuracy(split, rows)
+
+    plans = [(100,), (144,), (145,), (200,), (100, 100), (50, 50, 50, 50), (300,), (400,)]
+    yield ["Rows", *(" + ".join(map(str, sizes)) for sizes in plans)]
+    yield [
+        "Accuracy",
+        *(f"{np.mean([accuracy(own, seed) for seed in range(5)]):.1f}" for own in plans),
+    ]
+
+
 if __name__ == "__main__":
     os.environ.setdefault("OMP_NUM_THREADS", "1")
-    for table in (purities(), accuracies()):
-        for position, row in enumerate(table):
+    tables = {table.__name__: table for table in (objectives, rounds, accuracies, purities)}
+    for name in sys.argv[1:] or tables:
+        for position, row in enumerate(tables[name]()):
             print("| " + " | ".join(row) + " |" + ("\n" + "|---" * len(row) + "|") * (not position))
         print()

@@ -102,9 +102,15 @@ def _shares(shares, labels):
 
 def _representatives(result, X, options):
     assert len(set(result.indices)) == len(result.indices) > 0
-    assert set(result.indices) <= set(np.flatnonzero(~_has_nan(X)))
+    if options.get("nan_policy") == "omit":
+        assert set(result.indices) <= set(np.flatnonzero(~_has_nan(X)))
     if isinstance(size := options.get("size"), int):
         assert len(result.indices) == size or result.notes
+
+
+def _split(result, X, options):
+    assert min(len(result.train), len(result.test)) > 0
+    assert not set(result.train) & set(result.test)
 
 
 def _fuzzy(result, X, options):
@@ -154,6 +160,7 @@ _CHECKS = {
     dp.FeatureSelection: _features,
     dp.ClusterAssignments: lambda result, *_: _shares(result.posteriors, result.labels),
     dp.Representatives: _representatives,
+    dp.RowSplit: _split,
     dp.FuzzyClusters: _fuzzy,
     dp.Factorization: _factors,
     dp.SimilarityFactor: _similarity,

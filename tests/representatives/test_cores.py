@@ -256,3 +256,11 @@ def test_frames_keep_their_labels_and_match_columns_by_name():
     assert json.loads(json.dumps(found.to_dict()))["indices"] == found.indices.tolist()
     with pytest.raises(ValueError, match='lacks column "x3"'):
         found.predict(frame.drop(columns="x3"))
+
+
+@pytest.mark.parametrize("spread", [1, 2.5])
+def test_many_clusters_are_recovered(spread):
+    X, y = datasets.make_blobs(2400, 16, centers=80, cluster_std=spread, random_state=0)
+    found, other = (select_representatives(X, 80, max_iter=60, n_jobs=n_jobs) for n_jobs in (1, 3))
+    assert adjusted_rand_score(found.labels[found.indices], y[found.indices]) > 0.95
+    assert np.array_equal(found.posteriors, other.posteriors)

@@ -105,6 +105,49 @@ impl Context<'_> {
         buffer::collect(slots.into_iter().flatten())
     }
 
+    /// `value(i)` for each `i` below `len`, where that takes a few nanoseconds.
+    pub(crate) fn tabulate<T: bytemuck::Zeroable + Send>(
+        &self,
+        len: usize,
+        value: impl Fn(usize) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        let mut values = buffer::zeros(len)?;
+        self.for_work(len).for_each(
+            values.chunks_mut(BLOCK_VALUES).enumerate(),
+            |(block, values)| {
+                for (i, to) in values.iter_mut().enumerate() {
+                    *to = value(block * BLOCK_VALUES + i);
+                }
+                Ok(())
+            },
+        )?;
+        Ok(values)
+    }
+
+    /// The `i` below `len` that are wanted, in ascending order.
+    pub(crate) fn positions(
+        &self,
+        len: usize,
+        is_wanted: impl Fn(usize) -> bool + Sync,
+    ) -> Result<Vec<usize>> {
+        let context = self.for_work(len);
+        let count = |(): &mut (), block: Range<usize>| Ok(block.filter(|&i| is_wanted(i)).count());
+        let counts = context.map(blocks(len, BLOCK_VALUES), count)?;
+        let mut found = buffer::zeros(counts.iter().sum())?;
+        let mut rest = &mut found[..];
+        let parts = counts.iter().filter_map(|&count| rest.split_off_mut(..count));
+        context.for_each(blocks(len, BLOCK_VALUES).zip(parts), |(block, part)| {
+            let mut next = 0;
+            // Writing every position and keeping some needs no branch that could be mispredicted.
+            for i in block {
+                let Some(to) = part.get_mut(next) else { break };
+                (*to, next) = (i, next + usize::from(is_wanted(i)));
+            }
+            Ok(())
+        })?;
+        Ok(found)
+    }
+
     /// Runs both, side by side if there are threads.
     pub(crate) fn join<A: Send, B: Send>(
         &self,

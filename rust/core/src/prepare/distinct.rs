@@ -2,7 +2,6 @@
 
 use std::cmp::Ordering;
 
-use crate::base::buffer;
 use crate::data::points::Points;
 use crate::kernels::rows::{Copies, row_hashes, sample_key, sort_key};
 use crate::{Context, Result};
@@ -23,7 +22,8 @@ impl DistinctRows {
     pub fn find(points: &Points, most_sorted: usize, context: &Context) -> Result<Self> {
         let identities = row_hashes(points, context)?;
         let copies = Copies::find(points, &identities, context)?;
-        let rows = copies.distinct()?;
+        let rows =
+            context.positions(copies.first.len(), |row| copies.first[row] as usize == row)?;
         let is_sorted = rows.len() <= most_sorted;
         let mut found = Self { first: copies.first, rows, is_sorted, identities };
         if is_sorted {
@@ -48,27 +48,32 @@ impl DistinctRows {
     }
 
     /// For each first copy, the total weight of the rows with its contents. 0 for a repeat.
-    pub fn totals(&self, weight: impl Fn(usize) -> f64) -> Result<Vec<f64>> {
-        let mut totals = buffer::zeros(self.first.len())?;
-        self.first
-            .iter()
-            .enumerate()
-            .for_each(|(row, &first)| totals[first as usize] += weight(row));
+    pub fn totals(
+        &self,
+        weight: impl Fn(usize) -> f64 + Sync,
+        context: &Context,
+    ) -> Result<Vec<f64>> {
+        let (len, is_repeat) = (self.first.len(), |row: usize| self.first[row] as usize != row);
+        let mut totals =
+            context.tabulate(len, |row| if is_repeat(row) { 0.0 } else { weight(row) })?;
+        for row in context.positions(len, is_repeat)? {
+            totals[self.first[row] as usize] += weight(row);
+        }
         Ok(totals)
     }
 
     fn sorted_by(
         &self,
-        key: impl Fn(usize) -> i64,
+        key: impl Fn(usize) -> i64 + Sync,
         points: &Points,
         context: &Context,
     ) -> Result<Vec<usize>> {
-        let mut keyed = buffer::collect(self.rows.iter().map(|&row| (key(row), row)))?;
+        let mut keyed = context.tabulate(self.rows.len(), |i| (key(self.rows[i]), self.rows[i]))?;
         context.sort_by(&mut keyed, &|a, b| a.0.cmp(&b.0))?;
         for tied in keyed.chunk_by_mut(|a, b| a.0 == b.0).filter(|tied| tied.len() > 1) {
             tied.sort_unstable_by(|a, b| by_value(points, a.1, b.1));
         }
-        buffer::collect(keyed.into_iter().map(|(_, row)| row))
+        context.tabulate(keyed.len(), |i| keyed[i].1)
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ndarray::Array2;
 
 use super::projection::Projection;
-use super::{Encoding, Findings, Preparation, prepare_validated};
+use super::{Encoding, Findings, Preparation, Standardize, prepare, prepare_validated};
 use crate::base::buffer;
 use crate::base::error::{ensure_input, ensure_option};
 use crate::base::note::counted;
@@ -13,6 +13,7 @@ use crate::data::chunks::{garbled, wire, wire_as};
 use crate::data::points::Points;
 use crate::data::validate::{Validated, validate_cells, validate_mixed};
 use crate::kernels::geometry::{ColumnScaling, Metric, Space, euclidean};
+use crate::kernels::rows::Sample;
 use crate::{Context, NanPolicy, Result, Table};
 
 /// How rows become coordinates, between which distances are Euclidean.
@@ -28,24 +29,25 @@ pub(crate) struct RowMap {
 enum Form {
     /// Complete numbers. Those of a large sparse table are then projected.
     Scaled { scaling: Arc<ColumnScaling>, metric: Metric, projection: Option<Projection> },
-    /// Rows with categories, dates or gaps.
-    Encoded(Encoding),
+    /// Rows with categories, dates or gaps. Numbers that share a unit keep it, and then their
+    /// distance is Euclid's, as it would be without the gaps.
+    Encoded { encoding: Encoding, is_gower: bool },
 }
 
 wire!(RowMap { n_columns, columns, form });
 wire_as!(
-    Form => (Option<(ColumnScaling, (Metric, Option<Projection>))>, Option<Encoding>),
+    Form => (Option<(ColumnScaling, (Metric, Option<Projection>))>, Option<(Encoding, bool)>),
     |form| match form {
         Form::Scaled { scaling, metric, projection } => {
             (Some((ColumnScaling::clone(scaling), (*metric, projection.clone()))), None)
         }
-        Form::Encoded(encoding) => (None, Some(encoding.clone())),
+        Form::Encoded { encoding, is_gower } => (None, Some((encoding.clone(), *is_gower))),
     },
     |(scaled, encoded)| match scaled {
         Some((scaling, (metric, projection))) => {
             Ok(Self::Scaled { scaling: scaling.into(), metric, projection })
         }
-        None => encoded.map(Self::Encoded).ok_or_else(garbled),
+        None => encoded.map(|(encoding, is_gower)| Self::Encoded { encoding, is_gower }).ok_or_else(garbled),
     }
 );
 
@@ -100,7 +102,10 @@ impl<'a> MappedRows<'a> {
             );
             // The encoding gives constant columns no coordinates, so only the note is wanted.
             data.clone().without_constant_columns(&mut findings.notes);
-            let form = Form::Encoded(Encoding::fit(&data, options.standardize, context)?);
+            let is_gower = points.is_mixed() || !keeps_units(points, options, context)?;
+            let standardize = if is_gower { options.standardize } else { Standardize::Never };
+            let form =
+                Form::Encoded { encoding: Encoding::fit(&data, standardize, context)?, is_gower };
             let map = RowMap::new(points, form)?.into();
             let rows = Self { points: points.clone(), map, has_gaps: !data.bounds.finite };
             return Ok((rows, data, findings));
@@ -146,7 +151,7 @@ impl<'a> MappedRows<'a> {
         );
         let metric = match map.form {
             Form::Scaled { metric, .. } => metric,
-            Form::Encoded(_) => Metric::Euclidean,
+            Form::Encoded { .. } => Metric::Euclidean,
         };
         let (points, nan_policy) =
             (Points::new(table), policy_for(nan_policy, metric.is_angular()));
@@ -155,7 +160,7 @@ impl<'a> MappedRows<'a> {
         metric.check_rows(&data.points, context)?;
         let points = match &map.form {
             Form::Scaled { scaling, .. } => only(data.points, &scaling.columns),
-            Form::Encoded(_) => data.points,
+            Form::Encoded { .. } => data.points,
         };
         Ok(Self { points, map: map.clone(), has_gaps: !data.bounds.finite })
     }
@@ -173,15 +178,15 @@ impl<'a> MappedRows<'a> {
         !self.has_gaps && matches!(self.map.form, Form::Scaled { projection: None, .. })
     }
 
-    /// If so the square of a distance, rather than the distance, stands for Gower's.
-    pub fn is_encoded(&self) -> bool {
-        matches!(self.map.form, Form::Encoded(_))
+    /// Whether the square of a distance stands for Gower's distance.
+    pub fn is_gower(&self) -> bool {
+        matches!(self.map.form, Form::Encoded { is_gower: true, .. })
     }
 
     pub fn coordinates(&self, context: &Context) -> Result<Coordinates<'a>> {
         let (scaling, metric, projection) = match &self.map.form {
             Form::Scaled { scaling, metric, projection } => (scaling.clone(), *metric, projection),
-            Form::Encoded(encoding) => {
+            Form::Encoded { encoding, .. } => {
                 return encoding.apply(&self.points, context).map(Coordinates::Held);
             }
         };
@@ -213,6 +218,22 @@ impl RowMap {
             form,
         })
     }
+}
+
+/// Whether numbers with gaps would be taken as given if they had none. In a sample of them, each gap
+/// takes the value of the row before, which leaves the columns' spreads as they are.
+fn keeps_units(points: &Points, options: &Preparation, context: &Context) -> Result<bool> {
+    let size = ((1 << 17) / points.n_columns()).clamp(256, 4096);
+    let mut sample = Sample::take(points, size, 0, context)?.0.to_array::<f64>(context)?;
+    for mut column in sample.columns_mut() {
+        let mut last = column.iter().copied().find(|x| !x.is_nan()).unwrap_or(0.0);
+        for x in &mut column {
+            last = if x.is_nan() { last } else { *x };
+            *x = last;
+        }
+    }
+    let space = prepare(Table::from(&sample).screened(), options, context)?.0.space;
+    Ok(space.scaling().factors.windows(2).all(|pair| pair[0] == pair[1]))
 }
 
 /// An angle needs whole rows.

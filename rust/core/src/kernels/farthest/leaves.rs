@@ -1,44 +1,63 @@
 //! Rows in leaves and branches, each of which knows its farthest row and its bounding box.
 
-use super::round::{Round, Scratch, set_bits};
+use fearless_simd::f64x8;
+use fearless_simd::prelude::*;
+
+use super::round::{Round, add_outside, set_bits, within};
 use crate::Result;
 use crate::base::buffer;
-use crate::base::simd::vectorized;
+use crate::base::simd::{prefetch, vectorized};
 use crate::kernels::geometry::Space;
+use crate::kernels::panels::Panel;
 
 /// The rows in a leaf, the leaves in a branch, and the rows in a branch.
 pub(super) const LEAF: usize = 64;
-const LEAVES: usize = 16;
+const LEAVES: usize = 32;
 pub(super) const BRANCH: usize = LEAF * LEAVES;
+pub(super) const LANES: usize = 8;
+/// The gap of a leaf or a branch that only fills up a vector.
+pub(super) const ABSENT: f64 = -1.0;
 
-/// A row and its gap, as integers, whose maxima and minima the compiler vectorises.
+/// A value for each row of a leaf.
+pub(super) type Line = [f64; LEAF];
+
+#[inline(always)]
+pub(super) fn load<S: Simd>(simd: S, values: &[f64], first: usize) -> f64x8<S> {
+    f64x8::from_slice(simd, &values[first..first + LANES])
+}
+
+/// The row with the largest gap among some.
 #[derive(Clone, Copy)]
 pub(super) struct Farthest {
-    /// The bits of the squared gap, which sort as it does.
-    pub gap: i64,
-    /// The row in the high half, and the leaf or branch that holds it in the low half.
-    pub key: i64,
+    /// It is squared.
+    pub gap: f64,
+    pub row: u32,
+    /// The place of the row, or of its leaf or branch, among those that were compared.
+    pub part: usize,
 }
 
 impl Farthest {
-    /// The largest gap, with the least key among its ties.
+    /// A tie goes to the earliest row. The `gaps` fill whole vectors.
     #[inline(always)]
-    pub fn among(gaps: &[i64], key: impl Fn(usize) -> i64) -> Self {
-        let gap = gaps.iter().fold(i64::MIN, |most, &gap| most.max(gap));
-        let if_tied = |(i, &own): (usize, &i64)| key(i) | if own == gap { 0 } else { i64::MAX };
-        Self { gap, key: gaps.iter().enumerate().map(if_tied).fold(i64::MAX, i64::min) }
-    }
-
-    pub fn row(self) -> usize {
-        (self.key >> 32) as usize
-    }
-
-    pub fn part(self) -> usize {
-        self.key as u32 as usize
-    }
-
-    pub fn in_part(self, part: usize) -> Self {
-        Self { key: (self.row() << 32 | part) as i64, ..self }
+    pub fn among<S: Simd>(simd: S, gaps: &[f64], rows: &[u32]) -> Self {
+        let mut most = load(simd, gaps, 0);
+        for vector in 1..gaps.len() / LANES {
+            most = most.max(load(simd, gaps, vector * LANES));
+        }
+        let mut found = Self { gap: most.reduce_max(), row: u32::MAX, part: 0 };
+        for (word, gaps) in gaps.chunks(64).enumerate() {
+            let mut tied = 0;
+            for vector in 0..gaps.len() / LANES {
+                let own = load(simd, gaps, vector * LANES);
+                tied |= own.simd_eq(f64x8::splat(simd, found.gap)).to_bitmask() << (vector * LANES);
+            }
+            for part in set_bits(tied).map(|bit| 64 * word + bit) {
+                if let Some(&row) = rows.get(part).filter(|&&row| row < found.row) {
+                    (found.row, found.part) = (row, part);
+                }
+            }
+        }
+        found
     }
 }
 
@@ -47,14 +66,16 @@ pub(super) struct Branch<'s> {
     width: usize,
     /// For each leaf: its columns, its rows' squared gaps, and their nearest centres.
     /// The last row is repeated to fill its leaf.
-    lines: &'s mut [[f64; LEAF]],
-    /// The low and high end of each column, in each leaf and then in the branch. Empty without boxes.
+    lines: &'s mut [Line],
+    /// For each column, its low and high end in each leaf, and in the branch. Empty without boxes.
+    leaf_sides: Vec<[[f64; LEAVES]; 2]>,
     sides: Vec<[f64; 2]>,
-    /// Each leaf's farthest row, and how many centres it has seen.
-    gaps: [i64; LEAVES],
-    keys: [i64; LEAVES],
+    /// Each leaf's largest gap and the row that has it, and how many centres the leaf has seen.
+    gaps: [f64; LEAVES],
+    farthest_rows: [u32; LEAVES],
     seen: [usize; LEAVES],
-    farthest: Farthest,
+    /// Its gap is an upper bound until its leaf has seen all centres.
+    pub farthest: Farthest,
 }
 
 impl<'s> Branch<'s> {
@@ -64,117 +85,206 @@ impl<'s> Branch<'s> {
 
     pub fn new(
         space: &Space,
-        rows: &'s [u32],
-        storage: &'s mut [f64],
+        (rows, storage): (&'s [u32], &'s mut [f64]),
         is_boxed: bool,
+        staged: &mut Vec<f64>,
     ) -> Result<Self> {
         let (width, n_leaves) = (space.n_columns(), rows.len().div_ceil(LEAF));
         let mut filled = buffer::collect(rows.iter().map(|&row| row as usize))?;
         filled.resize(n_leaves * LEAF, filled[rows.len() - 1]);
         let (space, lines) = (space.select_rows(filled), storage.as_chunks_mut::<LEAF>().0);
-        let mut sides = Vec::new();
+        let mut leaf_sides = vec![[[0.0; LEAVES]; 2]; if is_boxed { width } else { 0 }];
+        // Narrow rows are read all at once, since a read has a cost of its own.
+        if is_boxed {
+            (0..rows.len()).for_each(|row| space.prefetch_row(row));
+        }
+        let narrow = if is_boxed { &*space.rows(0..n_leaves * LEAF, staged)? } else { &[] };
         for (leaf, lines) in lines.chunks_mut(Self::lines_per_leaf(width)).enumerate() {
-            space.read_columns(leaf * LEAF..(leaf + 1) * LEAF, LEAF, lines.as_flattened_mut())?;
-            lines[width].fill(f64::INFINITY);
             if is_boxed {
-                vectorized!(_ => for line in &lines[..width] { sides.push(ends(line)) });
+                let own = &narrow[leaf * LEAF * width..][..LEAF * width];
+                vectorized!(simd => for column in 0..width {
+                    let line = &mut lines[column];
+                    (0..LEAF).for_each(|lane| line[lane] = own[lane * width + column]);
+                    [leaf_sides[column][0][leaf], leaf_sides[column][1][leaf]] = ends(simd, line);
+                });
+            } else {
+                space.read_columns(
+                    leaf * LEAF..(leaf + 1) * LEAF,
+                    LEAF,
+                    lines.as_flattened_mut(),
+                )?;
             }
+            lines[width].fill(f64::INFINITY);
         }
-        for column in 0..if is_boxed { width } else { 0 } {
-            let each = (0..n_leaves).map(|leaf| sides[leaf * width + column]);
-            sides.extend(each.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]));
-        }
-        let unknown = f64::INFINITY.to_bits() as i64;
-        let gaps = std::array::from_fn(|leaf| if leaf < n_leaves { unknown } else { -1 });
-        let farthest = Farthest { gap: unknown, key: 0 };
-        Ok(Self { rows, width, lines, sides, gaps, keys: [0; LEAVES], seen: [0; LEAVES], farthest })
-    }
-
-    /// Its gap is an upper bound until its leaf has seen all centres.
-    pub fn farthest(&self) -> Farthest {
-        self.farthest
+        let outer = |[low, high]: &[[f64; LEAVES]; 2]| {
+            let end = |sides: &[f64], pick: fn(f64, f64) -> f64| {
+                sides[..n_leaves].iter().copied().fold(sides[0], pick)
+            };
+            [end(low, f64::min), end(high, f64::max)]
+        };
+        Ok(Self {
+            sides: leaf_sides.iter().map(outer).collect(),
+            gaps: std::array::from_fn(|leaf| if leaf < n_leaves { f64::INFINITY } else { ABSENT }),
+            farthest_rows: [0; LEAVES],
+            seen: [0; LEAVES],
+            farthest: Farthest { gap: f64::INFINITY, row: 0, part: 0 },
+            rows,
+            width,
+            lines,
+            leaf_sides,
+        })
     }
 
     /// Shows the round's centres to every leaf.
-    pub fn update_all(&mut self, round: &Round, scratch: &mut Scratch) {
-        let n_leaves = self.rows.len().div_ceil(LEAF);
-        vectorized!(_ => {
-            let near = self.reached_by(round, n_leaves, self.farthest.gap) & round.after(0);
-            if near != 0 {
-                for leaf in 0..n_leaves {
-                    self.update(leaf, near, round, scratch);
-                }
+    #[inline(always)]
+    pub fn update_all<S: Simd>(&mut self, simd: S, round: &Round, scratch: &mut Panel<f64>) {
+        let mut masks = [if self.sides.is_empty() { u64::MAX } else { 0 }; LEAVES];
+        if !self.sides.is_empty() {
+            let near = round.reaching(
+                simd,
+                round.after(0),
+                |column| self.sides[column],
+                self.farthest.gap,
+            );
+            if near == 0 {
+                return;
             }
-        });
+            for center in set_bits(near) {
+                set_bits(self.leaves_within(simd, round, center))
+                    .for_each(|leaf| masks[leaf] |= 1 << center);
+            }
+        }
+        let mut reached = 0;
+        for (leaf, mask) in masks.iter_mut().enumerate().take(self.rows.len().div_ceil(LEAF)) {
+            *mask &= round.after(self.seen[leaf]);
+            reached |= u64::from(*mask != 0) << leaf;
+        }
+        for leaf in set_bits(reached) {
+            if let Some(next) =
+                set_bits(reached >> leaf & !1).next().filter(|_| !self.sides.is_empty())
+            {
+                let lines = &self.lines[(leaf + next) * Self::lines_per_leaf(self.width)..];
+                let values = lines[..Self::lines_per_leaf(self.width)].as_flattened();
+                (0..values.len() / LANES).for_each(|vector| prefetch(values, vector * LANES));
+            }
+            self.update(simd, leaf, masks[leaf], round, scratch);
+        }
+        self.farthest = Farthest::among(simd, &self.gaps, &self.farthest_rows);
     }
 
-    /// Shows them to the leaf of the farthest row. False if it has seen them all.
-    pub fn update_farthest(&mut self, round: &Round, scratch: &mut Scratch) -> bool {
-        let leaf = self.farthest.part();
-        vectorized!(_ => self.update(leaf, u64::MAX, round, scratch))
+    /// Shows them to the leaf of the farthest row. False if that row and its gap stand.
+    #[inline(always)]
+    pub fn update_farthest<S: Simd>(
+        &mut self,
+        simd: S,
+        round: &Round,
+        scratch: &mut Panel<f64>,
+    ) -> bool {
+        let leaf = self.farthest.part;
+        let mut mask =
+            round.after(std::mem::replace(&mut self.seen[leaf], round.first + round.len()));
+        if mask != 0 && !self.sides.is_empty() {
+            let sides = |column: usize| {
+                [self.leaf_sides[column][0][leaf], self.leaf_sides[column][1][leaf]]
+            };
+            mask = round.reaching(simd, mask, sides, self.gaps[leaf]);
+        }
+        if mask != 0 {
+            self.update(simd, leaf, mask, round, scratch);
+            self.farthest = Farthest::among(simd, &self.gaps, &self.farthest_rows);
+        }
+        mask != 0
     }
 
     /// Calls `visit` with each row, the place of its nearest centre, and the gap to that.
-    pub fn each_row(&self, mut visit: impl FnMut(usize, usize, f64)) {
+    pub fn each_row(&self, visit: impl Fn(usize, usize, f64)) {
         let leaves = self.lines.chunks(Self::lines_per_leaf(self.width));
         for (rows, lines) in self.rows.chunks(LEAF).zip(leaves) {
-            let gaps = vectorized!(_ => lines[self.width].map(f64::sqrt));
-            for ((&row, gap), place) in rows.iter().zip(gaps).zip(&lines[self.width + 1]) {
-                visit(row as usize, place.to_bits() as usize, gap);
+            let (mut gaps, places) = (lines[self.width], &lines[self.width + 1]);
+            vectorized!(_ => for gap in &mut gaps { *gap = gap.sqrt() });
+            for (lane, &row) in rows.iter().enumerate() {
+                visit(row as usize, places[lane].to_bits() as usize, gaps[lane]);
             }
         }
     }
 
+    /// A mask of the leaves in which a centre can shrink a gap.
     #[inline(always)]
-    fn reached_by(&self, round: &Round, box_number: usize, gap: i64) -> u64 {
-        match self.sides.get(box_number * self.width..(box_number + 1) * self.width) {
-            Some(sides) => round.reaching(sides, f64::from_bits(gap as u64)),
-            None => u64::MAX,
+    fn leaves_within<S: Simd>(&self, simd: S, round: &Round, center: usize) -> u64 {
+        let (mut sums, mut mask) = ([f64x8::splat(simd, 0.0); LEAVES / LANES], 0);
+        for (column, [low, high]) in self.leaf_sides.iter().enumerate() {
+            let x = f64x8::splat(simd, round.columns()[column][center]);
+            for (i, sum) in sums.iter_mut().enumerate() {
+                *sum =
+                    add_outside(*sum, x, [load(simd, low, i * LANES), load(simd, high, i * LANES)]);
+            }
         }
+        for (i, &sum) in sums.iter().enumerate() {
+            mask |= within(sum, load(simd, &self.gaps, i * LANES)) << (i * LANES);
+        }
+        mask
     }
 
-    /// Applies those of the centres in `mask` that can matter to a leaf. False if none can.
+    /// Applies the centres in `mask` to a leaf. Without boxes they are the round's last ones.
     #[inline(always)]
-    fn update(&mut self, leaf: usize, mut mask: u64, round: &Round, scratch: &mut Scratch) -> bool {
-        mask &= round.after(std::mem::replace(&mut self.seen[leaf], round.first + round.len()));
-        if mask != 0 {
-            mask &= self.reached_by(round, leaf, self.gaps[leaf]);
-        }
-        if mask == 0 {
-            return false;
-        }
+    fn update<S: Simd>(
+        &mut self,
+        simd: S,
+        leaf: usize,
+        mask: u64,
+        round: &Round,
+        scratch: &mut Panel<f64>,
+    ) {
         let own = &mut self.lines[leaf * Self::lines_per_leaf(self.width)..];
-        let (columns, own) = own.split_at_mut(self.width);
-        let (mut gaps, mut places) = (own[0], own[1]);
-        for (center, squares) in
-            set_bits(mask).zip(round.measure(mask, columns.as_flattened(), scratch))
-        {
-            let place = f64::from_bits((round.first + center) as u64);
-            for lane in 0..LEAF {
-                let is_nearer = squares[lane] < gaps[lane];
-                gaps[lane] = if is_nearer { squares[lane] } else { gaps[lane] };
-                places[lane] = if is_nearer { place } else { places[lane] };
+        let (columns, [gaps, places, ..]) = own.split_at_mut(self.width) else { return };
+        let first = mask.trailing_zeros() as usize;
+        let measured =
+            if self.sides.is_empty() { round.measure(first, columns, scratch) } else { &[] };
+        let mut has_changed = false;
+        for center in set_bits(mask) {
+            let mut squares = [f64x8::splat(simd, 0.0); LEAF / LANES];
+            if let Some(line) = measured.get(center - first) {
+                for (i, square) in squares.iter_mut().enumerate() {
+                    *square = load(simd, line, i * LANES);
+                }
+            } else {
+                for (column, line) in columns.iter().enumerate() {
+                    let x = f64x8::splat(simd, round.columns()[column][center]);
+                    for (i, square) in squares.iter_mut().enumerate() {
+                        let difference = load(simd, line, i * LANES) - x;
+                        *square = difference.mul_add(difference, *square);
+                    }
+                }
+            }
+            let mut saved = f64x8::splat(simd, 0.0);
+            for (i, &square) in squares.iter().enumerate() {
+                saved = saved.max(load(simd, gaps, i * LANES) - square);
+            }
+            if saved.simd_gt(0.0).to_bitmask() == 0 {
+                continue;
+            }
+            has_changed = true;
+            let place = f64x8::splat(simd, f64::from_bits((round.first + center) as u64));
+            for (i, &square) in squares.iter().enumerate() {
+                let gap = load(simd, gaps, i * LANES);
+                let place = square.simd_lt(gap).select(place, load(simd, places, i * LANES));
+                places.as_chunks_mut().0[i] = place.to_array();
+                gaps.as_chunks_mut().0[i] = square.min(gap).to_array();
             }
         }
-        (own[0], own[1]) = (gaps, places);
-        let rows = &self.rows[leaf * LEAF..self.rows.len().min((leaf + 1) * LEAF)];
-        let gaps = &bytemuck::cast_slice(&own[0])[..rows.len()];
-        let farthest = Farthest::among(gaps, |lane| i64::from(rows[lane]) << 32);
-        Farthest { gap: self.gaps[leaf], key: self.keys[leaf] } = farthest.in_part(leaf);
-        self.farthest = Farthest::among(&self.gaps, |leaf| self.keys[leaf]);
-        true
+        if has_changed {
+            let found = Farthest::among(simd, gaps, &self.rows[leaf * LEAF..]);
+            (self.gaps[leaf], self.farthest_rows[leaf]) = (found.gap, found.row);
+        }
     }
 }
 
 /// The least and the greatest value.
 #[inline(always)]
-fn ends(line: &[f64; LEAF]) -> [f64; 2] {
-    let (mut low, mut high) = ([f64::INFINITY; 8], [f64::NEG_INFINITY; 8]);
-    for some in line.as_chunks::<8>().0 {
-        for lane in 0..8 {
-            low[lane] = if some[lane] < low[lane] { some[lane] } else { low[lane] };
-            high[lane] = if some[lane] > high[lane] { some[lane] } else { high[lane] };
-        }
+fn ends<S: Simd>(simd: S, line: &Line) -> [f64; 2] {
+    let (mut low, mut high) = (load(simd, line, 0), load(simd, line, 0));
+    for i in 1..LEAF / LANES {
+        (low, high) = (low.min(load(simd, line, i * LANES)), high.max(load(simd, line, i * LANES)));
     }
-    [low.into_iter().fold(f64::INFINITY, f64::min), high.into_iter().fold(f64::MIN, f64::max)]
+    [low.reduce_min(), high.reduce_max()]
 }

@@ -9,8 +9,11 @@ mod leaves;
 mod round;
 mod z_order;
 
-use self::leaves::{BRANCH, Branch, Farthest, LEAF};
-use self::round::{Round, Scratch};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
+
+use self::leaves::{ABSENT, BRANCH, Branch, Farthest, LANES, LEAF};
+use self::round::Round;
 use self::z_order::z_order;
 use crate::base::buffer;
 use crate::base::simd::vectorized;
@@ -25,6 +28,8 @@ const MOST_BOXED_COLUMNS: usize = 32;
 const FEWEST_FOR_BOXES: usize = 48;
 /// A round ends once one leaf in this many has been updated singly, which threads cannot share.
 const SERIAL_SHARE: usize = 16;
+/// Narrow branches are mostly passed over in a round, so a worker takes several at a time.
+const COLUMNS_AT_ONCE: usize = 12;
 
 /// The rows in the order of their choice, and each row's nearest among them.
 pub(crate) struct Traversal {
@@ -52,26 +57,27 @@ pub(crate) fn farthest_points(
     let parts = storage.values_mut().chunks_mut(BRANCH * lines_per_leaf);
     let mut branches = context
         .for_work(n_rows * (width + 4))
-        .map(order.chunks(BRANCH).zip(parts), |(), (rows, storage)| {
-            Branch::new(space, rows, storage, is_boxed)
+        .map(order.chunks(BRANCH).zip(parts), |staged, own| {
+            Branch::new(space, own, is_boxed, staged)
         })?;
 
     let (mut rows, mut round) = (buffer::with_capacity(count)?, Round::new(width)?);
-    let (mut gaps, mut keys) = (buffer::zeros(branches.len())?, buffer::zeros(branches.len())?);
-    let (mut scratch, mut n_singly) = (Scratch::new(width)?, 0);
+    // Each branch's largest gap, and the row that has it.
+    let mut gaps = buffer::filled(ABSENT, branches.len().next_multiple_of(LANES))?;
+    let mut farthest_rows = buffer::zeros(branches.len())?;
+    let (mut scratch, mut n_singly) = (Round::scratch()?, 0);
     loop {
-        let is_due = round.is_full() || n_singly * SERIAL_SHARE * LEAF > n_rows.max(1 << 16);
+        let is_due = round.is_full() || n_singly * SERIAL_SHARE * LEAF > n_rows.max(1 << 17);
         if round.len() > 0 && (is_due || rows.len() == count || rows.len() == start.len()) {
-            let work = if is_boxed { n_rows / 2 } else { n_rows * round.len() * width / 32 };
-            context.for_work(work).fold(
-                branches.iter_mut().zip(gaps.iter_mut().zip(&mut keys)).enumerate(),
-                || Scratch::new(width),
-                |scratch, (number, (branch, (gap, key)))| {
-                    branch.update_all(&round, scratch);
-                    Farthest { gap: *gap, key: *key } = branch.farthest().in_part(number);
-                    Ok(())
-                },
-            )?;
+            let work = n_rows * round.len() * width / if is_boxed { 256 } else { 32 };
+            let step = COLUMNS_AT_ONCE.div_ceil(width);
+            context.for_work(work).fold(branches.chunks_mut(step), Round::scratch, |scratch, some| {
+                vectorized!(simd => for branch in some { branch.update_all(simd, &round, scratch) });
+                Ok(())
+            })?;
+            for (number, branch) in branches.iter().enumerate() {
+                (gaps[number], farthest_rows[number]) = (branch.farthest.gap, branch.farthest.row);
+            }
             stage.advance(round.len())?;
             round.restart();
             n_singly = 0;
@@ -82,30 +88,43 @@ pub(crate) fn farthest_points(
         let next = match start.get(rows.len()) {
             Some(&row) => row,
             None => {
-                let farthest = vectorized!(_ => Farthest::among(&gaps, |number| keys[number]));
-                let (number, branch) = (farthest.part(), &mut branches[farthest.part()]);
-                if branch.update_farthest(&round, &mut scratch) {
-                    Farthest { gap: gaps[number], key: keys[number] } =
-                        branch.farthest().in_part(number);
+                let farthest = vectorized!(simd => Farthest::among(simd, &gaps, &farthest_rows));
+                let (number, branch) = (farthest.part, &mut branches[farthest.part]);
+                if vectorized!(simd => branch.update_farthest(simd, &round, &mut scratch)) {
+                    (gaps[number], farthest_rows[number]) =
+                        (branch.farthest.gap, branch.farthest.row);
                     n_singly += 1;
                     continue;
                 }
-                if farthest.gap == 0 {
+                if farthest.gap == 0.0 {
                     count = rows.len();
                     continue;
                 }
-                farthest.row()
+                farthest.row as usize
             }
         };
         round.push(space, next);
         rows.push(next);
     }
-    let (mut places, mut gaps) = (buffer::zeros(n_rows)?, buffer::zeros(n_rows)?);
-    for branch in &branches {
-        context.check()?;
-        branch.each_row(|row, place, gap| (places[row], gaps[row]) = (place, gap));
-    }
-    Ok(Traversal { rows, closest: Closest { places, gaps } })
+    Ok(Traversal { rows, closest: in_row_order(&branches, n_rows, context)? })
+}
+
+fn in_row_order(branches: &[Branch], n_rows: usize, context: &Context) -> Result<Closest> {
+    let (places, gaps) = (buffer::zeros::<usize>(n_rows)?, buffer::zeros::<u64>(n_rows)?);
+    // The branches' rows are scattered, so threads need atomics to write side by side.
+    let places: Vec<_> = places.into_iter().map(AtomicUsize::new).collect();
+    let gaps: Vec<_> = gaps.into_iter().map(AtomicU64::new).collect();
+    context.for_work(n_rows).for_each(branches.iter(), |branch| {
+        branch.each_row(|row, place, gap| {
+            places[row].store(place, Relaxed);
+            gaps[row].store(gap.to_bits(), Relaxed);
+        });
+        Ok(())
+    })?;
+    Ok(Closest {
+        places: places.into_iter().map(AtomicUsize::into_inner).collect(),
+        gaps: gaps.into_iter().map(|gap| f64::from_bits(gap.into_inner())).collect(),
+    })
 }
 
 #[cfg(test)]

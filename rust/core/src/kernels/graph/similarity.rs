@@ -50,7 +50,7 @@ impl Ties {
         Ok(out)
     }
 
-    fn rows(&self) -> SparseRows<'_, f64> {
+    pub(super) fn rows(&self) -> SparseRows<'_, f64> {
         SparseRows { starts: &self.starts, columns: &self.columns, values: &self.values }
     }
 
@@ -78,7 +78,7 @@ impl Ties {
 }
 
 pub(crate) struct Graph {
-    forward: Ties,
+    pub(super) forward: Ties,
     pub backward: Ties,
     /// The connected components.
     pub parts: Groups,

@@ -4,83 +4,137 @@ use ndarray::{Array2, ArrayView2, s};
 
 use super::closest::closest;
 use crate::base::buffer;
+use crate::base::parallel::rows_per_block;
 use crate::kernels::geometry::euclidean;
+use crate::kernels::panels::vector::squared_gap;
 use crate::kernels::ward::{Groups, ward_around};
 use crate::{Context, Result};
 
-/// Ward's method starts from this many micro-clusters for each cell, within the limits that follow.
-/// Beyond the upper one, finding them would cost more than merging the points themselves.
-const MICRO_PER_CELL: usize = 8;
-const MICRO_CLUSTERS: (usize, usize) = (256, 1 << 14);
+/// Ward's method starts from this many micro-clusters for each cell, and no fewer than the second
+/// number. Their means are fewer than the points, and less noisy.
+const MICRO_CLUSTERS: (usize, usize) = (4, 96);
+/// Beyond this many, finding them would cost more than merging the points themselves.
+const MOST_MICRO_CLUSTERS: usize = 1024;
 /// Passes times cells. Beyond this a pass costs too much for what it adds to Ward's cells.
 const PASS_BUDGET: usize = 40_000;
 
-/// No cell is empty. Each of the first `n_fixed` holds the point of its number, and never moves.
-pub(crate) struct KMeans {
+/// No cell is empty. Each of the first `n_fixed` holds the point of its number, which will stand for it.
+pub(crate) struct KMeans<'p> {
+    points: ArrayView2<'p, f64>,
+    weights: &'p [f64],
     pub cells: Groups,
     pub centers: Array2<f64>,
     n_fixed: usize,
 }
 
-impl KMeans {
+impl<'p> KMeans<'p> {
     /// Ward's groups of the points, which are row-major. No cell crosses from one zone into another.
     pub fn from_ward(
-        points: ArrayView2<f64>,
-        (weights, zones): (&[f64], &[usize]),
+        points: ArrayView2<'p, f64>,
+        (weights, zones): (&'p [f64], &[usize]),
         (n_fixed, count): (usize, usize),
         context: &Context,
     ) -> Result<Self> {
         let cells = ward_around(points, weights, zones, (n_fixed, count), context)?;
-        let mut centers = cells.means(points, weights, context)?.0;
-        centers.slice_mut(s![..n_fixed, ..]).assign(&points.slice(s![..n_fixed, ..]));
-        Ok(Self { cells, centers, n_fixed })
+        Self::of_cells(points, weights, cells, n_fixed, context)
     }
 
-    /// The same, in one zone, by way of the micro-clusters around the first points. Their means are
-    /// fewer than the points, and less noisy.
+    /// The same, in one zone, by way of the micro-clusters around the first points.
     pub fn from_micro_clusters(
-        points: ArrayView2<f64>,
-        weights: &[f64],
+        points: ArrayView2<'p, f64>,
+        weights: &'p [f64],
         (n_fixed, count): (usize, usize),
         context: &Context,
     ) -> Result<Self> {
-        let n_micro = count.saturating_mul(MICRO_PER_CELL).max(MICRO_CLUSTERS.0);
+        let n_micro = count.saturating_mul(MICRO_CLUSTERS.0).max(MICRO_CLUSTERS.1);
         let zones = buffer::zeros(points.nrows())?;
-        if n_micro >= points.nrows() || n_micro > MICRO_CLUSTERS.1 {
+        if n_micro >= points.nrows() || n_micro > MOST_MICRO_CLUSTERS {
             return Self::from_ward(points, (weights, &zones), (n_fixed, count), context);
         }
         let mut labels =
             closest(points.slice(s![..n_micro, ..]), &euclidean(points), context)?.places;
         (0..n_micro).for_each(|seed| labels[seed] = seed);
-        let micro = Groups { labels, count: n_micro };
-        let (means, totals) = micro.means(points, weights, context)?;
-        let mut found =
-            Self::from_ward(means.view(), (&totals, &zones[..n_micro]), (n_fixed, count), context)?;
-        found.cells.labels =
-            buffer::collect(micro.labels.iter().map(|&own| found.cells.labels[own]))?;
-        Ok(found)
+        let mut cells = Groups { labels, count: n_micro };
+        let (means, totals) = cells.means(points, weights, context)?;
+        let merged =
+            ward_around(means.view(), &totals, &zones[..n_micro], (n_fixed, count), context)?;
+        cells.labels.iter_mut().for_each(|label| *label = merged.labels[*label]);
+        Self::of_cells(points, weights, Groups { count, ..cells }, n_fixed, context)
+    }
+
+    fn of_cells(
+        points: ArrayView2<'p, f64>,
+        weights: &'p [f64],
+        cells: Groups,
+        n_fixed: usize,
+        context: &Context,
+    ) -> Result<Self> {
+        let mut found = Self { points, weights, cells, centers: Array2::zeros((0, 0)), n_fixed };
+        found.move_centers(context).map(|()| found)
+    }
+
+    /// Moves each centre to its cell's mean. That of a fixed point goes only as far from it as the
+    /// other centres usually are from their nearest points. So in few dimensions it stays put, while
+    /// in many, where a mean is much nearer to all than any point is, its cell is not taken from it.
+    fn move_centers(&mut self, context: &Context) -> Result<()> {
+        self.centers = self.cells.means(self.points, self.weights, context)?.0;
+        if self.n_fixed == 0 {
+            return Ok(());
+        }
+        let (gaps, mut least) =
+            (self.squared_gaps(context)?, buffer::filled(f64::MAX, self.cells.count)?);
+        self.cells
+            .labels
+            .iter()
+            .zip(&gaps)
+            .for_each(|(&cell, &gap)| least[cell] = gap.min(least[cell]));
+        let free = &mut least[self.n_fixed.min(self.cells.count - 1)..];
+        let tether = *free.select_nth_unstable_by(free.len() * 3 / 4, f64::total_cmp).1;
+        for point in (0..self.n_fixed).filter(|&point| gaps[point] > tether) {
+            let share = (tether / gaps[point]).sqrt();
+            let pull = |center: &mut f64, &x: &f64| *center = x + share * (*center - x);
+            self.centers.row_mut(point).zip_mut_with(&self.points.row(point), pull);
+        }
+        Ok(())
+    }
+
+    /// Each point's squared distance to the centre of its cell.
+    pub fn squared_gaps(&self, context: &Context) -> Result<Vec<f64>> {
+        let (mut gaps, step) =
+            (buffer::zeros(self.points.nrows())?, rows_per_block(self.points.ncols()));
+        context.for_work(self.points.len()).for_each(
+            gaps.chunks_mut(step).enumerate(),
+            |(block, gaps)| {
+                for (gap, point) in gaps.iter_mut().zip(block * step..) {
+                    let center =
+                        self.centers.row(self.cells.labels[point]).to_slice().unwrap_or_default();
+                    *gap =
+                        squared_gap(self.points.row(point).to_slice().unwrap_or_default(), center);
+                }
+                Ok(())
+            },
+        )?;
+        Ok(gaps)
     }
 
     /// At most `most_passes` of k-means, in which no cell is emptied and no point leaves its zone.
     pub fn refine(
         &mut self,
-        points: ArrayView2<f64>,
-        (weights, zones): (&[f64], Option<&[usize]>),
+        zones: Option<&[usize]>,
         most_passes: usize,
         context: &Context,
     ) -> Result<()> {
-        let Self { cells, centers, n_fixed } = self;
-        let (mut sizes, mut zone_of) =
-            (buffer::zeros::<usize>(cells.count)?, buffer::zeros(cells.count)?);
-        for (point, &cell) in cells.labels.iter().enumerate() {
+        let count = self.cells.count;
+        let (mut sizes, mut zone_of) = (buffer::zeros::<usize>(count)?, buffer::zeros(count)?);
+        for (point, &cell) in self.cells.labels.iter().enumerate() {
             (sizes[cell], zone_of[cell]) = (sizes[cell] + 1, zones.map_or(0, |zones| zones[point]));
         }
-        let passes = most_passes.min(PASS_BUDGET / cells.count);
+        let passes = most_passes.min(PASS_BUDGET / count);
         let stage = context.stage("refining cells", passes);
         for _ in 0..passes {
-            let nearest = closest(centers.view(), &euclidean(points), context)?.places;
+            let nearest = closest(self.centers.view(), &euclidean(self.points), context)?.places;
             let mut moved = false;
-            for (cell, nearest) in cells.labels.iter_mut().zip(nearest).skip(*n_fixed) {
+            for (cell, nearest) in self.cells.labels.iter_mut().zip(nearest).skip(self.n_fixed) {
                 if nearest != *cell && sizes[*cell] > 1 && zone_of[nearest] == zone_of[*cell] {
                     (sizes[*cell], sizes[nearest]) = (sizes[*cell] - 1, sizes[nearest] + 1);
                     (*cell, moved) = (nearest, true);
@@ -89,8 +143,7 @@ impl KMeans {
             if !moved {
                 break;
             }
-            let (means, free) = (cells.means(points, weights, context)?.0, s![*n_fixed.., ..]);
-            centers.slice_mut(free).assign(&means.slice(free));
+            self.move_centers(context)?;
             stage.advance(1)?;
         }
         Ok(())

@@ -1,4 +1,7 @@
 //! A few of some weighted points that lie near all the others: k-medoids.
+//!
+//! Cells of alike points each offer their most central ones, and swaps choose among those. Few points
+//! are all offered.
 
 mod closest;
 mod costs;
@@ -14,17 +17,17 @@ pub(crate) use self::costs::Pricing;
 pub(crate) use self::k_means::KMeans;
 use self::smoothing::smooth;
 use self::swaps::improve;
-use crate::base::buffer;
-use crate::kernels::panels::vector::squared_gap;
 use crate::{Context, Result};
 
 /// Up to this many points, each is a candidate.
 const MOST_TRIED_IN_FULL: usize = 1200;
 /// The points of each cell that the swaps try.
 const CENTRAL_PER_CELL: usize = 4;
-/// Points times candidates: 32 MiB of costs.
+/// The most points times candidates, which is 32 MiB of costs, and the same times the columns.
+/// As the count grows, each cell offers fewer points, until one is left and nothing is swapped.
 const MOST_PAIRS: usize = 1 << 23;
-const MOST_PASSES: usize = 5;
+const MOST_PRODUCTS: usize = 3 << 28;
+const MOST_PASSES: usize = 3;
 
 /// With fewer columns, smoothing moves points along the data rather than towards it.
 const FEWEST_NOISY_COLUMNS: usize = 12;
@@ -53,13 +56,10 @@ pub(crate) fn medoids(
         return Ok(improve(&costs, weights, (n_fixed, count), context)?.0);
     }
     let mut found = KMeans::from_micro_clusters(points, weights, (n_fixed, count), context)?;
-    found.refine(points, (weights, None), MOST_PASSES, context)?;
-    let to_center = |(own, &cell): (ndarray::ArrayView1<f64>, &usize)| {
-        let center = found.centers.row(cell).to_slice().unwrap_or_default();
-        squared_gap(own.to_slice().unwrap_or_default(), center)
-    };
-    let gaps = buffer::collect(points.rows().into_iter().zip(&found.cells.labels).map(to_center))?;
-    let per_cell = (MOST_PAIRS / size / count).clamp(1, CENTRAL_PER_CELL);
+    found.refine(None, MOST_PASSES, context)?;
+    let gaps = found.squared_gaps(context)?;
+    let per_cell =
+        (MOST_PAIRS.min(MOST_PRODUCTS / width) / size / count).clamp(1, CENTRAL_PER_CELL);
     let candidates = found.central_points(&gaps, per_cell)?;
     if per_cell == 1 {
         return Ok(candidates);

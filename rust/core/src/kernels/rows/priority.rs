@@ -4,8 +4,6 @@
 use crate::base::buffer;
 use crate::{Context, Result};
 
-const BLOCK_ITEMS: usize = 1 << 14;
-
 pub(crate) struct PrioritySample {
     /// The bits of a uniform number over the importance, and the item. The items ascend.
     drawn: Vec<(u64, usize)>,
@@ -21,28 +19,33 @@ impl PrioritySample {
         item: impl Fn(usize) -> (u64, f64) + Sync,
         context: &Context,
     ) -> Result<Self> {
-        let mut ranks = buffer::zeros::<u64>(len)?;
-        context.for_work(2 * len).for_each(
-            ranks.chunks_mut(BLOCK_ITEMS).enumerate(),
-            |(block, ranks)| {
-                for (rank, place) in ranks.iter_mut().zip(block * BLOCK_ITEMS..) {
-                    let (key, importance) = item(place);
-                    let uniform = ((key >> 11) + 1) as i64 as f64 / (1u64 << 53) as f64;
-                    *rank = (uniform / importance).to_bits();
-                }
-                Ok(())
-            },
-        )?;
-        let cutoff = if len > most { nth_least(&ranks, most)? } else { f64::INFINITY.to_bits() };
-        let is_drawn = |&(rank, _): &(u64, usize)| rank < cutoff || len <= most;
-        let mut drawn = buffer::collect(ranks.iter().copied().zip(0..).filter(is_drawn))?;
-        // Items that tie with the cutoff fill up the sample.
-        let tied = ranks.iter().copied().zip(0..).filter(|&(rank, _)| rank == cutoff);
-        if drawn.len() < most.min(len) {
-            drawn.extend(tied.take(most - drawn.len()));
-            drawn.sort_unstable_by_key(|&(_, item)| item);
+        let ranks = context.tabulate(len, |place| {
+            let (key, importance) = item(place);
+            let uniform = ((key >> 11) + 1) as i64 as f64 / (1u64 << 53) as f64;
+            (uniform / importance).to_bits()
+        })?;
+        let bound = rough_bound(&ranks, most)?;
+        let mut items = context.positions(len, |place| ranks[place] <= bound)?;
+        if items.len() <= most {
+            items = buffer::collect(0..len)?;
         }
-        Ok(Self { drawn, cutoff: f64::from_bits(cutoff) })
+        let mut drawn = context.tabulate(items.len(), |i| (ranks[items[i]], items[i]))?;
+        let mut cutoff = f64::INFINITY;
+        if len > most {
+            let mut ranks = buffer::collect(drawn.iter().map(|own| own.0))?;
+            let (below, &mut rank, _) = ranks.select_nth_unstable(most);
+            // The first items that tie with the cutoff fill up the sample.
+            let mut n_tied = below.iter().filter(|&&own| own == rank).count();
+            drawn.retain(|own| {
+                own.0 < rank
+                    || (own.0 == rank && n_tied > 0 && {
+                        n_tied -= 1;
+                        true
+                    })
+            });
+            cutoff = f64::from_bits(rank);
+        }
+        Ok(Self { drawn, cutoff })
     }
 
     /// The chance that an item of this importance had of being drawn.
@@ -62,20 +65,12 @@ impl PrioritySample {
     }
 }
 
-/// The value that has `n` others below it. Values are culled whenever twice that many are held.
-fn nth_least(values: &[u64], n: usize) -> Result<u64> {
-    let room = (2 * n + 1024).min(values.len() + 1);
-    let (mut held, mut bar) = (buffer::with_capacity(room)?, u64::MAX);
-    for &value in values {
-        if value < bar {
-            held.push(value);
-            if held.len() == room {
-                bar = *held.select_nth_unstable(n).1;
-                held.truncate(n + 1);
-            }
-        }
-    }
-    Ok(*held.select_nth_unstable(n).1)
+/// A value that somewhat over `n` of the values are all but sure not to exceed, from a few of them.
+fn rough_bound(values: &[u64], n: usize) -> Result<u64> {
+    let step = values.len().div_ceil(4096).max(1);
+    let mut some = buffer::collect(values.iter().copied().step_by(step))?;
+    let place = n / step + 5 * (n / step).isqrt() + 8;
+    Ok(if place < some.len() { *some.select_nth_unstable(place).1 } else { u64::MAX })
 }
 
 #[cfg(test)]

@@ -10,6 +10,8 @@ use crate::kernels::panels::{Panel, Write, padded, squared_distances};
 use crate::{Context, Result};
 
 const STRIP_COLUMNS: usize = 64;
+/// A squared distance beyond any real one. The updates would turn infinity into NaN.
+const APART: f64 = 1e100;
 
 /// The rise in the sum of squares from merging two groups, each named by its first point.
 pub(super) struct Merge {
@@ -17,11 +19,12 @@ pub(super) struct Merge {
     pub pair: (usize, usize),
 }
 
-/// The merges that take `block`, which lists rows of `points`, down to one group.
+/// The merges that take `block`, which lists rows of `points` in ascending order, down to one group.
+/// The first `n_apart` points merge with each other last.
 pub(super) fn all_merges(
     points: ArrayView2<f64>,
     weights: &[f64],
-    block: &[usize],
+    (block, n_apart): (&[usize], usize),
     scratch: &mut Vec<f64>,
     context: &Context,
 ) -> Result<Vec<Merge>> {
@@ -36,6 +39,8 @@ pub(super) fn all_merges(
         squared_distances((&mut *costs, stride), write, strip.view().t(), strip.view());
         context.check()?;
     }
+    let n_apart = block.partition_point(|&row| row < n_apart);
+    costs.chunks_mut(stride).take(n_apart).for_each(|line| line[..n_apart].fill(APART));
     let each = |value: &dyn Fn(usize) -> f64, padding: f64| {
         buffer::collect((0..stride).map(|i| block.get(i).map_or(padding, |&row| value(row))))
     };

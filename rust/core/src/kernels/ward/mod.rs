@@ -59,20 +59,31 @@ pub(crate) fn ward(
     count: usize,
     context: &Context,
 ) -> Result<Groups> {
+    merge(points, weights, zones, (0, count), context)
+}
+
+/// The first `n_apart` points share a group only if a block leaves no other merge.
+fn merge(
+    points: ArrayView2<f64>,
+    weights: &[f64],
+    zones: &[usize],
+    (n_apart, count): (usize, usize),
+    context: &Context,
+) -> Result<Groups> {
     let stage = context.stage("merging rows", points.nrows() - count);
-    let mut groups = merge_once(points, weights, zones, count, context)?;
+    let mut groups = merge_once(points, weights, zones, (n_apart, count), context)?;
     stage.advance(points.nrows() - groups.count)?;
     if groups.count > count {
         let (means, totals) = groups.means(points, weights, context)?;
         let mut merged_zones = buffer::zeros(groups.count)?;
         groups.labels.iter().zip(zones).for_each(|(&label, &zone)| merged_zones[label] = zone);
-        let coarser = ward(means.view(), &totals, &merged_zones, count, context)?;
+        let coarser = merge(means.view(), &totals, &merged_zones, (n_apart, count), context)?;
         groups.labels.iter_mut().for_each(|label| *label = coarser.labels[*label]);
     }
     Ok(Groups { count, ..groups })
 }
 
-/// As [`ward`], but each of the first `n_fixed` points stays where it is, in the group of its number.
+/// As [`ward`], but each of the first `n_fixed` points is in the group of its number.
 pub(crate) fn ward_around(
     points: ArrayView2<f64>,
     weights: &[f64],
@@ -80,13 +91,8 @@ pub(crate) fn ward_around(
     (n_fixed, count): (usize, usize),
     context: &Context,
 ) -> Result<Groups> {
-    /// A point that outweighs all others by this much hardly moves, and merges with its like last.
-    const HEAVY: f64 = 1e6;
-    let mut weights = buffer::collect(weights.iter().copied())?;
-    let total: f64 = weights.iter().sum();
-    weights[..n_fixed].fill(HEAVY * total);
-    let mut groups = ward(points, &weights, zones, count, context)?;
-    // Fixed points that coincide are merged nonetheless. Each then takes over a group that has none.
+    let mut groups = merge(points, weights, zones, (n_fixed, count), context)?;
+    // A fixed point that had to join an earlier one takes over a group that has none.
     let (mut numbers, mut spare) = (buffer::collect(0..count)?, count);
     let mut n_held = 0;
     for point in 0..n_fixed {
@@ -105,7 +111,7 @@ fn merge_once(
     points: ArrayView2<f64>,
     weights: &[f64],
     zones: &[usize],
-    count: usize,
+    (n_apart, count): (usize, usize),
     context: &Context,
 ) -> Result<Groups> {
     let size = points.nrows();
@@ -121,7 +127,7 @@ fn merge_once(
         if blocks.len() == n_zones { count } else { count.max(size / 4).max(blocks.len()) };
     let context = context.for_work(size * size.min(most));
     let merges = context.map(blocks.into_iter(), |costs, block| {
-        chain::all_merges(points, weights, block, costs, &context)
+        chain::all_merges(points, weights, (block, n_apart), costs, &context)
     })?;
     let mut merges = buffer::collect(merges.into_iter().flatten())?;
     merges.sort_unstable_by(|a, b| a.cost.total_cmp(&b.cost).then(a.pair.cmp(&b.pair)));
@@ -193,6 +199,21 @@ mod tests {
             let weights: Vec<f64> = (0..size).map(|i| (1 + i % 5) as f64).collect();
             let found = ward(points.view(), &weights, &vec![0; size], count, &Context::new());
             assert_eq!(found.unwrap(), naive(points.view(), &weights, count));
+        }
+    }
+
+    #[test]
+    fn fixed_points_keep_their_own_groups_even_in_a_block_of_their_own() {
+        let points =
+            Array2::from_shape_fn((3000, 1), |(i, _)| if i < 1600 { 0.0 } else { i as f64 });
+        for count in [1600, 1601, 1700] {
+            let (ones, zones) = ([1.0; 3000], [0; 3000]);
+            let found = ward_around(points.view(), &ones, &zones, (1600, count), &Context::new());
+            let mut labels = found.unwrap().labels;
+            assert!(labels[..1600].iter().copied().eq(0..1600));
+            labels.sort_unstable();
+            labels.dedup();
+            assert!(labels.into_iter().eq(0..count));
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ndarray::Array2;
+use ndarray::{Array1, Array2, Axis};
 
 use super::clusters::{ClusterModel, Scores, UNAMBIGUOUS};
 use super::subset::{SubsetModel, nearest_among};
@@ -64,11 +64,11 @@ impl RepresentativeModel {
     fn predict_rows(&self, rows: &MappedRows, context: &Context) -> Result<ClusterAssignments> {
         if let Some(clusters) = &self.clusters {
             let scores = clusters.score(&rows.coordinates(context)?.space(), context)?;
-            return ClusterAssignments::new(scores, &clusters.fences, &rows.points);
+            return ClusterAssignments::new(scores, &clusters.fences, &rows.points, context);
         }
         let subset = self.subset()?;
         let gaps = nearest_among(subset.coordinates.view(), rows, false, context)?.gaps;
-        ClusterAssignments::of_one_cluster(&gaps, subset.fence, &rows.points)
+        ClusterAssignments::of_one_cluster(&gaps, subset.fence, &rows.points, context)
     }
 
     /// For each row of `x`, where the nearest chosen row is in the result's `indices`, or −1 if the
@@ -142,32 +142,41 @@ impl RepresentativeModel {
 
 impl ClusterAssignments {
     /// `scores` are those of `points`, which may lack some rows of their table.
-    pub(super) fn new(scores: Scores, fences: &[f64], points: &Points) -> Result<Self> {
+    pub(super) fn new(
+        scores: Scores,
+        fences: &[f64],
+        points: &Points,
+        context: &Context,
+    ) -> Result<Self> {
         let Scores { labels, posteriors, ambiguity, radii } = scores;
-        let is_outlier = buffer::collect(radii.iter().zip(&labels).map(|(&r, &c)| r > fences[c]))?;
+        let is_outlier = context.tabulate(radii.len(), |row| radii[row] > fences[labels[row]])?;
+        let is_clear = |row: usize| (ambiguity[row] <= UNAMBIGUOUS) & !is_outlier[row];
+        let is_representative = context.tabulate(radii.len(), is_clear)?;
         let labels = labels.into_iter().map(|label| label as i64).collect();
-        Self::of_table(labels, posteriors, ambiguity, is_outlier, points)
+        Self { labels, posteriors, ambiguity, is_outlier, is_representative }.in_table(points)
     }
 
     /// For a subset without clusters, whose outliers are beyond the `fence` from their stand-ins.
-    pub(super) fn of_one_cluster(gaps: &[f64], fence: f64, points: &Points) -> Result<Self> {
-        let is_outlier = buffer::collect(gaps.iter().map(|&gap| gap > fence))?;
-        let mut posteriors = buffer::matrix(gaps.len(), 1)?;
-        posteriors.fill(1.0);
-        let (labels, ambiguity) = (buffer::zeros(gaps.len())?, buffer::zeros(gaps.len())?);
-        Self::of_table(labels, posteriors, ambiguity, is_outlier, points)
+    pub(super) fn of_one_cluster(
+        gaps: &[f64],
+        fence: f64,
+        points: &Points,
+        context: &Context,
+    ) -> Result<Self> {
+        let n_rows = gaps.len();
+        let found = Self {
+            labels: buffer::zeros(n_rows)?,
+            posteriors: Array1::from(context.tabulate(n_rows, |_| 1.0)?).insert_axis(Axis(1)),
+            ambiguity: buffer::zeros(n_rows)?,
+            is_outlier: context.tabulate(n_rows, |row| gaps[row] > fence)?,
+            is_representative: context.tabulate(n_rows, |row| gaps[row] <= fence)?,
+        };
+        found.in_table(points)
     }
 
-    fn of_table(
-        labels: Vec<i64>,
-        mut posteriors: Array2<f64>,
-        ambiguity: Vec<f64>,
-        is_outlier: Vec<bool>,
-        points: &Points,
-    ) -> Result<Self> {
-        let is_clear =
-            |(&ambiguity, &is_outlier): (&f64, &bool)| (ambiguity <= UNAMBIGUOUS) & !is_outlier;
-        let is_representative = buffer::collect(ambiguity.iter().zip(&is_outlier).map(is_clear))?;
+    /// Adds the rows of the table that are not among `points`.
+    fn in_table(self, points: &Points) -> Result<Self> {
+        let Self { labels, mut posteriors, ambiguity, is_outlier, is_representative } = self;
         let n_rows = points.table().shape().0;
         if points.n_rows() < n_rows {
             let mut all = buffer::matrix(n_rows, posteriors.ncols())?;

@@ -127,16 +127,17 @@ pub(super) fn of_table(
     };
     if let Some(Subset { groups, gaps, model, .. }) = subset {
         if !found.has_clusters {
-            found.assignments = ClusterAssignments::of_one_cluster(&gaps, model.fence, points)?;
+            found.assignments =
+                ClusterAssignments::of_one_cluster(&gaps, model.fence, points, context)?;
         }
-        let stand_ins = groups.into_iter().map(|slot| found.indices[slot] as i64).collect();
+        let stand_ins = context.tabulate(groups.len(), |row| found.indices[groups[row]] as i64)?;
         found.stand_ins = Some(per_table_row(points, -1, stand_ins)?);
         found.weights =
             Some(buffer::collect(found.traits.groups.iter().map(|group| group.n_rows))?);
         (found.objective, found.model.subset) = (Some(options.objective), Some(model));
     }
     if let Some(clusters) = clusters {
-        let (assignments, model) = clusters.into_parts(points)?;
+        let (assignments, model) = clusters.into_parts(points, context)?;
         (found.assignments, found.model.clusters) = (assignments, Some(model));
     }
     Ok(found)

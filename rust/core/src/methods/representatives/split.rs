@@ -146,7 +146,7 @@ fn shared_rows_note(
     context: &Context,
 ) -> Result<Option<Note>> {
     let distinct = DistinctRows::find(&rows.points, 0, context)?;
-    let in_training = distinct.totals(|row| f64::from(!is_test[row]))?;
+    let in_training = distinct.totals(|row| f64::from(!is_test[row]), context)?;
     let is_shared = |&row: &usize| is_test[row] && in_training[distinct.first[row] as usize] > 0.0;
     let count = (0..is_test.len()).filter(is_shared).count();
     let message = format!(

@@ -1,16 +1,20 @@
 //! The paper's chain on the landmarks: fuzzy c-means, a symmetric and an orthogonal factorisation.
 
 use ndarray::Array2;
+use rand::RngExt;
 
 use super::super::options::RepresentativeOptions;
 use crate::base::buffer;
+use crate::base::random::seeded;
 use crate::data::points::Points;
 use crate::kernels::centers::Rows;
 use crate::kernels::geometry::Space;
-use crate::kernels::graph::Graph;
+use crate::kernels::graph::{Graph, local_factor};
 use crate::kernels::linalg::{Effort, Eigen, Operator, leading_eigenpairs};
+use crate::kernels::medoids::KMeans;
 use crate::kernels::panels::{Frame, Panel};
 use crate::kernels::ward::{Groups, ward};
+use crate::methods::cluster_count::MOST_COUNTED;
 use crate::methods::fuzzy::{Stop, fit_unfused};
 use crate::methods::nmf::{fit_orthogonal, fit_symmetric};
 use crate::{Context, MembershipOptions, Result, fuzzy_memberships};
@@ -18,12 +22,28 @@ use crate::{Context, MembershipOptions, Result, fuzzy_memberships};
 const EFFORT: Effort = Effort { spare: 10, tol: 1e-6, max_products: 1500 };
 
 /// `F = W·G`, a column per cluster, where `W ≈ F·Gᵀ` and `GᵀG ≈ I`.
+///
+/// Eigenvectors and full factors take time with the square of the count. So for more clusters than
+/// are ever counted, both give way to forms whose cost does not depend on it.
 pub(super) fn factorize(
     (graph, landmarks): (&Graph, &Space),
     (n_clusters, eigen): (usize, Option<Eigen>),
     options: &RepresentativeOptions,
     context: &Context,
 ) -> Result<Panel<f64>> {
+    let stop = options.stop()?;
+    if n_clusters > MOST_COUNTED {
+        let groups = match graph.parts.count >= n_clusters {
+            true => merged_parts(&graph.parts, landmarks, n_clusters, context)?,
+            false => diffusion_groups(graph, n_clusters, options.random_state, context)?,
+        };
+        let start = spread(graph, &spread(graph, &one_hot(&groups)?, context)?, context)?;
+        return spread(
+            graph,
+            &local_factor(graph, &start, (stop.max_iter, stop.tol), context)?,
+            context,
+        );
+    }
     let memberships = if graph.parts.count >= n_clusters {
         one_hot(&merged_parts(&graph.parts, landmarks, n_clusters, context)?)?
     } else {
@@ -33,12 +53,42 @@ pub(super) fn factorize(
         };
         fuzzy_start(&embedding(&eigen, n_clusters)?, &graph.parts, n_clusters, context)?
     };
-    let stop = options.stop()?;
     let symmetric = fit_symmetric(graph, memberships, stop, context)?.factor;
-    let orthogonal = fit_orthogonal(graph, symmetric, stop, context)?.factor;
-    let mut factor = Panel::zeros(graph.size(), n_clusters)?;
-    graph.apply(&mut factor, &orthogonal, context)?;
-    Ok(factor)
+    spread(graph, &fit_orthogonal(graph, symmetric, stop, context)?.factor, context)
+}
+
+/// `W·values`.
+fn spread(graph: &Graph, values: &Panel<f64>, context: &Context) -> Result<Panel<f64>> {
+    let mut product = Panel::zeros(graph.size(), values.n_columns())?;
+    graph.apply(&mut product, values, context).map(|()| product)
+}
+
+/// Ward's groups in a random projection of the diffusion map, which stands in for many eigenvectors
+/// (after Tremblay and others, 2016). Random signs are spread by `W` until their mean square, which
+/// estimates the trace of `W²ᵗ`, says that hardly more than `count` directions are left.
+fn diffusion_groups(
+    graph: &Graph,
+    count: usize,
+    random_state: u64,
+    context: &Context,
+) -> Result<Groups> {
+    const PROBES: usize = 64;
+    const MOST_STEPS: usize = 64;
+    let mut random = seeded(random_state, 0);
+    let mut probes =
+        Panel::from_fn(graph.size(), PROBES, |_, _| if random.random() { 1.0 } else { -1.0 })?;
+    for _ in 0..MOST_STEPS {
+        probes = spread(graph, &probes, context)?;
+        if probes.inner_product(&probes) <= (PROBES * count) as f64 {
+            break;
+        }
+    }
+    let (embedding, ones) =
+        (at_unit_length(probes.to_array()?), buffer::filled(1.0, graph.size())?);
+    let mut found =
+        KMeans::from_ward(embedding.view(), (&ones, &graph.parts.labels), (0, count), context)?;
+    found.refine(Some(&graph.parts.labels), 10, context)?;
+    Ok(found.cells)
 }
 
 fn one_hot(groups: &Groups) -> Result<Panel<f64>> {
@@ -66,11 +116,15 @@ fn embedding(eigen: &Eigen, count: usize) -> Result<Array2<f64>> {
     let kept = eigen.values[..count].iter().filter(|&&value| value > 1e-10).count();
     let mut embedding = buffer::matrix(eigen.vectors.ncols(), kept)?;
     embedding.assign(&eigen.vectors.slice(ndarray::s![..kept, ..]).t());
+    Ok(at_unit_length(embedding))
+}
+
+fn at_unit_length(mut embedding: Array2<f64>) -> Array2<f64> {
     for mut row in embedding.rows_mut() {
         let length: f64 = row.dot(&row);
         row /= length.sqrt().max(f64::MIN_POSITIVE);
     }
-    Ok(embedding)
+    embedding
 }
 
 /// Fuzzy c-means from Ward's partition, or that partition itself if the centres would fuse.

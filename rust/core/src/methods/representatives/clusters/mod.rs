@@ -196,8 +196,13 @@ impl Clusters {
     }
 
     /// `points` are the rows of the fit.
-    pub fn into_parts(self, points: &Points) -> Result<(ClusterAssignments, ClusterModel)> {
-        let mut assignments = ClusterAssignments::new(self.scores, &self.model.fences, points)?;
+    pub fn into_parts(
+        self,
+        points: &Points,
+        context: &Context,
+    ) -> Result<(ClusterAssignments, ClusterModel)> {
+        let mut assignments =
+            ClusterAssignments::new(self.scores, &self.model.fences, points, context)?;
         if !self.stopgaps.is_empty() {
             for (row, &first) in self.distinct.first.iter().enumerate() {
                 assignments.is_representative[points.original_row(row)] |=

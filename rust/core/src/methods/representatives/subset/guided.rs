@@ -43,7 +43,7 @@ pub(super) fn guided_rows(
         buffer::collect(positions.iter().map(|&at| usize::from(is_zoned) * scores.labels[at]))?;
     let mut found =
         KMeans::from_ward(features.view(), (&weights, &zones), (n_fixed, count), context)?;
-    found.refine(features.view(), (&weights, Some(&zones)), MOST_PASSES, context)?;
+    found.refine(Some(&zones), MOST_PASSES, context)?;
 
     let (width, mut costs) = (space.n_columns(), buffer::zeros(rows.len())?);
     let blocks = space.points().blocks().zip(costs.chunks_mut(rows_per_block(width)));

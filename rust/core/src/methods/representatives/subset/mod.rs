@@ -16,7 +16,7 @@ use super::clusters::Clusters;
 use super::options::Objective;
 use crate::base::buffer;
 use crate::base::note::counted;
-use crate::base::parallel::blocks;
+use crate::base::parallel::{BLOCK_VALUES, blocks};
 use crate::data::chunks::wire;
 use crate::kernels::medoids::{Closest, closest, closest_apart};
 use crate::prepare::MappedRows;
@@ -60,8 +60,11 @@ impl Subset {
             stand_ins(&request, choices, coordinates.view(), context)?;
         // Different rows can be at no distance, as multiples are under the cosine metric.
         chosen.iter().enumerate().for_each(|(place, &row)| groups[row] = place);
-        groups.iter_mut().for_each(|place| *place = slots[*place]);
-        let model = SubsetModel { coordinates, slots, fence: Spacing::of(&gaps)?.fence };
+        context.for_work(groups.len()).for_each(groups.chunks_mut(BLOCK_VALUES), |places| {
+            places.iter_mut().for_each(|place| *place = slots[*place]);
+            Ok(())
+        })?;
+        let model = SubsetModel { coordinates, slots, fence: Spacing::of(&gaps, context)?.fence };
         let rows = buffer::collect(order.into_iter().map(|place| chosen[place]))?;
         Ok(Self { rows, groups, gaps, model, n_repeats })
     }

@@ -97,7 +97,7 @@ fn typical(
         distinct.shuffle(&stratum.rows.points, random_state, context)?;
         distinct.rows
     } else {
-        let weights = distinct.totals(|row| stratum.weight(row))?;
+        let weights = distinct.totals(|row| stratum.weight(row), context)?;
         let candidates = Candidates { distinct, weights, fixed, count: n_fixed + n_new };
         let mut chosen = match clusters {
             Some(clusters) => guided_rows(stratum, candidates, clusters, random_state, context)?,

@@ -41,6 +41,8 @@ impl Pool {
     ) -> Result<Self> {
         let Candidates { distinct, weights, fixed, count } = candidates;
         let (n_distinct, (fewest, most)) = (distinct.rows.len(), SAMPLED_PER_ROW);
+        // Many cells have fewer swaps to make up for a central row that the pool lacks.
+        let fewest = (count / 2).clamp(fewest, 2 * fewest);
         let size = (n_distinct / 4).clamp(fewest * count, most * count).max(FEWEST_SAMPLED);
         let key = |row: usize, draw: u64| mix(distinct.key(row, random_state).wrapping_add(draw));
 
@@ -57,7 +59,7 @@ impl Pool {
         let sampled = stratum.rows.select(rows.iter().copied())?;
         let mut gaps = nearest_among(pilots.view(), &sampled, true, context)?.gaps;
         gaps.iter_mut().filter(|gap| gap.is_infinite()).for_each(|gap| *gap = 0.0);
-        let Spacing { grain, fence } = Spacing::of(&gaps)?;
+        let Spacing { grain, fence } = Spacing::of(&gaps, context)?;
         let cell_weight = stratum.total_weight() / *count as f64;
         let penalty = grain * cell_weight / WORTH_A_CELL;
 
@@ -69,7 +71,7 @@ impl Pool {
         let pool_weight =
             |&place: &usize| weight(place) / second.chance(weight(place) * need(place));
         let fixed_weights = fixed.iter().map(|&row| weights[row]);
-        let is_squared = stratum.rows.is_encoded();
+        let is_squared = stratum.rows.is_gower();
         let mut pool = Self {
             rows: buffer::collect(fixed.iter().copied().chain(places.iter().map(|&i| rows[i])))?,
             weights: buffer::collect(fixed_weights.chain(places.iter().map(pool_weight)))?,

@@ -17,6 +17,8 @@ use crate::{Context, Error, Result};
 const MOST_ROWS_PER_WEIGHT: f64 = 16.0;
 /// What is left of a weight that is too small to matter, or of a kept row's weight of zero.
 const LEAST_WEIGHT: f64 = 1e-12;
+/// More strata than this, if they average under two rows, are the values of a quantity.
+const FEW_STRATA: usize = 20;
 
 pub(in super::super) struct Request<'a> {
     pub(super) all: &'a MappedRows<'a>,
@@ -86,6 +88,13 @@ impl<'a> Request<'a> {
             own.kept_ranks.push(rank);
         }
         let n_open = codes.partition_point(|&code| code < n_codes);
+        ensure_option!(
+            n_open <= (all.n_rows() / 2).max(FEW_STRATA)
+                || matches!(size, SubsetSize::PerStratum(_)),
+            "stratify",
+            "has {n_open} different labels among {} rows; pass classes, or put a quantity into bins",
+            all.n_rows()
+        );
         let mut request = Self { all, strata, size: 0, objective, n_open, random_state };
         request.set_quotas(size, &codes[..n_open], kept.len())?;
         Ok(request)
