@@ -104,7 +104,9 @@ def matches_as_well(ours: Subset, theirs: Subset) -> bool:
 def kennard_stone(X: Any) -> Subset:
     from kennard_stone import train_test_split
 
-    return Subset(X, train_test_split(X, np.arange(len(X)), test_size=0.2, n_jobs=threads())[2])
+    rows = train_test_split(X, np.arange(len(X)), test_size=0.2, n_jobs=threads())[2]
+    # It lists the row that was chosen last first.
+    return Subset(X, rows[::-1])
 
 
 def our_training_set(X: Any) -> Subset:
