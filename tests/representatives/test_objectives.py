@@ -35,7 +35,7 @@ def test_each_objective_is_best_by_its_own_cost():
 
 
 @pytest.mark.parametrize(
-    ("shape", "size"), [((9000, 3), 700), ((3000, 1), 90), ((700, 50), 200), ((2500, 9), 20)]
+    ("shape", "size"), [((9000, 3), 700), ((3000, 1), 90), ((700, 50), 690), ((2500, 9), 20)]
 )
 @pytest.mark.parametrize("keep", [[5], [70, 3, 41], list(range(0, 170, 10))])
 def test_a_cover_is_the_farthest_point_order(shape, size, keep):

@@ -62,7 +62,9 @@ impl Farthest {
 }
 
 pub(super) struct Branch<'s> {
-    rows: &'s [u32],
+    rows: &'s mut [u32],
+    /// The first so many rows have no gap left.
+    n_closed: usize,
     width: usize,
     /// For each leaf: its columns, its rows' squared gaps, and their nearest centres.
     /// The last row is repeated to fill its leaf.
@@ -85,7 +87,7 @@ impl<'s> Branch<'s> {
 
     pub fn new(
         space: &Space,
-        (rows, storage): (&'s [u32], &'s mut [f64]),
+        (rows, storage): (&'s mut [u32], &'s mut [f64]),
         is_boxed: bool,
         staged: &mut Vec<f64>,
     ) -> Result<Self> {
@@ -128,6 +130,7 @@ impl<'s> Branch<'s> {
             farthest_rows: [0; LEAVES],
             seen: [0; LEAVES],
             farthest: Farthest { gap: f64::INFINITY, row: 0, part: 0 },
+            n_closed: 0,
             rows,
             width,
             lines,
@@ -157,7 +160,7 @@ impl<'s> Branch<'s> {
         let mut reached = 0;
         for (leaf, mask) in masks.iter_mut().enumerate().take(self.rows.len().div_ceil(LEAF)) {
             *mask &= round.after(self.seen[leaf]);
-            reached |= u64::from(*mask != 0) << leaf;
+            reached |= u64::from(*mask != 0 && self.gaps[leaf] > 0.0) << leaf;
         }
         for leaf in set_bits(reached) {
             if let Some(next) =
@@ -168,6 +171,9 @@ impl<'s> Branch<'s> {
                 (0..values.len() / LANES).for_each(|vector| prefetch(values, vector * LANES));
             }
             self.update(simd, leaf, masks[leaf], round, scratch);
+        }
+        if self.sides.is_empty() {
+            self.gather_closed_rows(simd);
         }
         self.farthest = Farthest::among(simd, &self.gaps, &self.farthest_rows);
     }
@@ -205,6 +211,32 @@ impl<'s> Branch<'s> {
             for (lane, &row) in rows.iter().enumerate() {
                 visit(row as usize, places[lane].to_bits() as usize, gaps[lane]);
             }
+        }
+    }
+
+    /// Moves the rows that have no gap left to the front, where they fill leaves that are passed over.
+    /// All leaves must have seen the same centres. One that is not full stays as it is.
+    #[inline(always)]
+    fn gather_closed_rows<S: Simd>(&mut self, simd: S) {
+        let (height, mut changed) = (Self::lines_per_leaf(self.width), 0u64);
+        let at = |place: usize, line: usize| (place / LEAF * height + line) * LEAF + place % LEAF;
+        let (values, open) =
+            (self.lines.as_flattened_mut(), self.n_closed..self.rows.len() / LEAF * LEAF);
+        for place in open {
+            if values[at(place, self.width)] == 0.0 {
+                (0..height).for_each(|line| values.swap(at(place, line), at(self.n_closed, line)));
+                self.rows.swap(place, self.n_closed);
+                changed |= 1 << (place / LEAF) | 1 << (self.n_closed / LEAF);
+                self.n_closed += 1;
+            }
+        }
+        for leaf in set_bits(changed) {
+            let found = Farthest::among(
+                simd,
+                &self.lines[leaf * height + self.width],
+                &self.rows[leaf * LEAF..],
+            );
+            (self.gaps[leaf], self.farthest_rows[leaf]) = (found.gap, found.row);
         }
     }
 

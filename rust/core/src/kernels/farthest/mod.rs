@@ -48,7 +48,7 @@ pub(crate) fn farthest_points(
     let (n_rows, width) = (space.n_rows(), space.n_columns());
     let stage = context.stage("covering rows", count);
     let is_boxed = width <= MOST_BOXED_COLUMNS && count >= FEWEST_FOR_BOXES;
-    let order = match is_boxed {
+    let mut order = match is_boxed {
         true => z_order(space, LEAF, context)?,
         false => buffer::collect(0..n_rows as u32)?,
     };
@@ -57,7 +57,7 @@ pub(crate) fn farthest_points(
     let parts = storage.values_mut().chunks_mut(BRANCH * lines_per_leaf);
     let mut branches = context
         .for_work(n_rows * (width + 4))
-        .map(order.chunks(BRANCH).zip(parts), |staged, own| {
+        .map(order.chunks_mut(BRANCH).zip(parts), |staged, own| {
             Branch::new(space, own, is_boxed, staged)
         })?;
 
