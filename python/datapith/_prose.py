@@ -1,6 +1,9 @@
 """Counts and lists as they read in a sentence."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
+
+from ._types import Array
 
 _MOST_SHOWN = 6
 
@@ -33,3 +36,16 @@ def named_columns(names: Iterable[object]) -> str:
     """Such as 'columns "a" and "b"'. Positions are not quoted."""
     shown = [name if isinstance(name, int) else quoted(name) for name in names]
     return f"column{'' if len(shown) == 1 else 's'} {listed(shown)}"
+
+
+def row_labels(index: Any, rows: Array) -> tuple[str, list[Any]]:
+    """What the user calls a row, and the label of each of `rows`."""
+    if index is None:
+        return "row", rows.tolist()
+    return "line" if index.name == "line" else "row", index[rows].tolist()
+
+
+def some_rows(index: Any, rows: Array) -> str:
+    """Such as "lines 3, 4 and 20 more"."""
+    unit, shown = row_labels(index, rows[:_MOST_SHOWN])
+    return f"{unit}{'s' * (len(rows) > 1)} {listed(shown, len(rows))}"

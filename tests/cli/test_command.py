@@ -71,7 +71,7 @@ def test_a_stray_word_stops_the_run_unless_its_column_is_excluded(run, frame):
         (["dimension"], "Missing argument"),
         (["dimensions", "table.csv"], "No such command"),
         (["dimension", "table.csv", "-c", "twise"], 'did you mean "twice"?'),
-        (["dimension", "table.csv", "-c", "name"], "no column of numbers"),
+        (["dimension", "table.csv", "-c", "name", "-m", "pca"], "no column of numbers"),
         (["dimension", "table.csv", "-x", "*"], "leave no column"),
         (["dimension", "table.csv", "-t", "a,b"], "takes one column"),
         (["dimension", "table.csv", "--scales", "2..5"], "does not apply"),

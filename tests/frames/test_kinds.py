@@ -147,3 +147,29 @@ def test_a_stored_pandas_index_is_no_column():
     ):
         assert as_table(stored).names == ["a", "b"]
         assert as_mixed_table(stored).kinds == ["number", "number", "identifier"]
+
+
+@pytest.mark.parametrize(
+    "numbers",
+    [[20240101, 20250101], [2024, 2025], [202401, 202501], [1704067200000, 1735689600000]],
+)
+def test_numbers_that_are_declared_dates_are_read_by_their_digits(numbers):
+    table = as_mixed_table(pd.DataFrame({"when": numbers}), kinds={"when": "date"})
+    assert table.values[:, 0].tolist() == [1704067200, 1735689600]
+
+
+@pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame, pa.table])
+def test_keys_that_floats_would_merge_stay_apart(make):
+    table = as_mixed_table(make({"x": np.arange(40) / 7, "store": 2**60 + np.arange(40) % 4}))
+    assert table.levels == {1: [2**60 + i for i in range(4)]}
+
+
+def test_an_xarray_is_an_array_whatever_it_offers_to_arrow():
+    class DataArray:
+        dims = ("row", "column")
+        __arrow_c_stream__ = None
+
+        def __array__(self, dtype=None, copy=None):
+            return np.eye(3)
+
+    assert as_mixed_table(DataArray()).values.shape == (3, 3)

@@ -59,6 +59,29 @@ def test_a_counter_is_known_by_its_values_unless_it_counts_time():
     assert beside_a_number("year", 1800 + counter) == "number"
 
 
+def test_a_shuffled_counter_is_an_identifier_unless_it_is_a_rank():
+    assert beside_a_number("n", R(0).permutation(200) + 1) == "identifier"
+    assert beside_a_number("rank", R(0).permutation(200) + 1) == "number"
+
+
+def test_a_key_whose_values_recur_often_is_a_category():
+    for name, kind in [("store_id", "category"), ("customer_id", "identifier")]:
+        table = pd.DataFrame({"x": R(0).normal(size=2000), name: R(1).integers(0, 45, 2000)})
+        assert kinds_of(table)[1] == kind
+
+
+def test_a_name_or_number_identifies_rows_if_it_mostly_differs():
+    assert beside_a_number("name", [f"n{i % 150}" for i in range(200)]) == "identifier"
+    assert beside_a_number("policy number", R(0).integers(0, 10**6, 200)) == "identifier"
+    assert beside_a_number("atomic number", WHOLE) == "number"
+
+
+def test_seconds_since_1970_are_dates_if_they_are_named_so():
+    seconds = R(0).integers(1.6e9, 1.7e9, 200)
+    assert beside_a_number("created_at", seconds) == "date"
+    assert beside_a_number("revenue", seconds) == beside_a_number("time", WHOLE) == "number"
+
+
 def test_labels_that_all_differ_are_identifiers():
     assert beside_a_number("name", [f"n{i}" for i in range(200)]) == "identifier"
     assert beside_a_number("town", [f"n{i // 2}" for i in range(200)]) == "category"

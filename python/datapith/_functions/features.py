@@ -8,8 +8,7 @@ import numpy as np
 from .. import _native
 from .._input.mixed import as_mixed_table
 from .._input.table import as_table
-from .._input.target import as_target
-from .._notes import Note
+from .._input.target import as_target, settled_kind
 from .._results.features import FeatureSelection, as_selection, field_names
 from .._types import Kinds, MissingValues, NanPolicy, Progress, TableLike
 
@@ -82,7 +81,7 @@ def select_features(
     ['X1', 'X2']
     """
     if scales is None:
-        table = as_mixed_table(X, kinds=kinds, missing_values=missing_values)
+        table = as_mixed_table(X, kinds=kinds, missing_values=missing_values, n_jobs=n_jobs)
     elif kinds is None and missing_values is None:
         table = as_table(X)
     else:
@@ -91,14 +90,7 @@ def select_features(
             "as they are; leave out one or the other"
         )
     target = None if y is None else as_target(y, "y", X)
-    notes = table.notes
-    if target is not None and target.classes is not None and y_kind != "classes":
-        if y_kind == "numeric" and len(target.classes) > 2:
-            raise ValueError('y holds labels, not numbers; pass y_kind="classes"')
-        if y_kind == "auto":
-            y_kind = "classes"
-            said = f"Took the target for the labels of {len(target.classes)} classes."
-            notes += (Note("y_kind", said),)
+    kind, kind_notes = settled_kind(target, y_kind)
     names = field_names(table)
     fields = _native.select_features(
         table,
@@ -108,14 +100,14 @@ def select_features(
         n_features=n_features,
         min_explained=min_explained,
         keep=None if keep is None else (_position(names, column) for column in _listed(keep)),
-        y_kind=y_kind,
+        y_kind=kind,
         n_subsamples=n_subsamples,
         random_state=random_state,
         nan_policy=nan_policy,
         n_jobs=n_jobs,
         progress=progress,
     )
-    return as_selection(fields, table, notes)
+    return as_selection(fields, table, table.notes + kind_notes)
 
 
 def _listed(keep: Any) -> Any:

@@ -86,4 +86,4 @@ def intrinsic_dimension(
         n_jobs=n_jobs,
         progress=progress,
     )
-    return as_dimension(fields, table.notes)
+    return as_dimension(fields, table.notes, columns=table.columns)

@@ -1,49 +1,45 @@
 """The three answers about a raw table, in one call."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from typing import Any, Literal
 
 import numpy as np
 
+from .. import _native
+from .._input.layout import by_rows
+from .._input.raw import Raw, as_raw_table
 from .._input.table import Table
-from .._input.tidy import Tidy, tidy
-from .._notes import Note
+from .._input.target import settled_kind
 from .._presentation.progress import has_viewer
-from .._results.summary import Summary
-from .._types import Array, Progress, TableLike
-from .features import select_features
-from .intrinsic import intrinsic_dimension
-from .representatives import select_representatives
+from .._results.base import with_notes
+from .._results.dimension import as_dimension
+from .._results.features import as_selection
+from .._results.representatives import as_representatives
+from .._results.summary import Field, Summary
+from .._types import Kinds, MissingValues, NanPolicy, Progress, TableLike
 
-__all__ = ["Summary", "summarize"]
-
-_READABLE_ROWS = 10
-_IN_MEMORY = {f.__name__: f for f in (intrinsic_dimension, select_features, select_representatives)}
-_PICTURE_SIDES = range(32, 8193)
-_PICTURE = (
-    "The cells look like the pixels of one black-and-white picture, but each row was taken for a "
-    "sample; for the dimension of the shape, use image_dimension."
-)
-_OPTIONS = ("size ", "y_kind ", "standardize ", "random_state ", "n_jobs ")
-#: Notes that several parts give, each in its own words.
-_SAID_ONCE = ("missing", "duplicates", "standardized", "constant_columns")
+__all__ = ["Field", "Summary", "summarize"]
 
 
 def summarize(
     table: TableLike,
     target: Any = None,
     *,
+    n_features: int | None = None,
     size: int | float | None = None,
+    kinds: Kinds = None,
+    missing_values: MissingValues = None,
     y_kind: Literal["auto", "numeric", "classes"] = "auto",
     standardize: bool | Literal["auto"] = "auto",
+    nan_policy: NanPolicy = "use",
     random_state: int = 0,
     n_jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Summary:
     """A table's dimension, the columns that carry it, and a few rows that represent it.
 
-    Text, dates, identifiers, labels, mostly empty columns and incomplete rows are left out, and
-    listed in the notes.
+    Numbers, categories, dates and vectors all count, and no row is dropped for a gap. Identifiers,
+    free text and nearly empty columns are left out. `Summary.fields` accounts for every column.
 
     Parameters
     ----------
@@ -51,11 +47,23 @@ def summarize(
     target : str, int or array of shape (n_rows,), optional
         A column's name or position, or its values. The columns are then chosen to explain it. It
         plays no part in the dimension or the choice of rows.
+    n_features : int, optional
+        How many columns to keep. By default, as many as are needed.
     size : int or float, optional
         How many rows to choose, or what fraction. By default 10.
+    kinds : mapping, optional
+        What some columns hold, by name or position: "number", "category", "ordered", "date",
+        "identifier" or "text". By default it is told from their type, values and name.
+    missing_values : number, str, sequence, mapping or False, optional
+        The values that stand for gaps, in all columns or, as a mapping, in some. By default a
+        value such as -999 that lies far outside the rest is taken for one. False takes none.
     y_kind : {"auto", "numeric", "classes"}
         What the target holds, as in `select_features`.
-    standardize, random_state, n_jobs
+    standardize : "auto" or bool
+        As in `intrinsic_dimension`.
+    nan_policy : {"use", "omit", "raise"}
+        Whether to work with the cells that are there, leave out incomplete rows, or fail.
+    random_state, n_jobs
         As in `intrinsic_dimension`.
     progress : bool or callable, optional
         By default long work shows a bar in a terminal or a notebook, if tqdm is installed.
@@ -74,75 +82,56 @@ def summarize(
     >>> len(found.representatives.indices)
     10
     """
-    return summarize_tidy(
-        tidy(table, target),
-        size,
-        y_kind,
-        standardize,
-        nan_policy="omit",
+    raw = as_raw_table(table, target, kinds=kinds, missing_values=missing_values, n_jobs=n_jobs)
+    cells = by_rows(raw.table)
+    kind, kind_notes = settled_kind(raw.target, y_kind)
+    found = _native.summarize(
+        cells,
+        None if raw.target is None else raw.target.values,
+        n_features=n_features,
+        size=size,
+        y_kind=kind,
+        standardize=standardize,
+        nan_policy=nan_policy,
         random_state=random_state,
         n_jobs=n_jobs,
         progress=has_viewer() if progress is None else progress,
     )
-
-
-def summarize_tidy(
-    data: Tidy,
-    size: Any,
-    y_kind: Any,
-    standardize: Any,
-    function: Callable[[str], Any] = _IN_MEMORY.get,
-    **options: Any,
-) -> Summary:
-    """`function` finds the three methods by name. With those on Dask, the table is in blocks."""
-    table = data.table
-    header = table if isinstance(table, Table) else table.header
-    rows = min(_READABLE_ROWS, data.n_rows) if size is None else size
-    results: dict[str, Any] = {}
-
-    parts: dict[str, Callable[[], Any]] = {
-        "dimension": lambda: function("intrinsic_dimension")(
-            table, standardize=standardize, **options
-        ),
-        "features": lambda: function("select_features")(
-            table, data.target, y_kind=y_kind, **options
-        ),
-        "representatives": lambda: function("select_representatives")(
-            table, size=rows, standardize=standardize, **options
-        ),
-    }
-    notes, errors = list(header.notes), []
-    for name, compute in parts.items():
-        try:
-            results[name] = compute()
-            said = {note.code for note in notes if note.code in _SAID_ONCE}
-            notes += [note for note in results[name].notes if note.code not in said]
-        except ValueError as error:
-            # An option that the caller got wrong is not the data's failure.
-            if str(error).startswith(_OPTIONS):
-                raise
-            results[name] = None
-            errors.append(error)
-            notes.append(Note(f"no_{name}", f"Found no {name}: {error}."))
-    if _is_picture(header.values):
-        notes.append(Note("picture", _PICTURE))
-    if len(errors) == len(parts):
-        raise errors[0]
-    distinct = tuple(dict.fromkeys(notes))
-    columns = np.arange(header.values.shape[1]) if header.columns is None else header.columns
-    n_samples = (
-        data.n_rows if header is table else (results["features"] or results["dimension"]).n_samples
+    notes = cells.notes + kind_notes
+    dimension, features, rows = found["dimension"], found["features"], found["representatives"]
+    fields = sorted(_fields(raw, found["fields"]), key=lambda field: field.position)
+    analysed = [field.position for field in fields if field.role not in ("unused", "target")]
+    return Summary(
+        dimension=dimension and as_dimension(dimension, cells.notes, columns=cells.columns),
+        features=features and as_selection(features, cells, notes),
+        representatives=rows and as_representatives(rows, cells, raw.target),
+        fields=tuple(fields),
+        n_categories=found["n_categories"],
+        notes=with_notes(found, notes)["notes"],
+        columns=np.array(analysed, np.intp),
+        n_samples=found["n_samples"],
+        _shape=(cells.values.shape[0], fields[-1].position + 1),
     )
-    return Summary(**results, notes=distinct, columns=columns, n_samples=n_samples)
 
 
-def _is_picture(values: Array) -> bool:
-    """Whether there are just two values, in patches both across and down."""
-    if any(side not in _PICTURE_SIDES for side in values.shape):
-        return False
-    if len(np.unique(values[len(values) // 2])) > 2:
-        return False
-    ink = values != values[0, 0]
-    by_chance = 2 * ink.mean() * (1 - ink.mean())
-    changes = max(np.diff(ink, axis=0).mean(), np.diff(ink, axis=1).mean())
-    return bool(changes < by_chance / 4)
+def _fields(raw: Raw, accounts: list[tuple[Any, ...]]) -> Iterator[Field]:
+    table = raw.table
+    names = {at: _name(table, range(start, end)) for at, start, end, *_ in accounts}
+    for position, start, end, n_missing, role, explained, sources in accounts:
+        account = n_missing, role, explained, tuple(names[other] for other in sources)
+        yield _field(table, range(start, end), names[position], account)
+    if (column := raw.target_column) is not None:
+        own = range(column.width)
+        yield _field(column, own, _name(column, own), (raw.n_missing_targets, "target", None, ()))
+
+
+def _name(table: Table, own: range) -> str | int:
+    name = table.field_name(own)
+    return table.position(own.start) if name is None else name
+
+
+def _field(table: Table, own: range, name: str | int, account: Any) -> Field:
+    kind = table.kind(own.start)
+    codes = tuple({x: None for j in own for x in table.codes.get(j, ())})
+    details: Any = (*account, table.position(own.start), kind == "ordered", len(own), codes)
+    return Field(name, "category" if kind == "ordered" else kind, *details)

@@ -14,6 +14,7 @@ from .._types import Array
 GAPS = frozenset(
     {"", "?", ".", "-", "--", "–", "—", "na", "n/a", "n.a.", "nan", "<na>", "null", "none"}
     | {"#n/a", "#nv", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"}
+    | {"missing", "unknown", "not available", "no data", "n.d."}
 )
 PROBED_CELLS = 256
 

@@ -4,26 +4,23 @@ What only the numbers or the name can show, the extension's `screen` finds after
 """
 
 import math
-import re
 from collections.abc import Collection
 from datetime import time, timedelta
+from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._notes import Note
 from .._prose import printable, quoted
 from .._types import Array
 from .arrays import as_array
 from .cells import GAPS, as_numbers, may_be_numbers, read_cell
+from .dates import iso_seconds, look_like_dates, numbers_as_seconds, seconds
 from .source import Source
 
-#: Among numbers "none" and a dash are gaps, but among words they are answers.
-_GAPS_AMONG_WORDS = GAPS - {"none", ".", "-", "--", "–", "—"}
-#: The group is the wall clock's reading, without the offset from UTC.
-_ISO_DATE = re.compile(
-    r"(\d{4}-\d\d(?:-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?)?)"
-    r"(?: ?(?:Z|UTC|[+-]\d\d:\d\d|[+-]\d{4}))?"
-)
+#: Among numbers "none", "unknown" and a dash are gaps, but among words they are answers.
+_GAPS_AMONG_WORDS = GAPS - {"none", "unknown", "not available", "no data", ".", "-", "--", "–", "—"}
 #: So few different cells, such as "1", "2" and "3+", are levels rather than numbers with a slip.
 _MOST_MIXED_LEVELS = 12
 _WORDS_IN_FREE_TEXT = 4
@@ -37,6 +34,8 @@ class Column(NamedTuple):
     kind: str = "number"
     #: The label of each code of a category.
     levels: list[Any] | None = None
+    #: What is doubtful in how it was read.
+    note: Note | None = None
 
 
 class Place(NamedTuple):
@@ -121,7 +120,7 @@ def read_column(
     if storage in ("date", "duration") and kind not in ("category", "ordered"):
         cells = source.cells()
         if cells.dtype.kind in "Mm":
-            return Column(_seconds(cells), kind or ("date" if storage == "date" else "number"))
+            return Column(seconds(cells), kind or ("date" if storage == "date" else "number"))
     if kind is None and storage in ("truth", "category", "ordered"):
         kind = "ordered" if storage == "ordered" else "category"
     if kind is None and storage == "cells" and _are_truths(source.probe()):
@@ -130,16 +129,32 @@ def read_column(
     if kind in (None, "number"):
         try:
             found = read_numbers(source, place, missing)
-        except StrayWordError:
+        except StrayWordError as error:
             if kind or len(source.factorize()[1]) > _MOST_MIXED_LEVELS:
-                raise
+                remedy = "; if they stand for gaps, list them in missing_values"
+                raise StrayWordError(f"{error}{remedy}") from None
     elif kind == "date" and storage in ("number", "single"):
-        return Column(_without(source.numbers(), missing), "date")
-    if not isinstance(found, str):
+        return Column(numbers_as_seconds(_without(source.numbers(), missing)), "date")
+    if not (isinstance(found, str) or (kind is None and _are_long_labels(found, source))):
         return Column(_without(found, missing))
-    if kind is None and (found == "nested" or _is_free_text(source.probe())):
+    if (
+        kind is None
+        and isinstance(found, str)
+        and (found == "nested" or _is_free_text(source.probe()))
+    ):
         return _unread(source, "text")
     return _from_labels(source, place, kind, missing)
+
+
+def _are_long_labels(values: Array, source: Source) -> bool:
+    """Whether whole numbers are so long that most would merge as floats, as keys can be."""
+    if values.ndim != 1 or not is_past_floats(values[:1]):
+        return False
+    return 2 * len(np.unique(values.astype(np.float64))) <= len(source.factorize()[1])
+
+
+def is_past_floats(values: Array) -> bool:
+    return bool((np.abs(values) > 2.0**53).any())
 
 
 def _without(values: Array, missing: Collection[Any]) -> Array:
@@ -158,6 +173,13 @@ def _from_labels(
     if kind in (None, "date", "number") and (values := _parsed(labels, kind)) is not None:
         is_span = isinstance(labels[0], time | timedelta)
         return Column(np.append(values, np.nan)[codes], kind or ("number" if is_span else "date"))
+    doubt = None
+    if kind in (None, "date"):
+        values, doubt = _spelled_dates(labels)
+        if values is not None:
+            return Column(np.append(values, np.nan)[codes], "date")
+        if doubt and kind:
+            raise ValueError(f"{place} is declared a date, but {doubt}")
     if kind in ("date", "number"):
         wrong = next((label for label in labels if _parsed([label], kind) is None), None)
         if wrong is None:
@@ -169,9 +191,12 @@ def _from_labels(
             + remedy
         )
     order = _level_order(codes, labels, kind == "ordered", source.storage())
-    recoded = np.full(len(labels) + 1, np.nan)
+    recoded = np.full(len(labels) + 1, np.nan, np.float32 if len(labels) < 1 << 24 else None)
     recoded[order] = np.arange(len(order))
-    return Column(recoded[codes], kind or "category", [labels[code] for code in order])
+    note = (
+        Note("unread_dates", f"Took the dates in {place} for labels: {doubt}.") if doubt else None
+    )
+    return Column(recoded[codes], kind or "category", [labels[code] for code in order], note)
 
 
 def factorized(
@@ -213,23 +238,23 @@ def _parsed(labels: list[Any], kind: str | None) -> Array | None:
         return None if None in numbers else np.array(numbers)
     if all(isinstance(label, timedelta) for label in labels):
         return np.array([label.total_seconds() for label in labels])
-    readings = []
-    for label in labels:
-        text = f"1970-01-01T{label}" if isinstance(label, time) else str(label).strip()
-        if not (match := _ISO_DATE.fullmatch(text)):
-            return None
-        readings.append(match[1])
-    try:
-        return _seconds(np.array(readings, "datetime64[us]"))
-    except ValueError:
-        return None
+    return iso_seconds(labels)
 
 
-def _seconds(times: Array) -> Array:
-    zero = np.zeros((), times.dtype)
-    elapsed = times.astype(np.result_type(zero, np.zeros((), f"{times.dtype.kind}8[s]"))) - zero
-    seconds: Array = elapsed / np.timedelta64(1, "s")
-    return seconds
+def _spelled_dates(labels: list[Any]) -> tuple[Array | None, str | None]:
+    """Dates in any spelling that pandas reads, or else why labels that look like them are none."""
+    probe = [str(label).strip() for label in labels[:: 1 + len(labels) // 16]]
+    if not (look_like_dates(probe) and find_spec("pandas")):
+        return None, None
+    import pandas as pd
+
+    from .date_parser import read_dates
+
+    texts = pd.Series([str(label).strip() for label in labels])
+    found = read_dates(texts, None, "convert it with pandas.to_datetime")
+    if found.values is None:
+        return None, found.doubt
+    return seconds(found.values.tz_localize(None).to_numpy()), None
 
 
 def _is_gap(cell: Any) -> bool:
@@ -248,7 +273,8 @@ def _is_free_text(probe: Array) -> bool:
     """Whether the cells are phrases, most of which occur once."""
     texts = [cell for cell in probe if isinstance(cell, str | bytes) and not _is_gap(cell)]
     words = sum(len(text.split()) for text in texts)
-    return 2 * len(set(texts)) > len(texts) and words >= _WORDS_IN_FREE_TEXT * len(texts) > 0
+    is_wordy = 2 * len(set(texts)) > len(texts) and words >= _WORDS_IN_FREE_TEXT * len(texts) > 0
+    return is_wordy and not look_like_dates(list(map(str, texts)))
 
 
 def _unread(source: Source, kind: str) -> Column:

@@ -25,7 +25,8 @@ def as_frame(X: Any, name: str) -> Any:
         raise TypeError(f"{name} is a lazy query; collect it into a data frame first")
     if isinstance(frame, nw.Series):
         return (frame.alias("0") if frame.name in (None, "") else frame).to_frame()
-    if frame is X and hasattr(X, "__arrow_c_stream__"):
+    # xarray offers its arrays to Arrow too, but as one long column.
+    if frame is X and hasattr(X, "__arrow_c_stream__") and not hasattr(X, "dims"):
         return nw.from_arrow(X, backend="pyarrow")
     return frame if isinstance(frame, nw.DataFrame) else None
 
@@ -99,7 +100,10 @@ class SeriesSource(Source):
         return cells
 
     def probe(self) -> Array:
-        return SeriesSource(self._series.gather_every(max(1, len(self) // PROBED_CELLS))).cells()
+        probe = self._series.gather_every(max(1, len(self) // PROBED_CELLS))
+        if 2 * probe.null_count() > len(probe) and len(known := self._series.drop_nulls()):
+            probe = known.gather_every(max(1, len(known) // PROBED_CELLS))
+        return SeriesSource(probe).cells()
 
     def factorize(self) -> tuple[Array, list[Any]]:
         native, library = self._series.to_native(), self._series.implementation

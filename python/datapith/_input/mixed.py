@@ -11,7 +11,7 @@ from .._notes import Note
 from .._prose import listed, named_columns, quoted
 from .._types import Fields, Kinds, MissingValues, TableLike
 from .arrays import converted
-from .columns import Column, Place, factorized, read_column
+from .columns import Column, factorized, is_past_floats, read_column
 from .source import Source
 from .sparse import as_sparse_numbers, is_sparse
 from .table import (
@@ -25,6 +25,7 @@ from .table import (
     frame_sources,
     plain_table,
 )
+from .threads import in_threads
 
 KINDS = ("number", "category", "ordered", "date", "identifier", "text")
 
@@ -35,20 +36,27 @@ def as_mixed_table(
     *,
     kinds: Kinds = None,
     missing_values: MissingValues = None,
+    chosen: Sequence[int] | None = None,
     is_raw: bool = False,
+    known_codes: Collection[float] = (),
     n_jobs: int | None = 1,
 ) -> Table:
-    """Every column of a table, with its kind, and with NaN at its gaps.
+    """All columns of a table or the `chosen` ones, with their kinds, and with NaN at their gaps.
 
     In a table that `is_raw`, nobody has picked the columns: row counters are sought in all of
-    them, and missing-value codes become gaps unless `missing_values` says otherwise.
+    them, and missing-value codes become gaps unless `missing_values` says otherwise. The
+    `known_codes` are those of other columns of the same rows.
     """
     if isinstance(X, Table):
         return X
     if is_sparse(X):
-        return as_sparse_numbers(X, name, kinds, missing_values)
+        some = X if chosen is None else X.tocsr()[:, chosen]
+        table = as_sparse_numbers(some, name, kinds, missing_values)
+        return table if chosen is None else table._replace(columns=np.array(chosen, np.intp))
     is_auto = isinstance(missing_values, str) and missing_values == "auto"
-    table, declared, missing = read_declared(X, name, kinds, None if is_auto else missing_values)
+    table, declared, missing = _read_declared(
+        X, name, kinds, None if is_auto else missing_values, chosen, n_jobs
+    )
     is_bare = table.names is None and table.kinds is None and missing_values is None
     if table.values.size == 0 or (is_bare and not is_raw):
         return table
@@ -58,6 +66,7 @@ def as_mixed_table(
         table,
         fixed_kinds=_columns_of(table, declared),
         fixed_codes=_columns_of(table, refused),
+        known_codes=known_codes,
         takes_codes=is_auto or (is_raw and (is_by_column or missing_values is None)),
         is_raw=is_raw,
         n_jobs=n_jobs,
@@ -65,23 +74,30 @@ def as_mixed_table(
     return _as_screened(table, found)
 
 
-def read_declared(
-    X: TableLike, name: str, kinds: Kinds, missing_values: MissingValues
+def _read_declared(
+    X: TableLike,
+    name: str,
+    kinds: Kinds,
+    missing_values: MissingValues,
+    chosen: Sequence[int] | None,
+    n_jobs: int | None,
 ) -> tuple[Table, dict[int, str], dict[int, tuple[Any, ...]]]:
     """The table as its types and the options have it, and those options by position."""
-    is_plain = kinds is None and missing_values is None
-    sources = (is_plain and plain_table(X, name, "iuf")) or as_sources(X, name)
-    if isinstance(sources, Table):
-        if is_plain:
-            return sources, {}, {}
-        sources = _array_sources(sources.values)
+    plain = plain_table(X, name, "iuf") if kinds is None and missing_values is None else None
+    if plain and not is_past_floats(plain.values[:1]):
+        return plain if chosen is None else plain.select(chosen), {}, {}
+    sources = as_sources(X, name)
     declared = _declared_kinds(kinds, sources)
     missing = _declared_codes(missing_values, sources)
-    columns = {
-        j: read_column(sources.column(j), sources.place(j), declared.get(j), missing.get(j, ()))
-        for j in range(len(sources.keys))
-    }
-    table = assemble(sources, columns)
+    if sources.block and not any(missing.values()) and set(declared.values()) <= {"number"}:
+        return sources.block if chosen is None else sources.block.select(chosen), declared, missing
+
+    def read(j: int) -> Column:
+        return read_column(sources.column(j), sources.place(j), declared.get(j), missing.get(j, ()))
+
+    positions = range(len(sources.keys)) if chosen is None else chosen
+    columns = in_threads(read, positions, sources.n_rows, n_jobs)
+    table = assemble(sources, dict(zip(positions, columns, strict=True)), n_jobs)
     fields = table.fields() if missing else {}
     codes = {j: missing[at] for at, own in fields.items() if missing.get(at) for j in own}
     return table._replace(codes=codes), declared, missing
@@ -89,44 +105,43 @@ def read_declared(
 
 def _columns_of(table: Table, positions: Collection[int]) -> list[int]:
     fields = table.fields() if positions else {}
-    return [j for position in positions for j in fields[position]]
+    return [j for position in positions for j in fields.get(position, ())]
 
 
 def _as_screened(table: Table, found: Fields) -> Table:
-    """The table with gaps for the codes that `screen` found, and codes for the labels."""
-    kinds, levels, codes, values = (
-        found["kinds"],
-        dict(table.levels),
-        dict(table.codes),
-        table.values,
-    )
-    labels = [j for j, kind in enumerate(kinds or ()) if kind == "category" and j not in levels]
-    if labels or found["codes"]:
-        values = values.astype(np.float32 if values.dtype == np.float32 else np.float64)
+    """The table with what `screen` found."""
+    codes = dict(table.codes)
     for j, code in found["codes"]:
-        values[values[:, j] == code, j] = np.nan
         codes[j] = (*codes.get(j, ()), code)
-    for j in labels:
-        column = read_column(Source(values[:, j]), Place(j), "category")
-        values[:, j], levels[j] = column.values, [int(level) for level in column.levels or ()]
-    notes = table.notes + tuple(Note(*note) for note in found["notes"])
+    labels = {j: [int(label) for label in own] for j, own in found["labels"]}
     return table._replace(
-        values=values, notes=notes, kinds=kinds, levels=levels, codes=codes, is_screened=True
+        values=next(x for x in (found["singles"], found["doubles"], table.values) if x is not None),
+        notes=table.notes + tuple(Note(*note) for note in found["notes"]),
+        kinds=found["kinds"],
+        levels={**table.levels, **labels},
+        codes=codes,
+        is_screened=True,
     )
 
 
-def as_sources(X: TableLike, name: str) -> Sources | Table:
-    """The columns of a frame or of an array that may hold text, or else a table of numbers."""
+def as_sources(X: TableLike, name: str) -> Sources:
+    """The columns of a frame or an array."""
+    if isinstance(X, Sources):
+        return X
     if (frame := frame_or_none(X, name)) is not None:
         return frame_sources(frame)
-    if not isinstance(X, np.ndarray | list | tuple):
-        return as_table(X, name)
-    values = converted(X, name)
-    if (keys := values.dtype.names) is not None and values.ndim == 1:
-        return Sources(keys, lambda j: Source(values[keys[j]]), len(values), True)
-    if values.dtype.kind == "O" and any(isinstance(cell, str) for cell in values.flat):
-        return _array_sources(as_matrix_shape(values, name))
-    return as_table(values, name)
+    if isinstance(X, np.ndarray | list | tuple):
+        X = converted(X, name)
+        if (keys := X.dtype.names) is not None and X.ndim == 1:
+            return Sources(keys, lambda j: Source(X[keys[j]]), len(X), True)
+        if X.dtype.kind in "Mm" or (X.dtype.kind == "O" and any(map(_is_label, X.flat))):
+            return _array_sources(as_matrix_shape(X, name))
+    table = as_table(X, name)
+    return _array_sources(table.values)._replace(block=table)
+
+
+def _is_label(cell: Any) -> bool:
+    return isinstance(cell, str) or hasattr(cell, "isoformat")
 
 
 def _array_sources(values: Any) -> Sources:
@@ -134,24 +149,36 @@ def _array_sources(values: Any) -> Sources:
 
 
 def find_column(key: Any, keys: Sequence[Any], option: str) -> int:
-    """The position of a column that is given by name or position."""
-    if key in keys:
-        return keys.index(key)
-    if isinstance(key, numbers.Integral) and -len(keys) <= int(key) < len(keys):
-        return int(key) % len(keys)
-    raise ValueError(f"{option} {quoted(key)} is not among the {named_columns(keys)}")
+    return find_columns([key], keys, option)[0]
+
+
+def find_columns(wanted: Collection[Any], keys: Sequence[Any], option: str) -> list[int]:
+    """The positions of columns that are given by name, as it is or as text, or by position."""
+    if not wanted:
+        return []
+    places = {name: j for names in (map(str, keys), keys) for j, name in enumerate(names)}
+
+    def find(key: Any) -> int:
+        if key in places:
+            return places[key]
+        if isinstance(key, numbers.Integral) and -len(keys) <= int(key) < len(keys):
+            return int(key) % len(keys)
+        raise ValueError(f"{option} {quoted(key)} is not among the {named_columns(keys)}")
+
+    return [find(key) for key in wanted]
 
 
 def _declared_kinds(kinds: Kinds, sources: Sources) -> dict[int, str]:
     declared = dict.fromkeys(sources.stored_index, "identifier")
     if kinds is not None and not isinstance(kinds, Mapping):
         raise TypeError('kinds must map columns to kinds, as {"zip": "category"} does')
-    for key, kind in (kinds or {}).items():
+    kinds = kinds or {}
+    for key, kind in kinds.items():
         if kind not in KINDS:
             names = listed([quoted(name) for name in KINDS]).replace(" and ", " or ")
             raise ValueError(f"kinds gives {kind!r:.60} for {quoted(key)}, but a kind is {names}")
-        declared[find_column(key, sources.keys, "in kinds,")] = kind
-    return declared
+    positions = find_columns(kinds, sources.keys, "in kinds,")
+    return declared | dict(zip(positions, kinds.values(), strict=True))
 
 
 def _declared_codes(missing_values: MissingValues, sources: Sources) -> dict[int, tuple[Any, ...]]:
@@ -164,26 +191,33 @@ def _declared_codes(missing_values: MissingValues, sources: Sources) -> dict[int
         return given
 
     if isinstance(missing_values, Mapping):
-        given = missing_values.items()
-        return {find_column(key, sources.keys, "in missing_values,"): each(x) for key, x in given}
+        positions = find_columns(missing_values, sources.keys, "in missing_values,")
+        return dict(zip(positions, map(each, missing_values.values()), strict=True))
     if missing_values is None:
         return {}
     return dict.fromkeys(range(len(sources.keys)), each(missing_values))
 
 
-def as_rows_like(X: TableLike, header: Table, name: str = "X") -> Table:
-    """New rows, coded as the table of that `header` was. A frame's columns are picked by name."""
+def as_rows_like(X: TableLike, header: Table, name: str = "X", reads_all: bool = False) -> Table:
+    """New rows, coded as the table of that `header` was. A frame's columns are picked by name.
+
+    Identifiers and text need not be there, unless `reads_all` asks for their gaps.
+    """
     if isinstance(X, Table):
         return X
     fields = header.fields()
     sources = as_sources(X, name)
-    if isinstance(sources, Table):
-        if header.kinds is None and not header.codes:
-            return sources
-        sources = _array_sources(sources.values)
-    used = {at: own for at, own in fields.items() if header.kind(own.start) in KINDS[:4]}
+    # An array may still hold columns that the fit left out, such as its target.
+    is_whole = len(sources.keys) > max(len(fields), max(fields)) and header.columns is not None
+    if sources.block and header.kinds is None and not header.codes:
+        return sources.block.select(list(fields)) if is_whole else sources.block
+    used = {
+        at: own for at, own in fields.items() if reads_all or header.kind(own.start) in KINDS[:4]
+    }
     if sources.is_named and header.names is not None:
         found = find_fitted(sources, [header.names[own.start] for own in used.values()], X, name)
+    elif is_whole:
+        found = list(used)
     elif len(sources.keys) == len(fields):
         found = [place for place, at in enumerate(fields) if at in used]
     else:
@@ -203,7 +237,7 @@ def as_rows_like(X: TableLike, header: Table, name: str = "X") -> Table:
 def _column_like(sources: Sources, position: int, header: Table, own: range, name: str) -> Column:
     source, place = sources.column(position), sources.place(position)
     missing = {code for j in own for code in header.codes.get(j, ())}
-    if (levels := header.levels.get(own.start)) is not None:
+    if (levels := header.levels.get(own.start)) is not None and header.kind(own.start) in KINDS[:4]:
         codes, labels = factorized(source, place, missing)
         known = {label: code for code, label in enumerate(levels)}
         recoded = [*(known.get(label, len(levels)) for label in labels), np.nan]

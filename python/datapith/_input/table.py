@@ -15,11 +15,12 @@ from .arrays import is_lazy
 from .columns import Column, Place, read_numbers
 from .source import Source
 from .tensors import is_tensor
+from .threads import in_threads
 
 #: From this width, reading a row from across the columns costs more than the work on it.
 WIDE_COLUMNS = 24
-#: A tile of this many rows and columns is copied at once, and stays in the cache.
-_TILE_ROWS, _TILE_COLUMNS = 4096, 8
+#: Rows are put together in tiles of about this many cells, which stay in the cache.
+_TILE_CELLS, _FEWEST_TILE_ROWS = 1 << 17, 256
 #: The name under which pandas stores a nameless index.
 _STORED_INDEX = re.compile(r"__index_level_\d+__")
 _COORDINATE = re.compile(r"\[\d+\]$")
@@ -29,6 +30,9 @@ _LEFT_OUT = {
     "text": ("text_columns", "only numbers are used"),
     "date": ("date_columns", "convert dates and times to numbers to use them"),
     "nested": ("nested_columns", "only equally long lists of numbers are used"),
+    "category": ("text_columns", "only numbers are used"),
+    "identifier": ("identifier_columns", "an identifier or row counter measures nothing"),
+    "sparse": ("sparse_columns", "too many values are missing"),
     "index": ("identifier_columns", "pandas stored its row labels there"),
 }
 
@@ -54,10 +58,29 @@ class Table(NamedTuple):
     #: Whether missing-value codes have been sought.
     is_screened: bool = False
 
+    @property
+    def width(self) -> int:
+        width: int = self.values.shape[1]
+        return width
+
     def header(self) -> "Table":
         """The table without its rows, which is all that `as_rows_like` needs."""
-        width, dtype = self.values.shape[1], self.values.dtype
-        return self._replace(values=np.empty((0, width), dtype), index=None)
+        return self._replace(values=np.empty((0, self.width), self.values.dtype), index=None)
+
+    def select(self, columns: Sequence[int]) -> "Table":
+        """Some columns of `values`, which keep their positions in the user's table."""
+        if list(columns) == list(range(self.width)):
+            return self
+        kinds = [self.kind(j) for j in columns]
+        is_by_rows = abs(self.values.strides[0]) >= abs(self.values.strides[1])
+        return self._replace(
+            values=self.values.take(columns, 1) if is_by_rows else self.values[:, columns],
+            names=self.names and [self.names[j] for j in columns],
+            columns=np.array([self.position(j) for j in columns], np.intp),
+            kinds=kinds if any(kind != "number" for kind in kinds) else None,
+            levels={new: self.levels[j] for new, j in enumerate(columns) if j in self.levels},
+            codes={new: self.codes[j] for new, j in enumerate(columns) if j in self.codes},
+        )
 
     def kind(self, column: int) -> str:
         return "number" if self.kinds is None else self.kinds[column]
@@ -99,6 +122,8 @@ class Sources(NamedTuple):
     index: Any = None
     #: The positions of the columns in which pandas stored its index.
     stored_index: frozenset[int] = frozenset()
+    #: The whole as numbers, if it is an array of them.
+    block: Table | None = None
 
     def place(self, position: int) -> Place:
         return Place(str(self.keys[position]) if self.is_named else position, self.index)
@@ -193,9 +218,8 @@ def plain_table(X: TableLike, name: str, kinds: str = "biuf") -> Table | None:
 
 
 def _is_wide(X: TableLike) -> bool:
-    return (
-        not is_lazy(X) and len(shape := getattr(X, "shape", ())) == 2 and shape[1] >= WIDE_COLUMNS
-    )
+    shape: Any = () if is_lazy(X) else getattr(X, "shape", ())
+    return len(shape) == 2 and bool(shape[1] >= WIDE_COLUMNS)
 
 
 def plain_numbers(X: TableLike, kinds: str = "biuf") -> Array | None:
@@ -223,20 +247,25 @@ def numbers_of(sources: Sources, name: str, chosen: Sequence[int] | None = None)
             left_out.setdefault(found, []).append(str(sources.keys[j]))
         else:
             kept[j] = Column(found)
-    notes = tuple(
-        Note(_LEFT_OUT[kind][0], f"Left out {kind} {named_columns(names)}: {_LEFT_OUT[kind][1]}.")
-        for kind, names in left_out.items()
-    )
+    notes = left_out_notes(left_out)
     if left_out and not kept and sources.n_rows:
         raise ValueError(f"{name} has no column of numbers. {' '.join(map(str, notes))}")
     return assemble(sources, kept)._replace(notes=notes)
 
 
-def assemble(sources: Sources, columns: Mapping[int, Column]) -> Table:
+def left_out_notes(names: Mapping[str, list[str]]) -> tuple[Note, ...]:
+    """Why a table of numbers lacks the columns that are named, for each kind of column."""
+    return tuple(
+        Note(_LEFT_OUT[kind][0], f"Left out {kind} {named_columns(own)}: {_LEFT_OUT[kind][1]}.")
+        for kind, own in names.items()
+    )
+
+
+def assemble(sources: Sources, columns: Mapping[int, Column], n_jobs: int | None = 1) -> Table:
     """The columns side by side, in one copy. The keys are their positions in the user's table."""
     names: list[str] = []
     positions, kinds, levels = [], [], {}
-    for position, (values, kind, labels) in columns.items():
+    for position, (values, kind, labels, _) in columns.items():
         key, width = str(sources.keys[position]), 1 if values.ndim == 1 else values.shape[1]
         if labels is not None:
             levels[len(names)] = labels
@@ -244,28 +273,29 @@ def assemble(sources: Sources, columns: Mapping[int, Column]) -> Table:
         positions += [position] * width
         kinds += [kind] * width
     return Table(
-        _side_by_side(list(columns.values()), (sources.n_rows, len(names))),
+        _side_by_side(list(columns.values()), (sources.n_rows, len(names)), n_jobs),
         names if sources.is_named else None,
         None if positions == list(range(len(sources.keys))) else np.array(positions, np.intp),
         sources.index,
+        tuple(column.note for column in columns.values() if column.note),
         kinds=kinds if any(kind != "number" for kind in kinds) else None,
         levels=levels,
     )
 
 
-def _side_by_side(columns: list[Column], shape: tuple[int, int]) -> Array:
+def _side_by_side(columns: list[Column], shape: tuple[int, int], n_jobs: int | None) -> Array:
     """Wide rows are kept in one piece, since reading one from across the columns is slow."""
     is_single = all(column.values.dtype == np.float32 for column in columns)
-    is_wide = shape[1] >= WIDE_COLUMNS
-    values = np.empty(shape, np.float32 if is_single else np.float64, "C" if is_wide else "F")
-    parts, start = [], 0
-    for column in columns:
-        block = column.values if column.values.ndim == 2 else column.values[:, None]
-        parts.append((values[:, start : start + block.shape[1]], block))
-        start += block.shape[1]
-    step = _TILE_ROWS if is_wide else max(1, shape[0])
-    for first in range(0, len(parts), _TILE_COLUMNS):
-        for row in range(0, shape[0], step):
-            for out, block in parts[first : first + _TILE_COLUMNS]:
-                out[row : row + step] = block[row : row + step]
+    order: Any = "C" if shape[1] >= WIDE_COLUMNS else "F"
+    values = np.empty(shape, np.float32 if is_single else np.float64, order)
+    if not values.size:
+        return values
+    blocks = [column.values.reshape(shape[0], -1) for column in columns]
+    step = max(_FEWEST_TILE_ROWS, _TILE_CELLS // shape[1])
+
+    def fill(first: int) -> None:
+        rows = slice(first, first + step)
+        np.concatenate([block[rows] for block in blocks], 1, values[rows], casting="unsafe")
+
+    in_threads(fill, range(0, shape[0], step), shape[0], n_jobs)
     return values

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._notes import Note
 from .._types import Array, TableLike
 from .arrays import as_array, converted
 from .columns import Column, Place, read_column
@@ -68,3 +69,15 @@ def check_row_order(values: TableLike, name: str, table: TableLike) -> None:
             f"{name} has the table's row labels in another order; pass {name}.loc[table.index] to "
             f"match rows by label, or {name}.to_numpy() to match them by position"
         )
+
+
+def settled_kind(target: Target | None, y_kind: str) -> tuple[str, tuple[Note, ...]]:
+    """The `y_kind` to pass on, since the extension sees only the codes of labels, and its note."""
+    if target is None or target.classes is None:
+        return y_kind, ()
+    if y_kind == "numeric" and len(target.classes) > 2:
+        raise ValueError('y holds labels, not numbers; pass y_kind="classes"')
+    if y_kind != "auto":
+        return y_kind, ()
+    said = f"Took the target for the labels of {len(target.classes)} classes."
+    return "classes", (Note("y_kind", said),)

@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from .._input.tidy import row_labels
-from .._prose import counted, listed, printable
+from .._prose import counted, listed, printable, row_labels
 
 if TYPE_CHECKING:
     from .._results.dimension import Dimension
@@ -52,10 +51,14 @@ def findings(result: Any) -> list[tuple[Finding, Any]]:
     """The answers in a result, each with the part that gives it. Empty if it has no wording."""
     if "Summary" in kinds_of(result):
         parts = result.dimension, result.features, result.representatives
-        return [
+        found = [
             (Finding(title, _NO_ANSWER), None) if part is None else findings(part)[0]
             for title, part in zip(("Dimension", "Columns", "Rows"), parts, strict=True)
         ]
+        if count := result.n_categories:
+            categories = f", and {count:,} categor{'y' if count == 1 else 'ies'}"
+            found[0] = found[0][0]._replace(headline=found[0][0].headline + categories), parts[0]
+        return found
     return [(word(result), result) for kind, word in _WORDINGS.items() if kind in kinds_of(result)]
 
 
@@ -118,6 +121,11 @@ def _features(result: FeatureSelection) -> Finding:
         detail += f"columns to choose from is {result.score_all:.0%}."
     elif result.score is not None and 0 < n_kept < len(names):
         detail = f"The rest are rebuilt on held-out rows, for {result.score:.0%} of the table."
+    if (rest := result.without_leaks) is not None and rest.score is not None:
+        named = dict(zip(result.ranking.tolist(), names, strict=True))
+        leaks, others = ([named[at] for at in some] for some in (result.leaks, rest.selected))
+        detail += f" Without {listed(leaks)}, which may be a leak: "
+        detail += f"{listed(others, most=_MOST_NAMES) or 'no column'}, for {rest.score:.0%}."
     reasons = [printable(reason, 100) for reason in result.reasons().values()]
     table = [["column", SCORE_NAMES[result.score_name], "why"]] + [
         [names[i], _number(scores[i]), reasons[i]] for i in range(min(len(names), _MOST_TABLE_ROWS))

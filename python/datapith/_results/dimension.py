@@ -106,8 +106,12 @@ class Dimension(Plottable):
         return describe(self, summary, self.notes)
 
 
-def as_dimension(fields: Fields, earlier: tuple[Note, ...] = (), warns: bool = True) -> Dimension:
-    """Build the result from a native function's fields, after the input's own notes."""
+def as_dimension(
+    fields: Fields, earlier: tuple[Note, ...] = (), warns: bool = True, columns: Array | None = None
+) -> Dimension:
+    """The result from a native function's fields, and the input's own notes and `columns`."""
+    if columns is not None:
+        fields["categories"] = columns[fields["categories"]]
     if fields["curve"] is not None:
         fields["curve"] = _with_fields(Curve, fields["curve"])
     fields["details"] = tuple(Detail(*each) for each in fields["details"])

@@ -144,7 +144,8 @@ class Representatives(ClusterAssignments, Plottable):
 
     def _new_rows(self, X: TableLike) -> Table:
         header = self._header
-        is_plain = header.kinds is None and not header.codes
+        is_whole = header.names is not None or header.columns is None
+        is_plain = is_whole and header.kinds is None and not header.codes
         return as_matrix(X, names=header.names) if is_plain else as_rows_like(X, header)
 
     def __repr__(self) -> str:

@@ -6,11 +6,8 @@ from typing import Any
 
 import datapith as dp
 
-from .._functions.summary import summarize_tidy
 from .._input.table import Table, frame_or_none, frame_sources
-from .._input.tidy import Tidy
 from .._input.times import own_times
-from .._types import Array
 from ._columns import find_columns
 from ._job import Job, remark
 from ._options import METHODS
@@ -31,14 +28,14 @@ def dimension(flags: Flags) -> None:
     job = Job(flags)
     estimate, target = job.function(METHODS[flags["method"]]), job.column("target")
     if flags["method"] == "image":
-        del job.options["nan_policy"]
         if job.pixels is not None:
             return job.finish(estimate(job.pixels, **options, **job.options), None)
-        data = job.tidy(asked=job.chosen(target))
+        data = job.table(asked=job.chosen(target), is_mixed=False)
+        del job.options["nan_policy"]
         result = estimate(data.table.values, **options, **job.options)
         job.finish(dataclasses.replace(result, notes=data.table.notes + result.notes), data)
     else:
-        data = job.tidy(unused=target)
+        data = job.table(unused=target, is_mixed="kinds" in accepted)
         if "times" in accepted:
             options["times"] = _times(job)
         job.finish(estimate(data.table, **options, **job.options), data)
@@ -46,21 +43,18 @@ def dimension(flags: Flags) -> None:
 
 def summarize(flags: Flags) -> None:
     job = Job(flags)
-    target = job.column("target")
-    data = job.tidy(target)
-    result = summarize_tidy(
-        data, flags["size"], flags["target_kind"], _standardize(flags), job.function, **job.options
+    data = job.table(job.column("target"))
+    options = {"size": flags["size"], "n_features": flags["count"], "y_kind": flags["target_kind"]}
+    result = job.function("summarize")(
+        data, standardize=_standardize(flags), **options, **job.options
     )
-    columns = result.columns
-    if result.features is not None and len(result.features.selected):
-        columns = result.features.selected
-    job.finish(result, data, result.representatives, _with_labels(columns, data, target))
+    job.finish(result, data, result.representatives, result.kept_columns(with_labels=True))
 
 
 def features(flags: Flags) -> None:
     job = Job(flags)
     target = job.column("target")
-    data = job.tidy(target)
+    data = job.table(target, is_mixed=flags["scales"] is None)
     options = {"method": flags["method"], "scales": flags["scales"], "n_features": flags["count"]}
     options["min_explained"] = flags["min_explained"]
     options["keep"] = find_columns(flags["keep"], job.names, "--keep")
@@ -68,13 +62,14 @@ def features(flags: Flags) -> None:
     result = job.function("select_features")(
         data.table, y, y_kind=flags["target_kind"], **options, **job.options
     )
-    job.finish(result, data, None, _with_labels(result.selected, data, target))
+    labels = job.identifiers + ([] if target is None else [target])
+    job.finish(result, data, None, result.selected.tolist() + labels)
 
 
 def representatives(flags: Flags) -> None:
     job = Job(flags)
     # A row without a label is as good as any, and may be the one to label.
-    data = job.tidy(unused=job.column("target"))
+    data = job.table(unused=job.column("target"))
     options = {"size": flags["size"], "standardize": _standardize(flags), **job.options}
     result = job.function("select_representatives")(data.table, flags["clusters"], **options)
     job.finish(result, data, result, range(len(job.names)))
@@ -82,7 +77,7 @@ def representatives(flags: Flags) -> None:
 
 def nmf(flags: Flags) -> None:
     job = Job(flags)
-    data = job.tidy(unused=job.column("target"))
+    data = job.table(unused=job.column("target"), is_mixed=False)
     options, rank = {"loss": flags["loss"], **job.options}, flags["components"]
     if rank is None or flags["runs"] is None:
         most = flags["max_components"]
@@ -99,7 +94,7 @@ def nmf(flags: Flags) -> None:
 
 def cmeans(flags: Flags) -> None:
     job = Job(flags)
-    data = job.tidy(unused=job.column("target"))
+    data = job.table(unused=job.column("target"), is_mixed=False)
     options = {"fuzziness": flags["fuzziness"], **job.options}
     result = job.function("fuzzy_cmeans")(data.table, flags["clusters"], **options)
     job.finish(result, data, None, range(len(job.names)), ("cluster", result.memberships))
@@ -110,7 +105,7 @@ def spatial(flags: Flags) -> None:
     job = Job(flags)
     target = job.column("target")
     axes = coordinates(job, target)
-    data = job.tidy(target, asked=axes)
+    data = job.table(target, asked=axes, is_mixed=False)
     options = {"order": flags["order"], "scales": flags["scales"], "window": window, **job.options}
     if is_lonlat(job, axes):
         options["lonlat"] = True
@@ -130,8 +125,3 @@ def _times(job: Job) -> Table | None:
 
 def _standardize(flags: Flags) -> Any:
     return False if flags["raw_units"] else "auto"
-
-
-def _with_labels(columns: Array, data: Tidy, target: int | None) -> list[int]:
-    """The columns of a reduced table: those kept, the identifiers and the target."""
-    return [*columns.tolist(), *data.identifiers, *([] if target is None else [target])]

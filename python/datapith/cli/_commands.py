@@ -54,6 +54,7 @@ def datapith() -> None:
 @option.columns
 @option.target
 @option.target_kind
+@click.option("--count", type=int, metavar="N", help="Columns to keep. [default: as needed]")
 @option.size("Rows to choose: a count, a fraction or a percentage. [default: 10]")
 @option.raw_units
 @option.output

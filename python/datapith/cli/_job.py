@@ -1,4 +1,4 @@
-"""What every subcommand does around its analysis: read, tidy, print and write."""
+"""What every subcommand does around its analysis: read, screen, print and write."""
 
 import importlib
 import json
@@ -16,13 +16,15 @@ import numpy as np
 import datapith
 
 from .._extras import needs_extra
-from .._input.tidy import Tidy, row_labels, tidy
+from .._input.raw import Raw, as_raw_table
 from .._notes import UnreliableWarning
 from .._presentation.text import as_text, findings
-from .._prose import counted, named_columns
+from .._prose import counted, named_columns, row_labels
 from .._results.representatives import Representatives
 from ._columns import find_columns
+from ._declared import declared_codes, declared_kinds
 from ._files import destination
+from ._numbers import only_numbers
 from ._wording import with_flags
 
 with needs_extra("cli"):
@@ -50,10 +52,11 @@ class Job:
         self.report = destination("--report", flags["report"], (".html", ".htm"), files)
         #: Options that every function takes.
         self.options: dict[str, Any] = {
-            "nan_policy": "omit",
             "n_jobs": flags["jobs"],
             "progress": sys.stderr.isatty(),
         }
+        #: The positions of the identifiers in the `table`.
+        self.identifiers: list[int] = []
         #: The module whose functions analyse the table.
         self._functions: Any = datapith
         #: The table, if it is streamed. Then `sheet` holds only some rows of each piece.
@@ -119,23 +122,44 @@ class Job:
             raise ValueError("the flags leave no column to analyse")
         return chosen
 
-    def tidy(
-        self, target: int | None = None, unused: int | None = None, asked: list[int] | None = None
-    ) -> Tidy:
-        """The table to analyse. Columns that were asked for by name are never left out."""
-        chosen = asked or self.chosen(target, unused)
-        data = tidy(
-            self.sheet.frame,
-            None if target is None else self.names[target],
-            None if chosen == list(range(len(self.names))) else chosen,
-            trusted=bool(asked or self.flags["columns"]),
+    def table(
+        self,
+        target: int | None = None,
+        unused: int | None = None,
+        asked: list[int] | None = None,
+        is_mixed: bool = True,
+    ) -> Raw:
+        """The table to analyse: all of it if the method takes one that `is_mixed`, and else its
+        complete rows of numbers. Numbers that were asked for by name are taken as they are."""
+        frame, names = self.sheet.frame, self.names
+        chosen, is_trusted = (
+            asked or self.chosen(target, unused),
+            bool(asked or self.flags["columns"]),
         )
+        numeric, dtypes = "iuf" * is_trusted + "b" * (not is_mixed), frame.dtypes.tolist()
+        kinds = {names[j]: "number" for j in chosen if dtypes[j].kind in numeric}
+        data = as_raw_table(
+            frame,
+            None if target is None else names[target],
+            kinds=kinds | declared_kinds(self.flags["kind"], names) or None,
+            missing_values=declared_codes(self.flags["missing"], self.flags["keep_codes"], names),
+            chosen=chosen,
+            n_jobs=self.flags["jobs"],
+        )
+        self.identifiers = [
+            at
+            for at, own in data.table.fields().items()
+            if data.table.kind(own.start) == "identifier"
+        ]
+        self.options["nan_policy"] = "use" if is_mixed else "omit"
+        if not is_mixed:
+            data = data._replace(table=only_numbers(data.table, keeps_sparse=is_trusted))
         return data if self._stream is None else self._stream.whole(data)
 
     def finish(
         self,
         result: Any,
-        data: Tidy | None,
+        data: Raw | None,
         rows: Representatives | None = None,
         columns: Sequence[int] = (),
         shares: tuple[str, Any] | None = None,

@@ -107,6 +107,19 @@ columns = _together(
     click.option(
         "--exclude", "-x", metavar="NAMES", multiple=True, help="Leave these columns out."
     ),
+    click.option(
+        "--kind",
+        metavar="NAMES=KIND",
+        multiple=True,
+        help="Say what columns hold: number, category, ordered, date, identifier or text.",
+    ),
+    click.option(
+        "--missing",
+        metavar="[NAMES=]VALUES",
+        multiple=True,
+        help="Values that stand for gaps, as -999,unknown or age=99. [default: found out]",
+    ),
+    click.option("--keep-codes", is_flag=True, help="Take values such as -999 for numbers."),
 )
 
 common = _together(

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .. import __version__
-from .._input.tidy import Tidy
+from .._input.raw import Raw
 from .._presentation import html as _html
 from .._presentation.text import Finding
 from .._prose import quoted
@@ -38,7 +38,7 @@ def page(
     name: str,
     description: str,
     sheet: Sheet,
-    data: Tidy | None,
+    data: Raw | None,
     parts: Sequence[tuple[Finding, Any]],
     notes: Sequence[str],
 ) -> str:
@@ -65,7 +65,7 @@ def page(
     return "\n".join([*lines, "</body></html>\n"])
 
 
-def _section(found: Finding, result: Any, sheet: Sheet, data: Tidy | None) -> str:
+def _section(found: Finding, result: Any, sheet: Sheet, data: Raw | None) -> str:
     picture = io.BytesIO()
     save([result], data and data.table, picture, "svg")
     source = f"data:image/svg+xml;base64,{base64.b64encode(picture.getvalue()).decode()}"

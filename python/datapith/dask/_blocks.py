@@ -7,6 +7,7 @@ import dask
 import dask.array as da
 import numpy as np
 
+from .._input.mixed import as_rows_like
 from .._input.table import Table, as_array, as_table
 from .._input.target import Target, as_target
 from .._prose import named_columns
@@ -33,32 +34,25 @@ def repeatable_order() -> Any:
     return dask.config.set({"dataframe.shuffle.method": "tasks"})
 
 
-def as_blocks(X: TableLike, name: str = "X") -> Blocks:
-    """The blocks of a Dask array, data frame or series."""
+def as_blocks(X: TableLike, name: str = "X", header: Table | None = None) -> Blocks:
+    """The blocks of a Dask array, data frame or series: its numbers, or a `header`'s columns."""
     if isinstance(X, Blocks):
         return X
-    if isinstance(X, da.Array):
-        return _array_blocks(X, name)
-    if not hasattr(X, "_meta_nonempty"):
+    if hasattr(X, "_meta_nonempty"):
+        X, header = _used_columns(X, name, header)
+    parts, labels, lengths = row_parts(X, name)
+    if header is None:
+        header = as_table(np.zeros((0, X.shape[1] if X.ndim == 2 else 1), X.dtype), name)
+    return Blocks(tables_of(parts, header), labels, header, lengths)
+
+
+def row_parts(X: TableLike, name: str) -> tuple[list[Any], list[str], Sequence[int] | None]:
+    """A delayed frame or array for each block, what messages call it, and its length if known."""
+    if hasattr(X, "_meta_nonempty"):
+        parts = (X.to_frame() if X.ndim == 1 else X).to_delayed()
+        return parts, _partitions(parts), None
+    if not isinstance(X, da.Array):
         raise TypeError(f"{name} is a {type(X).__name__}; pass a Dask array or data frame")
-    frame, header = _used_columns(X, name)
-    return _frame_blocks(frame.to_delayed(), header)
-
-
-def _used_columns(X: Any, name: str) -> tuple[Any, Table]:
-    frame = X.to_frame() if X.ndim == 1 else X
-    header = as_table(frame._meta_nonempty, name)._replace(index=None)
-    if header.columns is not None:
-        frame = frame[list(frame.columns[list(header.fields())])]
-    return frame, header
-
-
-def _frame_blocks(parts: list[Any], header: Table) -> Blocks:
-    tables = [dask.delayed(as_block)(part, header) for part in parts]
-    return Blocks(tables, [f"partition {i}" for i in range(len(tables))], header)
-
-
-def _array_blocks(X: Any, name: str) -> Blocks:
     if X.ndim == 1:
         X = X[:, None]
     if X.ndim != 2 or np.isnan(X.shape[1]):
@@ -66,18 +60,34 @@ def _array_blocks(X: Any, name: str) -> Blocks:
             f"{name} has shape {X.shape}, but a table has rows and a known number of columns; "
             "pass one row per sample"
         )
-    header = as_table(np.zeros((0, X.shape[1]), X.dtype), name)
-    parts = (X if X.numblocks[1] == 1 else X.rechunk({1: -1})).to_delayed().ravel()
-    tables = [dask.delayed(as_block)(part, header) for part in parts]
+    parts = list((X if X.numblocks[1] == 1 else X.rechunk({1: -1})).to_delayed().ravel())
     lengths = None if np.isnan(X.shape[0]) else X.chunks[0]
-    return Blocks(tables, [f"chunk {i}" for i in range(len(tables))], header, lengths)
+    return parts, [f"chunk {i}" for i in range(len(parts))], lengths
+
+
+def _partitions(parts: list[Any]) -> list[str]:
+    return [f"partition {i}" for i in range(len(parts))]
+
+
+def _used_columns(X: Any, name: str, header: Table | None) -> tuple[Any, Table]:
+    frame = X.to_frame() if X.ndim == 1 else X
+    header = header or as_table(frame._meta_nonempty, name)._replace(index=None)
+    if header.columns is not None:
+        frame = frame[list(frame.columns[list(header.fields())])]
+    return frame, header
+
+
+def tables_of(parts: list[Any], header: Table) -> list[Any]:
+    # Dask would otherwise look through every label for its own keys.
+    shared = dask.delayed(header, traverse=False)
+    return [dask.delayed(as_block)(part, shared) for part in parts]
 
 
 def as_block(part: Any, header: Table) -> Table:
-    """A chunk as the extension reads it, in the precision of the whole."""
+    """A chunk as the extension reads it, with the codes and in the precision of the whole."""
     if len(part) == 0:
         return header._replace(values=header.values[:0])
-    table = as_table(part)
+    table = as_rows_like(part, header, reads_all=True) if header.is_screened else as_table(part)
     if table.names != header.names:
         lost = [name for name in header.names or () if name not in (table.names or ())]
         raise ValueError(f"a partition does not hold numbers in {named_columns(lost)}; convert it")
@@ -87,7 +97,9 @@ def as_block(part: Any, header: Table) -> Table:
     return table._replace(values=table.values.astype(np.float32 if is_single else np.float64))
 
 
-def with_side(X: TableLike, table: str, values: TableLike, name: str) -> tuple[Blocks, Target]:
+def with_side(
+    X: TableLike, table: str, values: TableLike, name: str, header: Table | None
+) -> tuple[Blocks, Target]:
     """The blocks of `X` with a value beside each row, and what those values are, without them."""
     if not dask.is_dask_collection(values):
         target = as_target(values, name)
@@ -96,9 +108,11 @@ def with_side(X: TableLike, table: str, values: TableLike, name: str) -> tuple[B
         values = _one_column(values, name)
         target = _lazy_target(values, name)
         if _are_cut_alike(X, values):
-            return _computed_together(X, table, values, target), target._replace(values=np.empty(0))
+            return _computed_together(
+                *_used_columns(X, table, header), values, target
+            ), target._replace(values=np.empty(0))
         column = _lazy_codes(values, target)
-    blocks = as_blocks(X, table)
+    blocks = as_blocks(X, table, header)
     lengths = blocks.lengths
     if lengths is None:
         lengths = dask.compute(*(dask.delayed(len)(table.values) for table in blocks.tables))
@@ -121,15 +135,14 @@ def _are_cut_alike(X: Any, values: Any) -> bool:
     return list(own) == list(others)
 
 
-def _computed_together(X: Any, name: str, values: Any, target: Target) -> Blocks:
+def _computed_together(frame: Any, header: Table, values: Any, target: Target) -> Blocks:
     """Computed apart, two columns of one shuffled frame can come in different orders."""
-    frame, header = _used_columns(X, name)
     meta = _beside(frame._meta, values._meta, target.classes)
     how = {"meta": meta, "align_dataframes": False, "enforce_metadata": False}
     parts = frame.map_partitions(_beside, values, classes=target.classes, **how).to_delayed()
-    blocks = _frame_blocks([part.iloc[:, :-1] for part in parts], header)
+    tables = tables_of([part.iloc[:, :-1] for part in parts], header)
     sides = [dask.delayed(np.ascontiguousarray)(part.iloc[:, -1]) for part in parts]
-    return blocks._replace(sides=sides)
+    return Blocks(tables, _partitions(parts), header, None, sides)
 
 
 def _beside(part: Any, values: Any, classes: list[Any] | None) -> Any:

@@ -34,7 +34,7 @@ class Chunks:
         self._sides = blocks.sides or [None] * len(blocks.tables)
         survey = delayed(_tasks.survey)
         tasks = [survey(*own, self.n_jobs) for own in zip(blocks.tables, self._sides, strict=True)]
-        lengths, surveys = zip(*_compute_or_blame(tasks, blocks), strict=True)
+        lengths, surveys = zip(*compute_or_blame(tasks, blocks.tables, blocks.labels), strict=True)
         self.surveys = list(zip(blocks.labels, surveys, strict=True))
         starts = accumulate(lengths[:-1], initial=0)
         self._places = list(map(_tasks.Place, range(len(lengths)), starts, lengths, blocks.labels))
@@ -131,7 +131,7 @@ def _shuffled(request: Any, parts: list[Any], shards: int) -> list[Any]:
     return [delayed(_tasks.merge_shard)(request, shard) for shard in by_shard.to_delayed()]
 
 
-def _compute_or_blame(tasks: list[Any], blocks: Blocks) -> Any:
+def compute_or_blame(tasks: list[Any], blocks: list[Any], labels: list[str]) -> Any:
     """The tasks' results. Dask does not say which block failed, so halving finds it."""
     try:
         return dask.compute(*tasks)
@@ -140,7 +140,7 @@ def _compute_or_blame(tasks: list[Any], blocks: Blocks) -> Any:
 
     def failure(numbers: range) -> Exception | None:
         try:
-            dask.compute(*(delayed(len)(blocks.tables[number]) for number in numbers))
+            dask.compute(*(delayed(len)(blocks[number]) for number in numbers))
         except Exception as error:
             return error
         return None
@@ -150,7 +150,7 @@ def _compute_or_blame(tasks: list[Any], blocks: Blocks) -> Any:
         suspects = suspects[:half] if failure(suspects[:half]) else suspects[half:]
     if (own := failure(suspects)) is None or isinstance(own, MemoryError):
         raise cause
-    label, files = blocks.labels[suspects[0]], _files_behind(blocks.tables[suspects[0]])
+    label, files = labels[suspects[0]], _files_behind(blocks[suspects[0]])
     source = f" ({listed(files)})" if files and label not in files else ""
     raise ValueError(f"cannot read {label}{source}: {own}") from own
 

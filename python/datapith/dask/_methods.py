@@ -13,11 +13,14 @@ import numpy as np
 import datapith as dp
 
 from .. import _native
+from .._input.mixed import as_mixed_table
+from .._input.raw import Raw, as_raw_table, is_column
 from .._input.rows import as_weights
 from .._input.table import Table
 from .._types import Array, Fields
-from ._blocks import Blocks, as_blocks, repeatable_order, with_side
+from ._blocks import Blocks, as_blocks, repeatable_order, row_parts, with_side
 from ._chunks import Chunks
+from ._mixed import count_gaps, header_of, in_blocks, sample_of
 
 __all__ = [
     "box_counting_dimension",
@@ -34,12 +37,14 @@ __all__ = [
     "select_features",
     "select_representatives",
     "split_rows",
+    "summarize",
     "two_nn_dimension",
 ]
 
 P = ParamSpec("P")
 R = TypeVar("R")
 Factors = TypeVar("Factors", dp.Factorization, dp.ConsensusFactorization)
+_DECLARED = ("kinds", "missing_values")
 
 
 def _on_chunks(
@@ -64,17 +69,60 @@ def _on_chunks(
         with repeatable_order():
             if per_row := {name: options[name] for name in gathered if name in options}:
                 options |= dask.compute(per_row)[0]
-            if side is None or options.get(side) is None:
-                blocks = as_blocks(X, first)
+            header = _mixed_header(X, first, options) if "kinds" in signature.parameters else None
+            if side is None or options.get(side) is None or isinstance(X, Blocks):
+                blocks = as_blocks(X, first, header)
             else:
-                blocks, target = with_side(X, first, options[side], side)
+                blocks, target = with_side(X, first, options[side], side, header)
                 options[side] = target if side == "y" else None
+        if side is None or side not in options or (side == "y" and options[side] is None):
+            blocks = blocks._replace(sides=None)
         chunks = Chunks(blocks, side if blocks.sides else None, options.get("n_jobs"))
         result = chunks.call(function, **options)
         shared = {"nan_policy": options.get("nan_policy"), "n_jobs": chunks.n_jobs}
         return result if finish is None else finish(result, chunks, options | {"shared": shared})
 
     return on_chunks
+
+
+def _mixed_header(X: Any, name: str, options: Fields) -> Table | None:
+    """The kinds and codes of the table, unless it is to be taken as numbers."""
+    declared = {key: options[key] for key in _DECLARED if options.get(key) is not None}
+    is_bare = isinstance(X, Blocks) or (isinstance(X, da.Array) and not declared)
+    if is_bare or options.get("scales") is not None:
+        return None
+    return header_of(as_mixed_table(sample_of(X, name), name, **declared))
+
+
+@functools.wraps(dp.summarize, assigned=("__doc__",))
+def summarize(table: Any, target: Any = None, **options: Any) -> dp.Summary:
+    if dask.is_dask_collection(table):
+        with repeatable_order():
+            table = _raw_blocks(table, target, {key: options.get(key) for key in _DECLARED})
+    if not (isinstance(table, Raw) and isinstance(blocks := table.table, Blocks)):
+        return dp.summarize(table, target, **options)
+    chunks = Chunks(blocks, "y" if blocks.sides else None, options.get("n_jobs"))
+    found = chunks.call(
+        lambda own, **rest: dp.summarize(table._replace(table=own), **rest), **options
+    )
+    if found.representatives is None:
+        return found
+    shared = {"nan_policy": options.get("nan_policy", "use"), "n_jobs": chunks.n_jobs}
+    asked = {"size": len(found.representatives.indices), "shared": shared}
+    rows = _with_assignments(found.representatives, chunks, asked)
+    return dataclasses.replace(found, representatives=rows)
+
+
+def _raw_blocks(X: Any, target: Any, declared: Fields) -> Raw:
+    sample = sample_of(X, "the table")
+    keys = list(getattr(sample, "columns", ()))
+    if target is None or is_column(target, keys):
+        return in_blocks(as_raw_table(sample, target, **declared), *row_parts(X, "the table"))
+    name = getattr(target, "name", None)
+    raw = as_raw_table(sample, name if name in keys else None, **declared)
+    blocks, values = with_side(X, "the table", target, "target", header_of(raw.table))
+    n_missing = 0 if raw.target_column is None else count_gaps(blocks.sides)
+    return Raw(blocks, values, raw.target_column, n_missing)  # type: ignore[arg-type]
 
 
 def _with_memberships(fit: dp.FuzzyClusters, chunks: Chunks, options: Fields) -> dp.FuzzyClusters:

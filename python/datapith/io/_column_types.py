@@ -9,9 +9,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from .._input.date_parser import Dates, read_dates
 from .._prose import named_columns, quoted
 from ._cells import Cells, Column, as_text
-from ._dates import Dates, read_dates
 from ._numbers import decimal_mark, read_numbers
 from ._sheet import Options, Sheet
 

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 from matplotlib.axes import Axes
 
-from .._input.table import as_table
 from .._presentation.text import kinds_of
 from .._types import TableLike
 from . import _clusters, _columns, _curves, _factors, _spatial
@@ -75,8 +74,6 @@ def draw(result: Any, ax: Axes | None = None, *, X: TableLike = None) -> Axes:
 def _draw_summary(summary: Summary, ax: Axes | None, X: TableLike) -> Axes:
     parts = (summary.dimension, summary.features, summary.representatives)
     results = [part for part in parts if part is not None]
-    if X is not None and summary.representatives and summary.representatives.names is None:
-        X = as_table(X).values[:, summary.columns]
     if ax is not None:
         return draw(results[0], ax, X=X)
     from matplotlib import pyplot

@@ -9,7 +9,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_array, validate_data
 
 from .._input.arrays import unmasked
-from .._input.table import Table, as_table, plain_numbers
+from .._input.table import Table, as_table, frame_or_none, plain_numbers
 from .._input.tensors import from_tensor, is_tensor
 from .._types import TableLike
 
@@ -47,6 +47,13 @@ class Estimator(BaseEstimator):
         reset = checks.pop("reset", True)
         validate_data(self, X, reset=reset, skip_check_array=True)
         return check_array(values, estimator=self, input_name="X", **checks)
+
+    def _mixed(self, X: TableLike, **checks: Any) -> Any:
+        """The rows of a fit that knows kinds. scikit-learn would make numbers of a frame."""
+        if frame_or_none(X, "X") is None:
+            return self._checked(X, **checks)
+        validate_data(self, X, skip_check_array=True)
+        return X
 
     def _table(self, X: TableLike, **checks: Any) -> Table:
         """The rows of a fit, with their names for the notes."""

@@ -7,7 +7,7 @@ from .._functions.grid import box_counting_dimension, morisita_dimension, renyi_
 from .._functions.intrinsic import intrinsic_dimension
 from .._input.table import Table
 from .._results.dimension import Dimension
-from .._types import TableLike
+from .._types import Kinds, MissingValues, TableLike
 from ._base import Estimator
 
 Self = TypeVar("Self", bound="DimensionEstimator")
@@ -56,6 +56,8 @@ class IntrinsicDimension(DimensionEstimator):
         metric: str = "euclidean",
         standardize: bool | str = "auto",
         theiler: int = 0,
+        kinds: Kinds = None,
+        missing_values: MissingValues = None,
         nan_policy: str = "raise",
         random_state: Any = 0,
         n_jobs: int | None = None,
@@ -63,12 +65,15 @@ class IntrinsicDimension(DimensionEstimator):
         self.metric = metric
         self.standardize = standardize
         self.theiler = theiler
+        self.kinds = kinds
+        self.missing_values = missing_values
         self.nan_policy = nan_policy
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _estimate(self, table: Table, **options: Any) -> Dimension:
-        return intrinsic_dimension(table, **options)
+    def fit(self, X: TableLike, y: None = None) -> "IntrinsicDimension":
+        """Estimate the dimension of `X`, which may hold categories and dates."""
+        return self._keep(intrinsic_dimension(self._mixed(X), **self._options()))
 
 
 class Morisita(DimensionEstimator):

@@ -8,7 +8,6 @@ import numpy as np
 from sklearn.base import OneToOneFeatureMixin
 from sklearn.model_selection import BaseCrossValidator
 from sklearn.utils import _safe_indexing, check_consistent_length, check_random_state
-from sklearn.utils.validation import validate_data
 
 from .._functions.representatives import select_representatives, split_rows
 from .._input.rows import as_strata
@@ -101,11 +100,7 @@ class RepresentativeSampler(OneToOneFeatureMixin, Estimator):
             counts = dict(zip(labels, np.bincount(codes.astype(np.intp)).tolist(), strict=True))
             self.sampling_strategy_ = _cut_sizes(self.sampling_strategy, counts, y)
             options["size"] = counts | self.sampling_strategy_
-        if hasattr(X, "columns"):
-            validate_data(self, X, skip_check_array=True)
-        else:
-            X = self._checked(X)
-        self.result_ = found = select_representatives(X, **options)
+        self.result_ = found = select_representatives(self._mixed(X), **options)
         self.sample_indices_, self.sample_weight_ = found.indices, found.weights
         return self
 

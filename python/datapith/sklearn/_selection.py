@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 from sklearn.feature_selection import SelectorMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from .._functions.features import select_features
-from .._input.table import frame_or_none
 from .._types import Array, Kinds, MissingValues, TableLike
 from ._base import Estimator
 
@@ -65,10 +64,7 @@ class DimensionSelector(SelectorMixin, Estimator):
     def fit(self, X: TableLike, y: TableLike = None) -> "DimensionSelector":
         """Choose among the columns of `X`, of shape (n_samples, n_features)."""
         target = y if self.method in (None, "relevance") else None
-        if frame_or_none(X, "X") is None:
-            X = self._checked(X, ensure_min_samples=2)
-        else:
-            validate_data(self, X, skip_check_array=True)
+        X = self._mixed(X, ensure_min_samples=2)
         self.result_ = found = select_features(X, target, **self._options())
         self.ranking_ = np.full(self.n_features_in_, self.n_features_in_)
         self.ranking_[found.ranking] = np.arange(len(found.ranking)) + 1

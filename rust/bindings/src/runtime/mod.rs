@@ -39,6 +39,11 @@ pub fn run<T: Send>(
     outcome.map_err(errors::to_python)
 }
 
+pub fn thread_count(py: Python<'_>, keywords: Keywords) -> PyResult<usize> {
+    let n_jobs = threads::checked(options::get(keywords, "n_jobs")?)?;
+    Ok(threads::count(n_jobs.or_else(|| threads::of_joblib(py))))
+}
+
 fn dispatch(py: Python<'_>, keywords: Keywords, work: usize, job: Job) -> PyResult<()> {
     spare::refill();
     let n_jobs = threads::checked(options::get(keywords, "n_jobs")?)?;

@@ -6,7 +6,7 @@
 use super::bounds::Bounds;
 use super::points::Points;
 use crate::base::buffer;
-use crate::base::note::{counted, listed};
+use crate::base::note::listed;
 use crate::{Context, Kind, Note, NoteCode, Result};
 
 /// The different values that are kept from each end of a column. All but one of them may be codes.
@@ -18,8 +18,8 @@ const CUSTOMARY_GAP: f64 = 2.0;
 /// Any other value must lie this far out, and occur this often.
 const OTHER_GAP: f64 = 10.0;
 const OTHER_REPEATS: usize = 3;
-/// Fill values such as netCDF's 9.97e36 and the least float are past this.
-const FILL_VALUE: f64 = 1e30;
+/// No measurement is this large.
+const ABSURD: f64 = 1e30;
 
 /// A value that stands for a gap in one column.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -32,11 +32,13 @@ pub struct Code {
     pub count: usize,
 }
 
-/// The codes in the columns of numbers. Infinities count only if `with_infinity`.
+/// The codes in the columns of numbers. Infinities count only if `with_infinity`. The `known` values
+/// are plainly codes in other columns of the same records.
 pub(crate) fn find_codes(
     points: &Points,
     bounds: &Bounds,
     with_infinity: bool,
+    known: &[f64],
     context: &Context,
 ) -> Result<Vec<Code>> {
     let numbers = || (0..points.n_columns()).filter(|&j| points.kind(j) == Kind::Number);
@@ -51,10 +53,11 @@ pub(crate) fn find_codes(
     found.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
     let is_plain = |same: &&[(f64, usize)]| match same[0].0.abs() {
         f64::INFINITY => with_infinity,
-        size => size >= FILL_VALUE || same.len() > 1 || same[0].1 > 1,
+        size => is_fill_value(size) || same.len() > 1 || same[0].1 > 1,
     };
-    let plain: Vec<f64> =
-        found.chunk_by(|a, b| a.0 == b.0).filter(is_plain).map(|same| same[0].0).collect();
+    let plain = found.chunk_by(|a, b| a.0 == b.0).filter(is_plain).map(|same| same[0].0);
+    let mut plain: Vec<f64> = plain.chain(known.iter().copied()).collect();
+    plain.sort_unstable_by(f64::total_cmp);
     if plain.is_empty() {
         return Ok(Vec::new());
     }
@@ -82,8 +85,7 @@ pub(crate) fn codes_note(points: &Points, codes: &[Code], taken: bool) -> Option
     let values = listed(values.iter().map(spelled));
     let mut columns: Vec<usize> = codes.iter().map(|code| code.column).collect();
     columns.dedup();
-    let cells = counted(codes.iter().map(|code| code.count).sum(), "cell");
-    let place = format!("{cells} of {}", Points::new(points.table()).label(&columns));
+    let place = Points::new(points.table()).label(&columns);
     let message = match taken {
         true => format!(
             "Took {values} for a missing value in {place}, since it lies far outside the rest; \
@@ -103,13 +105,18 @@ pub(super) fn is_customary(value: f64) -> bool {
     const INTEGER_LIMITS: [f64; 6] =
         [32767.0, 32768.0, 65535.0, 2147483647.0, 2147483648.0, 4294967295.0];
     let size = value.abs();
-    if !(9.0..FILL_VALUE).contains(&size) || (0.0..97.0).contains(&value) {
-        return size >= FILL_VALUE;
+    if !(9.0..ABSURD).contains(&size) || (0.0..97.0).contains(&value) {
+        return size >= ABSURD;
     }
     let power = 10f64.powi(size.log10().floor() as i32);
     let is_round = (value < 0.0 && size >= 100.0 && size % power == 0.0)
         || (size >= 1e20 && (size / power).fract() < 1e-6);
     is_round || is_nines(size) || INTEGER_LIMITS.contains(&size)
+}
+
+/// netCDF's fill value and the largest floats, of which even one cell is a code.
+fn is_fill_value(size: f64) -> bool {
+    [9.969e36, f32::MAX.into(), f64::MAX].iter().any(|fill| (size / fill - 1.0).abs() < 0.01)
 }
 
 /// 9, 99, 999 and so on, also with decimal nines, or as a series such as 997, 998, 999.
@@ -213,7 +220,7 @@ impl Ends {
             let is_out = |&(x, _): &(f64, usize)| {
                 x.is_infinite()
                     || rest.is_some_and(|rest| {
-                        (rest.0 < rest.1 || x.abs() >= FILL_VALUE) && is_far(x, rest)
+                        (rest.0 < rest.1 || x.abs() >= ABSURD) && is_far(x, rest)
                     })
             };
             far.extend(customary.filter(is_out));
@@ -255,7 +262,8 @@ mod tests {
     fn codes_of(columns: &[&dyn Fn(usize) -> f64]) -> Vec<(usize, f64, usize)> {
         let x = Array2::from_shape_fn((100, columns.len()), |(i, j)| columns[j](i));
         let (points, context) = (Points::new(&x), Context::new());
-        let found = find_codes(&points, &Bounds::of(&points, &context).unwrap(), true, &context);
+        let found =
+            find_codes(&points, &Bounds::of(&points, &context).unwrap(), true, &[], &context);
         found.unwrap().iter().map(|code| (code.column, code.value, code.count)).collect()
     }
 

@@ -4,7 +4,7 @@ use super::points::Points;
 use crate::base::buffer;
 use crate::base::parallel::{blocks, rows_per_block};
 use crate::base::simd::vectorized;
-use crate::{Context, Result};
+use crate::{Context, Result, Table};
 
 const COLUMN_STRIP_ROWS: usize = 4096;
 
@@ -36,6 +36,34 @@ pub(crate) fn count_gaps(points: &Points, context: &Context) -> Result<Vec<usize
         },
     )?;
     buffer::collect((0..width).map(|j| parts.iter().map(|(counts, _)| counts[j]).sum()))
+}
+
+/// The emptiest columns, as few as must go for half of the rows to be complete. It serves the methods
+/// that need complete rows.
+///
+/// ```
+/// let x = datapith::ndarray::array![[1.0, f64::NAN], [2.0, f64::NAN], [f64::NAN, 3.0]];
+/// assert_eq!(datapith::costly_columns(&x, &datapith::Context::new())?, [1]);
+/// # Ok::<(), datapith::Error>(())
+/// ```
+pub fn costly_columns<'a>(table: impl Into<Table<'a>>, context: &Context) -> Result<Vec<usize>> {
+    let points = Points::new(table);
+    points.table().check_readable()?;
+    let (gaps, n_rows) = (count_gaps(&points, context)?, points.n_rows());
+    let mut order = buffer::collect((0..gaps.len()).filter(|&j| gaps[j] > 0))?;
+    order.sort_by_key(|&j| gaps[j]);
+    let (mut complete, mut costly) = (buffer::collect(0..n_rows)?, Vec::new());
+    for column in order {
+        context.check()?;
+        let has_value = |row: &usize| !points.value(*row, column).is_nan();
+        if 2 * complete.iter().copied().filter(has_value).count() < n_rows {
+            costly.push(column);
+        } else {
+            complete.retain(has_value);
+        }
+    }
+    costly.sort_unstable();
+    Ok(costly)
 }
 
 #[inline(always)]

@@ -125,7 +125,7 @@ fn name_codes(Validated { points, bounds }: &Validated, context: &Context) -> Re
     if points.table().is_screened || points.is_chunked() || points.is_sparse() || !may_hold() {
         return Ok(None);
     }
-    Ok(codes_note(points, &find_codes(points, bounds, false, context)?, false))
+    Ok(codes_note(points, &find_codes(points, bounds, false, &[], context)?, false))
 }
 
 fn unusable_notes(points: &Points) -> impl Iterator<Item = Note> {

@@ -9,3 +9,4 @@ pub(crate) mod neighbors;
 pub(crate) mod nmf;
 pub(crate) mod representatives;
 pub(crate) mod spatial;
+pub(crate) mod summary;

@@ -5,41 +5,35 @@ use std::collections::HashMap;
 /// What a name suggests. The values have to bear it out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Hint {
-    /// "id", "PassengerId", "subject#", "rownames".
+    /// "id", "PassengerId", "subject#", "rownames": it names a record, a person or a thing.
     Identifier,
+    /// "store_id", "source_key": the same, unless it has a few values that each recur often.
+    Key,
+    /// "name", "EmployeeNumber", "email": an identifier if the values differ, and else nothing.
+    Serial,
     /// "zip", "area_code": levels, however many.
     Code,
     /// "class", "label": a few levels.
     Label,
-    /// "year", "t": a quantity, even if it counts up by one.
+    /// "year", "t", "rank": a quantity, even if it counts up by one.
     Time,
+    /// "timestamp", "created_at": the same, and perhaps seconds since 1970.
+    Moment,
     /// "3", "V3", or no name: it only gives the position.
     Position,
     Nothing,
 }
 
-const IDENTIFIER_ENDS: [&str; 6] = ["id", "key", "no", "nr", "uuid", "guid"];
-const RECORDS: [&str; 11] = [
-    "index",
-    "idx",
-    "row",
-    "record",
-    "case",
-    "sample",
-    "subject",
-    "patient",
-    "participant",
-    "serial",
-    "obs",
-];
-const OWNERS: [&str; 8] =
-    ["user", "customer", "client", "account", "order", "item", "product", "invoice"];
-const CODE_ENDS: [&str; 5] = ["code", "zip", "zipcode", "postcode", "fips"];
-const LABELS: [&str; 7] = ["class", "classes", "label", "labels", "target", "category", "cluster"];
-const TIMES: [&str; 14] = [
-    "t", "time", "year", "month", "week", "day", "hour", "minute", "second", "date", "step",
-    "epoch", "period", "age",
-];
+// Lists of words, with a blank between them.
+const KEYS: &str = "id key no nr uuid guid uid pid";
+const RECORDS: &str = "index idx row record case sample subject patient participant serial obs";
+const OWNERS: &str = "user customer client account order item product invoice person passenger \
+                      member employee student respondent household";
+const SERIALS: &str = "number num nbr name title email phone telephone url ticket isbn ssn sku";
+const CODES: &str = "code zip zipcode postcode fips";
+const LABELS: &str = "class classes label labels category cluster type group";
+const MOMENTS: &str = "time date timestamp datetime epoch unixtime ts at";
+const TIMES: &str = "t year month week day hour minute second step period age rank";
 /// A numbered series this long is one kind of measurement, and up to two other columns label it.
 const SHORTEST_SERIES: usize = 16;
 
@@ -60,7 +54,7 @@ pub(super) fn hints(names: &[String]) -> Vec<Hint> {
     let each = names.iter().map(|name| match (series, in_series) {
         (Some((own, _)), Some(hint)) if stem(name) == Some(own) => hint,
         // Such as "digit" after p0 to p63.
-        (Some(_), _) if hint(name) == Hint::Nothing => Hint::Label,
+        (Some(_), _) if matches!(hint(name), Hint::Nothing | Hint::Serial) => Hint::Label,
         _ => hint(name),
     });
     each.collect()
@@ -70,23 +64,34 @@ fn hint(name: &str) -> Hint {
     let words = words(name);
     let (joined, last) = (words.concat(), words.last().map_or("", String::as_str));
     let stem = joined.trim_end_matches(|c: char| c.is_ascii_digit());
-    let names_a = |things: &[&str], ends: &[&str]| {
-        things.iter().filter_map(|thing| joined.strip_prefix(thing)).any(|end| ends.contains(&end))
+    let is_in = |list: &str, word: &str| list.split(' ').any(|own| own == word);
+    let has = |list| words.iter().any(|word| is_in(list, word.strip_suffix('s').unwrap_or(word)));
+    let names_a = |things: &str, ends: &[&str]| {
+        let mut rests = things.split(' ').filter_map(|thing| joined.strip_prefix(thing));
+        rests.any(|end| ends.contains(&end))
     };
     // "NO" is nitric oxide.
-    if (IDENTIFIER_ENDS.contains(&last) && name != "NO")
+    let is_key = (is_in(KEYS, last) && name != "NO")
         || name.trim_end().ends_with('#')
+        || words.first().is_some_and(|first| first == "id");
+    if (is_key && (words.len() <= 1 || has(RECORDS) || has(OWNERS)))
         || stem == "unnamed"
-        || names_a(&RECORDS, &["", "id", "num", "number", "name", "names"])
-        || names_a(&OWNERS, &["id", "num", "number"])
+        || names_a(RECORDS, &["", "id", "num", "number", "name", "names"])
+        || names_a(OWNERS, &["id", "num", "number"])
     {
         Hint::Identifier
-    } else if CODE_ENDS.contains(&last) {
+    } else if is_key {
+        Hint::Key
+    } else if is_in(CODES, last) {
         Hint::Code
-    } else if LABELS.contains(&joined.as_str()) {
+    } else if is_in(LABELS, last) || joined == "target" {
         Hint::Label
-    } else if words.iter().any(|word| TIMES.contains(&word.strip_suffix('s').unwrap_or(word))) {
+    } else if is_in(MOMENTS, last) || has("time date epoch") {
+        Hint::Moment
+    } else if has(TIMES) {
         Hint::Time
+    } else if is_in(SERIALS, last) {
+        Hint::Serial
     } else if stem.is_empty() || (stem != joined && ["v", "col", "column"].contains(&stem)) {
         Hint::Position
     } else {
@@ -122,8 +127,8 @@ mod tests {
             assert_eq!(hint(name), Hint::Nothing, "{name}");
         }
         assert_eq!(
-            ["area_code", "V3", "Years"].map(hint),
-            [Hint::Code, Hint::Position, Hint::Time]
+            ["area_code", "V3", "Years", "store_id", "Sample code number"].map(hint),
+            [Hint::Code, Hint::Position, Hint::Time, Hint::Key, Hint::Serial]
         );
     }
 }

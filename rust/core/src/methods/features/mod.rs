@@ -17,6 +17,7 @@ use rand::RngExt;
 pub use self::options::{ColumnRole, FeatureMethod, FeatureOptions, FeatureSelection};
 use self::request::{Ranking, Request};
 pub use self::target::TargetKind;
+pub(crate) use self::target::resolve as resolve_target;
 use crate::base::buffer;
 use crate::base::error::ensure_option;
 use crate::base::random::seeded;

@@ -89,7 +89,7 @@ pub(super) fn ensure_varies(values: &[f64]) -> Result<()> {
 }
 
 /// Settles `Auto`, and says which kind is used.
-pub(super) fn resolve(
+pub(crate) fn resolve(
     kind: TargetKind,
     values: &[f64],
     notes: &mut Vec<Note>,

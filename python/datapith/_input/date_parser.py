@@ -9,13 +9,8 @@ import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
 from .._prose import quoted
+from .dates import YEAR_LAST, is_date_shaped, look_like_dates
 
-_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]*\.?"
-_YEAR_FIRST = re.compile(r"\d{4}([-/.]\d\d?[-/.]\d\d?|-\d\d$|\d{4}T\d)")
-_YEAR_LAST = re.compile(r"\d\d?[-/]\d\d?[-/]\d\d|\d\d\.\d\d\.\d\d|\d\d?\.\d\d?\.\d{4}")
-_NAMED_MONTH = re.compile(
-    rf"([a-zA-Z]+,? )?(\d\d?\.?[- /]?{_MONTH}[- /,]*\d\d|{_MONTH}[- ](\d\d?,? )?\d{{4}})"
-)
 _SHORT_YEAR = re.compile(r"^(\d\d?[-/. ]?(?:\d\d?|[a-zA-Z]+)[-/. ])(\d\d)(?=\s|$)")
 #: The spellings that one column may mix, such as with and without a time.
 _MOST_FORMATS = 6
@@ -30,15 +25,16 @@ class Dates(NamedTuple):
     doubt: str | None = None
 
 
-def read_dates(cells: pd.Series, dayfirst: bool | None) -> Dates:
-    """`cells` are trimmed text or missing, and at least one is text."""
+def read_dates(
+    cells: pd.Series, dayfirst: bool | None, remedy: str = "pass --dayfirst or --monthfirst"
+) -> Dates:
+    """`cells` are trimmed text or missing, and not all missing. The `remedy` settles an order."""
     probe = cells.dropna().iloc[:: 1 + cells.count() // 16].tolist()
-    shapes = (_YEAR_FIRST, _YEAR_LAST, _NAMED_MONTH)
-    if 2 * sum(any(shape.match(cell) for shape in shapes) for cell in probe) <= len(probe):
+    if not look_like_dates(probe):
         return Dates()
     codes, distinct = pd.factorize(cells)
     texts = pd.Series(np.asarray(distinct, object))
-    has_order = any(map(_YEAR_LAST.match, probe))
+    has_order = any(map(YEAR_LAST.match, probe))
     orders = [False, True] if has_order and dayfirst is None else [bool(dayfirst)]
     readings = {order: _parsed(texts, order) for order in orders}
     whole = [order for order, dates in readings.items() if dates.notna().all()]
@@ -49,8 +45,7 @@ def read_dates(cells: pd.Series, dayfirst: bool | None) -> Dates:
         return Dates(doubt=f"{quoted(texts[best.isna()].iloc[0])} is no date like the others")
     if len(whole) == 2 and (differ := readings[False] != readings[True]).any():
         return Dates(
-            doubt=f"{quoted(texts[differ].iloc[0])} may have the day or the month first; pass "
-            "--dayfirst or --monthfirst"
+            doubt=f"{quoted(texts[differ].iloc[0])} may have the day or the month first; {remedy}"
         )
     values = readings[whole[0]].array.take(codes, allow_fill=True)
     return Dates(values, whole[0] if has_order and len(whole) == 1 else None)
@@ -90,8 +85,8 @@ def _in_format(texts: pd.Series, format: str) -> pd.Series:
 def _format(text: str, dayfirst: bool) -> str | None:
     if re.match(r"\d{4}-\d\d(-\d\d([T ][\d:.]+(Z|[-+][\d:]+)?)?)?$", text):
         return "ISO8601"
-    has_order = bool(_YEAR_LAST.match(text))
-    if len(text) > 64 or not (has_order or _YEAR_FIRST.match(text) or _NAMED_MONTH.match(text)):
+    has_order = bool(YEAR_LAST.match(text))
+    if len(text) > 64 or not is_date_shaped(text):
         return None
     # pandas finds no format for a year of two digits, and can miss one with AM or PM.
     example, is_short = _SHORT_YEAR.subn(r"\g<1>2000", text)
