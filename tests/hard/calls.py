@@ -120,6 +120,9 @@ def fields(result, path=""):
         for field in dataclasses.fields(result):
             if not field.name.startswith("_"):
                 yield from fields(getattr(result, field.name), f"{path}.{field.name}")
+    elif isinstance(result, tuple) and any(isinstance(x, tuple | dp.Field) for x in result):
+        for place, item in enumerate(result):
+            yield from fields(item, f"{path}[{place}]")
     else:
         yield path, result
 
