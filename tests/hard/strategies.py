@@ -110,6 +110,9 @@ OPTIONS = {
     "nmf init": one_of("nndsvda", "nndsvd", "nndsvdar", "fcm", "random")
     | st.tuples(_matrix, _matrix),
     "keep": st.lists(_count, max_size=3),
+    "kinds": st.dictionaries(
+        st.integers(0, 3), one_of("number", "category", "ordered", "date", "identifier"), max_size=2
+    ),
     "l1": _real | st.tuples(_real, _real),
     "l2": _real | st.tuples(_real, _real),
     "lag": _count,
@@ -123,6 +126,7 @@ OPTIONS = {
     "select_representatives metric": one_of("euclidean", "cosine", "precomputed", "similarity"),
     "min_explained": one_of(0.8, 0.01, 0.999) | _real,
     "split_rows metric": one_of("euclidean", "cosine"),
+    "missing_values": one_of(False, "auto", 0, [1, -1], {0: 1.0}),
     "n_features": _count,
     "n_init": one_of(1, 0, 3, 2**63),
     "n_jobs": one_of(1, 2, 3, -1),
@@ -130,7 +134,7 @@ OPTIONS = {
     "levina_bickel_dimension n_neighbors": _count | st.tuples(_count, _count),
     "n_simulations": one_of(0, 1, 39, 2**63),
     "n_subsamples": one_of(0, 1, 3, 2**63),
-    "nan_policy": one_of("omit", "raise"),
+    "nan_policy": one_of("omit", "raise", "use"),
     "objective": one_of("typical", "distribution", "cover"),
     "order": st.integers(0, 6) | one_of(50, 1000, 2**63),
     "progress": one_of(False, lambda stage, done, total: None),
