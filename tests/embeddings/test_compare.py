@@ -40,13 +40,32 @@ def test_the_number_of_rows_makes_no_difference():
     assert "sampled" in codes(found)
 
 
-def test_parts_depend_on_neither_threads_nor_order_nor_form():
+def test_subsets_depend_on_neither_threads_nor_order_nor_form():
     tables = [cube(150), cube(800, seed=1)]
     found = dp.compare_dimensions(tables, n_jobs=1, standardize=False).estimates
     for same in (tables, [table[::-1] for table in tables], [np.vstack([x, x]) for x in tables]):
         assert_allclose(dp.compare_dimensions(same, n_jobs=2, standardize=False).estimates, found)
     matrices = dp.compare_dimensions([cdist(x, x) for x in tables], metric="precomputed")
     assert_allclose(matrices.estimates, found, rtol=0.03)
+
+
+@allow_unreliable
+@pytest.mark.parametrize("method", ["levina_bickel", "two_nn", "spanning_tree"])
+def test_a_long_table_gets_the_mean_of_its_subsets(method):
+    rng, function = np.random.default_rng(0), getattr(dp, f"{method}_dimension")
+    table = np.sin(2 * cube(600, 150, 8))
+    subsets = [table[rng.choice(600, 150, replace=False)] for _ in range(40)]
+    expected = np.mean([function(x, standardize=False).estimate for x in subsets])
+    found = dp.compare_dimensions([table], method=method, n_samples=150)
+    assert found.estimates[0] == pytest.approx(expected, rel=0.04)
+
+
+def test_standard_errors_allow_for_rows_of_unlike_dimension():
+    rng = np.random.default_rng(0)
+    tables = rng.normal(size=(40, 200, 20))
+    tables[..., 2:] *= (is_solid := rng.random((40, 200, 1)) < 0.5)
+    found = dp.compare_dimensions(tables + 30 * is_solid, standardize=False)
+    assert found.standard_errors.mean() == pytest.approx(found.estimates.std(), rel=0.3)
 
 
 def test_all_tables_are_rescaled_or_none():

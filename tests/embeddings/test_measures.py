@@ -103,6 +103,15 @@ def test_the_spanning_tree_is_scipys_and_finds_known_dimensions():
         assert found.dimension == pytest.approx(dimension, rel=0.12)
 
 
+def test_the_spanning_tree_of_a_long_table_is_that_of_a_sample():
+    found = dp.spanning_tree_dimension(cube(10_000, 3, 2))
+    assert (found.n_components, found.curve.scales[-1], "sampled" in codes(found)) == (
+        2,
+        2048,
+        True,
+    )
+
+
 @allow_unreliable
 @pytest.mark.parametrize("function", [dp.spanning_tree_dimension, dp.participation_ratio])
 def test_standard_errors_match_the_spread_between_samples(function):

@@ -5,6 +5,7 @@ import pickle
 import datapith as dp
 import numpy as np
 import pytest
+from datapith.sklearn import IntrinsicDimension, RepresentativeSampler
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from support import allow_unreliable, codes
@@ -116,3 +117,10 @@ def test_a_large_table_gives_a_row_of_each_topic():
     assert (labels[found.stand_ins] == labels).mean() > 0.98
     assert [group.traits[0].column // 40 for group in found.traits] == list(labels[found.indices])
     assert_array_equal(found.stand_ins_of(table[:99]), found.stand_ins[:99])
+
+
+def test_estimators_take_sparse_tables():
+    assert IntrinsicDimension().fit(X).dimension_ == dp.intrinsic_dimension(X).dimension
+    rows, _ = RepresentativeSampler(size=7).fit_resample(X)
+    assert sparse.issparse(rows)
+    assert rows.shape == (7, X.shape[1])

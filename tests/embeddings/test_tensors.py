@@ -69,6 +69,7 @@ def test_a_tensor_is_read_as_its_values(tensor):
 
 def test_estimators_summaries_and_comparisons_take_tensors():
     assert MLE().fit(Tensor(X)).dimension_ == MLE().fit(X).dimension_
+    assert MLE().fit([Tensor(row) for row in X]).dimension_ == MLE().fit(X).dimension_
     assert IntrinsicDimension().fit(Tensor(X)).dimension_ == 3
     assert dp.summarize(Tensor(X)).dimension.dimension == 3
     stack = X.reshape(2, 200, 8)

@@ -46,7 +46,7 @@ def compare_dimensions(
     """The dimensions of layers, models, checkpoints or documents, measured alike.
 
     An estimate moves with the scaling of the columns and with the number of rows. Here all tables
-    get one preparation, and a longer one is measured in parts of the others' size.
+    get one preparation, and a longer one is measured on subsets of the others' size.
 
     Parameters
     ----------

@@ -62,10 +62,6 @@ def converted(X: TableLike, name: str) -> Array:
     X = from_tensor(X) if is_tensor(X) else unmasked(X)
     try:
         values = np.asarray(X)
-    except (TypeError, RuntimeError):
-        if not (isinstance(X, list | tuple) and any(map(is_tensor, X))):
-            raise
-        return converted([converted(row, name) for row in X], name)
     except ValueError:
         _check_rectangular(X, name)
         raise

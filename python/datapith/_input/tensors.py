@@ -14,7 +14,12 @@ _TYPE_OFFSET = ctypes.sizeof(ctypes.c_void_p) + 12
 
 
 def is_tensor(X: Any) -> bool:
-    """Whether `X` is a torch tensor, or has DLPack and is not for NumPy to read by itself."""
+    """Whether `X` is a torch tensor, or has DLPack and is not for NumPy to read by itself.
+
+    A list of such tensors counts as one.
+    """
+    if isinstance(X, list | tuple):
+        return len(X) > 0 and not isinstance(X[0], list | tuple) and is_tensor(X[0])
     if _is_like_torch(X):
         return True
     if isinstance(X, np.ndarray) or not hasattr(X, "__dlpack__"):
@@ -25,6 +30,8 @@ def is_tensor(X: Any) -> bool:
 
 def from_tensor(X: Any) -> Array:
     """The values on the host. They are shared with the tensor where NumPy has their type."""
+    if isinstance(X, list | tuple):
+        return np.asarray([from_tensor(row) if is_tensor(row) else row for row in X])
     if _is_like_torch(X):
         X = X.detach().cpu()
         # NumPy lacks bfloat16 and the 8-bit floats, and torch widens float16 sooner than it does.

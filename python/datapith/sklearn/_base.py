@@ -23,10 +23,12 @@ class Estimator(BaseEstimator):
     random_state: Any
     #: Parameters that the function does not take as they are.
     _own_parameters: ClassVar[tuple[str, ...]] = ()
+    _takes_sparse: ClassVar[bool] = False
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = self.nan_policy != "raise"
+        tags.input_tags.sparse = self._takes_sparse
         tags.input_tags.pairwise = getattr(self, "metric", None) == "precomputed"
         return tags
 
@@ -40,6 +42,7 @@ class Estimator(BaseEstimator):
     def _checked(self, X: TableLike, **checks: Any) -> Any:
         # The functions find missing values themselves, and name the cell and the remedy.
         checks["ensure_all_finite"] = False
+        checks.setdefault("accept_sparse", self._takes_sparse and "csr")
         X = from_tensor(X) if is_tensor(X) else X
         if (values := plain_numbers(X)) is None:
             return validate_data(self, unmasked(X), **checks)

@@ -50,6 +50,8 @@ class IntrinsicDimension(DimensionEstimator):
     2.0
     """
 
+    _takes_sparse = True
+
     def __init__(
         self,
         *,

@@ -61,6 +61,8 @@ class RepresentativeSampler(OneToOneFeatureMixin, Estimator):
     _own_parameters = ("sampling_strategy", "stratify")
     _sampling_type = "under-sampling"
 
+    _takes_sparse = True
+
     def __init__(
         self,
         size: int | float | None = 0.1,

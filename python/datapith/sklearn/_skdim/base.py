@@ -11,6 +11,7 @@ from sklearn.utils import TransformerTags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from ... import _native
+from ..._input.arrays import as_array
 from ..._input.layout import by_rows
 from ..._input.table import Table, as_table
 from ..._input.tensors import from_tensor, is_tensor
@@ -128,7 +129,7 @@ class PublishedEstimator(Estimator):
             X, lists = X.distances, (X.distances[:, :k], X.indices[:, :k])
         options = self._options() | {name: x for name, x in given.items() if x is not None}
         distances, indices = (
-            None if values is None else np.ascontiguousarray(values, dtype)
+            None if values is None else np.ascontiguousarray(as_array(values, "neighbours"), dtype)
             for values, dtype in zip(lists, (np.float64, np.int64), strict=True)
         )
         if any(values is not None and values.ndim != 2 for values in (distances, indices)):

@@ -17,6 +17,8 @@ pub(crate) struct Estimate {
     pub error: f64,
     /// A relative allowance for the formula's own bias, which only the interval gets.
     pub bias: f64,
+    /// The number of rows whose spacing the estimate saw, if that is not the cloud's.
+    pub n_rows: Option<usize>,
     /// The estimates that were averaged, each with the rank of the farthest neighbour that it used.
     pub by_rank: Vec<(usize, f64)>,
 }
@@ -32,7 +34,7 @@ pub(crate) fn assess(
     if !dimension.is_finite() {
         return Reading::unknown(points, lattice_note());
     }
-    let (n_rows, k) = (cloud.n_rows(), found.k());
+    let (n_rows, k) = (estimate.n_rows.unwrap_or(cloud.n_rows()), found.k());
     let coarseness = coarseness(cloud, found, rank)
         .or_else(|| (rank == 2).then(|| uneven_rounding(cloud, found, dimension)).flatten());
     let (fine, coarse) =

@@ -1,5 +1,7 @@
 //! A table made ready for an estimator: scaled, without repeats, and with its rounding undone.
 
+use rand::RngExt;
+
 use super::chunked_knn::{ChunkedKnn, Wanted};
 use super::given_lists::{DistinctLists, NeighborLists};
 use super::neighborhoods::Neighborhoods;
@@ -8,7 +10,7 @@ use crate::base::error::ensure_input;
 use crate::base::random::seeded;
 use crate::data::points::Points;
 use crate::kernels::geometry::{Metric, Space};
-use crate::kernels::neighbors::most_neighbors;
+use crate::kernels::neighbors::{Nearest, most_neighbors};
 use crate::kernels::rows::Sample;
 use crate::prepare::{Findings, Prepared, Repeats, RowOrder, Sampled, prepare};
 use crate::{Context, DistanceOptions, Result, Table};
@@ -258,6 +260,55 @@ impl<'a> Cloud<'a> {
             self.findings.stride = (stride > 1).then_some((stride, n_rows));
             return Ok(found);
         }
+    }
+
+    /// Lists of `k` neighbours as they would be among `size` of the rows, and the number of queries.
+    /// One deeper search is thinned at random several times, so little depends on the seed.
+    pub fn search_among(
+        &mut self,
+        size: usize,
+        k: usize,
+        n_queries: usize,
+        context: &Context,
+    ) -> Result<(Neighborhoods, usize)> {
+        const MOST_QUERIES: usize = 8192;
+        const DRAWS: usize = 12;
+        const MOST_THINNED: usize = 8;
+        if self.resolution() > 0.0 {
+            // This undoes coarse rounding, which may put rows back.
+            self.search(k, PILOT, context)?;
+        }
+        self.space = self.thinned(size.saturating_mul(MOST_THINNED), context)?;
+        // So many hold `k` of the chosen rows all but always.
+        let depth = (k as f64 + 3.0 * (k as f64).sqrt()) * self.n_rows() as f64 / size as f64;
+        let depth = (depth as usize).min(self.most_neighbors());
+        let rows = self.sample(n_queries.min(MOST_QUERIES), context)?;
+        let deep = Neighborhoods::find(&self.space, rows, depth, self.theiler, context)?;
+        let queries = buffer::collect(deep.queries.iter().flat_map(|&row| [row; DRAWS]))?;
+        let mut nearest = Nearest::new(queries.len(), k)?;
+        for query in 0..deep.queries.len() {
+            context.check()?;
+            let (distances, indices) = deep.nearest.list(query);
+            // A row's draws follow from its neighbourhood, whatever its place and the units.
+            let key = ((distances[0] / distances[depth - 1]) as f32).to_bits() >> 4;
+            let mut random = seeded(self.random_state, key.into());
+            for list in DRAWS * query..DRAWS * (query + 1) {
+                let mut taken = 0;
+                for rank in 0..depth {
+                    let is_drawn =
+                        random.random_range(rank..self.n_rows() - 1) < rank + size - 1 - taken;
+                    if is_drawn || depth - rank == k - taken {
+                        nearest.distances[(list, taken)] = distances[rank];
+                        nearest.indices[(list, taken)] = indices[rank];
+                        taken += 1;
+                        if taken == k {
+                            break;
+                        }
+                    }
+                }
+            }
+        }
+        Ok((Neighborhoods { queries, nearest }, deep.queries.len()))
     }
 
     /// Records it if only `n_queries` of the rows had their neighbours found.

@@ -132,7 +132,8 @@ fn check_square(matrix: &Points, largest: f64, context: &Context) -> Result<()> 
         ensure_input!(
             own <= SQUARES_TOLERANCE * largest,
             "row {i} of the distance matrix is {own:?} away from itself, but the diagonal must be 0; \
-             if these are similarities, turn them into distances first"
+             if these are similarities, turn them into distances first, and if that is round-off, \
+             pass the rows themselves"
         );
         round_off = round_off.max(own);
     }

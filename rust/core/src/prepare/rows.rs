@@ -175,6 +175,17 @@ fn outliers(data: &Validated, columns: &[ColumnSurvey]) -> Option<Outliers> {
 }
 
 impl<'a> Prepared<'a> {
+    /// The numbers as given, with each column's range for its spread.
+    pub fn unsurveyed(data: &Validated<'a>, metric: Metric) -> Self {
+        let mut prepared = Self::as_given(Space::exact(data, metric));
+        if metric.has_units() {
+            let (factor, ends) =
+                (1.0 / prepared.space.unit(), data.bounds.low.iter().zip(&data.bounds.high));
+            prepared.spreads = ends.map(|(low, high)| high * factor - low * factor).collect();
+        }
+        prepared
+    }
+
     /// Coordinates that are neither scaled nor known to be rounded.
     pub fn as_given(space: Space<'a>) -> Self {
         Self { steps: vec![0.0; space.n_columns()], spreads: Vec::new(), merged: Vec::new(), space }

@@ -79,8 +79,7 @@ pub struct DimensionComparison {
 
 /// The dimensions of layers, models, checkpoints or documents, at one scale and with one preparation.
 ///
-/// A table with more rows than the others is dealt into parts of their size, and gets the mean of the
-/// parts' estimates.
+/// A table with more rows than the others gets the mean estimate of its subsets of their size.
 ///
 /// ```
 /// use datapith::{Context, Table, compare_dimensions, ndarray::Array2};
@@ -198,7 +197,7 @@ fn judge(
     };
     note(NoteCode::Sampled, &|i| tables[i].is_longer_than(n_samples), &|which| {
         format!(
-            "Measured {which} in parts of {n_samples} distinct rows, since an estimate depends on \
+            "Measured {which} on subsets of {n_samples} distinct rows, since an estimate depends on \
              the number of rows; set n_samples for another size."
         )
     });
@@ -253,8 +252,10 @@ impl<'a> Distinct<'a> {
         options: &DistanceOptions,
         context: &Context,
     ) -> Result<Dimension> {
-        if !self.is_longer_than(size) {
-            return method.estimate(self.points.table(), options, context);
+        let (table, is_longer) = (self.points.table(), self.is_longer_than(size));
+        // Lists of neighbours can be thinned, which serves better than parts of the table do.
+        if !is_longer || matches!(method, CompareMethod::LevinaBickel | CompareMethod::TwoNn) {
+            return method.estimate(table, options, is_longer.then_some(size), context);
         }
         ensure_option!(
             options.theiler == 0,
@@ -281,6 +282,7 @@ impl<'a> Distinct<'a> {
             parts.push(method.estimate(
                 copy.table().with_names(names).screened(),
                 options,
+                None,
                 context,
             )?);
         }
@@ -315,17 +317,20 @@ impl<'a> Distinct<'a> {
 }
 
 impl CompareMethod {
-    fn estimate(self, x: Table, options: &DistanceOptions, context: &Context) -> Result<Dimension> {
+    /// Only the estimators from neighbours heed `size`.
+    fn estimate(
+        self,
+        x: Table,
+        options: &DistanceOptions,
+        size: Option<usize>,
+        context: &Context,
+    ) -> Result<Dimension> {
         let distance = *options;
+        let from_neighbors =
+            |estimator: &dyn NeighborEstimator| at_size(x, options, estimator, size, context);
         match self {
-            Self::LevinaBickel => levina_bickel_dimension(
-                x,
-                &LevinaBickelOptions { distance, ..Default::default() },
-                context,
-            ),
-            Self::TwoNn => {
-                two_nn_dimension(x, &TwoNnOptions { distance, ..Default::default() }, context)
-            }
+            Self::LevinaBickel => from_neighbors(&LevinaBickelOptions::default()),
+            Self::TwoNn => from_neighbors(&TwoNnOptions::default()),
             Self::Intrinsic => intrinsic_dimension(x, options, context),
             Self::Correlation => {
                 correlation_dimension(x, &CorrelationOptions { distance, radii: None }, context)

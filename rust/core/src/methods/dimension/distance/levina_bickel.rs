@@ -6,12 +6,15 @@ use crate::base::buffer;
 use crate::base::choice::choice;
 use crate::base::error::ensure_option;
 use crate::base::note::counted;
+use crate::base::numeric::mean;
 use crate::base::parallel::rows_per_block;
 use crate::kernels::neighbors::log_spread;
 use crate::measure::Neighborhoods;
 use crate::{Context, Dimension, DistanceOptions, Result, Table, TableOrLists};
 
 const DEFAULT_NEIGHBORS: (usize, usize) = (10, 20);
+/// The variance between samples, over what independent rows would give, on cubes and on embeddings.
+const OVERLAP: f64 = 1.2;
 
 choice! {
     /// How the rows' estimates are combined.
@@ -111,10 +114,24 @@ impl NeighborEstimator for LevinaBickelOptions {
         let (first, last) = self.n_neighbors;
         let values = averages(found, first, last, self.averaging, context)?;
         let dimension = values.iter().sum::<f64>() / values.len() as f64;
-        let error =
-            (found.queries.len() as f64 * ((first + last) as f64 / 2.0 - 2.0)).sqrt().recip();
+        let middle = first.midpoint(last);
+        let own = found.some().filter_map(|(_, list, _)| match self.averaging {
+            Averaging::Mean => row_estimate(log_spread(&list[..middle]), middle),
+            Averaging::Inverse => Some(log_spread(&list[..middle])),
+        });
+        let own: Vec<f64> = own.collect();
+        let squares = mean(own.iter().map(|x| x * x)) / mean(own.iter().copied()).powi(2);
+        // Rows of one dimension vary by the first term. Real ones differ, and their neighbours overlap.
+        let variance = (1.0 / (middle - 2) as f64).max(OVERLAP * (squares - 1.0));
+        let error = (variance / found.queries.len() as f64).sqrt();
         let bias = (0.5 / n_rows as f64).sqrt();
-        Ok(Estimate { dimension, error, bias, by_rank: (first..).zip(values).collect() })
+        Ok(Estimate {
+            dimension,
+            error,
+            bias,
+            n_rows: None,
+            by_rank: (first..).zip(values).collect(),
+        })
     }
 }
 

@@ -13,6 +13,7 @@ mod spectrum;
 mod two_nn;
 
 pub use correlation::{CorrelationOptions, correlation_dimension};
+pub(super) use estimator::{NeighborEstimator, at_size};
 pub use levina_bickel::{Averaging, LevinaBickelOptions, levina_bickel_dimension};
 pub use local::{LocalDimension, LocalMethod, LocalOptions, local_dimension, local_dimension_at};
 pub use participation::participation_ratio;

@@ -99,9 +99,10 @@ fn estimate(mut cloud: Cloud, alpha: f64, context: &Context) -> Result<Dimension
     }
     let (dimension, error) = (alpha / (1.0 - slope), ERROR / (count as f64).sqrt());
     // The edges of a tree of half the rows reach about as far as the fourth neighbour among all.
-    let estimate = Estimate { dimension, error, bias: BIAS, ..Estimate::default() };
-    let (rank, n_rows) = (4 * cloud.n_rows() / count, cloud.n_rows());
-    let mut reading = assess(&estimate, rank, &cloud, &found);
+    let estimate =
+        Estimate { dimension, error, bias: BIAS, n_rows: Some(count), ..Estimate::default() };
+    let n_rows = cloud.n_rows();
+    let mut reading = assess(&estimate, 4, &cloud, &found);
     reading.used = vec![true; scales.len()];
     // Past the dimension the sum stops growing, and the formula gives α whatever the data.
     if slope < 0.1 {

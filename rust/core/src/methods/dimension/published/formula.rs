@@ -9,7 +9,7 @@ use crate::base::error::{ensure_input, ensure_option};
 use crate::base::note::counted;
 use crate::base::parallel::rows_per_block;
 use crate::kernels::geometry::{Patch, Space};
-use crate::kernels::neighbors::{Nearest, measure_ahead, nearest_of_all};
+use crate::kernels::neighbors::{Nearest, nearest_of_all};
 use crate::{Context, Error, Note, NoteCode, Result};
 
 /// Repeats in this share of the rows move most estimates by about as much.
@@ -60,13 +60,7 @@ impl Rows<'_> {
     pub fn nearest(&self, k: usize, context: &Context) -> Result<Cow<'_, Nearest>> {
         match &self.given {
             Some(given) => Ok(Cow::Borrowed(given)),
-            None => {
-                // Measuring many neighbours again costs more than measuring every pair once.
-                if 64 * k >= self.space.n_rows() {
-                    measure_ahead(&self.space, context)?;
-                }
-                nearest_of_all(&self.space, k, 0, context).map(Cow::Owned)
-            }
+            None => nearest_of_all(&self.space, k, 0, context).map(Cow::Owned),
         }
     }
 
