@@ -1,16 +1,49 @@
-"""Counts and lists as they read in a sentence."""
+"""Counts, numbers and lists as they read in a sentence."""
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any
+
+import numpy as np
 
 from ._types import Array
 
 _MOST_SHOWN = 6
 
 
-def counted(count: int, noun: str) -> str:
+def counted(count: int, noun: str, plural: str = "") -> str:
     """Such as "1 row" and "2,000 rows"."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def number(value: float, digits: int = 3) -> str:
+    """Such as "0.123" and "12,345": the whole part is never rounded. Empty for NaN."""
+    if 10 ** (digits - 1) <= abs(value) < 1e12:
+        # A year has no comma.
+        return f"{value:.0f}" if abs(value) < 1e4 else f"{value:,.0f}"
+    return "" if math.isnan(value) else f"{value + 0.0:.{digits}g}"
+
+
+def percent(share: float) -> str:
+    """A share that is nearly nothing or all is not rounded to that."""
+    if 1e-9 < share < 0.001 or 0.999 < share < 1 - 1e-9:
+        return "<0.1%" if share < 0.5 else ">99.9%"
+    return f"{share:.1%}" if 1e-9 < share < 0.01 or 0.99 < share < 1 - 1e-9 else f"{share:.0%}"
+
+
+def spelt(cell: Any, digits: int = 5) -> str:
+    """A cell of any kind, on one short line."""
+    if isinstance(cell, np.datetime64):
+        return str(np.datetime_as_string(cell, "auto")).replace("T", " ")
+    if isinstance(cell, float):
+        return number(cell, digits) or "missing"
+    return "missing" if cell is None else printable(cell, 40) or '""'
+
+
+def called(column: object) -> str:
+    """A column as a sentence names it. A bare position would read as a value."""
+    name = printable(column, 40)
+    return f"column {name}" if name.isdecimal() else name if name.strip() else "the unnamed column"
 
 
 def listed(items: Sequence[object], total: int | None = None, most: int = _MOST_SHOWN) -> str:

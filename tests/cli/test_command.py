@@ -51,9 +51,11 @@ def test_a_table_of_pixels_is_one_picture(run):
 
 
 def test_notes_name_flags_that_work(run, table):
-    assert "pass --target-kind classes" in run("summarize", table, "-t", "y").err
+    assert "pass --target-kind classes" in " ".join(
+        run("summarize", table, "-t", "y", "-v").out.split()
+    )
     assert (
-        "Took the target" not in run("summarize", table, "-t", "y", "--target-kind", "numeric").err
+        "Took the target" not in run("summarize", table, "-vt", "y", "--target-kind", "numeric").out
     )
 
 

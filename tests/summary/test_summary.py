@@ -56,7 +56,7 @@ def test_it_reads_pickles_and_serialises(raw):
         "Rows",
         "Notes",
     ]
-    assert 'Note: Left out column "id"' in str(found)
+    assert '- Left out column "id"' in str(found)
     assert "&lt;b&gt;" in found._repr_html_()
     plain = json.loads(json.dumps(found.to_dict(), allow_nan=False))
     assert plain["representatives"]["index"] == list(found.representatives.index)
@@ -66,7 +66,7 @@ def test_a_part_that_cannot_answer_does_not_sink_the_others():
     found = dp.summarize(cube(), target=np.ones(2000))
     assert (found.features, found.dimension.n_components) == (None, 3)
     assert "no_features" in codes(found)
-    assert "Columns    cannot be told" in repr(found)
+    assert "Columns    Cannot be told" in repr(found)
 
 
 @allow_unreliable

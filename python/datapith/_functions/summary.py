@@ -111,6 +111,7 @@ def summarize(
         columns=np.array(analysed, np.intp),
         n_samples=found["n_samples"],
         _shape=(cells.values.shape[0], fields[-1].position + 1),
+        _data=raw,
     )
 
 

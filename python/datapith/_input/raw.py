@@ -25,6 +25,8 @@ class Raw(NamedTuple):
     target_column: Table | None = None
     #: The gaps in that column.
     n_missing_targets: int = 0
+    #: The user's own table, which still has the identifiers and the text.
+    source: TableLike = None
 
 
 def as_raw_table(
@@ -54,7 +56,7 @@ def as_raw_table(
     if 0 in table.values.shape:
         raise ValueError("the table is empty: it has no rows, or no columns left to analyse")
     if target is None:
-        return Raw(table)
+        return Raw(table, source=X)
 
     options["known_codes"] = {x for own in table.codes.values() for x in own if _is_number(x)}
     column, notes, n_missing = None, table.notes, 0
@@ -77,7 +79,7 @@ def as_raw_table(
         )
         y, notes = y._replace(values=target_of(own).values), notes + own.notes
     assert y is not None
-    return Raw(table._replace(notes=notes + _unlabelled(y, table.index)), y, column, n_missing)
+    return Raw(table._replace(notes=notes + _unlabelled(y, table.index)), y, column, n_missing, X)
 
 
 def is_column(target: Any, keys: Sequence[Any]) -> bool:

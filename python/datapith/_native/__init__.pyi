@@ -9,6 +9,7 @@ from .intrinsic import *
 from .lines import *
 from .neighbors import *
 from .nmf import *
+from .portrait import *
 from .published import *
 from .representatives import *
 from .series import *

@@ -1,12 +1,16 @@
 """The three answers about a table, and an account of its columns."""
 
+import os
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from .._input.raw import Raw
 from .._input.subtable import subtable
 from .._notes import Note
+from .._presentation import words
+from .._presentation.text import as_text
 from .._prose import counted
 from .._types import Array, TableLike
 from .base import Plottable, Result, describe
@@ -98,6 +102,8 @@ class Summary(Plottable):
     n_samples: int
     #: The rows of the table, and the least number of columns that it has.
     _shape: tuple[int, int]
+    #: The table, for the report.
+    _data: Raw | None = None
 
     def kept_columns(self, *, with_labels: bool = False) -> list[int]:
         """The positions of the kept columns, in the table's order.
@@ -133,14 +139,42 @@ class Summary(Plottable):
         names = {own.position: own.name for own in self.fields if own.position in kept}
         return subtable(table, rows, names, self._shape)
 
+    def to_html(self, path: str | os.PathLike[str] | None = None, *, title: str = "") -> str:
+        """The report, as the command's ``--report`` writes it: one page that loads nothing.
+
+        The histograms, the map and the rows' cells come from the table, to which the summary
+        refers. A summary that was unpickled, or made on Dask, gives the page without them.
+
+        Parameters
+        ----------
+        path : str or path, optional
+            A file to write the page to.
+        title : str, optional
+            The page's heading.
+
+        Examples
+        --------
+        >>> import datapith as dp
+        >>> from datapith.datasets import butterfly
+        >>> dp.summarize(butterfly().data).to_html(title="Butterfly")[:15]
+        '<!doctype html>'
+        """
+        from .._presentation.page import page
+
+        size = f"{counted(self._shape[0], 'row')} and {counted(len(self.fields), 'column')}"
+        title = title or "Summary of a table"
+        html = page(self, words.describe(self), self._data, title, remarks=[size])
+        if path is not None:
+            with open(path, "w", encoding="utf-8", errors="replace") as file:
+                file.write(html)
+        return html
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Whoever stores or sends a summary does not expect the table to go with it."""
+        return vars(self) | {"_data": None}
+
     def __repr__(self) -> str:
-        codes = ", ".join(dict.fromkeys(note.code for note in self.notes))
-        return self._answers() + (f"\nNotes      {codes} (print to read them)" if codes else "")
+        return as_text(words.describe(self), hint="print the summary")
 
     def __str__(self) -> str:
-        return self._answers() + "".join(f"\nNote: {note}" for note in self.notes)
-
-    def _answers(self) -> str:
-        from .._presentation.text import as_text
-
-        return as_text(self)
+        return as_text(words.describe(self), verbose=True)

@@ -8,7 +8,7 @@ import numpy as np
 
 from .._input.table import Table
 from .._input.target import Target
-from .._prose import counted
+from .._prose import called, counted, number, percent, spelt
 from .._types import Fields
 from .base import Result
 
@@ -43,12 +43,15 @@ class Trait(Result):
     table: Any
     strength: float
 
-    def __str__(self) -> str:
-        column = self.column if isinstance(self.column, str) else f"column {self.column}"
+    def figures(self) -> tuple[str, str]:
+        """`group` and `table` as text, with the digits that tell them apart."""
         if self.kind == "mean":
-            return "{} {} (table {})".format(column, *_told_apart(self.group, self.table))
-        value = "missing" if self.kind == "missing" else self.level
-        return f"{column} is {value} in {_percent(self.group)} (table {_percent(self.table)})"
+            return _told_apart(self.group, self.table)
+        return percent(self.group), percent(self.table)
+
+    def __str__(self) -> str:
+        state = f"is {spelt(self.level)} in " * (self.kind != "mean")
+        return "{} {}{} (table {})".format(called(self.column), state, *self.figures())
 
 
 @dataclass(frozen=True)
@@ -82,6 +85,8 @@ class Traits(Sequence[Group]):
     target : float, dict or None
         The target's mean in the whole table, or each class's share.
     target_name : str or None
+    n_rows : float
+        The rows of all the groups, or their total `sample_weight`.
     """
 
     def __init__(self, fields: Fields, header: Table, target: Target | None = None) -> None:
@@ -89,6 +94,7 @@ class Traits(Sequence[Group]):
         self._ends = np.cumsum(fields["counts"])
         self._classes = None if target is None else target.classes
         self.target_name = None if target is None else target.name
+        self.n_rows = float(fields["n_rows"].sum())
         self.target = self._summary(fields["target"])
 
     def __len__(self) -> int:
@@ -127,10 +133,10 @@ class Traits(Sequence[Group]):
         if len(self) > _MOST_SHOWN:
             yield f"and {counted(len(self) - _MOST_SHOWN, 'more group')}"
 
-    def _trait(self, number: int) -> Trait:
+    def _trait(self, place: int) -> Trait:
         header, fields = self._header, self._fields
-        j, code = int(fields["columns"][number]), int(fields["levels"][number])
-        group, table, strength = fields["values"][3 * number : 3 * number + 3].tolist()
+        j, code = int(fields["columns"][place]), int(fields["levels"][place])
+        group, table, strength = fields["values"][3 * place : 3 * place + 3].tolist()
         column = header.position(j) if header.names is None else header.names[j]
         if code == _MEAN:
             return Trait(
@@ -147,10 +153,6 @@ class Traits(Sequence[Group]):
         return {code if classes is None else classes[code]: share for code, share in found}
 
 
-def _percent(share: float) -> str:
-    return f"{share:.1%}" if 0 < share < 0.01 or 0.99 < share < 1 - 1e-9 else f"{share:.0%}"
-
-
 def _told_apart(group: Any, table: Any) -> tuple[str, str]:
     """Two means, with three digits or as many more as it takes to show their difference."""
     if isinstance(group, np.datetime64):
@@ -158,8 +160,4 @@ def _told_apart(group: Any, table: Any) -> tuple[str, str]:
         return str(np.datetime_as_string(group, unit)), str(np.datetime_as_string(table, unit))
     largest, gap = max(abs(group), abs(table)), abs(group / 2 - table / 2)
     digits = int(np.clip(np.log10(largest / gap) + 1.7, 3, 15)) if gap > 0 else 3
-
-    def spelt(mean: float) -> str:
-        return f"{mean:,.0f}" if 10 ** (digits - 1) <= abs(mean) < 1e12 else f"{mean:,.{digits}g}"
-
-    return spelt(group), spelt(table)
+    return number(group, digits), number(table, digits)

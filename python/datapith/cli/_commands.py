@@ -57,6 +57,7 @@ def datapith() -> None:
 @click.option("--count", type=int, metavar="N", help="Columns to keep. [default: as needed]")
 @option.size("Rows to choose: a count, a fraction or a percentage. [default: 10]")
 @option.raw_units
+@click.option("--verbose", "-v", is_flag=True, help="Also say how the answers were found.")
 @option.output
 @option.common
 def summarize(**flags: Any) -> None:

@@ -2,7 +2,6 @@
 
 import importlib
 import json
-import os
 import sys
 import warnings
 from collections.abc import Sequence
@@ -18,7 +17,8 @@ import datapith
 from .._extras import needs_extra
 from .._input.raw import Raw, as_raw_table
 from .._notes import UnreliableWarning
-from .._presentation.text import as_text, findings
+from .._presentation.text import as_text
+from .._presentation.words import describe
 from .._prose import counted, named_columns, row_labels
 from .._results.representatives import Representatives
 from ._columns import find_columns
@@ -168,31 +168,34 @@ class Job:
 
         `shares` are more columns for it: what each is called, and an array with a row per row.
         """
-        parts = findings(result)
-        notes = [with_flags(note.message) for note in result.notes]
-        for note in notes:
-            remark(f"Note: {note}")
+        description = describe(result, with_flags)
+        # A summary has its notes beside its answers.
+        if self.flags["json"] or "verbose" not in self.flags:
+            for note in result.notes:
+                remark(f"Note: {with_flags(note.message)}")
         if self.flags["json"]:
             print(json.dumps(result.to_dict(), allow_nan=False))
+        elif "verbose" in self.flags:
+            _print(as_text(description, verbose=self.flags["verbose"], hint="pass --verbose"))
         else:
-            _print(as_text(result))
+            _print(as_text(description))
         held = ""
         with ExitStack() as files:
             if self.output:
                 file = files.enter_context(self.output.open())
                 held = self._write_output(file, rows, columns, shares)
             if self.plot:
+                from ..plot._draw import panels_of
                 from ..plot._figures import save
 
-                results = [part for _, part in parts if part is not None]
                 table = None if self._stream or data is None else data.table
-                save(results, table, files.enter_context(self.plot.open()), self.plot.format)
+                file = files.enter_context(self.plot.open())
+                save(panels_of(result), table, file, self.plot.format)
             if self.report:
-                from ._report import page
+                from ._report import report
 
-                html = page(
-                    os.path.basename(self.name), self.description, self.sheet, data, parts, notes
-                )
+                remarks = [f"{self.description}.", *map(with_flags, self.sheet.doubts)]
+                html = report(result, description, data, self.name, remarks, self.flags["jobs"])
                 files.enter_context(self.report.open()).write(html.encode(errors="replace"))
         for flag in ("output", "plot", "report"):
             if self.flags.get(flag):

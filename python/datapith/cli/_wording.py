@@ -10,6 +10,8 @@ _FLAGS = {
     "missing_values": "--missing",
     "pass kinds": "pass --kind",
     "with kinds": "with --kind",
+    'pass nan_policy="omit" to use complete rows alone': "try the complete rows alone",
+    "another random_state draws another sample": "the sample is the same each time",
     "n_clusters": "--clusters",
     "n_components": "--components",
     "n_runs": "--runs",

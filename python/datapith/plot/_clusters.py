@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 _MOST_POINTS, _MOST_ROWS_FOR_AXES, _MOST_LABELS = 5000, 500, 20
 _ROW = {"s": 9, "alpha": 0.35, "linewidths": 0, "rasterized": True}
-_MOST_LINKS = 1500
+_MOST_CHOSEN, _MOST_LINKS = 1000, 1500
 _LINK: Any = {"color": MUTED, "linewidth": 0.3, "zorder": 0, "rasterized": True}
 _SOLID = {"s": 12, "rasterized": True}
 _RINGED = {"s": 70, "edgecolors": "black", "linewidths": 1.2}
@@ -49,19 +49,14 @@ def representatives(result: Representatives, ax: Axes, X: Any) -> None:
         order = np.argsort(result.indices)
         groups = order[np.searchsorted(result.indices[order], np.asarray(result.stand_ins))]
     table = _checked_length(result._new_rows(X), result)
-    rows, chosen = _spread(np.flatnonzero(result.labels >= 0)), _spread(result.indices)
-    if table.kinds is None and np.isfinite(table.values[np.append(rows, chosen)]).all():
-        rescale = any(note.code == "standardized" for note in result.notes)
-        place = _plane(table, rows, rescale, ax)
-    else:
-        place = _encoded_plane(table, rows, result._model, ax)
-    _scatter(place(table.values[rows]), groups[rows], ax, _ROW)
-    if is_plain and len(chosen) > _MOST_LABELS:
+    chosen = _spread(result.indices, _MOST_CHOSEN)
+    rows, points = _placed(table, chosen, result, ax)
+    _scatter(points, groups[rows], ax, _ROW)
+    if is_plain and _MOST_LABELS < len(chosen) == len(result.indices):
         # There are more groups than colours.
-        linked = rows[:_MOST_LINKS]
-        ends = [place(table.values[each]) for each in (linked, result.indices[groups[linked]])]
+        ends = [points[:_MOST_LINKS], points[groups[rows[:_MOST_LINKS]]]]
         ax.add_collection(LineCollection(list(np.stack(ends, axis=1)), **_LINK))
-    points, few = place(table.values[chosen]), len(chosen) <= _MOST_LABELS
+    points, few = points[: len(chosen)], len(chosen) <= _MOST_LABELS
     _scatter(points, groups[chosen], ax, _RINGED if few else _SOLID, label="representatives")
     if few:
         text: Any = {"parse_math": False, "usetex": False, "fontsize": "small"}
@@ -80,7 +75,7 @@ def fuzzy(result: FuzzyClusters, ax: Axes, X: Any) -> None:
         return
     table = _checked_length(as_new_rows(X, result.names), result)
     rows = _spread(np.flatnonzero(result.labels >= 0))
-    place = _plane(table, rows, False, ax)
+    place = _plane(table, rows, ax)
     _scatter(place(table.values[rows]), result.labels[rows], ax, _ROW)
     _scatter(place(result.centers), np.arange(n_clusters), ax, _CROSS, label="centres")
     ax.legend(fontsize="small")
@@ -100,18 +95,18 @@ def _spread(rows: Array, most: int = _MOST_POINTS) -> Array:
     return rows if len(rows) <= most else np.random.default_rng(0).choice(rows, most, replace=False)
 
 
-def _encoded_plane(table: Table, rows: Array, model: bytes, ax: Axes) -> Callable[[Array], Array]:
-    """The same for rows with categories or gaps, by way of the fit's coordinates."""
+def _placed(table: Table, chosen: Array, result: Representatives, ax: Axes) -> tuple[Array, Array]:
+    """The chosen rows and some others, with their places in their own columns or on a map."""
+    if table.kinds is None and table.width <= 2:
+        rows = np.append(chosen, _spread(np.flatnonzero(result.labels >= 0)))
+        return rows, _plane(table, rows, ax)(table.values[rows])
+    found = _native.map_rows(table, result._model, chosen.tolist())
+    ax.set(xlabel="similar rows lie together", xticks=[], yticks=[])
+    is_used = np.asarray(result.labels[found["rows"]]) >= 0
+    return found["rows"][is_used], found["places"][is_used]
 
-    def encoded(values: Array) -> Array:
-        return _native.row_coordinates(table._replace(values=values), model)
 
-    sample = encoded(table.values[_spread(rows, _MOST_ROWS_FOR_AXES)])
-    place = _plane(Table(sample), np.arange(len(sample)), False, ax)
-    return lambda values: place(encoded(values))
-
-
-def _plane(table: Table, rows: Array, rescale: bool, ax: Axes) -> Callable[[Array], Array]:
+def _plane(table: Table, rows: Array, ax: Axes) -> Callable[[Array], Array]:
     """A map from rows to the page: their own columns, or their two principal components."""
     n_columns = table.values.shape[1]
     if n_columns <= 2:
@@ -124,7 +119,7 @@ def _plane(table: Table, rows: Array, rescale: bool, ax: Axes) -> Callable[[Arra
     # A high quantile, so that neither the axes nor the units follow a few far rows.
     reach = np.quantile(np.abs(sample - center), 0.95, axis=0)
     reach = np.where(reach > 0, reach, np.abs(sample - center).max(axis=0))
-    unit = np.where(reach > 0, reach, np.inf) if rescale else reach.max() or 1.0
+    unit = reach.max() or 1.0
     scaled = np.clip((sample - center) / unit, -2, 2)
     axes = np.zeros((2, n_columns))
     leading = np.linalg.svd(scaled - scaled.mean(axis=0), full_matrices=False)[2][:2]

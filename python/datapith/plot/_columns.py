@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from .._presentation.text import SCORE_NAMES
+from .._presentation.words.columns import SCORE_NAMES
 from .._prose import counted
 from ._style import ACCENT, MAIN, MUTED, name_ticks, say, title
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from .._presentation.text import dimension_in_words
+from .._presentation.words.dimension import dimension_in_words
 from .._types import Array
 from ._style import ACCENT, MAIN, MUTED, name_ticks, plain_log_ticks, say, title, whole_ticks
 

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
-from .._presentation.text import kinds_of
+from .._presentation.words import kinds_of
 from .._types import TableLike
 from . import _clusters, _columns, _curves, _factors, _spatial
 from ._style import PANEL_INCHES
-
-if TYPE_CHECKING:
-    from .._results.summary import Summary
 
 _PLOTS: dict[str, Callable[[Any, Axes, Any], None]] = {
     "Dimension": _curves.dimension,
@@ -29,6 +27,7 @@ _PLOTS: dict[str, Callable[[Any, Axes, Any], None]] = {
     "FuzzyClusters": _clusters.fuzzy,
     "MorisitaIndex": _spatial.index,
     "FunctionalMorisita": _spatial.functional,
+    "PointMap": _spatial.points,
     "PairCounts": _spatial.pairs,
 }
 
@@ -41,10 +40,10 @@ def draw(result: Any, ax: Axes | None = None, *, X: TableLike = None) -> Axes:
     result
         What a function of datapith returned.
     ax : matplotlib.axes.Axes, optional
-        By default, those of a new figure. A summary then gets a panel for each part; on given
-        axes it shows only the first.
+        By default, those of a new figure. A summary then gets a panel for each part, and a point
+        pattern one for its map; on given axes they show only the first.
     X : table of shape (n_rows, n_columns), optional
-        The table that was analysed. With it, clusters are shown on its principal components.
+        The table that was analysed. With it, clusters are shown on a map of its rows.
 
     Returns
     -------
@@ -57,29 +56,34 @@ def draw(result: Any, ax: Axes | None = None, *, X: TableLike = None) -> Axes:
     >>> draw(dp.morisita_dimension(swiss_roll().data)).get_xlabel()
     'cells per axis'
     """
-    if "Summary" in kinds_of(result):
-        return _draw_summary(result, ax, X)
-    plots = map(_PLOTS.get, kinds_of(result))
-    plot = next(filter(None, plots), None)
-    if plot is None:
-        raise TypeError(f"there is no plot for {type(result).__name__}; pass a datapith result")
-    if ax is None:
-        from matplotlib import pyplot
-
-        ax = pyplot.subplots(layout="constrained")[1]
-    plot(result, ax, X)
-    return ax
-
-
-def _draw_summary(summary: Summary, ax: Axes | None, X: TableLike) -> Axes:
-    parts = (summary.dimension, summary.features, summary.representatives)
-    results = [part for part in parts if part is not None]
+    panels = panels_of(result)
     if ax is not None:
-        return draw(results[0], ax, X=X)
+        draw_panel(panels[0], ax, X)
+        return ax
     from matplotlib import pyplot
 
-    width, height = PANEL_INCHES
-    figure = pyplot.figure(figsize=(width * len(results), height), layout="constrained")
-    panels = figure.subplots(1, len(results), squeeze=False)[0]
-    drawn = [draw(result, panel, X=X) for result, panel in zip(results, panels, strict=True)]
-    return drawn[0]
+    return draw_panels(panels, pyplot.figure(layout="constrained"), X)
+
+
+def panels_of(result: Any) -> list[Any]:
+    """What is drawn side by side: a summary's parts, or a point pattern and its map."""
+    if "Summary" in kinds_of(result):
+        parts = (result.dimension, result.features, result.representatives)
+        return [part for part in parts if part is not None]
+    if _PLOTS.keys().isdisjoint(kinds_of(result)):
+        raise TypeError(f"there is no plot for {type(result).__name__}; pass a datapith result")
+    return [result, result._map] if hasattr(result, "_map") else [result]
+
+
+def draw_panels(panels: Sequence[Any], figure: Figure, X: TableLike) -> Axes:
+    """Returns the first one's axes."""
+    if len(panels) > 1:
+        figure.set_size_inches(PANEL_INCHES[0] * len(panels), PANEL_INCHES[1])
+    axes: list[Axes] = figure.subplots(1, len(panels), squeeze=False)[0].tolist()
+    for panel, ax in zip(panels, axes, strict=True):
+        draw_panel(panel, ax, X)
+    return axes[0]
+
+
+def draw_panel(panel: Any, ax: Axes, X: TableLike) -> None:
+    next(filter(None, map(_PLOTS.get, kinds_of(panel))))(panel, ax, X)

@@ -7,16 +7,13 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from .._types import TableLike
-from ._draw import draw
+from ._draw import draw_panels
 from ._style import PANEL_INCHES
 
 
-def save(results: Sequence[Any], X: TableLike, file: BinaryIO, format: str) -> None:
-    """One panel for each result, side by side."""
-    width, height = PANEL_INCHES
-    figure = Figure((width * len(results), height), layout="constrained")
-    for result, ax in zip(results, figure.subplots(1, len(results), squeeze=False)[0], strict=True):
-        draw(result, ax, X=X)
+def save(panels: Sequence[Any], X: TableLike, file: BinaryIO, format: str) -> None:
+    """The panels of a result, side by side."""
+    draw_panels(panels, figure := Figure(PANEL_INCHES, layout="constrained"), X)
     # SVG keeps text as text, so that the viewer's fonts can show any script.
     with matplotlib.rc_context({"svg.fonttype": "none"}):
         figure.savefig(file, format=format.lstrip("."), dpi=150)

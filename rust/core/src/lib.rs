@@ -42,7 +42,7 @@ pub use methods::neighbors::*;
 pub use methods::nmf::*;
 pub use methods::representatives::*;
 pub use methods::spatial::*;
-pub use methods::summary::{Field, Summary, SummaryOptions, summarize};
+pub use methods::summary::*;
 pub use ndarray;
 pub use prepare::DistanceOptions;
 pub use prepare::{ScreenOptions, Screening, screen};

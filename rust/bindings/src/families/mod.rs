@@ -10,6 +10,7 @@ mod intrinsic;
 mod lines;
 mod neighbors;
 mod nmf;
+mod portrait;
 mod published;
 mod representatives;
 mod series;
@@ -31,6 +32,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     lines::register(module)?;
     neighbors::register(module)?;
     nmf::register(module)?;
+    portrait::register(module)?;
     published::register(module)?;
     representatives::register(module)?;
     series::register(module)?;

@@ -177,15 +177,9 @@ fn stand_ins<'py>(
     })
 }
 
-#[pyfunction]
-fn row_coordinates<'py>(py: Python<'py>, x: Matrix<'py>, model: &[u8]) -> PyResult<Object<'py>> {
-    place(py, (x, model), None, |model, rows, _, context| model.coordinates(rows, context))
-}
-
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(select_representatives, module)?)?;
     module.add_function(wrap_pyfunction!(split_rows, module)?)?;
-    module.add_function(wrap_pyfunction!(row_coordinates, module)?)?;
     module.add_function(wrap_pyfunction!(stand_ins, module)?)?;
     module.add_function(wrap_pyfunction!(assign_clusters, module)?)
 }

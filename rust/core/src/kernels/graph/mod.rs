@@ -6,4 +6,6 @@ mod similarity;
 
 pub(crate) use clumps::{cut_at_wide_gaps, without_near_copies};
 pub(crate) use local_factor::local_factor;
+mod layout;
+pub(crate) use layout::{distance, plane_layout};
 pub(crate) use similarity::{Graph, LANDMARKS, Ties, usual_neighbors};

@@ -17,6 +17,7 @@ pub use model::{ClusterAssignments, RepresentativeModel};
 pub use options::{Affinity, Objective, RepresentativeOptions, SubsetSize};
 pub use select::{Representatives, select_representatives};
 pub use split::{RowSplit, SplitOptions, split_rows};
+pub(crate) use traits::traits_of;
 pub use traits::{
     GroupTraits, TargetSummary, Trait, TraitTarget, TraitValue, Traits, group_traits,
 };

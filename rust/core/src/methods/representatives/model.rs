@@ -95,15 +95,6 @@ impl RepresentativeModel {
         per_table_row(&rows.points, -1, slots)
     }
 
-    /// The rows of `x` as the points between which the fit measured Euclidean distances.
-    pub fn coordinates<'a>(
-        &self,
-        x: impl Into<Table<'a>>,
-        context: &Context,
-    ) -> Result<Array2<f64>> {
-        self.new_rows(x.into(), NanPolicy::Use, context)?.to_array(context)
-    }
-
     /// The model as bytes, for another process that runs the same version.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         Wire::to_bytes(self)
@@ -125,7 +116,7 @@ impl RepresentativeModel {
         self.subset.as_ref().ok_or_else(|| Error::InvalidInput(problem.into()))
     }
 
-    fn new_rows<'a>(
+    pub(crate) fn new_rows<'a>(
         &self,
         table: Table<'a>,
         mut nan_policy: NanPolicy,

@@ -1,13 +1,20 @@
 //! The three answers about a table as it was found.
 
 mod fields;
+mod groups;
+mod map;
 mod picture;
+mod trend;
+mod unusual;
 
 use std::collections::HashSet;
 
 use ndarray::{ArrayView1, Axis};
 
 pub use self::fields::Field;
+pub use self::map::{RowLayout, map_rows};
+pub use self::trend::{BinValues, TrendBin, target_trend};
+pub use self::unusual::{Oddity, UnusualRow, unusual_rows};
 use super::features::resolve_target;
 use crate::base::buffer;
 use crate::base::error::ensure_input;
@@ -172,10 +179,13 @@ fn answer(
         attempt(select_representatives(table, &options, context))
     };
     // Side by side, each part fills the threads that the others leave idle.
-    let (representatives, (features, dimension)) = match table.chunks {
+    let (mut representatives, (features, dimension)) = match table.chunks {
         None => context.join(representatives, || context.join(features, dimension))?,
         Some(_) => (representatives()?, (features()?, dimension()?)),
     };
+    if let (Ok(rows), Ok(selection)) = (&mut representatives, &features) {
+        groups::drop_repeated_traits(rows, selection, table, context)?;
+    }
     if let (Err(reason), Err(_), Err(_)) = (&dimension, &features, &representatives) {
         return Err(Error::InvalidInput(reason.clone()));
     }

@@ -57,7 +57,7 @@ impl Answer {
             );
         }
         if found.is_ranked {
-            say(NoteCode::RankedTarget, "A few extreme values of the target would decide a fit, so the scores are shares of its ranks.".into());
+            say(NoteCode::RankedTarget, "A few extreme values of the target would decide a fit, so the shares explained are of its order, not its size.".into());
         }
         if found.is_screened {
             say(

@@ -142,7 +142,7 @@ struct Groups<'g> {
 }
 
 /// `cells` are the columns to describe, in the rows of `points`. Weights and target go by the table's rows.
-pub(super) fn traits_of(
+pub(crate) fn traits_of(
     (points, cells): (&Points, Option<&Validated>),
     (slots, count): (&[usize], usize),
     sample_weight: Option<&[f64]>,
@@ -248,7 +248,7 @@ fn describe_target(
 }
 
 impl TraitTarget {
-    pub(super) fn check(&self, n_rows: usize) -> Result<()> {
+    pub(crate) fn check(&self, n_rows: usize) -> Result<()> {
         ensure_option!(
             self.values.len() == n_rows,
             "target",

@@ -1,0 +1,169 @@
+"""A choice of columns in words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from ..._prose import called, counted, listed, named_columns, number, printable
+from .finding import MOST_NAMES, MOST_TABLE_ROWS, Finding
+
+if TYPE_CHECKING:
+    from ..._results.features import FeatureSelection
+    from ..._results.summary import Field, Summary
+
+SCORE_NAMES = {
+    "dimension": "dimension so far",
+    "dissimilarity": "target's unexplained dimension",
+    "explained": "share explained so far",
+    "none": "score",
+}
+#: Below this share, the columns say little of a target.
+_WEAK = 0.2
+_HELD_OUT = "This was checked on rows that were not used to choose them."
+
+
+def names_of(result: FeatureSelection) -> dict[int, str | int]:
+    """The name of the column at each position, in the order of the ranking."""
+    positions = result.ranking.tolist()
+    return dict(zip(positions, result.ranking_names or positions, strict=True))
+
+
+def named(columns: Iterable[object], most: int = MOST_NAMES) -> str:
+    """Such as "age and sex", or "columns 1 and 4"."""
+    names = [printable(column, 40) for column in columns]
+    if len(names) > 1 and all(map(str.isdecimal, names)):
+        return f"columns {listed(names, most=most)}"
+    return listed([*map(called, names)], most=most)
+
+
+def honest(result: FeatureSelection) -> FeatureSelection:
+    """The choice that tells something: beside a column that gives the target away, none matters."""
+    rest = result.without_leaks
+    return rest if rest is not None and len(rest.selected) else result
+
+
+def leaks_of(result: FeatureSelection) -> str:
+    names = names_of(result)
+    return named_columns(names[at] for at in result.leaks.tolist())
+
+
+def target_name(name: object) -> str:
+    return "the target" if name is None else called(name)
+
+
+def why_unused(field: Field) -> str:
+    return {"identifier": "an identifier", "text": "free text"}.get(field.kind, "nearly empty")
+
+
+def selection(result: FeatureSelection, target: object = None) -> Finding:
+    names = names_of(result)
+    roles = result.roles or ["kept"] * len(names)
+    n_columns = len(roles) - roles.count("unused")
+    if result.method == "relevance":
+        found = _for_target(result, n_columns, target_name(target))
+    else:
+        found = _for_table(result, n_columns)
+    if not result.reliable:
+        found = found._replace(trust=f"Unreliable. {found.trust}".strip())
+    shown = zip(range(MOST_TABLE_ROWS), names.values(), result.reasons().values(), strict=False)
+    table = [["column", SCORE_NAMES[result.score_name], "why"]] + [
+        [printable(name, 40), number(result.scores[i]), printable(reason, 100)]
+        for i, name, reason in shown
+    ]
+    return found._replace(table=table)
+
+
+def _kept(result: FeatureSelection) -> str:
+    return named(list(names_of(result).values())[: len(result.selected)])
+
+
+def _for_target(whole: FeatureSelection, n_columns: int, target: str) -> Finding:
+    result, n_leaks = honest(whole), len(whole.leaks)
+    n_kept, columns = len(result.selected), f"the {counted(n_columns, 'column')}"
+    if not n_kept:
+        return Finding("Columns", f"None of {columns} predicts {target}.")
+    predict = f"predict{'s' * (n_kept == 1)} {target}: {_kept(result)}."
+    headline, caveats = f"{n_kept:,} of {columns} {predict}", []
+    if n_leaks:
+        gives = f"{leaks_of(whole)} {'gives' if n_leaks == 1 else 'each give'} the target away."
+        gives = gives[0].upper() + gives[1:]
+        if result is whole:
+            caveats = [f"{gives} If that is recorded after the fact, nothing predicts it."]
+        else:
+            headline = f"{gives} Of the others, {n_kept:,} {predict}"
+            caveats = [
+                "Such a column is often recorded after the fact. If it is known beforehand, it is "
+                "all you need, so the reduced table keeps it in place of the others."
+            ]
+    if result.score is None or result.score_all is None:
+        return Finding("Columns", headline, caveats=tuple(caveats))
+    detail = f"That explains {'only ' * (result.score < _WEAK)}{result.score:.0%} of its variation"
+    if n_kept == n_columns - n_leaks * (result is not whole):
+        detail += "."
+    elif round(100 * result.score_all) > round(100 * result.score):
+        detail += f", against {result.score_all:.0%} with all columns."
+    else:
+        detail += ", and the other columns add nothing."
+    return Finding("Columns", headline, detail, trust=_HELD_OUT, caveats=tuple(caveats))
+
+
+def _for_table(result: FeatureSelection, n_columns: int) -> Finding:
+    n_kept, roles = len(result.selected), result.roles or ()
+    if n_kept == n_columns:
+        headline = f"All {n_kept:,} columns are needed." if n_kept > 1 else "There is one column."
+        detail = "None can be rebuilt well enough from the others." * (
+            n_kept > 1 and result.reliable
+        )
+        return Finding("Columns", headline, detail)
+    is_lossy, columns = "cut" in roles, f"of the {counted(n_columns, 'column')}"
+    if not n_kept:
+        return Finding("Columns", f"None {columns} carries anything.")
+    one, several = ("is kept", "are kept") if is_lossy else ("carries the table", "carry the table")
+    headline = f"{n_kept:,} {columns} {several if n_kept > 1 else one}"
+    if result.score is None:
+        return Finding("Columns", f"{headline}: {_kept(result)}.")
+    detail = f"That rebuilds {result.score:.0%} of the table's variation."
+    dropped = [
+        name for at, name in names_of(result).items() if roles[at] in ("redundant", "constant")
+    ]
+    if is_lossy:
+        lost = counted(roles.count("cut"), "column")
+        detail += f" The rest is lost, since {lost} cannot be rebuilt in full."
+    elif len(dropped) < n_kept:
+        headline = f"{headline}, so {named(dropped)} can go."
+        return Finding("Columns", headline, detail, trust=_HELD_OUT)
+    else:
+        detail += " The other columns can go."
+    return Finding("Columns", f"{headline}: {_kept(result)}.", detail, trust=_HELD_OUT)
+
+
+def of_table(result: FeatureSelection, summary: Summary) -> Finding:
+    """The choice as the second answer of a summary, beside the dimension and the unused columns."""
+    rows = summary.representatives
+    targets = (own.name for own in summary.fields if own.role == "target")
+    found = selection(result, next(targets, rows and rows.traits.target_name))
+    asides = [_against_dimension(result, summary)]
+    if unused := [own for own in summary.fields if own.role == "unused"]:
+        each = [f"{called(own.name)} ({why_unused(own)})" for own in unused[:4]]
+        asides.append(f"Not analysed: {listed(each, len(unused))}.")
+    return found._replace(aside=" ".join(filter(None, asides)), table=())
+
+
+def _against_dimension(result: FeatureSelection, summary: Summary) -> str:
+    """Why the kept columns are not as many as the dimension and the categories together."""
+    dimension = summary.dimension
+    if dimension is None or not dimension.dimension > 0 or not result.reliable:
+        return ""
+    aside = set(dimension.categories.tolist())
+    n_numeric = sum(at not in aside for at in honest(result).selected.tolist())
+    if result.method == "relevance" or "cut" in (result.roles or ()):
+        return ""
+    if n_numeric > dimension.interval[1] + 0.5:
+        return (
+            f"The {n_numeric:,} numeric ones outnumber the quantities above, since a column only "
+            "goes if the others rebuild nearly all of it, noise included."
+        )
+    if n_numeric < dimension.interval[0] - 0.5:
+        return "Fewer numeric ones than quantities suffice, since the rest need not be exact."
+    return ""
