@@ -65,7 +65,14 @@ def test_what_does_not_fit_is_streamed(run, little_memory, source):
 
 
 @pytest.mark.parametrize(
-    "arguments", [("summarize", "-t", "kind"), ("representatives", "-k", "2"), ("spatial",)]
+    "arguments",
+    [
+        ("summarize", "-t", "kind"),
+        ("representatives", "-k", "2"),
+        ("representatives", "-n", "4", "--stratify", "kind"),
+        ("split", "--stratify", "kind"),
+        ("spatial",),
+    ],
 )
 def test_every_subcommand_streams(run, little_memory, arguments):
     status, out, err = run(*arguments, "binary")

@@ -12,6 +12,8 @@ from ._columns import find_columns
 from ._job import Job, remark
 from ._options import METHODS
 from ._places import coordinates, is_lonlat, read_window
+from ._rows import representatives as representatives
+from ._rows import split as split
 
 Flags = dict[str, Any]
 
@@ -64,15 +66,6 @@ def features(flags: Flags) -> None:
     )
     labels = job.identifiers + ([] if target is None else [target])
     job.finish(result, data, None, result.selected.tolist() + labels)
-
-
-def representatives(flags: Flags) -> None:
-    job = Job(flags)
-    # A row without a label is as good as any, and may be the one to label.
-    data = job.table(unused=job.column("target"))
-    options = {"size": flags["size"], "standardize": _standardize(flags), **job.options}
-    result = job.function("select_representatives")(data.table, flags["clusters"], **options)
-    job.finish(result, data, result, range(len(job.names)))
 
 
 def nmf(flags: Flags) -> None:

@@ -129,10 +129,15 @@ def features(**flags: Any) -> None:
     epilog=_examples(
         "representatives table.csv --clusters 4 --plot clusters.png",
         "representatives table.csv --size 200 --output to-label.xlsx",
+        "representatives labelled.xlsx --size 400 --keep label --output round-2.xlsx",
     )
 )
 @option.columns
-@option.size("Rows that cover the table: a count, a fraction or a percentage.")
+@option.size("Rows to choose, the kept ones included: a count, a fraction or a percentage.")
+@option.objective("typical", "distribution", "cover")
+@click.option("--keep", metavar="NAME", help="Keep the rows in which this column is filled in.")
+@option.stratify
+@click.option("--weights", metavar="NAME", help="The column of how many rows each counts for.")
 @click.option("--clusters", "-k", type=int, metavar="N", help="Clusters. [default: found out]")
 @option.target
 @option.raw_units
@@ -142,9 +147,34 @@ def representatives(**flags: Any) -> None:
     """Find the rows that represent the table.
 
     Without --size these are the cores of the clusters, which show what the clusters are. For rows
-    to label or train on, give --size.
+    to label or train on, give --size. By --objective distribution they are a sample to use without
+    weights, and by cover no row is far from one. A --target is summarised for each group.
     """
     _analyse("representatives", flags)
+
+
+@datapith.command(
+    epilog=_examples(
+        "split table.csv --train train.csv --test test.csv",
+        "split spectra.csv --objective cover --test-size 25% --json",
+    )
+)
+@option.columns
+@option.test_size
+@option.objective("distribution", "cover")
+@option.stratify
+@option.raw_units
+@option.path_option("--train", "Write the training rows: .csv, .tsv, .xlsx, .parquet or .npy.")
+@option.path_option("--test", "Write the test rows.")
+@option.as_json
+@option.reading
+def split(**flags: Any) -> None:
+    """Split the rows into a training set and a test set.
+
+    By distribution both sets are like the table. By cover the training set is Kennard and Stone's,
+    and holds the extremes.
+    """
+    _analyse("split", flags)
 
 
 @datapith.command(

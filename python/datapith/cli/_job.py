@@ -47,6 +47,9 @@ class Job:
         parts = Parts(flags["file"], Options(*(flags[name] for name in Options._fields)))
         self.flags, self.name = flags, parts.name
         files = [Path("-")] if flags["file"] == "-" else parts.paths()
+        #: The files that the table comes from, which nothing may overwrite.
+        self.files = files
+        self._set_aside: list[int | None] = []
         self.output = destination("--output", flags.get("output"), FORMATS, files)
         self.plot = destination("--plot", flags["plot"], (".png", ".svg", ".pdf"), files)
         self.report = destination("--report", flags["report"], (".html", ".htm"), files)
@@ -86,7 +89,7 @@ class Job:
         if self.flags["file"] == "-":
             raise ValueError("--scheduler needs files for the workers, not standard input")
         # Only the subcommands that choose rows have a size, and their plots show the table.
-        for flag in ("output", "report", *["plot"] * ("size" in self.flags)):
+        for flag in ("output", "train", "test", "report", *["plot"] * ("size" in self.flags)):
             if self.flags.get(flag):
                 raise ValueError(f"--{flag} needs the table in memory; use --json instead")
         from ._stream import connected, open_stream
@@ -113,10 +116,21 @@ class Job:
             raise ValueError(f"--{flag} takes one column, not {len(found)}")
         return found[0]
 
+    def set_aside(self, *flags: str) -> None:
+        """Leaves the columns that these flags name out of the table."""
+        self._set_aside += map(self.column, flags)
+
+    def values(self, flag: str) -> Any:
+        """Every cell of the column that a flag names, if it is given."""
+        if (j := self.column(flag)) is None:
+            return None
+        return self.sheet.frame.iloc[:, j] if self._stream is None else self._stream.column(j)
+
     def chosen(self, *unused: int | None) -> list[int]:
         """The positions of the columns that the flags leave."""
         asked = find_columns(self.flags["columns"], self.names, "--columns")
-        excluded = {*unused, *find_columns(self.flags["exclude"], self.names, "--exclude")}
+        excluded = {*unused, *self._set_aside}
+        excluded.update(find_columns(self.flags["exclude"], self.names, "--exclude"))
         chosen = [j for j in asked or range(len(self.names)) if j not in excluded]
         if not chosen:
             raise ValueError("the flags leave no column to analyse")
@@ -214,6 +228,8 @@ class Job:
             raise ValueError("--output has nothing to write, since no column was kept")
         frame, columns, added = self.sheet.frame, sorted(columns), {}
         order = np.arange(len(frame)) if rows is None else np.argsort(rows.indices)
+        if rows is not None and rows.objective == "cover":
+            order = np.arange(len(order))
         positions = order if rows is None else rows.indices[order]
         if self.flags["numbered"]:
             unit, labels = row_labels(frame.index, positions)

@@ -63,6 +63,11 @@ def size(help: str) -> Decorator:
     return click.option("--size", "-n", type=_size, metavar="SIZE", help=help)
 
 
+def objective(*names: str) -> Decorator:
+    help = f"What the rows are chosen for. [default: {names[0]}]"
+    return click.option("--objective", type=click.Choice(names), default=names[0], help=help)
+
+
 def path_option(flag: str, help: str) -> Decorator:
     return click.option(flag, metavar="FILE", help=help)
 
@@ -77,6 +82,15 @@ target_kind = click.option(
     default="auto",
     metavar="KIND",
     help="numeric or classes. [default: found out]",
+)
+stratify = click.option("--stratify", metavar="NAME", help="Give each of its labels its share.")
+test_size = click.option(
+    "--test-size",
+    "-n",
+    type=_size,
+    default="0.2",
+    metavar="SIZE",
+    help="As 200, 0.2 or 20%. [default: 20%]",
 )
 raw_units = click.option(
     "--raw-units", is_flag=True, help="Never rescale columns, as suits coordinates."
@@ -122,10 +136,8 @@ columns = _together(
     click.option("--keep-codes", is_flag=True, help="Take values such as -999 for numbers."),
 )
 
-common = _together(
-    click.option("--json", is_flag=True, help="Print the result as JSON."),
-    path_option("--plot", "Save a plot: .png, .svg or .pdf."),
-    path_option("--report", "Save a self-contained HTML page."),
+as_json = click.option("--json", is_flag=True, help="Print the result as JSON.")
+reading = _together(
     click.option("--jobs", "-j", type=int, metavar="N", help="Threads. [default: all cores]"),
     click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address."),
     click.option(
@@ -141,4 +153,10 @@ common = _together(
     click.option("--sheet", metavar="NAME", help="The workbook's sheet."),
     click.option("--quotes/--no-quotes", default=None, help="Whether quotes enclose cells."),
     click.option("--dayfirst/--monthfirst", default=None, help="How to read 01/02/2024."),
+)
+common = _together(
+    as_json,
+    path_option("--plot", "Save a plot: .png, .svg or .pdf."),
+    path_option("--report", "Save a self-contained HTML page."),
+    reading,
 )

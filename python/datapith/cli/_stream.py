@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -51,6 +51,9 @@ class _Reader(NamedTuple):
             sheet = renumbered(sheet, self.n_above)
         return sheet.frame
 
+    def column(self, position: int) -> Any:
+        return self().iloc[:, position].copy()
+
 
 class Stream(NamedTuple):
     """A table that is never in memory as a whole."""
@@ -68,6 +71,13 @@ class Stream(NamedTuple):
         """The table of all pieces, with the columns and target that were chosen for the sample."""
         parts = [delayed(_Reader.__call__)(delayed(r, traverse=False)) for r in self.readers]
         return in_blocks(sample, parts, [r.piece.name for r in self.readers], self.lengths)
+
+    def column(self, position: int) -> Any:
+        """One column of all pieces, in memory."""
+        tasks = (
+            delayed(_Reader.column)(delayed(r, traverse=False), position) for r in self.readers
+        )
+        return pd.concat(compute(*tasks))
 
 
 def open_stream(parts: Parts, announce: Callable[[int], None]) -> Stream:

@@ -18,6 +18,8 @@ _FLAGS = {
     "max_components": "--max-components",
     "n_features": "--count",
     "min_explained": "--min-explained",
+    "sample_weight": "--weights",
+    "test_size": "--test-size",
     "n_jobs": "--jobs",
     "skip_rows": "--skip-rows",
     "intrinsic_dimension": "the default method",
