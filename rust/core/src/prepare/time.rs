@@ -128,6 +128,7 @@ mod tests {
 
     use super::*;
     use crate::data::points::Points;
+    use crate::kernels::geometry::Metric;
 
     fn order_of(n_rows: usize, row: impl Fn(f64) -> [f64; 4]) -> RowOrder {
         let x = Array2::from_shape_fn((n_rows, 4), |(i, j)| row(i as f64)[j]);

@@ -42,10 +42,6 @@ impl Space<'_> {
         Ok(space)
     }
 
-    pub fn is_held(&self) -> bool {
-        self.held.is_some()
-    }
-
     /// The stretches of `rows` that follow each other in the table, each with where it starts there.
     fn runs(&self, mut rows: Range<usize>) -> impl Iterator<Item = (Range<usize>, usize)> {
         std::iter::from_fn(move || {
@@ -132,7 +128,7 @@ impl Space<'_> {
         rows: Range<usize>,
         scratch: &'s mut Vec<f64>,
     ) -> Result<impl ExactSizeIterator<Item = &'s [f64]>> {
-        let (width, first, is_held) = (self.n_columns(), rows.start, self.is_held());
+        let (width, first, is_held) = (self.n_columns(), rows.start, self.held.is_some());
         let values: &[f64] = match &self.held {
             Some(held) => held,
             None => self.rows(rows.clone(), scratch)?,

@@ -4,8 +4,7 @@ use fearless_simd::Simd;
 
 use super::leaf::{self, LEAF, Lanes, Norm, TOGETHER, add_each, with_norm};
 use super::pairs::{Bins, Radii};
-use super::pilot::neighbors_are_distinct;
-use super::plan::{VERY_WIDE, has_strips};
+use super::plan::{VERY_WIDE, has_strips, strided};
 use super::strips;
 use crate::base::buffer;
 use crate::base::parallel::blocks;
@@ -32,22 +31,23 @@ pub(super) fn fits(space: &Space) -> bool {
 }
 
 /// Measures all pairs ahead of several searches and many patches, if that costs less than they would.
-/// Later distances in this space may then differ from the definition: in their last bits, or if the
-/// rows are very wide from about the sixth digit on.
+/// If the rows are very wide, later distances in this space are right to about five digits.
 pub(crate) fn measure_ahead(space: &Space, context: &Context) -> Result<()> {
-    const FEWEST_COLUMNS: usize = 64;
-    /// With more rows it takes the large patches of a high dimension to pay for all pairs.
-    const ALWAYS_ROWS: usize = 1400;
     const MOST_EXACT_VALUES: usize = 1 << 21;
     let (n_rows, width) = (space.n_rows(), space.n_columns());
-    let has_strips = has_strips(space) && n_rows <= strips::MOST_ROWS;
-    if has_strips
-        && width >= VERY_WIDE
-        && n_rows * width > MOST_EXACT_VALUES
-        && space.known_sums().is_none()
+    let is_large = width >= VERY_WIDE && n_rows * width > MOST_EXACT_VALUES;
+    if is_large && has_strips(space) && n_rows <= strips::MOST_ROWS && space.known_sums().is_none()
     {
         return space.keep_sums(strips::approximate(space, context)?);
     }
+    measure_ahead_in_full(space, context)
+}
+
+/// The same for formulas that must match their source: only the last bits of a distance may change.
+pub(crate) fn measure_ahead_in_full(space: &Space, context: &Context) -> Result<()> {
+    const FEWEST_COLUMNS: usize = 64;
+    /// With more rows it takes the large patches of a high dimension to pay for all pairs.
+    const ALWAYS_ROWS: usize = 1400;
     let is_wide = space.n_columns() >= FEWEST_COLUMNS.max(space.n_rows() / 8);
     if is_wide
         && fits(space)
@@ -58,6 +58,24 @@ pub(crate) fn measure_ahead(space: &Space, context: &Context) -> Result<()> {
         space.keep_sums(measure_by(space, is_fused, context)?)?;
     }
     Ok(())
+}
+
+/// Whether, in a pilot sample, most rows' second neighbour is well beyond their first, as in data of
+/// low dimension.
+fn neighbors_are_distinct(space: &Space, context: &Context) -> Result<bool> {
+    /// The median ratio of the squares in 14 dimensions.
+    const RATIO: f64 = 1.1;
+    let sample = strided(space, LEAF)?;
+    let (sums, n_rows) = (measure(&sample, context)?, sample.n_rows());
+    let is_distinct = |&row: &usize| {
+        let others =
+            (0..n_rows).filter(|&other| other != row).map(|other| sums.between(row, other));
+        let keep_two =
+            |[first, second]: [f64; 2], sum: f64| [first.min(sum), second.min(first.max(sum))];
+        let [first, second] = others.fold([f64::INFINITY; 2], keep_two);
+        second > RATIO * first
+    };
+    Ok(2 * (0..n_rows).filter(is_distinct).count() > n_rows)
 }
 
 /// A place without a row holds NaN.

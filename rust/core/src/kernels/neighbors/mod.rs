@@ -12,7 +12,6 @@ mod growth;
 mod leaf;
 mod lists;
 mod pairs;
-mod pilot;
 mod plan;
 mod postings;
 mod queries;
@@ -30,7 +29,7 @@ mod tiles;
 mod tree;
 mod window;
 
-pub(crate) use all_pairs::measure_ahead;
+pub(crate) use all_pairs::{measure_ahead, measure_ahead_in_full};
 pub(crate) use growth::{expected_growth, log_spread};
 pub(crate) use lists::{Lens, Lists, Question};
 pub(crate) use pairs::{MAX_RADII, PairCounts, count_pairs, count_pairs_of_rows, largest_where};

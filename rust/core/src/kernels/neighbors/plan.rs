@@ -6,7 +6,7 @@ use super::pairs::Radii;
 use super::queries::Demand;
 use super::scan::{QUERIES_PER_PASS, is_joined, span_rows};
 use super::tree::Tree;
-use super::{all_pairs, pilot, strips, tiles};
+use super::{strips, tiles};
 use crate::base::buffer;
 use crate::kernels::geometry::{Norm, Space};
 use crate::{Context, Result};
@@ -26,7 +26,8 @@ pub(super) const ALWAYS_TREE_WIDTH: usize = 4;
 const WIDTH_OF_FULL_VISITS: f64 = 12.0;
 /// From this width a tile takes longer than finding the bin of a sum.
 const WIDE: usize = 256;
-/// From this width the tiles' slack leaves many pairs in doubt, and strips do better.
+/// From this width the strips' estimates can stand for distances, and from half of it they count
+/// pairs sooner than tiles, whose slack leaves many in doubt.
 pub(super) const VERY_WIDE: usize = 2048;
 /// The least size of a trial.
 const FEWEST_TRIED: usize = 1024;
@@ -166,7 +167,7 @@ pub(super) fn for_index(space: &Space, demand: Demand, context: &Context) -> Res
     let tree = tree_cost(visited);
     if tiles < tree {
         // Tight clusters far apart fall within the slack, and are rechecked whole.
-        let resolution = tiles::resolution(space, true, context)?;
+        let resolution = tiles::resolution(space, context)?;
         let blurred = mean(probes.iter().filter(|probe| probe.1 < 10.0 * resolution).count());
         tiles += blurred * queries * visited * LEAF as f64 * recheck_cost(width);
     }
@@ -179,17 +180,10 @@ pub(super) fn for_pairs(space: &Space, radii: &Radii, context: &Context) -> Resu
     let (n_rows, width) = (space.n_rows() as f64, space.n_columns() as f64);
     if method == Method::Tiles
         && has_strips(space)
-        && space.n_columns() >= VERY_WIDE
+        && space.n_columns() >= VERY_WIDE / 2
         && space.n_rows() <= strips::MOST_ROWS
     {
         return Ok(Method::Strips);
-    }
-    if method == Method::Tiles && space.n_columns() >= WIDE && all_pairs::fits(space) {
-        let unsure = pilot::unsure_share(space, radii.distances, context)?;
-        let tiles = tile_pair_cost(width) + unsure * recheck_cost(width) + 2.0 * width / n_rows;
-        if 0.8 * exact_pair_cost(width) + 3.0 < tiles {
-            return Ok(Method::Scan);
-        }
     }
     if method != Method::Tiles || space.n_rows() < 2 * FEWEST_TRIED {
         return Ok(method);

@@ -239,16 +239,6 @@ pub(super) fn search_by(
     k: usize,
     context: &Context,
 ) -> Result<Nearest> {
-    // Tiles read a row again each time that it is a candidate.
-    if method == Method::Tiles && !space.is_held() && queries.len() * k > 4 * space.n_rows() {
-        let held = space.held(context)?;
-        if held.is_held() {
-            let is_join = matches!(queries.origin, Origin::AllRows);
-            let queries =
-                Queries { space: if is_join { &held } else { queries.space }, ..*queries };
-            return search_by(method, &held, &queries, k, context);
-        }
-    }
     if is_streamed(method, space, queries, k) {
         let mut found = Nearest::new(queries.len(), k)?;
         tiles::stream(space, vec![(queries, &mut found)], context)?;

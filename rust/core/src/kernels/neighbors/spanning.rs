@@ -101,6 +101,7 @@ mod tests {
 
     use super::*;
     use crate::data::points::Points;
+    use crate::kernels::geometry::Metric;
 
     #[test]
     fn the_tree_of_a_line_joins_each_row_to_the_next() {

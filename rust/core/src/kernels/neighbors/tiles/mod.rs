@@ -30,9 +30,9 @@ use std::ops::Range;
 use crate::kernels::geometry::Space;
 use crate::{Context, Result};
 
-/// The distance below which codes cannot tell rows apart, in a search or else in a count.
-pub(super) fn resolution(space: &Space, is_search: bool, context: &Context) -> Result<f64> {
-    let grid = grid::Grid::fit(space, is_search, context)?;
+/// The distance below which codes cannot tell rows apart in a search.
+pub(super) fn resolution(space: &Space, context: &Context) -> Result<f64> {
+    let grid = grid::Grid::fit(space, true, context)?;
     Ok(2.0 * grid.worst_error / grid.scale / if grid.is_polar { grid.reach } else { 1.0 })
 }
 

@@ -6,7 +6,7 @@ use super::formula::{Formula, Outcome, Rows};
 use crate::base::buffer;
 use crate::base::error::ensure_option;
 use crate::base::random::seeded;
-use crate::kernels::neighbors::{measure_ahead, nearest_of_all};
+use crate::kernels::neighbors::{measure_ahead_in_full, nearest_of_all};
 use crate::{Context, Result};
 
 /// The length of the nearest-neighbour graph of p rows, with each edge to the power γ, grows as
@@ -52,7 +52,7 @@ impl Formula for Knn {
         );
         let pairs = sizes.iter().map(|&size| (size as f64).powi(2)).sum::<f64>() * n_samples as f64;
         if pairs > (count as f64).powi(2) {
-            measure_ahead(&rows.space, context)?;
+            measure_ahead_in_full(&rows.space, context)?;
         }
         let lengths = context.map(0..sizes.len().saturating_mul(n_samples), |(), draw| {
             let mut random = seeded(rows.random_state, draw as u64);
