@@ -69,7 +69,6 @@ def test_what_does_not_fit_is_streamed(run, little_memory, source):
     [
         ("summarize", "-t", "kind"),
         ("representatives", "-k", "2"),
-        ("representatives", "-n", "4", "--stratify", "kind"),
         ("split", "--stratify", "kind"),
         ("spatial",),
     ],
@@ -78,6 +77,12 @@ def test_every_subcommand_streams(run, little_memory, arguments):
     status, out, err = run(*arguments, "binary")
     assert status == 0, err
     assert out.splitlines()[0] == run(*arguments, "whole.csv")[1].splitlines()[0]
+
+
+def test_a_streamed_table_is_stratified_by_its_whole_column(run, little_memory):
+    flags = "-n", "4", "--stratify", "kind", "--json"
+    streamed, whole = (run("representatives", file, *flags)[1] for file in ("binary", "whole.csv"))
+    assert json.loads(streamed)["indices"] == json.loads(whole)["indices"]
 
 
 def test_a_scheduler_does_the_work(run, cluster):
