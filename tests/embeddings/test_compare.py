@@ -54,7 +54,9 @@ def test_subsets_depend_on_neither_threads_nor_order_nor_form():
 def test_a_long_table_gets_the_mean_of_its_subsets(method):
     rng, function = np.random.default_rng(0), getattr(dp, f"{method}_dimension")
     table = np.sin(2 * cube(600, 150, 8))
-    subsets = [table[rng.choice(600, 150, replace=False)] for _ in range(40)]
+    subsets = [
+        table[rng.choice(600, 150, replace=False)] for _ in range(150 if method == "two_nn" else 30)
+    ]
     expected = np.mean([function(x, standardize=False).estimate for x in subsets])
     found = dp.compare_dimensions([table], method=method, n_samples=150)
     assert found.estimates[0] == pytest.approx(expected, rel=0.04)

@@ -50,7 +50,7 @@ impl<'a> Points<'a> {
     /// Fills `out` with a row's values.
     pub fn read_row<F: Float>(&self, row: usize, out: &mut [F]) {
         if self.table.entries.is_some() {
-            return self.spread_rows(row, out);
+            return self.spread_rows(row..row + 1, 0..out.len(), 0, out);
         }
         let (row, columns) = (self.stored_row(row), self.column_span(0, out.len()));
         with_view!(&self.table.values, view => gather(view.row(row), columns, out));
@@ -58,15 +58,11 @@ impl<'a> Points<'a> {
 
     /// Fills `out` with whole rows from `first_row` on, row-major.
     pub fn read_rows<F: Float>(&self, first_row: usize, out: &mut [F]) {
-        if self.table.entries.is_some() {
-            return self.spread_rows(first_row, out);
-        }
         let width = self.n_columns();
         self.read_part(first_row..first_row + out.len() / width, 0..width, width, out);
     }
 
     /// Writes each row's values in `columns` at the start of its run of `stride` values in `out`.
-    /// The table must be dense.
     pub fn read_part<F: Float>(
         &self,
         rows: Range<usize>,
@@ -74,6 +70,9 @@ impl<'a> Points<'a> {
         stride: usize,
         out: &mut [F],
     ) {
+        if self.table.entries.is_some() {
+            return self.spread_rows(rows, columns, stride, out);
+        }
         let rows = self.row_span(rows.start, rows.len());
         let columns = self.column_span(columns.start, columns.len());
         with_view!(&self.table.values, view => read_block(view.view(), rows, columns, stride, out));

@@ -94,12 +94,21 @@ impl Points<'_> {
         is_zero
     }
 
-    /// Fills `out` with whole rows of a sparse table.
-    pub(super) fn spread_rows<F: Float>(&self, first_row: usize, out: &mut [F]) {
-        out.fill(F::of(0.0));
-        for (row, out) in (first_row..).zip(out.chunks_mut(self.n_columns())) {
+    /// Writes the `columns` of each of a sparse table's `rows` at the start of its run of `stride` values.
+    pub(super) fn spread_rows<F: Float>(
+        &self,
+        rows: Range<usize>,
+        columns: Range<usize>,
+        stride: usize,
+        out: &mut [F],
+    ) {
+        for (i, row) in rows.enumerate() {
+            let out = &mut out[i * stride..][..columns.len()];
+            out.fill(F::of(0.0));
             self.for_each_entry(row, |column, value| {
-                out.get_mut(column).into_iter().for_each(|to| *to = F::of(value));
+                if columns.contains(&column) {
+                    out[column - columns.start] = F::of(value);
+                }
             });
         }
     }

@@ -35,12 +35,7 @@ impl Scatter {
         let mut rows = space.to_array::<f64>(context)?;
         let center = rows.sum_axis(Axis(0)) * (f64::from(centred) / rows.nrows() as f64);
         rows -= &center;
-        let mut products = buffer::matrix(rows.nrows(), rows.nrows())?;
-        for strip in rows.axis_chunks_iter(Axis(1), DEPTH) {
-            context.check()?;
-            add_row_products(products.view_mut(), strip)?;
-        }
-        Ok(Self { products, center })
+        Ok(Self { products: row_products(rows.view(), context)?, center })
     }
 
     /// One pass. Rows are taken from the mean of the first few, so that little cancels afterwards.
@@ -99,6 +94,16 @@ impl Scatter {
         })?;
         Ok(scores)
     }
+}
+
+/// XXᵀ, on and below the diagonal.
+pub(crate) fn row_products(rows: ArrayView2<f64>, context: &Context) -> Result<Array2<f64>> {
+    let mut products = buffer::matrix(rows.nrows(), rows.nrows())?;
+    for strip in rows.axis_chunks_iter(Axis(1), DEPTH) {
+        context.check()?;
+        add_row_products(products.view_mut(), strip)?;
+    }
+    Ok(products)
 }
 
 /// Writes each row less `shift` to its padded line of `staged`, and adds it to `sums`.

@@ -155,8 +155,10 @@ fn sum_each<S: Simd, const N: usize, const RESUMES: bool, const FUSED: bool>(
             }
         }
         for (j, column) in leaf.iter().enumerate() {
-            for (sums, point) in sums.iter_mut().zip(own) {
-                for (chain, sum) in sums[..chains].iter_mut().enumerate() {
+            #[allow(clippy::needless_range_loop, reason = "iterators may leave the sums in memory")]
+            for i in 0..N {
+                for chain in 0..chains {
+                    let (sum, point) = (&mut sums[i][chain], own[i]);
                     let values = column.load(simd, first + chain * width);
                     let difference = match one {
                         Some(one) if chain % 2 == 1 => values.mul_sub(one, point[j]),

@@ -8,7 +8,7 @@ use crate::base::buffer;
 use crate::base::error::{ensure_input, ensure_option};
 use crate::base::parallel::blocks;
 use crate::base::simd::vectorized;
-use crate::kernels::geometry::{Metric, Space, patch_spectra};
+use crate::kernels::geometry::{Metric, Space, patch_spectra, row_products};
 use crate::kernels::linalg::{Eight, LANES, add_row_products, symmetric_eigenvalues};
 use crate::measure::Neighborhoods;
 use crate::{Context, Result};
@@ -91,19 +91,13 @@ impl Terms {
 
 /// The spectrum of no more rows than columns, all within reach, from the products of the rows.
 pub(super) fn of_few(space: &Space, terms: Terms, context: &Context) -> Result<Vec<f64>> {
-    const STRIP: usize = 256;
     let mut rows = space.to_array::<f64>(&context.for_work(0))?;
     rows -= &(rows.sum_axis(Axis(0)) / rows.nrows() as f64);
     if terms.is_standardized {
         let squares = rows.fold_axis(Axis(0), 0.0, |sum, x| sum + x * x);
         rows *= &squares.mapv(|sum| terms.factor(sum / space.n_rows() as f64));
     }
-    let mut products = buffer::matrix(rows.nrows(), rows.nrows())?;
-    for strip in rows.axis_chunks_iter(Axis(1), STRIP) {
-        context.check()?;
-        add_row_products(products.view_mut(), strip)?;
-    }
-    relative_eigenvalues(products.view())
+    relative_eigenvalues(row_products(rows.view(), context)?.view())
 }
 
 /// The spectrum of the rows within reach, and their number.
