@@ -37,6 +37,8 @@ def assert_same(found, expected, rtol=0.0, but=()):
             continue
         if dataclasses.is_dataclass(other):
             assert_same(own, other, rtol)
+        elif isinstance(other, tuple) and all(isinstance(item, tuple) for item in other):
+            assert own == other, field.name
         elif other is not None and np.asarray(other).dtype.kind == "f":
             atol = rtol * np.abs(np.nan_to_num(other)).max(initial=0)
             np.testing.assert_allclose(own, other, rtol=rtol, atol=atol, err_msg=field.name)

@@ -1,6 +1,7 @@
 """Whole tables: every column with its kind, for the functions that know kinds and gaps."""
 
 import numbers
+import sys
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
@@ -188,6 +189,8 @@ def _declared_codes(missing_values: MissingValues, sources: Sources) -> dict[int
         given = tuple(values) if np.iterable(values) and not isinstance(values, str) else (values,)
         if not all(isinstance(x, str | numbers.Real) and not isinstance(x, bool) for x in given):
             raise TypeError(f"missing_values must hold numbers or text, not {values!r:.60}")
+        if any(isinstance(x, int) and abs(x) > sys.float_info.max for x in given):
+            raise ValueError("missing_values holds a number too large for any cell; leave it out")
         return given
 
     if isinstance(missing_values, Mapping):
