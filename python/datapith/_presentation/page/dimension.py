@@ -35,7 +35,7 @@ def section(subject: Subject) -> Html:
     # Beside a great many columns, the other bars would vanish.
     if 0 < n_numbers <= 10 * max(own.value for own in lines):
         lines.append(
-            Bar("Numeric columns in the table", n_numbers, f"{n_numbers:,}", "", n_numbers)
+            Bar("Columns that were counted", n_numbers, f"{n_numbers:,}", "", n_numbers)
         )
     lead = _LEAD * bool(result.details)
     if place < len(result.details):

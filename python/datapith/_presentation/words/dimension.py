@@ -74,7 +74,8 @@ def of_table(result: Dimension, fields: Sequence[Field]) -> Finding:
     n_numbers, (count, span) = sum(own.width for own in measured), in_whole_numbers(result)
     about = "about " * bool(span or not result.reliable)
     quantities = counted(count, "independent quantity", "independent quantities")
-    columns = counted(n_numbers, "numeric column")
+    has_labels = any(own.kind == "category" and not own.is_ordered for own in measured)
+    columns = counted(n_numbers, "numeric or yes/no column" if has_labels else "numeric column")
     headline = f"The {columns} hold{'s' * (n_numbers == 1)} {about}{quantities}."
     if count < n_numbers:
         detail = f"So {counted(count, 'number')} per row would rebuild them, up to noise."
