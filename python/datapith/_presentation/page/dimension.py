@@ -34,9 +34,7 @@ def section(subject: Subject) -> Html:
     n_numbers = sum(own.width for own in measured)
     # Beside a great many columns, the other bars would vanish.
     if 0 < n_numbers <= 10 * max(own.value for own in lines):
-        lines.append(
-            Bar("Columns that were counted", n_numbers, f"{n_numbers:,}", "", n_numbers)
-        )
+        lines.append(Bar("Columns that were counted", n_numbers, f"{n_numbers:,}", "", n_numbers))
     lead = _LEAD * bool(result.details)
     if place < len(result.details):
         lead += " Past the answer, the further numbers only reproduce noise."

@@ -183,8 +183,8 @@ fn answer(
         None => context.join(representatives, || context.join(features, dimension))?,
         Some(_) => (representatives()?, (features()?, dimension()?)),
     };
-    if let (Ok(rows), Ok(selection)) = (&mut representatives, &features) {
-        groups::drop_repeated_traits(rows, selection, table, context)?;
+    if let Ok(rows) = &mut representatives {
+        groups::tell_apart(rows, table, context)?;
     }
     if let (Err(reason), Err(_), Err(_)) = (&dimension, &features, &representatives) {
         return Err(Error::InvalidInput(reason.clone()));
