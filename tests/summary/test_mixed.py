@@ -161,7 +161,7 @@ def test_the_choice_without_a_leak_is_shown(shop):
     found = dp.summarize(shop.assign(tax=0.2 * shop.sales), "sales")
     assert found.features.names == ("tax",)
     assert "region" in found.features.without_leaks.names
-    assert "away. Of the others" in repr(found)
+    assert 'column "tax" gives the target away' in repr(found)
 
 
 def test_other_policies_drop_or_refuse_incomplete_rows(shop):

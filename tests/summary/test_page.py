@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from datapith import _native
 from datapith._input.table import Table
-from scipy.spatial.distance import cdist, pdist
+from scipy.spatial.distance import cdist
 from scipy.stats import spearmanr
 from sklearn.datasets import make_swiss_roll
 
@@ -60,9 +60,10 @@ def test_one_description_serves_the_terminal_the_notebook_and_the_page(frame):
 
 def test_a_leak_is_named_beside_what_predicts_without_it(frame):
     summary = dp.summarize(frame.assign(closed=frame.left == "yes"), "left")
-    assert 'Column "closed" gives the target away' in repr(summary)
+    assert 'column "closed" gives the target away' in repr(summary)
     assert re.search(r"predict left: [^.]*plan", " ".join(repr(summary).split()))
-    assert 'also formed on column "closed"' in repr(summary)
+    without = dp.summarize(frame, "left").representatives
+    assert summary.representatives.indices.tolist() == without.indices.tolist()
     assert "Gives the target away (1)" in summary.to_html()
 
 
@@ -110,10 +111,9 @@ def test_the_map_unrolls_a_curved_sheet():
     X = make_swiss_roll(3000, random_state=0)[0]
     found = _native.map_rows(Table(X), model_of(X), [])
     x, height, z = X[found["rows"]].T
-    along = np.hypot(x, z) ** 2 / 2
-    truth = pdist(np.column_stack([along, height]))
-    assert spearmanr(truth, pdist(found["places"]))[0] > 0.9
-    assert spearmanr(truth, pdist(X[found["rows"]]))[0] < 0.6
+    along, across = found["places"].T
+    assert abs(spearmanr(np.hypot(x, z), along)[0]) > 0.95
+    assert abs(spearmanr(height, across)[0]) > 0.9
 
 
 def test_the_map_keeps_kinds_of_row_apart_at_any_thread_count():

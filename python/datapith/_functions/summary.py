@@ -46,7 +46,8 @@ def summarize(
     table : data frame or array of shape (n_rows, n_columns)
     target : str, int or array of shape (n_rows,), optional
         A column's name or position, or its values. The columns are then chosen to explain it. It
-        plays no part in the dimension or the choice of rows.
+        plays no part in the dimension or the choice of rows. Nor does a leak in the latter, if
+        other columns predict the target too.
     n_features : int, optional
         How many columns to keep. By default, as many as are needed.
     size : int or float, optional

@@ -43,7 +43,7 @@ def page(
     body = [
         tag("h1", title),
         (tag("p.quiet", remark) for remark in remarks),
-        (_answer(found, is_summary) for found in description.findings),
+        (_answer(found, is_summary) for found in sorted(description.findings, key=_is_last)),
         None if is_summary else notes,
         sections,
         tag(
@@ -53,6 +53,11 @@ def page(
         ),
     ]
     return f"<!doctype html>\n{tag('html', tag('head', head), tag('body', body), lang='en')}\n"
+
+
+def _is_last(found: Finding) -> bool:
+    """A reader can act on the columns and the rows at once, but not on the dimension."""
+    return found.title == "Dimension"
 
 
 def _answer(found: Finding, is_linked: bool) -> Html:
@@ -73,7 +78,7 @@ def _of_summary(subject: Subject) -> list[Html]:
     return [
         _section("columns", columns.title(subject), columns.section(subject)),
         _section("rows", "What kinds of row there are", rows.section(subject)),
-        _section("dimension", "How many quantities there are", dimension.section(subject)),
+        _section("dimension", "The dimension", dimension.section(subject)),
         _section("fields", "Every column, and what became of it", fields.section(subject)),
     ]
 

@@ -13,7 +13,7 @@ from ..._types import Fields
 from ..html import Html, joined, tag
 from ..words.columns import honest, names_of
 from ..words.rows import Gauge
-from .marks import Bar, bars, headed, span_of
+from .marks import Bar, bars, headed, target_span
 from .subject import Subject
 
 if TYPE_CHECKING:
@@ -46,7 +46,8 @@ def gains(result: FeatureSelection) -> dict[int, float]:
     """What each kept column adds to the share that those before it explain, by position."""
     if result.score_name != "explained":
         return {}
-    steps = np.diff(result.scores[: len(result.selected)], prepend=0.0)
+    # Rounded first, so that they add up to the curve as it is shown.
+    steps = np.diff(result.scores[: len(result.selected)].clip(0).round(2), prepend=0.0)
     return dict(zip(result.selected.tolist(), steps.tolist(), strict=True))
 
 
@@ -72,10 +73,11 @@ def _curve(result: FeatureSelection) -> Html:
     lead = "Each bar is the share of the table's variation that the columns so far rebuild."
     if result.method == "relevance":
         lead = (
-            "Each bar is how much of the target the columns so far explain: 0% is no better than "
+            "Each bar is how much the columns so far cut the error in predicting the target: 0% is "
         )
-        lead += "always guessing the average, and 100% is never wrong."
-    lead += " Its dark part is what the last column adds."
+        lead += "no better than guessing the average, and 100% is never wrong."
+    lead += " The dark part is what a column adds to those above it. That is no ranking: the first "
+    lead += "gets the credit for all that it shares with later ones, and some help only together."
     return headed("What each kept column adds", lead, bars(lines, (0, 1)))
 
 
@@ -92,11 +94,11 @@ def _trends(result: FeatureSelection, subject: Subject) -> Html:
     )
     charts = [list(_bins(subject, gauge, j, bins)) for j, bins in zip(shown, found, strict=True)]
     span, (whole, figure) = (
-        span_of([own.value for chart in charts for own in chart]),
+        target_span(gauge, [own.value for chart in charts for own in chart]),
         gauge.read(gauge.whole),
     )
     if gauge.has_many_classes:
-        span, line = (0, 1), None
+        line = None
         lead = f"Each bar is the share of the {gauge.title} among the rows with those values."
     else:
         what = f"share of rows with {gauge.title}" if has_classes else gauge.title
@@ -165,8 +167,8 @@ def _links(result: FeatureSelection) -> Html:
         )
         for sources, followers in list(links.items())[:n_shown]
     ]
-    lead = "The kept columns in filled boxes rebuild this share of the columns in dashed boxes. At "
-    lead += "100% a column only repeats them."
+    lead = "The kept columns in filled boxes rebuild the columns in dashed boxes. The percentage "
+    lead += "says how well: 100% is exactly, and 0% is no better than guessing."
     if n_hidden := sum(map(len, list(links.values())[n_shown:])):
         lead += f" These are the closest ties; the list of columns has {n_hidden:,} more."
     return headed("Which columns follow from which", lead, tag("div.panels.links", drawn))

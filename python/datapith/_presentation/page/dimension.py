@@ -12,7 +12,8 @@ _MEANING = (
     "Columns often repeat one another: a box's width, height, area and perimeter are four columns, "
     "but only two independent quantities. The dimension is the number of such quantities. It says "
     "how varied the rows are, whatever is to be predicted, so it need not equal the number of "
-    "columns that are kept."
+    "columns that are kept. If it is low, a few numbers can stand for a row, as in a chart or a "
+    "model. If it is high, no such picture will be faithful."
 )
 _LEAD = "The more faithfully a row is to be rebuilt, the more numbers it takes."
 _MOST_NAMES = 40
@@ -44,5 +45,5 @@ def section(subject: Subject) -> Html:
         for title, some in (("Counted: ", measured), ("Categories, not counted: ", categories))
         if some
     ]
-    chart = headed("Numbers needed per row, by level of detail", lead, chart)
+    chart = headed("Quantities needed to rebuild a row", lead, chart)
     return joined(tag("p", _MEANING), chart if result.dimension > 0 else None, lists)

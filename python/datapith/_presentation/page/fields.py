@@ -24,13 +24,13 @@ _FATES = {
     "target": ("The target", "", ""),
     "leak": (
         "Gives the target away",
-        "Leave it out, unless it is known at the time when the target must be predicted.",
+        "It may be recorded after the fact. If it is known beforehand, you need no other column.",
         "",
     ),
     "kept": ("Kept", "", ""),
     "redundant": (
         "Can go: covered by the kept columns",
-        "By itself each says something of the target, but the kept columns say that already.",
+        "Each may say much of the target by itself, but adds little to what the kept columns say.",
         "The kept columns rebuild each of these.",
     ),
     "irrelevant": (
@@ -93,13 +93,15 @@ def _reasons(subject: Subject) -> dict[int, str]:
                 verb = "explains" if result.method == "relevance" else "rebuilds"
                 reasons[at] = f"{verb} {'a further ' * bool(rank)}{gain:.0%} of {what}"
             elif result.method == "relevance":
-                reasons[at] = "helps together with the other kept columns"
+                reasons[at] = "adds under 1%, so little is lost without it"
             elif result.reliable:
                 reasons[at] = "the others do not rebuild it"
         reasons |= dict.fromkeys(whole.leaks.tolist(), "predicts the target almost without fail")
     for own in subject.fields:
         if own.role in ("unused", "target"):
-            reasons[own.position] = why_unused(own) if own.role == "unused" else "to be predicted"
+            reasons[own.position] = (
+                why_unused(own) if own.role == "unused" else "the column to be predicted"
+            )
     return reasons
 
 
@@ -185,10 +187,11 @@ def _sketch(subject: Subject, field: Field) -> str:
 
 
 def _commonest(held: Table, column: int, counts: Array) -> Iterator[Bar]:
-    n_levels = np.count_nonzero(counts)
+    """Their shares are of all rows, as that of the gaps is."""
+    n_levels, n_rows = np.count_nonzero(counts), len(held.values)
     n_shown = n_levels if n_levels <= _MOST_LEVELS + 1 else _MOST_LEVELS
     for code in np.argsort(-counts, kind="stable")[:n_shown].tolist():
-        share = counts[code] / counts.sum()
+        share = counts[code] / n_rows
         yield Bar(spelt(held.label(column, code)), share, percent(share))
 
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from ..._types import Array
 from ..html import Html, joined, tag
+from ..words.rows import Gauge
 
 
 class Bar(NamedTuple):
@@ -43,6 +44,12 @@ def span_of(values: Sequence[float]) -> tuple[float, float]:
     """The shortest scale that holds zero and the values."""
     known = [0.0, *(value for value in values if math.isfinite(value))]
     return min(known), max(known)
+
+
+def target_span(gauge: Gauge, values: Sequence[float]) -> tuple[float, float]:
+    """Shares are drawn out of 100%, unless all are so small that they would vanish."""
+    span = span_of(values)
+    return (0, 1) if isinstance(gauge.whole, dict) and span[1] > 0.1 else span
 
 
 def bars(

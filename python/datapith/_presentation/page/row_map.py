@@ -70,7 +70,7 @@ def figures(
     n_rows = len(subject.table.values)
     lead = "Each mark is a row, placed near the rows that are most like it. The axes and the "
     lead += "distances between islands have no meaning."
-    lead += f" Shown: {len(set(rows.tolist())):,} distinct rows of {n_rows:,}." * (
+    lead += f" {len(set(rows.tolist())):,} of the {n_rows:,} rows are drawn, and no row twice." * (
         len(rows) < n_rows
     )
     return headed("A map of the rows", lead, tag("div.panels.maps", drawn))

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 from string import ascii_uppercase
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ... import _native
-from ..._prose import counted, number, percent, printable, row_labels, spelt
+from ..._prose import called, counted, number, percent, printable, row_labels, spelt
 from ..html import Html, bullets, joined, tag
 from ..words.columns import honest
 from ..words.rows import Shown, in_brief, listed_groups
 from . import row_map
-from .marks import bar, headed, span_of
+from .marks import bar, headed, span_of, target_span
 from .subject import UNREAD, Subject
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 
 _MOST_CELLS, _MOST_UNUSUAL = 8, 5
 #: A row that is so many times as far from its neighbours as most rows are really stands out.
-_FAR = 3.0
+_FAR = 3
 
 
 def section(subject: Subject) -> Html:
@@ -46,11 +47,8 @@ def _groups(subject: Subject, result: Representatives, unit: str, shown: list[Sh
     n_rows = result.traits.n_rows
     sizes = span_of([own.group.n_rows for own in shown])
     figures = [gauge.read(own.group.target) for own in shown] if gauge else []
-    span, line = span_of([value for value, _ in figures]), None
-    if gauge is not None:
-        span, line = (
-            ((0, 1), None) if gauge.has_many_classes else (span, gauge.read(gauge.whole)[0])
-        )
+    span = target_span(gauge, [value for value, _ in figures]) if gauge else (0, 1)
+    line = gauge.read(gauge.whole)[0] if gauge and not gauge.has_many_classes else None
     captions = subject.captions([own.row for own in shown])
     rows = []
     for i, own in enumerate(shown):
@@ -63,7 +61,7 @@ def _groups(subject: Subject, result: Representatives, unit: str, shown: list[Sh
             value, text = figures[i]
             cells.append(tag("td", text, bar(value, span, line=line), title=gauge.title))
         traits = bullets(map(_trait, own.group.traits)) or "like the whole table"
-        example = [(title, texts[i]) for title, texts in captions] + list(_cells(subject, own.row))
+        example = [(title, texts[i]) for title, texts in captions] + list(_cells(subject, own))
         cells += [tag("td", traits), tag("td", _example(f"{unit} {own.label}", example))]
         rows.append(tag("tr", cells))
     noun = "cluster" if result.weights is None else "group"
@@ -74,7 +72,10 @@ def _groups(subject: Subject, result: Representatives, unit: str, shown: list[Sh
     lead = (
         f"Each row belongs to the {noun} that it is most like, judged by all the analysed columns."
     )
-    lead += " The target itself plays no part in that." if gauge else ""
+    lead += (
+        " The target plays no part, so a column can shape groups and yet predict nothing."
+        * bool(gauge)
+    )
     if gauge is not None and line is not None:
         lead += f" The line marks the whole table's {gauge.read(gauge.whole)[1]}."
     if len(result.traits) > len(shown):
@@ -84,12 +85,13 @@ def _groups(subject: Subject, result: Representatives, unit: str, shown: list[Sh
 
 def _trait(trait: Trait) -> Html:
     own, whole = trait.figures()
-    figures = f"{'mean ' * (trait.kind == 'mean')}{own} (table {whole})"
+    figures = f"{'mean ' * (trait.kind == 'mean')}{own} (all rows: {whole})"
     return joined(tag("b", in_brief(trait)), " ", tag("small", figures))
 
 
-def _cells(subject: Subject, row: int) -> Iterator[tuple[str, str]]:
-    """A row's target, and its cells in the columns that matter most."""
+def _cells(subject: Subject, shown: Shown) -> Iterator[tuple[str, str]]:
+    """A row's target, and its cells in the columns that matter most and in its group's traits."""
+    row, traits = shown.row, {called(own.column) for own in shown.group.traits}
     if subject.data is None:
         return
     if subject.target is not None and subject.gauge is not None:
@@ -98,7 +100,8 @@ def _cells(subject: Subject, row: int) -> Iterator[tuple[str, str]]:
     places = (subject.places[at] for at in kept or subject.places)
     plain = (own.start for own in places if len(own) == 1)
     read = (j for j in plain if subject.table.kind(j) not in UNREAD)
-    for j, _ in zip(read, range(_MOST_CELLS), strict=False):
+    apart = (j for j in range(subject.table.width) if subject.name(j) in traits)
+    for j in dict.fromkeys([*islice(read, _MOST_CELLS), *apart]):
         yield subject.name(j), subject.cell(row, j)
 
 
@@ -128,8 +131,7 @@ def _unusual(subject: Subject, found: list[tuple[int, float, list[tuple[int, flo
         name = _example(f"{unit} {printable(labels[i], 24)}", example), far
         cells = tag("b", ascii_uppercase[i]), name, bullets(odd) or "many small differences"
         rows.append(tag("tr", (tag("td", cell) for cell in cells)))
-    lead = "These are the least like any other row. They may be errors, or just rare."
-    if found[0][1] < _FAR:
-        lead = "These are the least like any other row, though none stands far out."
+    lead = "These are the least like any other row. A value may be common, and odd only beside the "
+    lead += f"row's other values. From about {_FAR} times as isolated, a row is worth checking."
     head = tag("thead", tag("tr", (tag("th", own) for own in ("Mark", "Row", "What is odd"))))
     return headed("The most unusual rows", lead, tag("table.list.odd", head, tag("tbody", rows)))

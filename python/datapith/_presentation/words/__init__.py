@@ -71,10 +71,6 @@ def _summary(summary: Summary, reword: Rewording) -> Description:
         found[1] = columns.of_table(summary.features, summary)
     if summary.representatives is not None:
         found[2] = rows.choice(summary.representatives)
-        if summary.features is not None and len(summary.features.leaks):
-            leaks = columns.leaks_of(summary.features)
-            caveat = f"The groups were also formed on {leaks}, which sorts them by the target."
-            found[2] = found[2]._replace(caveats=(caveat,))
     beside: list[list[str]] = [[], [], []]
     footnotes = [own.method for own in found if own.method]
     for note in _notes(summary):

@@ -20,7 +20,7 @@ SCORE_NAMES = {
 }
 #: Below this share, the columns say little of a target.
 _WEAK = 0.2
-_HELD_OUT = "This was checked on rows that were not used to choose them."
+_HELD_OUT = "It was tested on rows that played no part in the choice."
 
 
 def names_of(result: FeatureSelection) -> dict[int, str | int]:
@@ -41,11 +41,6 @@ def honest(result: FeatureSelection) -> FeatureSelection:
     """The choice that tells something: beside a column that gives the target away, none matters."""
     rest = result.without_leaks
     return rest if rest is not None and len(rest.selected) else result
-
-
-def leaks_of(result: FeatureSelection) -> str:
-    names = names_of(result)
-    return named_columns(names[at] for at in result.leaks.tolist())
 
 
 def target_name(name: object) -> str:
@@ -80,31 +75,34 @@ def _kept(result: FeatureSelection) -> str:
 
 def _for_target(whole: FeatureSelection, n_columns: int, target: str) -> Finding:
     result, n_leaks = honest(whole), len(whole.leaks)
-    n_kept, columns = len(result.selected), f"the {counted(n_columns, 'column')}"
+    n_kept, n_columns = len(result.selected), n_columns - n_leaks * (result is not whole)
+    columns = f"the {counted(n_columns, 'usable column')}"
     if not n_kept:
         return Finding("Columns", f"None of {columns} predicts {target}.")
-    predict = f"predict{'s' * (n_kept == 1)} {target}: {_kept(result)}."
-    headline, caveats = f"{n_kept:,} of {columns} {predict}", []
+    suffice = "is enough" if n_kept == 1 else "are enough"
+    headline, caveats = (
+        f"{n_kept:,} of {columns} {suffice} to predict {target}: {_kept(result)}.",
+        [],
+    )
     if n_leaks:
-        gives = f"{leaks_of(whole)} {'gives' if n_leaks == 1 else 'each give'} the target away."
-        gives = gives[0].upper() + gives[1:]
-        if result is whole:
-            caveats = [f"{gives} If that is recorded after the fact, nothing predicts it."]
-        else:
-            headline = f"{gives} Of the others, {n_kept:,} {predict}"
+        names = names_of(whole)
+        leaks = named_columns(names[at] for at in whole.leaks.tolist())
+        gives = f"The {leaks} {'gives' if n_leaks == 1 else 'each give'} the target away"
+        caveats = [f"{gives}. If that is recorded after the fact, nothing predicts it."]
+        if result is not whole:
             caveats = [
-                "Such a column is often recorded after the fact. If it is known beforehand, it is "
-                "all you need, so the reduced table keeps it in place of the others."
+                f"{gives}, so this answer and the groups of rows ignore it. An exported table "
+                "would keep it in place of the columns above, unless you exclude it."
             ]
     if result.score is None or result.score_all is None:
         return Finding("Columns", headline, caveats=tuple(caveats))
     detail = f"That explains {'only ' * (result.score < _WEAK)}{result.score:.0%} of its variation"
-    if n_kept == n_columns - n_leaks * (result is not whole):
+    if n_kept == n_columns:
         detail += "."
     elif round(100 * result.score_all) > round(100 * result.score):
         detail += f", against {result.score_all:.0%} with all columns."
     else:
-        detail += ", and the other columns add nothing."
+        detail += ", as much as all columns do."
     return Finding("Columns", headline, detail, trust=_HELD_OUT, caveats=tuple(caveats))
 
 

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from ..._results.dimension import Dimension
     from ..._results.summary import Field
 
+_QUANTITY = "independent quantity", "independent quantities"
 _BY_GROWTH = "from how fast the number of similar rows grows with distance"
 #: The ways of the default estimator, whose names are not in the literature.
 _WAYS = {
@@ -72,20 +73,25 @@ def of_table(result: Dimension, fields: Sequence[Field]) -> Finding:
     if not measured or result.dimension == 0:
         return _without_quantities(len(categories))
     n_numbers, (count, span) = sum(own.width for own in measured), in_whole_numbers(result)
-    about = "about " * bool(span or not result.reliable)
-    quantities = counted(count, "independent quantity", "independent quantities")
     has_labels = any(own.kind == "category" and not own.is_ordered for own in measured)
     columns = counted(n_numbers, "numeric or yes/no column" if has_labels else "numeric column")
-    headline = f"The {columns} hold{'s' * (n_numbers == 1)} {about}{quantities}."
+    hold = f"The {columns} hold{'s' * (n_numbers == 1)}"
+    headline = f"{hold} {'about ' * bool(span or not result.reliable)}{counted(count, *_QUANTITY)}."
     if count < n_numbers:
-        detail = f"So {counted(count, 'number')} per row would rebuild them, up to noise."
+        detail = (
+            f"They overlap, so {counted(count, 'number')} per row would rebuild them up to noise."
+        )
     else:
         detail = "None of them follows from the others." * (n_numbers > 1)
-    more = counted(len(categories), "more column is a category", "more columns are categories")
-    aside = f"{more}, which this does not count." * bool(categories)
-    trust = f"It could be {span}." if span else "The data leaves little doubt."
+    trust = f"It could be {span} quantities." if span else "The data leaves little doubt."
     if not result.reliable:
-        trust = f"This is unreliable{f': it could be {span}' * bool(span)}."
+        trust = "This is unreliable."
+        if span:
+            headline = f"{hold} {span} {_QUANTITY[1]}."
+            detail = "That is how many numbers per row would rebuild them."
+            trust = f"The best guess, {count:,}, is unreliable."
+    more = counted(len(categories), "column of categories", "columns of categories")
+    aside = f"Not counted: {more}." * bool(categories)
     method = f"The dimension was measured {_way(result)}."
     return Finding("Dimension", headline, detail, trust=trust, aside=aside, method=method)
 

@@ -109,10 +109,11 @@ def in_brief(trait: Trait) -> str:
     if trait.kind == "mean":
         ways = ("early", "late") if isinstance(trait.group, np.datetime64) else ("low", "high")
         return f"{ways[bool(trait.group > trait.table)]} {column}"
-    often = "= " if trait.group >= _NEARLY_ALL else "mostly " if trait.group > 0.5 else "often "
-    return (
-        f"{column} {often.lstrip('= ') if trait.kind == 'missing' else often}{spelt(trait.level)}"
-    )
+    level = spelt(trait.level)
+    often = "" if trait.group >= _NEARLY_ALL else "mostly " if trait.group > 0.5 else "often "
+    if level.startswith(f"{column}_"):
+        return often + level
+    return f"{column} {often or '= ' * (trait.kind == 'level')}{level}"
 
 
 def choice(result: Representatives) -> Finding:
@@ -132,7 +133,7 @@ def choice(result: Representatives) -> Finding:
     n_rows = round(float(result.weights.sum()))
     headline = f"{n_chosen:,} real rows stand for all {n_rows:,}, each for a group of similar rows."
     headline = headline if n_chosen > 1 else f"One real row stands for all {n_rows:,}."
-    trust = "The number of groups was set, not found, so they need not be natural kinds."
+    trust = "Their number was set, not found, so they need not be natural kinds."
     trust = trust if result.count_is_guess else f"They come from {clusters}."
     return Finding("Rows", headline, _extremes(gauge, shown), table, trust)
 
@@ -145,4 +146,4 @@ def _extremes(gauge: Gauge | None, shown: list[Shown]) -> str:
         return ""
     high, low, whole = (gauge.read(own)[1] for own in (known[0], known[-1], gauge.whole))
     what = f"The {gauge.title}" if gauge.focus is None else f"The share with {gauge.title}"
-    return f"{what} runs from {low} to {high} between groups, and is {whole} overall."
+    return f"{what} is {whole}, and from {low} to {high} in the groups."

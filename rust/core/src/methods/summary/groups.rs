@@ -1,4 +1,4 @@
-//! Traits that tell a summary's groups from each other.
+//! Groups of rows that a reader can trust and tell apart.
 //!
 //! A group's three strongest traits often say one thing three times, as "man", "adult male" and
 //! "male" do. So each further trait is the strongest among the rows that have the earlier ones.
@@ -11,7 +11,9 @@ use crate::data::points::Points;
 use crate::data::validate::{Validated, validate_cells, validate_mixed};
 use crate::kernels::rows::Sample;
 use crate::methods::representatives::traits_of;
-use crate::{Context, NanPolicy, Representatives, Result, Table, Trait, TraitValue};
+use crate::{
+    Context, FeatureSelection, Kind, NanPolicy, Representatives, Result, Table, Trait, TraitValue,
+};
 
 /// Nobody reads more groups, and among more columns the strongest traits are as good as any.
 const MOST_GROUPS: usize = 30;
@@ -21,6 +23,22 @@ const SAMPLED_ROWS: usize = 2048;
 const MOST_TRAITS: usize = 3;
 /// What Cohen calls a small effect.
 const TELLING: f64 = 0.2;
+
+/// Kinds that hide the leaks, if other columns predict the target too. A leak is then the target by
+/// another name, and groups that were formed on it would differ in the target by construction.
+pub(super) fn kinds_without_leaks(
+    table: Table,
+    selection: Option<&FeatureSelection>,
+) -> Result<Option<Vec<Kind>>> {
+    let has_others = |whole: &&FeatureSelection| {
+        whole.without_leaks.as_ref().is_some_and(|rest| !rest.selected.is_empty())
+    };
+    let Some(FeatureSelection { leaks, .. }) = selection.filter(has_others) else {
+        return Ok(None);
+    };
+    let kind = |j| if leaks.contains(&table.field(j)) { Kind::Identifier } else { table.kind(j) };
+    buffer::collect((0..table.shape().1).map(kind)).map(Some)
+}
 
 /// Only the choice of columns changes: a trait still compares all its group with all the table.
 pub(super) fn tell_apart(

@@ -165,7 +165,7 @@ fn answer(
             FeatureOptions { n_features, y_kind, nan_policy, random_state, ..Default::default() };
         attempt(select_features(table, target, &options, context))
     };
-    let representatives = || {
+    let choose_rows = |table: Table| {
         let size = options.size.clone().or(Some(SubsetSize::Rows(READABLE_ROWS.min(n_samples))));
         let known = target.filter(|_| table.chunks.is_none());
         let options = RepresentativeOptions {
@@ -180,10 +180,18 @@ fn answer(
     };
     // Side by side, each part fills the threads that the others leave idle.
     let (mut representatives, (features, dimension)) = match table.chunks {
-        None => context.join(representatives, || context.join(features, dimension))?,
-        Some(_) => (representatives()?, (features()?, dimension()?)),
+        None => context.join(|| choose_rows(table), || context.join(features, dimension))?,
+        Some(_) => (choose_rows(table)?, (features()?, dimension()?)),
     };
     if let Ok(rows) = &mut representatives {
+        let kinds = groups::kinds_without_leaks(table, features.as_ref().ok())?;
+        let table = kinds.as_ref().map_or(table, |kinds| table.with_kinds(kinds));
+        if kinds.is_some()
+            && let Ok(anew) = choose_rows(table)?
+        {
+            // The second choice's notes would call a leak an identifier.
+            *rows = Representatives { notes: std::mem::take(&mut rows.notes), ..anew };
+        }
         groups::tell_apart(rows, table, context)?;
     }
     if let (Err(reason), Err(_), Err(_)) = (&dimension, &features, &representatives) {
