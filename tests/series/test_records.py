@@ -52,6 +52,8 @@ def test_rows_are_put_in_the_order_of_their_times():
     frame = pd.DataFrame({"when": TIMES, "x": X}).sample(frac=1, random_state=0)
     expected = dp.series_dimension(X).dimension
     assert dp.series_dimension(frame).dimension == expected
+    for times in (frame.when, frame.when.to_numpy(), list(frame.when)):
+        assert dp.series_dimension(frame.x, times=times).dimension == expected
     assert dp.series_dimension(frame.x, times=frame.index).dimension == expected
     assert dp.series_dimension(frame.assign(when=frame.index), times="when").dimension == expected
 

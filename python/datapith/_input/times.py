@@ -24,7 +24,8 @@ def as_series(x: TableLike, times: Any) -> tuple[Table, Table | None]:
         position = find_column(times, sources.keys, "times")
         found = _column(sources, position)
     elif times is not None and times is not False:
-        found = _dates(np.asarray(getattr(times, "values", times)), "times")
+        values = getattr(times, "values", times)
+        found = _dates(values, "times") if isinstance(values, np.ndarray) else None
         found = found or as_mixed_table(times, "times")
     if found is not None and found.kind(0) not in ("number", "date"):
         raise TypeError("times must hold dates or numbers; convert it, as pandas.to_datetime does")
