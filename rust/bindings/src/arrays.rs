@@ -1,6 +1,7 @@
 //! NumPy arrays as the core's tables.
 
-use datapith::{Chunked, Kind, Table};
+use datapith::chunks::Chunked;
+use datapith::{Kind, Table};
 use ndarray::{ArrayView, Dimension};
 use numpy::prelude::*;
 use numpy::{Element, PyArray2, PyReadonlyArray, PyReadonlyArray2};

@@ -1,5 +1,6 @@
 //! A method that has no route through chunks refuses them.
 
+use datapith::chunks::{Chunk, Chunked, Job, Scheduler};
 use datapith::ndarray::Array2;
 use datapith::*;
 

@@ -1,6 +1,7 @@
 //! Chunked tables: Python schedules the passes that the core asks for, and calls back for each chunk.
 
-use datapith::{Chunk, Chunked, Context, Error, Job, Merging, Scheduler};
+use datapith::chunks::{self, Chunk, Chunked, Job, Merging, Scheduler};
+use datapith::{Context, Error};
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
@@ -79,7 +80,7 @@ fn map_chunk<'py>(
 ) -> PyResult<(Vec<Bound<'py, PyBytes>>, Bound<'py, PyBytes>)> {
     let mut chunk = Chunk { index: place.0, first_row: place.1, state, ..chunk(&x, &side)? };
     let parts =
-        run(py, keywords, CHUNK_WORK, |context| datapith::map_chunk(request, &mut chunk, context))?;
+        run(py, keywords, CHUNK_WORK, |context| chunks::map_chunk(request, &mut chunk, context))?;
     let parts = parts.into_iter().map(|part| bytes(py, &part)).collect::<PyResult<_>>()?;
     Ok((parts, bytes(py, &chunk.state)?))
 }
@@ -91,7 +92,7 @@ fn merge_parts<'py>(
     parts: Vec<PyBackedBytes>,
 ) -> PyResult<Bound<'py, PyBytes>> {
     let parts: Vec<&[u8]> = parts.iter().map(|part| &**part).collect();
-    bytes(py, &py.detach(|| datapith::merge_parts(request, &parts)).map_err(errors::to_python)?)
+    bytes(py, &py.detach(|| chunks::merge_parts(request, &parts)).map_err(errors::to_python)?)
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {

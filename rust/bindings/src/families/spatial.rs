@@ -89,6 +89,7 @@ fn functional_morisita<'py>(
     let options = FunctionalOptions {
         thresholds: get(keywords, "thresholds")?,
         spatial: spatial_options(&shape, keywords)?,
+        ..Default::default()
     };
     let (x, values) = (x.table()?, values.as_slice()?);
     let thresholds = options.thresholds.as_ref().map_or(10, Vec::len);

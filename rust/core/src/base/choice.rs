@@ -11,6 +11,7 @@ macro_rules! choice {
     ) => {
         $(#[$doc])*
         #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+        #[non_exhaustive]
         $visibility enum $type {
             $(#[$first_doc])* #[default] $first,
             $($(#[$variant_doc])* $variant,)*

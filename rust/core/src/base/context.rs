@@ -7,6 +7,7 @@ use crate::{Error, Result};
 
 /// How far a call has come.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[non_exhaustive]
 pub struct Progress {
     /// The step under way, such as `"counting cells"`. Empty before the first step.
     pub stage: &'static str,

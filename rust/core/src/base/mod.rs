@@ -4,6 +4,7 @@ pub(crate) mod buffer;
 pub(crate) mod choice;
 pub(crate) mod context;
 pub(crate) mod error;
+pub(crate) mod non_exhaustive;
 pub(crate) mod note;
 pub(crate) mod note_code;
 pub(crate) mod numeric;

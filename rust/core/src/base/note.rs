@@ -4,6 +4,7 @@ use crate::NoteCode;
 
 /// Something that a function did to the data, or found in it.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Note {
     /// What it is about, for programs to match on.
     pub code: NoteCode,

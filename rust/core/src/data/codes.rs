@@ -23,6 +23,7 @@ const ABSURD: f64 = 1e30;
 
 /// A value that stands for a gap in one column.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct Code {
     /// The column's position in the table.
     pub column: usize,

@@ -18,6 +18,8 @@ pub struct DistanceOptions {
     pub nan_policy: NanPolicy,
     /// Chooses the sample of a large table, and the noise that undoes coarse rounding.
     pub random_state: u64,
+    #[doc(hidden)]
+    pub _non_exhaustive: crate::NonExhaustive,
 }
 
 impl DistanceOptions {

@@ -38,7 +38,6 @@ const FEWEST_SERIALS: usize = 50;
 
 /// The options of [`screen`].
 #[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
 pub struct ScreenOptions {
     /// Columns whose kind is settled, whatever they look like.
     pub fixed_kinds: Vec<usize>,
@@ -54,6 +53,8 @@ pub struct ScreenOptions {
     /// Whether nobody has picked the columns. Then a row counter is an identifier under any name
     /// but that of a time, and infinity is a gap.
     pub is_raw: bool,
+    #[doc(hidden)]
+    pub _non_exhaustive: crate::NonExhaustive,
 }
 
 impl Default for ScreenOptions {
@@ -66,6 +67,7 @@ impl Default for ScreenOptions {
             known_codes,
             takes_codes: true,
             is_raw: true,
+            _non_exhaustive: Default::default(),
         }
     }
 }

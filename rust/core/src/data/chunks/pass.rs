@@ -13,6 +13,7 @@ pub trait Scheduler: Sync {
 
 /// A pass, as a scheduler sees it.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct Job {
     /// What to hand to `map_chunk` and `merge_parts`.
     pub request: Vec<u8>,

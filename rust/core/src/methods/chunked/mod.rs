@@ -5,5 +5,3 @@ mod worker;
 
 pub(crate) use slices::with_cloud;
 pub use worker::{map_chunk, merge_parts};
-
-pub use crate::data::chunks::{Chunk, Chunked, Job, Merging, Scheduler};

@@ -3,8 +3,8 @@
 
 use ndarray::s;
 
-use super::{Chunk, Chunked, Job, Scheduler, map_chunk, merge_parts};
 use crate::base::parallel::blocks;
+use crate::chunks::{Chunk, Chunked, Job, Scheduler, map_chunk, merge_parts};
 use crate::data::table::with_view;
 use crate::data::validate::check_shape;
 use crate::measure::{Cloud, Reach};

@@ -25,11 +25,12 @@ macro_rules! with_pass {
     }};
 }
 
-/// A chunk's part of a [`Job`](crate::Job): one, or one per shard, or none if it has no row in use.
+/// A chunk's part of a [`Job`](crate::chunks::Job): one, or one per shard, or none if it has no row in use.
 /// It leaves the chunk's new state in the chunk.
 ///
 /// ```
-/// use datapith::{Chunk, Chunked, Context, Job, Result, Scheduler, map_chunk, ndarray};
+/// use datapith::chunks::{Chunk, Chunked, Job, Scheduler, map_chunk};
+/// use datapith::{Context, Result, ndarray};
 ///
 /// struct OneByOne<'a>(Vec<Chunk<'a>>);
 ///

@@ -48,7 +48,6 @@ choice! {
 
 /// Options of [`compare_dimensions`].
 #[derive(Debug, Clone, Default)]
-#[non_exhaustive]
 pub struct CompareOptions {
     /// The estimator.
     pub method: CompareMethod,
@@ -60,6 +59,8 @@ pub struct CompareOptions {
     /// The metric and the preparation. [`Standardize::Auto`] rescales columns only if every table
     /// shows the same ones to be in unlike units.
     pub distance: DistanceOptions,
+    #[doc(hidden)]
+    pub _non_exhaustive: crate::NonExhaustive,
 }
 
 /// The result of [`compare_dimensions`].
@@ -332,9 +333,11 @@ impl CompareMethod {
             Self::LevinaBickel => from_neighbors(&LevinaBickelOptions::default()),
             Self::TwoNn => from_neighbors(&TwoNnOptions::default()),
             Self::Intrinsic => intrinsic_dimension(x, options, context),
-            Self::Correlation => {
-                correlation_dimension(x, &CorrelationOptions { distance, radii: None }, context)
-            }
+            Self::Correlation => correlation_dimension(
+                x,
+                &CorrelationOptions { distance, radii: None, ..Default::default() },
+                context,
+            ),
             Self::SpanningTree => spanning_tree_dimension(
                 x,
                 &SpanningTreeOptions { distance, ..Default::default() },

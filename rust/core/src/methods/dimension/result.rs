@@ -44,6 +44,7 @@ pub struct Detail {
 
 /// A statistic against scale.
 #[derive(Debug, Clone, PartialEq, Default)]
+#[non_exhaustive]
 pub struct Curve {
     /// Cells per axis for grid methods, and distances for the others.
     pub scales: Vec<f64>,

@@ -55,6 +55,8 @@ pub struct FeatureOptions {
     pub random_state: u64,
     /// What to do about rows that hold NaN, in the table or the target.
     pub nan_policy: NanPolicy,
+    #[doc(hidden)]
+    pub _non_exhaustive: crate::NonExhaustive,
 }
 
 impl Default for FeatureOptions {
@@ -69,6 +71,7 @@ impl Default for FeatureOptions {
             n_subsamples: 0,
             random_state: 0,
             nan_policy: NanPolicy::Use,
+            _non_exhaustive: Default::default(),
         }
     }
 }

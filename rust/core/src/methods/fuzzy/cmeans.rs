@@ -7,11 +7,11 @@ use super::count::count;
 use super::fuzziness::{NEARLY_CRISP, crispness, gap};
 use super::solve::{Problem, Solution};
 use super::start_rows::StartRows;
-use super::{Fit, FloatMatrix, FuzzyOptions, Stop, memberships};
+use super::{Fit, FuzzyOptions, Stop, memberships};
 use crate::base::note::counted;
 use crate::data::validate::validate;
 use crate::kernels::centers::{CenterPass, ChunkedRows, Rows, frame_for};
-use crate::{Context, Float, Note, NoteCode, Result, Table};
+use crate::{Context, Float, FloatMatrix, Note, NoteCode, Result, Table};
 
 /// The fuzziness of the scores when that of the fit is chosen, and so varies with the count.
 const SCORED_AT: f64 = 2.0;

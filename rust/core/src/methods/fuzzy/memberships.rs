@@ -2,17 +2,18 @@
 
 use ndarray::ArrayView2;
 
+use super::MembershipOptions;
 use super::checks::{check_fuzziness, take_in_centers};
 use super::fuzziness::copy_of;
-use super::{FloatMatrix, MembershipOptions};
 use crate::base::buffer;
 use crate::data::points::Points;
 use crate::data::validate::{Validated, validate};
 use crate::kernels::centers::{Rows, frame_for};
-use crate::{Context, Float, Note, Result, Table};
+use crate::{Context, Float, FloatMatrix, Note, Result, Table};
 
 /// How rows belong to clusters.
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub struct Memberships {
     /// A row per sample and a column per cluster. Rows sum to 1, or are NaN if left out.
     pub memberships: FloatMatrix,

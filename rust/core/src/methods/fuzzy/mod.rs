@@ -17,7 +17,5 @@ pub(crate) use iterate::{Fit, Stop, k_means};
 pub use memberships::{Memberships, fuzzy_memberships};
 pub use options::{FuzzyOptions, MembershipOptions};
 
-pub use crate::kernels::panels::FloatMatrix;
-
 #[cfg(test)]
 mod tests;

@@ -24,6 +24,8 @@ pub struct FuzzyOptions {
     pub random_state: u64,
     /// What to do about rows that hold NaN.
     pub nan_policy: NanPolicy,
+    #[doc(hidden)]
+    pub _non_exhaustive: crate::NonExhaustive,
 }
 
 impl Default for FuzzyOptions {
@@ -37,6 +39,7 @@ impl Default for FuzzyOptions {
             tol: 1e-4,
             random_state: 0,
             nan_policy: NanPolicy::Raise,
+            _non_exhaustive: Default::default(),
         }
     }
 }
@@ -48,10 +51,12 @@ pub struct MembershipOptions {
     pub fuzziness: f64,
     /// What to do about rows that hold NaN.
     pub nan_policy: NanPolicy,
+    #[doc(hidden)]
+    pub _non_exhaustive: crate::NonExhaustive,
 }
 
 impl Default for MembershipOptions {
     fn default() -> Self {
-        Self { fuzziness: 2.0, nan_policy: NanPolicy::Raise }
+        Self { fuzziness: 2.0, nan_policy: NanPolicy::Raise, _non_exhaustive: Default::default() }
     }
 }

@@ -6,6 +6,3 @@ mod pairs;
 pub use nearest::{NeighborOptions, Neighbors, nearest_neighbors};
 pub(crate) use pairs::check_radii;
 pub use pairs::{PairCountOptions, PairCounts, pair_counts};
-
-pub use crate::kernels::geometry::Metric;
-pub use crate::prepare::Standardize;

@@ -23,6 +23,8 @@ pub struct NeighborOptions<'q> {
     pub theiler: usize,
     /// What to do about rows of the table that hold NaN.
     pub nan_policy: NanPolicy,
+    #[doc(hidden)]
+    pub _non_exhaustive: crate::NonExhaustive,
 }
 
 impl Default for NeighborOptions<'_> {
@@ -33,6 +35,7 @@ impl Default for NeighborOptions<'_> {
             metric: Metric::default(),
             theiler: 0,
             nan_policy: NanPolicy::default(),
+            _non_exhaustive: Default::default(),
         }
     }
 }

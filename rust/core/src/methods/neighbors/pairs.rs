@@ -17,6 +17,8 @@ pub struct PairCountOptions {
     pub theiler: usize,
     /// What to do about rows that hold NaN.
     pub nan_policy: NanPolicy,
+    #[doc(hidden)]
+    pub _non_exhaustive: crate::NonExhaustive,
 }
 
 /// The result of [`pair_counts`].

@@ -14,6 +14,7 @@ use crate::{Context, Error, NanPolicy, Note, NoteCode, Result, Table};
 /// The factorisations take `impl Into<NonNegative>`: whatever makes a [`Table`], or a
 /// [`SparseTable`].
 #[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
 pub enum NonNegative<'a> {
     /// Every cell is stored.
     Dense(Table<'a>),

@@ -35,5 +35,3 @@ pub use similarity::{SimilarityFactor, SimilarityOptions, orthogonal_nmf, symmet
 pub(crate) use similarity::{fit_orthogonal, fit_symmetric};
 pub(crate) use steps::Factors;
 pub use transform::nmf_weights;
-
-pub use crate::kernels::sparse::SparseTable;

@@ -70,6 +70,8 @@ pub struct NmfOptions {
     pub random_state: u64,
     /// [`NanPolicy::Omit`] fits the cells that are there, and keeps every row.
     pub nan_policy: NanPolicy,
+    #[doc(hidden)]
+    pub _non_exhaustive: crate::NonExhaustive,
 }
 
 impl NmfOptions {
@@ -92,6 +94,7 @@ impl Default for NmfOptions {
             tol: 2e-5,
             random_state: 0,
             nan_policy: NanPolicy::Raise,
+            _non_exhaustive: Default::default(),
         }
     }
 }

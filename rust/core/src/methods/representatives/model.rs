@@ -25,6 +25,7 @@ wire_as!(Arc<RowMap> => RowMap, |map| RowMap::clone(map), |map| Ok(map.into()));
 
 /// Where rows belong. Each field has an entry, or a row, per row of the table.
 #[derive(Debug, Clone, PartialEq, Default)]
+#[non_exhaustive]
 pub struct ClusterAssignments {
     /// The cluster with the largest share, or −1 for a row that was left out.
     pub labels: Vec<i64>,

@@ -47,6 +47,7 @@ choice! {
 
 /// How many rows to choose.
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub enum SubsetSize {
     /// From 1 to the number of rows.
     Rows(usize),
@@ -120,6 +121,8 @@ pub struct RepresentativeOptions {
     pub random_state: u64,
     /// What to do about rows that hold NaN.
     pub nan_policy: NanPolicy,
+    #[doc(hidden)]
+    pub _non_exhaustive: crate::NonExhaustive,
 }
 
 impl Default for RepresentativeOptions {
@@ -140,6 +143,7 @@ impl Default for RepresentativeOptions {
             tol: 1e-5,
             random_state: 0,
             nan_policy: NanPolicy::Use,
+            _non_exhaustive: Default::default(),
         }
     }
 }

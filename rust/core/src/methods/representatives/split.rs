@@ -10,7 +10,6 @@ use crate::{Context, NanPolicy, Note, NoteCode, Result, Standardize, Table};
 
 /// Options of [`split_rows`].
 #[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
 pub struct SplitOptions {
     /// The test set's rows. A fraction is rounded up, as scikit-learn does. By default a fifth.
     pub test_size: SubsetSize,
@@ -26,6 +25,8 @@ pub struct SplitOptions {
     pub random_state: u64,
     /// What to do about rows that hold NaN. Those that are left out are in neither set.
     pub nan_policy: NanPolicy,
+    #[doc(hidden)]
+    pub _non_exhaustive: crate::NonExhaustive,
 }
 
 impl Default for SplitOptions {
@@ -38,6 +39,7 @@ impl Default for SplitOptions {
             standardize: Standardize::Auto,
             random_state: 0,
             nan_policy: NanPolicy::Use,
+            _non_exhaustive: Default::default(),
         }
     }
 }

@@ -19,11 +19,18 @@ pub struct EnvelopeOptions {
     pub confidence: f64,
     /// Seeds the simulations.
     pub random_state: u64,
+    #[doc(hidden)]
+    pub _non_exhaustive: crate::NonExhaustive,
 }
 
 impl Default for EnvelopeOptions {
     fn default() -> Self {
-        Self { n_simulations: None, confidence: 0.95, random_state: 0 }
+        Self {
+            n_simulations: None,
+            confidence: 0.95,
+            random_state: 0,
+            _non_exhaustive: Default::default(),
+        }
     }
 }
 
@@ -78,7 +85,7 @@ impl Simulations {
         context: &Context,
         simulate: impl Fn(&mut Random, &mut S, &Context) -> Result<Vec<f64>> + Sync,
     ) -> Result<Self> {
-        let EnvelopeOptions { n_simulations, confidence, random_state } = *options;
+        let EnvelopeOptions { n_simulations, confidence, random_state, .. } = *options;
         ensure_option!(
             confidence > 0.0 && confidence <= 0.9999,
             "confidence",

@@ -23,6 +23,8 @@ pub struct FunctionalOptions<'a> {
     pub thresholds: Option<Vec<f64>>,
     /// The grid, the window and the shuffles.
     pub spatial: SpatialOptions<'a>,
+    #[doc(hidden)]
+    pub _non_exhaustive: crate::NonExhaustive,
 }
 
 /// How clustered the points above each threshold are.
@@ -84,7 +86,7 @@ pub fn functional_morisita<'a>(
 fn measure(
     table: Table,
     values: &[f64],
-    FunctionalOptions { thresholds, spatial }: &FunctionalOptions,
+    FunctionalOptions { thresholds, spatial, .. }: &FunctionalOptions,
     context: &Context,
 ) -> Result<FunctionalMorisita> {
     ensure_input!(

@@ -18,6 +18,8 @@ pub struct SpatialOptions<'a> {
     pub envelope: EnvelopeOptions,
     /// What to do about rows that hold NaN.
     pub nan_policy: NanPolicy,
+    #[doc(hidden)]
+    pub _non_exhaustive: crate::NonExhaustive,
 }
 
 impl Default for SpatialOptions<'_> {
@@ -30,6 +32,7 @@ impl Default for SpatialOptions<'_> {
             lonlat: false,
             envelope,
             nan_policy: NanPolicy::Raise,
+            _non_exhaustive: Default::default(),
         }
     }
 }

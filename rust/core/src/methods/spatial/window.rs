@@ -14,6 +14,7 @@ const MAX_VERTICES: usize = 1 << 22;
 
 /// Where points could have been found. The grid covers its bounding box.
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub enum Window<'a> {
     /// Each axis's (low, high), or one pair for all.
     Rectangle(Vec<(f64, f64)>),

@@ -34,7 +34,6 @@ const SAID_ONCE: [NoteCode; 4] =
 
 /// Options of [`summarize`].
 #[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
 pub struct SummaryOptions {
     /// How many rows to choose. By default ten.
     pub size: Option<SubsetSize>,
@@ -51,6 +50,8 @@ pub struct SummaryOptions {
     pub screening: ScreenOptions,
     /// Seeds every sample.
     pub random_state: u64,
+    #[doc(hidden)]
+    pub _non_exhaustive: crate::NonExhaustive,
 }
 
 impl Default for SummaryOptions {
@@ -63,6 +64,7 @@ impl Default for SummaryOptions {
             nan_policy: NanPolicy::Use,
             screening: ScreenOptions::default(),
             random_state: 0,
+            _non_exhaustive: Default::default(),
         }
     }
 }

@@ -29,6 +29,8 @@ pub struct CorrelationOptions {
     pub radii: Option<Vec<f64>>,
     /// The metric and the preparation.
     pub distance: DistanceOptions,
+    #[doc(hidden)]
+    pub _non_exhaustive: crate::NonExhaustive,
 }
 
 /// The slope of ln C(r) against ln r, where C(r) is the share of the pairs of rows that lie within r.

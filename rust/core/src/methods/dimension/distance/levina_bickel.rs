@@ -35,6 +35,8 @@ pub struct LevinaBickelOptions {
     pub averaging: Averaging,
     /// The metric and the preparation.
     pub distance: DistanceOptions,
+    #[doc(hidden)]
+    pub _non_exhaustive: crate::NonExhaustive,
 }
 
 impl Default for LevinaBickelOptions {
@@ -43,6 +45,7 @@ impl Default for LevinaBickelOptions {
             n_neighbors: DEFAULT_NEIGHBORS,
             averaging: Averaging::default(),
             distance: DistanceOptions::default(),
+            _non_exhaustive: Default::default(),
         }
     }
 }

@@ -38,6 +38,8 @@ pub struct LocalOptions {
     pub method: LocalMethod,
     /// The metric and the preparation.
     pub distance: DistanceOptions,
+    #[doc(hidden)]
+    pub _non_exhaustive: crate::NonExhaustive,
 }
 
 impl Default for LocalOptions {
@@ -46,6 +48,7 @@ impl Default for LocalOptions {
             n_neighbors: DEFAULT_NEIGHBORS,
             method: LocalMethod::default(),
             distance: DistanceOptions::default(),
+            _non_exhaustive: Default::default(),
         }
     }
 }

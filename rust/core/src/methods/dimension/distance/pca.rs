@@ -25,6 +25,8 @@ pub struct PcaOptions {
     pub threshold: f64,
     /// The preparation, and the metric that finds neighbourhoods.
     pub distance: DistanceOptions,
+    #[doc(hidden)]
+    pub _non_exhaustive: crate::NonExhaustive,
 }
 
 impl Default for PcaOptions {
@@ -33,6 +35,7 @@ impl Default for PcaOptions {
             n_neighbors: None,
             threshold: DEFAULT_THRESHOLD,
             distance: DistanceOptions::default(),
+            _non_exhaustive: Default::default(),
         }
     }
 }

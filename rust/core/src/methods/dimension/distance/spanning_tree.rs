@@ -24,17 +24,22 @@ const BIAS: f64 = 0.05;
 
 /// Options of [`spanning_tree_dimension`].
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct SpanningTreeOptions {
     /// The power α of the edges. It must be positive, and below the dimension.
     pub alpha: f64,
     /// The metric and the preparation.
     pub distance: DistanceOptions,
+    #[doc(hidden)]
+    pub _non_exhaustive: crate::NonExhaustive,
 }
 
 impl Default for SpanningTreeOptions {
     fn default() -> Self {
-        Self { alpha: 1.0, distance: DistanceOptions::default() }
+        Self {
+            alpha: 1.0,
+            distance: DistanceOptions::default(),
+            _non_exhaustive: Default::default(),
+        }
     }
 }
 

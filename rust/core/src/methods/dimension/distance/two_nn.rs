@@ -15,11 +15,17 @@ pub struct TwoNnOptions {
     pub discard_fraction: f64,
     /// The metric and the preparation.
     pub distance: DistanceOptions,
+    #[doc(hidden)]
+    pub _non_exhaustive: crate::NonExhaustive,
 }
 
 impl Default for TwoNnOptions {
     fn default() -> Self {
-        Self { discard_fraction: 0.1, distance: DistanceOptions::default() }
+        Self {
+            discard_fraction: 0.1,
+            distance: DistanceOptions::default(),
+            _non_exhaustive: Default::default(),
+        }
     }
 }
 

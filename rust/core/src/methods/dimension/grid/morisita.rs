@@ -26,11 +26,20 @@ pub struct MorisitaOptions {
     pub random_state: u64,
     /// What to do about rows that hold NaN.
     pub nan_policy: NanPolicy,
+    #[doc(hidden)]
+    pub _non_exhaustive: crate::NonExhaustive,
 }
 
 impl Default for MorisitaOptions {
     fn default() -> Self {
-        Self { order: 2, scales: None, bounds: None, random_state: 0, nan_policy: NanPolicy::Raise }
+        Self {
+            order: 2,
+            scales: None,
+            bounds: None,
+            random_state: 0,
+            nan_policy: NanPolicy::Raise,
+            _non_exhaustive: Default::default(),
+        }
     }
 }
 

@@ -19,11 +19,19 @@ pub struct RenyiOptions {
     pub random_state: u64,
     /// What to do about rows that hold NaN.
     pub nan_policy: NanPolicy,
+    #[doc(hidden)]
+    pub _non_exhaustive: crate::NonExhaustive,
 }
 
 impl Default for RenyiOptions {
     fn default() -> Self {
-        Self { q: 2.0, scales: None, random_state: 0, nan_policy: NanPolicy::Raise }
+        Self {
+            q: 2.0,
+            scales: None,
+            random_state: 0,
+            nan_policy: NanPolicy::Raise,
+            _non_exhaustive: Default::default(),
+        }
     }
 }
 
@@ -36,6 +44,8 @@ pub struct BoxCountingOptions {
     pub random_state: u64,
     /// What to do about rows that hold NaN.
     pub nan_policy: NanPolicy,
+    #[doc(hidden)]
+    pub _non_exhaustive: crate::NonExhaustive,
 }
 
 /// The Rényi dimension D_q: the slope of RI_q = ln(Σ p^q) / (1 − q) against ln ℓ.
@@ -68,11 +78,11 @@ pub fn box_counting_dimension<'a>(
     options: &BoxCountingOptions,
     context: &Context,
 ) -> Result<Dimension> {
-    let BoxCountingOptions { scales, random_state, nan_policy } = options.clone();
+    let BoxCountingOptions { scales, random_state, nan_policy, .. } = options.clone();
     estimate(
         x.into(),
         "box_counting",
-        &RenyiOptions { q: 0.0, scales, random_state, nan_policy },
+        &RenyiOptions { q: 0.0, scales, random_state, nan_policy, ..Default::default() },
         context,
     )
 }

@@ -22,12 +22,20 @@ pub struct SpectrumOptions {
     pub random_state: u64,
     /// What to do about rows that hold NaN.
     pub nan_policy: NanPolicy,
+    #[doc(hidden)]
+    pub _non_exhaustive: crate::NonExhaustive,
 }
 
 impl Default for SpectrumOptions {
     fn default() -> Self {
         let q = (0..=20).map(|step| f64::from(step) / 4.0).collect();
-        Self { q, scales: None, random_state: 0, nan_policy: NanPolicy::Raise }
+        Self {
+            q,
+            scales: None,
+            random_state: 0,
+            nan_policy: NanPolicy::Raise,
+            _non_exhaustive: Default::default(),
+        }
     }
 }
 

@@ -52,6 +52,8 @@ pub struct ImageOptions {
     pub foreground: Foreground,
     /// Whether grey levels are masses. `None` says so for q ≠ 0, if they do not fall in two classes.
     pub weighted: Option<bool>,
+    #[doc(hidden)]
+    pub _non_exhaustive: crate::NonExhaustive,
 }
 
 /// The box-counting dimension, or D_q, of the shape in a picture or a volume. Margins do not matter.
@@ -100,7 +102,7 @@ fn estimate(
     mut notes: Vec<Note>,
     context: &Context,
 ) -> Result<Dimension> {
-    let ImageOptions { q, boundary, threshold, foreground, weighted } = *options;
+    let ImageOptions { q, boundary, threshold, foreground, weighted, .. } = *options;
     let tones @ Tones { low, high, finite } = if is_mask {
         Tones { low: 0.0, high: 1.0, finite: true }
     } else {

@@ -73,7 +73,6 @@ choice! {
 
 /// What all the estimators share.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Options<'a> {
     /// How distance is measured.
     pub metric: Metric,
@@ -94,6 +93,8 @@ pub struct Options<'a> {
     pub comb: Combine,
     /// Whether a pointwise fit also averages each row's estimate with its neighbours'.
     pub smooth: bool,
+    #[doc(hidden)]
+    pub _non_exhaustive: crate::NonExhaustive,
 }
 
 impl Default for Options<'_> {
@@ -108,6 +109,7 @@ impl Default for Options<'_> {
             indices: None,
             comb: Combine::default(),
             smooth: false,
+            _non_exhaustive: Default::default(),
         }
     }
 }

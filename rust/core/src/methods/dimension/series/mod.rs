@@ -44,6 +44,8 @@ pub struct SeriesOptions<'t> {
     pub random_state: u64,
     /// What to do about NaN. Omitting leaves out the vectors that hold one, and keeps the timing.
     pub nan_policy: NanPolicy,
+    #[doc(hidden)]
+    pub _non_exhaustive: crate::NonExhaustive,
 }
 
 /// The dimension of a series' attractor, with the evidence that it has one.

@@ -30,7 +30,6 @@ const STABLE: f64 = 0.8;
 
 /// Options of [`consensus_nmf`].
 #[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
 pub struct ConsensusOptions {
     /// Fits from random starts, from 2 to 10,000.
     pub n_runs: usize,
@@ -44,13 +43,23 @@ pub struct ConsensusOptions {
     pub random_state: u64,
     /// [`NanPolicy::Omit`] fits the cells that are there, and keeps every row.
     pub nan_policy: NanPolicy,
+    #[doc(hidden)]
+    pub _non_exhaustive: crate::NonExhaustive,
 }
 
 impl Default for ConsensusOptions {
     fn default() -> Self {
         let NmfOptions { loss, max_iter, tol, random_state, nan_policy, .. } =
             NmfOptions::default();
-        Self { n_runs: 100, loss, max_iter, tol, random_state, nan_policy }
+        Self {
+            n_runs: 100,
+            loss,
+            max_iter,
+            tol,
+            random_state,
+            nan_policy,
+            _non_exhaustive: Default::default(),
+        }
     }
 }
 
@@ -122,7 +131,7 @@ fn fit<F: Float>(
     if x.stored().chunks.is_some() {
         return chunked::consensus::<F>(x.stored(), rank, options, context);
     }
-    let ConsensusOptions { n_runs, loss, max_iter, tol, random_state, nan_policy } = *options;
+    let ConsensusOptions { n_runs, loss, max_iter, tol, random_state, nan_policy, .. } = *options;
     ensure_option!(
         (2..=MAX_RUNS).contains(&n_runs),
         "n_runs",

@@ -26,16 +26,25 @@ pub struct SimilarityOptions {
     pub tol: f64,
     /// Seeds the default start.
     pub random_state: u64,
+    #[doc(hidden)]
+    pub _non_exhaustive: crate::NonExhaustive,
 }
 
 impl Default for SimilarityOptions {
     fn default() -> Self {
-        Self { init: None, max_iter: 500, tol: 1e-5, random_state: 0 }
+        Self {
+            init: None,
+            max_iter: 500,
+            tol: 1e-5,
+            random_state: 0,
+            _non_exhaustive: Default::default(),
+        }
     }
 }
 
 /// The result of [`symmetric_nmf`] and [`orthogonal_nmf`].
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub struct SimilarityFactor {
     /// A row per sample and a column per component.
     pub factor: Array2<f64>,
