@@ -98,6 +98,7 @@ _matrix = recipes.map(Recipe.table)
 
 #: By name, or by function and name. The first value is the most ordinary.
 OPTIONS = {
+    "alpha": _real,
     "averaging": one_of("mean", "inverse"),
     "boundary": _flag,
     "bounds": _range | st.lists(_range, max_size=3),
@@ -121,6 +122,14 @@ OPTIONS = {
     "max_components": _count,
     "max_iter": one_of(30, 0, 1, 2, 2**63),
     "max_landmarks": _count,
+    "compare_dimensions method": one_of(
+        "levina_bickel",
+        "two_nn",
+        "intrinsic",
+        "correlation",
+        "spanning_tree",
+        "participation_ratio",
+    ),
     "local_dimension method": one_of("levina_bickel", "pca"),
     "select_features method": one_of("redundancy", "relevance", "elimination"),
     "metric": one_of("euclidean", "chebyshev", "manhattan", "cosine", "correlation", "precomputed"),
@@ -133,6 +142,7 @@ OPTIONS = {
     "n_jobs": one_of(1, 2, 3, -1),
     "n_neighbors": _count,
     "levina_bickel_dimension n_neighbors": _count | st.tuples(_count, _count),
+    "n_samples": _count,
     "n_simulations": one_of(0, 1, 39, 2**63),
     "n_subsamples": one_of(0, 1, 3, 2**63),
     "nan_policy": one_of("omit", "raise", "use"),

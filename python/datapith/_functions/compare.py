@@ -76,7 +76,8 @@ def compare_dimensions(
     --------
     >>> import datapith as dp
     >>> from datapith.datasets import cube
-    >>> found = dp.compare_dimensions({"flat": cube(500, 2).data, "solid": cube(2000, 3).data})
+    >>> tables = {"flat": cube(500, dimension=2).data, "solid": cube(2000, dimension=3).data}
+    >>> found = dp.compare_dimensions(tables)
     >>> found.names, found.estimates.round(), found.n_samples
     (('flat', 'solid'), array([2., 3.]), 500)
     """

@@ -90,7 +90,7 @@ def participation_ratio(
     --------
     >>> import datapith as dp
     >>> from datapith.datasets import cube
-    >>> dp.participation_ratio(cube(2000, 3, n_columns=20).data, standardize=False).n_components
+    >>> dp.participation_ratio(cube(2000, dimension=3, n_columns=20).data).n_components
     3
     """
     table = as_matrix(X)

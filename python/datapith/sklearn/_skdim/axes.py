@@ -120,7 +120,7 @@ class FisherS(GlobalEstimator):
     Examples
     --------
     >>> from datapith.datasets import cube
-    >>> round(FisherS().fit(cube(1000, 5).data).dimension_)
+    >>> round(FisherS().fit(cube(1000, dimension=5).data).dimension_)
     5
     """
 

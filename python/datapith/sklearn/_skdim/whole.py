@@ -214,7 +214,7 @@ class KNN(GlobalEstimator):
     --------
     >>> from datapith.datasets import cube
     >>> model = KNN(k=5, ps=[200, 400, 800], M=10, random_state=0)
-    >>> int(model.fit(cube(5000, 2).data).dimension_)
+    >>> int(model.fit(cube(5000, dimension=2).data).dimension_)
     2
     """
 
@@ -248,7 +248,7 @@ class PH(GlobalEstimator):
     Examples
     --------
     >>> from datapith.datasets import cube
-    >>> round(PH(nsteps=10, random_state=0).fit(cube(500, 2).data).dimension_)
+    >>> round(PH(nsteps=10, random_state=0).fit(cube(500, dimension=2).data).dimension_)
     2
     """
 

@@ -166,6 +166,10 @@ fn volume(count: usize, cosine: impl Fn(usize, usize) -> f64) -> f64 {
 }
 
 impl Formula for Ess {
+    fn reads_patches(&self) -> bool {
+        true
+    }
+
     fn repeats_borne(&self) -> f64 {
         1.0
     }

@@ -11,7 +11,7 @@ use crate::base::choice::choice;
 use crate::base::error::ensure_input;
 use crate::base::numeric::{mean, quantile};
 use crate::kernels::geometry::{Metric, Space};
-use crate::kernels::neighbors::Nearest;
+use crate::kernels::neighbors::{Nearest, measure_ahead_in_full};
 use crate::kernels::rows::{Copies, row_hashes};
 use crate::measure::NeighborLists;
 use crate::prepare::{Preparation, Repeats, Standardize, prepare, validate_for};
@@ -146,6 +146,10 @@ impl Estimator {
                 rows.at_most(("n_neighbors", wanted), 2, &mut notes)?
             }
         };
+        // In a short, wide table all pairs cost less than the neighbours' would, one by one.
+        if formula.reads_patches() || (rows.given.is_none() && 16 * k >= rows.space.n_rows()) {
+            measure_ahead_in_full(&rows.space, context)?;
+        }
         let nearest = rows.nearest(k, context)?;
         let found = formula.each(&rows, &nearest, context)?;
         let mut known =

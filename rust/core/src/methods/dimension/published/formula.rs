@@ -28,6 +28,11 @@ pub(super) trait Formula: Sync {
         100
     }
 
+    /// Whether it measures the pairs within each neighbourhood.
+    fn reads_patches(&self) -> bool {
+        false
+    }
+
     /// One estimate from all rows.
     fn whole(&self, _: &Rows, _: &Context) -> Result<Outcome> {
         Err(Error::InvalidInput("this estimator is pointwise; call fit_pointwise".into()))

@@ -71,6 +71,10 @@ fn estimate(patch: &Patch, distances: &[f64], epsilon: f64, room: &mut [f64]) ->
 }
 
 impl Formula for Tle {
+    fn reads_patches(&self) -> bool {
+        true
+    }
+
     fn repeats_borne(&self) -> f64 {
         1.0
     }
