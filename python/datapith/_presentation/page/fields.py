@@ -93,7 +93,7 @@ def _reasons(subject: Subject) -> dict[int, str]:
                 verb = "explains" if result.method == "relevance" else "rebuilds"
                 reasons[at] = f"{verb} {'a further ' * bool(rank)}{gain:.0%} of {what}"
             elif result.method == "relevance":
-                reasons[at] = "adds under 1%, so little is lost without it"
+                reasons[at] = "adds under 1% to the kept columns above it"
             elif result.reliable:
                 reasons[at] = "the others do not rebuild it"
         reasons |= dict.fromkeys(whole.leaks.tolist(), "predicts the target almost without fail")

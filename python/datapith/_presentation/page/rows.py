@@ -85,7 +85,7 @@ def _groups(subject: Subject, result: Representatives, unit: str, shown: list[Sh
 
 def _trait(trait: Trait) -> Html:
     own, whole = trait.figures()
-    figures = f"{'mean ' * (trait.kind == 'mean')}{own} (all rows: {whole})"
+    figures = f"{'mean ' * (trait.kind == 'mean')}{own} (all: {whole})"
     return joined(tag("b", in_brief(trait)), " ", tag("small", figures))
 
 

@@ -20,7 +20,7 @@ SCORE_NAMES = {
 }
 #: Below this share, the columns say little of a target.
 _WEAK = 0.2
-_HELD_OUT = "It was tested on rows that played no part in the choice."
+_HELD_OUT = "It was tested on held-back rows."
 
 
 def names_of(result: FeatureSelection) -> dict[int, str | int]:
@@ -55,7 +55,9 @@ def selection(result: FeatureSelection, target: object = None) -> Finding:
     names = names_of(result)
     roles = result.roles or ["kept"] * len(names)
     n_columns = len(roles) - roles.count("unused")
-    if result.method == "relevance":
+    if result.score_name == "none":
+        found = Finding("Columns", "The columns could not be judged.")
+    elif result.method == "relevance":
         found = _for_target(result, n_columns, target_name(target))
     else:
         found = _for_table(result, n_columns)
@@ -159,7 +161,7 @@ def _against_dimension(result: FeatureSelection, summary: Summary) -> str:
         return ""
     if n_numeric > dimension.interval[1] + 0.5:
         return (
-            f"The {n_numeric:,} numeric ones outnumber the quantities above, since a column only "
+            f"The {n_numeric:,} numeric ones outnumber the quantities, since a column only "
             "goes if the others rebuild nearly all of it, noise included."
         )
     if n_numeric < dimension.interval[0] - 0.5:
