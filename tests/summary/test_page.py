@@ -1,3 +1,4 @@
+import dataclasses
 import html
 import pickle
 import re
@@ -8,6 +9,7 @@ import pandas as pd
 import pytest
 from datapith import _native
 from datapith._input.table import Table
+from datapith._results.dimension import Detail
 from scipy.spatial.distance import cdist
 from scipy.stats import spearmanr
 from sklearn.datasets import make_swiss_roll
@@ -150,3 +152,20 @@ def test_the_bins_of_a_trend_hold_every_row_once():
     for own in ranges:
         low, high = own["range"]
         assert own["target"] == pytest.approx(np.nanmean(y[(low <= x) & (x <= high)]))
+
+
+def test_groups_that_share_their_strongest_traits_read_differently():
+    sex, cabin = np.random.default_rng(0).integers(0, (2, 3), (900, 2)).T
+    copies = {name: np.array(["f", "m"])[sex] for name in ("sex", "title", "pronoun")}
+    table = pd.DataFrame(copies | {"cabin": np.array(list("abc"))[cabin]})
+    groups = dp.summarize(table, size=6).representatives.traits
+    assert len({frozenset(trait.level for trait in own.traits) for own in groups}) == 6
+    assert all(len(own.traits) == 2 for own in groups)
+
+
+def test_the_dimension_is_drawn_against_the_level_of_detail(frame):
+    summary = dp.summarize(frame)
+    details = (Detail(0.2, 1), Detail(0.01, 9))
+    dimension = dataclasses.replace(summary.dimension, details=details)
+    text = text_of(dataclasses.replace(summary, dimension=dimension).to_html())
+    assert re.search(r"80% of the variation 1 .*\(the answer\) .*99% of the variation 9", text)

@@ -20,7 +20,7 @@ SCORE_NAMES = {
 }
 #: Below this share, the columns say little of a target.
 _WEAK = 0.2
-_HELD_OUT = "It was tested on held-back rows."
+_HELD_OUT = "It was tested on unseen rows."
 
 
 def names_of(result: FeatureSelection) -> dict[int, str | int]:
