@@ -5,7 +5,7 @@ import inspect
 import math
 import pickle
 from collections.abc import Callable
-from functools import partial
+from functools import partial, wraps
 from typing import NamedTuple
 
 import datapith as dp
@@ -46,6 +46,11 @@ def _similarities(X):
     return np.minimum(column, column.T), min(2, len(X))
 
 
+@wraps(dp.compare_dimensions)
+def _with_its_half(X, **options):
+    return dp.compare_dimensions([X, X[: (len(X) + 1) // 2]], **options)
+
+
 def _stream(X):
     bounds = np.column_stack([X.min(axis=0), X.max(axis=0)])
     stream = dp.MorisitaStream(bounds, range(2, 10))
@@ -77,7 +82,7 @@ CALLS = {
     "pca_dimension": Call(dp.pca_dimension),
     "spanning_tree_dimension": Call(dp.spanning_tree_dimension),
     "participation_ratio": Call(dp.participation_ratio),
-    "compare_dimensions": Call(dp.compare_dimensions, lambda X: ([X, X[: len(X) // 2]],)),
+    "compare_dimensions": Call(_with_its_half),
     "dimension_profile": Call(dp.dimension_profile),
     "local_dimension": Call(dp.local_dimension),
     "series_dimension": Call(dp.series_dimension, lambda X: (X[:, :2],)),

@@ -4,7 +4,7 @@ use super::formula::{Formula, Outcome, Rows};
 use crate::base::buffer;
 use crate::base::error::ensure_option;
 use crate::base::numeric::quantile;
-use crate::kernels::neighbors::{count_pairs, measure_ahead_in_full};
+use crate::kernels::neighbors::count_pairs;
 use crate::{Context, Result};
 
 /// ln(C(r₂) / C(r₁)) / ln(r₂ / r₁), where C(r) counts the pairs nearer than r, and the two radii are
@@ -33,7 +33,6 @@ impl Formula for CorrInt {
             "must be at least 1 and below k2, not {k1} with k2={k2}"
         );
         let k2 = rows.at_most(("k2", k2), 2, &mut notes)?;
-        measure_ahead_in_full(&rows.space, context)?;
         let nearest = rows.nearest(k2, context)?;
         let median = |rank: usize| {
             buffer::collect(nearest.lists().map(|list| list[rank.min(list.len()) - 1]))

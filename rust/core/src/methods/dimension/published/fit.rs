@@ -146,8 +146,8 @@ impl Estimator {
                 rows.at_most(("n_neighbors", wanted), 2, &mut notes)?
             }
         };
-        // In a short, wide table all pairs cost less than the neighbours' would, one by one.
-        if formula.reads_patches() || (rows.given.is_none() && 16 * k >= rows.space.n_rows()) {
+        // In a short, wide table all pairs cost less than those of each patch in turn.
+        if formula.reads_patches() {
             measure_ahead_in_full(&rows.space, context)?;
         }
         let nearest = rows.nearest(k, context)?;
