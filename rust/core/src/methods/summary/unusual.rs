@@ -56,8 +56,9 @@ pub struct UnusualRow {
 /// ```
 /// use datapith::{Context, ndarray::Array2, select_representatives, unusual_rows};
 ///
-/// let mut x = Array2::from_shape_fn((200, 3), |(i, j)| if j == 2 { (i % 7) as f64 } else { i as f64 });
-/// x[(20, 1)] = 150.0;
+/// // The second column repeats the first, but for one row.
+/// let mut x = Array2::from_shape_fn((200, 3), |(i, j)| if j < 2 { (i as f64).sin() } else { (3.0 * i as f64).cos() });
+/// x[(20, 1)] *= -1.0;
 /// let model = select_representatives(&x, &Default::default(), &Context::new())?.model;
 /// assert_eq!(unusual_rows(&x, &model, 3, &Context::new())?[0].row, 20);
 /// # Ok::<(), datapith::Error>(())
