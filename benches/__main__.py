@@ -12,9 +12,10 @@ from .job import Job, all_jobs
 from .report import duration, print_header, print_row
 
 
-def _measure(job: Job, threads: int, with_peers: bool) -> Any:
+def _measure(module: str, job: Job, threads: int, with_peers: bool) -> Any:
     env = fair_environment(threads)
-    command = [sys.executable, "-m", "benches.measure", job.name, "peers" if with_peers else "ours"]
+    sides = "peers" if with_peers else "ours"
+    command = [sys.executable, "-m", "benches.measure", module, job.name, sides]
     return json.loads(subprocess.check_output(command, env=env, text=True).splitlines()[-1])
 
 
@@ -51,17 +52,20 @@ def main() -> int:
     parser.add_argument("--threads", type=int, nargs="+", default=sorted({1, os.cpu_count() or 1}))
     parser.add_argument("--no-peers", action="store_true", help="time datapith alone")
     arguments = parser.parse_args()
-    jobs = [job for job in all_jobs() if job.name.startswith(tuple(arguments.jobs or [""]))]
+    starts = tuple(arguments.jobs or [""])
+    jobs = [(module, job) for module, job in all_jobs() if job.name.startswith(starts)]
     if not jobs:
         parser.error("no job has such a name; --list prints them")
     if arguments.list:
-        print(*(job.name for job in jobs), sep="\n")
+        print(*(job.name for _, job in jobs), sep="\n")
         return 0
     more = "".join(f"{count} threads," for count in arguments.threads[1:])
     print_header(f"Job,datapith,Fastest peer,Ratio,Target,{more}Serial share,Extra memory,Input")
     differences = set()
-    for job in jobs:
-        runs = [_measure(job, threads, not arguments.no_peers) for threads in arguments.threads]
+    for module, job in jobs:
+        runs = [
+            _measure(module, job, threads, not arguments.no_peers) for threads in arguments.threads
+        ]
         if "skipped" in runs[0]:
             print_row([job.name, f"skipped: {runs[0]['skipped']}"])
             continue

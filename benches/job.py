@@ -47,7 +47,11 @@ def shared_path(relative: str) -> Path:
     return SHARED / relative
 
 
-def all_jobs() -> list[Job]:
-    folder = Path(__file__).parent / "jobs"
-    names = (module.name for module in pkgutil.iter_modules([str(folder)]))
-    return [job for name in names for job in importlib.import_module(f"benches.jobs.{name}").JOBS]
+def jobs_of(module: str) -> list[Job]:
+    return importlib.import_module(f"benches.jobs.{module}").JOBS
+
+
+def all_jobs() -> list[tuple[str, Job]]:
+    """Each with its module, so that the process that times it need not import every peer."""
+    modules = pkgutil.iter_modules([str(Path(__file__).parent / "jobs")])
+    return [(module.name, job) for module in modules for job in jobs_of(module.name)]

@@ -10,11 +10,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from .job import Job, Unavailable, all_jobs, threads
+from .job import Job, Unavailable, jobs_of, threads
 from .serial import serial_share
 
-_SECONDS_PER_SIDE = 0.6
-_TOO_SLOW_TO_REPEAT = 2.0
+_SECONDS_PER_SIDE = 0.3
+_TOO_SLOW_TO_REPEAT = 1.5
 _PEER_THREADS_SETTLE = 0.15
 #: A job that is quicker than this on one thread has little to gain from more.
 _WORTH_THREADS = 0.2
@@ -41,7 +41,7 @@ def timed(function: Callable[[Any], Any], data: Any) -> tuple[Any, float]:
 
 
 def _run(function: Callable[[Any], Any], data: Any) -> tuple[Any, dict[str, Any]]:
-    """The best time. A call that takes under two seconds is repeated, at least once."""
+    """The best time. Unless a call is slow, it is repeated, at least once."""
     time.sleep(_PEER_THREADS_SETTLE * (threads() > 1))
     (answer, best), memory = _with_peak_memory(lambda: timed(function, data))
     spent = _SECONDS_PER_SIDE if best > _TOO_SLOW_TO_REPEAT else 0.0
@@ -65,8 +65,9 @@ def measure(job: Job, with_peers: bool) -> dict[str, Any]:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    (chosen,) = (job for job in all_jobs() if job.name == sys.argv[1])
+    module, name, sides = sys.argv[1:]
+    (chosen,) = (job for job in jobs_of(module) if job.name == name)
     try:
-        print(json.dumps(measure(chosen, with_peers=sys.argv[2] == "peers")))
+        print(json.dumps(measure(chosen, with_peers=sides == "peers")))
     except Unavailable as reason:
         print(json.dumps({"skipped": str(reason)}))

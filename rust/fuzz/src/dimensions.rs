@@ -24,39 +24,71 @@ where
         0 => intrinsic_dimension(x, &distance, context)?,
         1 => {
             let (order, bounds) = (draw.count(), draw.maybe(|draw| draw.list(Draw::range)));
-            let options = MorisitaOptions { order, scales, bounds, random_state, nan_policy };
+            let options = MorisitaOptions {
+                order,
+                scales,
+                bounds,
+                random_state,
+                nan_policy,
+                ..Default::default()
+            };
             morisita_dimension(x, &options, context)?
         }
         2 => {
-            let options = BoxCountingOptions { scales, random_state, nan_policy };
+            let options =
+                BoxCountingOptions { scales, random_state, nan_policy, ..Default::default() };
             box_counting_dimension(x, &options, context)?
         }
         3 => {
-            let options = RenyiOptions { q: draw.real(), scales, random_state, nan_policy };
+            let options = RenyiOptions {
+                q: draw.real(),
+                scales,
+                random_state,
+                nan_policy,
+                ..Default::default()
+            };
             renyi_dimension(x, &options, context)?
         }
         4 => {
             let radii = draw.maybe(|draw| draw.list(Draw::real));
-            correlation_dimension(x, &CorrelationOptions { radii, distance }, context)?
+            correlation_dimension(
+                x,
+                &CorrelationOptions { radii, distance, ..Default::default() },
+                context,
+            )?
         }
         5 => {
             let n_neighbors = (draw.count(), draw.count());
             let averaging = draw.named(&["mean", "inverse"]);
-            let options = LevinaBickelOptions { n_neighbors, averaging, distance };
+            let options =
+                LevinaBickelOptions { n_neighbors, averaging, distance, ..Default::default() };
             levina_bickel_dimension(x, &options, context)?
         }
-        6 => {
-            two_nn_dimension(x, &TwoNnOptions { discard_fraction: draw.real(), distance }, context)?
-        }
+        6 => two_nn_dimension(
+            x,
+            &TwoNnOptions { discard_fraction: draw.real(), distance, ..Default::default() },
+            context,
+        )?,
         7 => {
             let (n_neighbors, threshold) = (draw.maybe(Draw::count), draw.real());
-            pca_dimension(x, &PcaOptions { n_neighbors, threshold, distance }, context)?
+            pca_dimension(
+                x,
+                &PcaOptions { n_neighbors, threshold, distance, ..Default::default() },
+                context,
+            )?
         }
         8 => {
             let embedding_dimensions = draw.maybe(|draw| draw.list(Draw::count));
             let (lag, theiler) = (draw.maybe(Draw::count), draw.maybe(Draw::count));
-            let options =
-                SeriesOptions { times: None, embedding_dimensions, lag, theiler, random_state, nan_policy };
+            let options = SeriesOptions {
+                times: None,
+                embedding_dimensions,
+                lag,
+                theiler,
+                random_state,
+                nan_policy,
+                ..Default::default()
+            };
             series_dimension(x, &options, context)?.estimate
         }
         9 => {
@@ -66,6 +98,7 @@ where
                 threshold: draw.maybe(Draw::real),
                 foreground: draw.named(&["auto", "light", "dark"]),
                 weighted: draw.maybe(Draw::flag),
+                ..Default::default()
             };
             image_dimension(&Image::new(view)?, &options, context)?
         }
@@ -84,7 +117,8 @@ where
         }
         11 => {
             let q = draw.list(Draw::real);
-            let options = SpectrumOptions { q, scales, random_state, nan_policy };
+            let options =
+                SpectrumOptions { q, scales, random_state, nan_policy, ..Default::default() };
             let result = renyi_spectrum(x, &options, context)?;
             return explained(&result.dimensions, &result.notes);
         }
@@ -105,8 +139,11 @@ where
         19 => embeddings::published(x, distance, draw, context)?,
         _ => {
             let (n_neighbors, method) = (draw.count(), draw.named(&["levina_bickel", "pca"]));
-            let result =
-                local_dimension(x, &LocalOptions { n_neighbors, method, distance }, context)?;
+            let result = local_dimension(
+                x,
+                &LocalOptions { n_neighbors, method, distance, ..Default::default() },
+                context,
+            )?;
             return explained(&result.dimensions, &result.notes);
         }
     };

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use datapith::ndarray::Array2;
-use datapith::{DistanceOptions, NanPolicy, SpatialOptions, Window};
+use datapith::{DistanceOptions, Kind, NanPolicy, SpatialOptions, Window};
 
 const EXTREMES: [f64; 14] =
     [0.0, 1.0, 0.5, 2.0, 5e-324, 1e-310, 1e-300, 1e-160, 1e-40, 1e-9, 1e38, 1e160, 1e300, f64::MAX];
@@ -60,12 +60,24 @@ impl Draw<'_> {
     }
 
     pub fn nan_policy(&mut self) -> NanPolicy {
-        self.named(&["omit", "raise"])
+        self.named(&["omit", "raise", "use"])
+    }
+
+    pub fn kinds(&mut self, columns: usize) -> Vec<Kind> {
+        let names = ["number", "category", "ordered", "date", "identifier", "text"];
+        let kinds: [Kind; 4] = std::array::from_fn(|_| self.named(&names));
+        kinds.into_iter().cycle().take(columns).collect()
+    }
+
+    /// Fields of one column each, or vectors of a few.
+    pub fn fields(&mut self, columns: usize) -> Vec<usize> {
+        let width = self.pick(&[1, 1, 1, 2, 5]);
+        (0..columns).map(|column| column / width).collect()
     }
 
     /// A pattern that a few bytes describe, with some cells overwritten.
     pub fn matrix(&mut self, rows: usize, columns: usize) -> Array2<f64> {
-        let (pattern, seed, levels) = (self.byte() % 7, self.byte(), self.byte() as f64 + 1.0);
+        let (pattern, seed, levels) = (self.byte() % 8, self.byte(), self.byte() as f64 + 1.0);
         let noise = |i: usize, j: usize| {
             let mixed = ((seed << 40 | i << 20 | j) as u64 + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
             ((mixed ^ mixed >> 29).wrapping_mul(0xBF58_476D_1CE4_E5B9) >> 11) as f64 / 2f64.powi(53)
@@ -79,6 +91,8 @@ impl Draw<'_> {
                 3 => noise(i % levels as usize, j),
                 4 => noise(i % 3, j) + noise(i, j) / levels.powi(6),
                 5 => noise(i, j).powf(levels),
+                6 if noise(j, i) < 0.1 => f64::NAN,
+                6 => (noise(i, j) * levels).floor(),
                 _ => (noise(i, 0) - noise(j, 0)).abs(),
             }
         });
@@ -100,7 +114,14 @@ impl Draw<'_> {
 
     pub fn distance(&mut self) -> DistanceOptions {
         DistanceOptions {
-            metric: self.named(&["euclidean", "chebyshev", "manhattan", "cosine", "correlation", "precomputed"]),
+            metric: self.named(&[
+                "euclidean",
+                "chebyshev",
+                "manhattan",
+                "cosine",
+                "correlation",
+                "precomputed",
+            ]),
             theiler: self.maybe(Self::count).unwrap_or(0),
             standardize: self.pick(&[
                 datapith::Standardize::Auto,
@@ -109,6 +130,7 @@ impl Draw<'_> {
             ]),
             nan_policy: self.nan_policy(),
             random_state: self.byte() as u64,
+            ..Default::default()
         }
     }
 

@@ -6,7 +6,12 @@ use datapith::*;
 use crate::dimensions::explained;
 use crate::draw::Draw;
 
-pub fn compare(x: Table, distance: DistanceOptions, draw: &mut Draw, context: &Context) -> Result<()> {
+pub fn compare(
+    x: Table,
+    distance: DistanceOptions,
+    draw: &mut Draw,
+    context: &Context,
+) -> Result<()> {
     let n_rows = draw.byte();
     let (other, mut options) = (draw.matrix(n_rows, x.shape().1), CompareOptions::default());
     options.method = draw.named(&[
@@ -22,27 +27,45 @@ pub fn compare(x: Table, distance: DistanceOptions, draw: &mut Draw, context: &C
     explained(found.results.iter().map(|result| &result.estimate), &found.notes)
 }
 
-pub fn at_queries(x: Table, distance: DistanceOptions, draw: &mut Draw, context: &Context) -> Result<()> {
+pub fn at_queries(
+    x: Table,
+    distance: DistanceOptions,
+    draw: &mut Draw,
+    context: &Context,
+) -> Result<()> {
     let (n_neighbors, method) = (draw.count(), draw.named(&["levina_bickel", "pca"]));
-    let (queries, options) = (draw.matrix(5, x.shape().1), LocalOptions { n_neighbors, method, distance });
+    let (queries, options) = (
+        draw.matrix(5, x.shape().1),
+        LocalOptions { n_neighbors, method, distance, ..Default::default() },
+    );
     let found = local_dimension_at(x, &queries, &options, context)?;
     explained(&found.dimensions, &found.notes)
 }
 
 /// The lists of a search, with some of their distances overwritten.
-pub fn from_lists(x: Table, distance: DistanceOptions, draw: &mut Draw, context: &Context) -> Result<()> {
+pub fn from_lists(
+    x: Table,
+    distance: DistanceOptions,
+    draw: &mut Draw,
+    context: &Context,
+) -> Result<()> {
     let DistanceOptions { metric, nan_policy, .. } = distance;
-    let options = NeighborOptions { n_neighbors: draw.count(), metric, nan_policy, ..Default::default() };
+    let options =
+        NeighborOptions { n_neighbors: draw.count(), metric, nan_policy, ..Default::default() };
     let mut lists = nearest_neighbors(x, &options, context)?;
     let (count, k) = lists.distances.dim();
     for (row, rank, value) in draw.list(|draw| (draw.byte(), draw.byte(), draw.real())) {
         lists.distances[(row % count, rank % k)] = value;
     }
     let (values, notes) = match draw.byte() % 4 {
-        0 => two_nn_dimension(&lists, &Default::default(), context).map(|x| (vec![x.dimension], x.notes)),
-        1 => levina_bickel_dimension(&lists, &Default::default(), context).map(|x| (vec![x.dimension], x.notes)),
+        0 => two_nn_dimension(&lists, &Default::default(), context)
+            .map(|x| (vec![x.dimension], x.notes)),
+        1 => levina_bickel_dimension(&lists, &Default::default(), context)
+            .map(|x| (vec![x.dimension], x.notes)),
         2 => local_dimension(&lists, &Default::default(), context).map(|x| (x.dimensions, x.notes)),
-        _ => dimension_profile(&lists, &Default::default(), context).map(|x| (x.dimensions, x.notes)),
+        _ => {
+            dimension_profile(&lists, &Default::default(), context).map(|x| (x.dimensions, x.notes))
+        }
     }?;
     explained(&values, &notes)
 }
@@ -70,7 +93,14 @@ pub fn sparse(
     }
     let x = SparseTable::new(width, &starts, &columns, &values).table()?;
     let DistanceOptions { metric, theiler, nan_policy, .. } = distance;
-    let options = NeighborOptions { n_neighbors: draw.count(), metric, theiler, nan_policy, queries: None };
+    let options = NeighborOptions {
+        n_neighbors: draw.count(),
+        metric,
+        theiler,
+        nan_policy,
+        queries: None,
+        ..Default::default()
+    };
     let found = nearest_neighbors(x, &options, context)?;
     if metric != Metric::Cosine {
         assert_eq!(found.indices, nearest_neighbors(&dense, &options, context)?.indices);
@@ -79,7 +109,12 @@ pub fn sparse(
     explained(&[result.dimension], &result.notes)
 }
 
-pub fn published(x: Table, distance: DistanceOptions, draw: &mut Draw, context: &Context) -> Result<Dimension> {
+pub fn published(
+    x: Table,
+    distance: DistanceOptions,
+    draw: &mut Draw,
+    context: &Context,
+) -> Result<Dimension> {
     let mut estimator: Estimator = match draw.byte() % 14 {
         0 => papers::CorrInt::default().into(),
         1 => papers::Danco::default().into(),
@@ -107,16 +142,30 @@ pub fn published(x: Table, distance: DistanceOptions, draw: &mut Draw, context: 
         Estimator::Knn(own) => (own.k, own.gamma) = (draw.count(), draw.real()),
         Estimator::Lpca(own) => {
             own.ver = draw.named(&[
-                "FO", "Fan", "maxgap", "ratio", "participation_ratio", "Kaiser", "broken_stick", "MP",
-                "GD", "KN", "Minka", "parallel", "denoised",
+                "FO",
+                "Fan",
+                "maxgap",
+                "ratio",
+                "participation_ratio",
+                "Kaiser",
+                "broken_stick",
+                "MP",
+                "GD",
+                "KN",
+                "Minka",
+                "parallel",
+                "denoised",
             ]);
             (own.center, own.n_permutations) = (draw.flag(), draw.byte() % 3);
         }
         Estimator::MindMl(own) => (own.k, own.max_dimension) = (draw.count(), draw.count()),
         Estimator::Mle(own) => {
-            (own.sigma, own.pooled) = (draw.real(), draw.maybe(|draw| (draw.count(), draw.count())));
+            (own.sigma, own.pooled) =
+                (draw.real(), draw.maybe(|draw| (draw.count(), draw.count())));
         }
-        Estimator::Ph(own) => (own.alpha, own.nsteps, own.subsamples) = (draw.list(Draw::real), 3, 1),
+        Estimator::Ph(own) => {
+            (own.alpha, own.nsteps, own.subsamples) = (draw.list(Draw::real), 3, 1)
+        }
         Estimator::Tle(own) => own.epsilon = draw.real(),
         Estimator::TwoNn(own) => own.discard_fraction = draw.real(),
         _ => {}

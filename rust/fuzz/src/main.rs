@@ -11,6 +11,7 @@ mod dimensions;
 mod draw;
 mod embeddings;
 mod others;
+mod summary;
 
 use datapith::ndarray::{ArrayView2, s};
 use datapith::{Context, Table};
@@ -38,9 +39,12 @@ where
 {
     let x = if draw.flag() { x.slice_move(s![..;-1, ..;-1]) } else { x };
     let context = Context::sequential();
+    let (kinds, fields) = (draw.kinds(x.ncols()), draw.fields(x.ncols()));
+    let table = Table::from(x);
+    let table = if draw.flag() { table.with_kinds(&kinds).with_fields(&fields) } else { table };
     // An error is a fine answer.
     let _ = match function.checked_sub(dimensions::COUNT) {
         None => dimensions::call(function, x, draw, &context),
-        Some(function) => others::call(function, x.into(), draw, &context),
+        Some(function) => others::call(function, table, draw, &context),
     };
 }

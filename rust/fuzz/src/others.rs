@@ -6,12 +6,12 @@ use datapith::*;
 use crate::dimensions::explained;
 use crate::draw::Draw;
 
-pub const COUNT: usize = 11;
+pub const COUNT: usize = 13;
 
 pub fn call(function: usize, x: Table, draw: &mut Draw, context: &Context) -> Result<()> {
     let (rows, columns) = x.shape();
     let (count, max_iter, tol) = (draw.count(), draw.byte() % 16, draw.real());
-    let DistanceOptions { metric, theiler, standardize, nan_policy, random_state } =
+    let DistanceOptions { metric, theiler, standardize, nan_policy, random_state, .. } =
         draw.distance();
     let rank = count.min(24);
     match function {
@@ -27,6 +27,7 @@ pub fn call(function: usize, x: Table, draw: &mut Draw, context: &Context) -> Re
                 n_subsamples: draw.pick(&[0, 0, 2]),
                 random_state,
                 nan_policy,
+                ..Default::default()
             };
             let result = select_features(x, y.as_deref().map(aview1), &options, context)?;
             explained(&result.scores, &result.notes)
@@ -40,8 +41,10 @@ pub fn call(function: usize, x: Table, draw: &mut Draw, context: &Context) -> Re
                 keep: (0..draw.byte() % 4).map(|_| draw.count()).collect(),
                 stratify: draw.maybe(|draw| (0..rows).map(|_| draw.byte() % 3).collect()),
                 sample_weight: draw.maybe(|draw| draw.vector(rows)),
-                target: draw
-                    .maybe(|draw| TraitTarget { values: draw.vector(rows), is_category: draw.flag() }),
+                target: draw.maybe(|draw| TraitTarget {
+                    values: draw.vector(rows),
+                    is_category: draw.flag(),
+                }),
                 metric: draw.named(&["euclidean", "cosine", "precomputed", "similarity"]),
                 n_neighbors: draw.maybe(Draw::count),
                 max_landmarks: draw.maybe(Draw::count).unwrap_or(200),
@@ -50,12 +53,17 @@ pub fn call(function: usize, x: Table, draw: &mut Draw, context: &Context) -> Re
                 tol,
                 random_state,
                 nan_policy,
+                ..Default::default()
             };
-            if draw.byte() % 4 == 0 {
-                let mut split = SplitOptions::default();
-                split.test_size = options.size.unwrap_or(split.test_size);
-                (split.objective, split.stratify) = (options.objective, options.stratify);
-                (split.metric, split.nan_policy) = (options.metric, nan_policy);
+            if draw.byte().is_multiple_of(4) {
+                let split = SplitOptions {
+                    test_size: options.size.unwrap_or(SubsetSize::Fraction(0.2)),
+                    objective: options.objective,
+                    stratify: options.stratify,
+                    metric: options.metric,
+                    nan_policy,
+                    ..Default::default()
+                };
                 let found = split_rows(x, &split, context)?;
                 assert!(found.test.iter().all(|row| found.train.binary_search(row).is_err()));
                 return Ok(());
@@ -74,12 +82,17 @@ pub fn call(function: usize, x: Table, draw: &mut Draw, context: &Context) -> Re
                 tol,
                 random_state,
                 nan_policy,
+                ..Default::default()
             };
             let result = fuzzy_cmeans(x, draw.flag().then_some(count), &options, context)?;
             explained(&[result.objective, result.partition_coefficient], &result.notes)
         }
         3 => {
-            let options = MembershipOptions { fuzziness: 1.0 + draw.real(), nan_policy };
+            let options = MembershipOptions {
+                fuzziness: 1.0 + draw.real(),
+                nan_policy,
+                ..Default::default()
+            };
             fuzzy_memberships(x, draw.matrix(rank, columns).view(), &options, context).map(drop)
         }
         4..=6 => {
@@ -95,6 +108,7 @@ pub fn call(function: usize, x: Table, draw: &mut Draw, context: &Context) -> Re
                 tol,
                 random_state,
                 nan_policy,
+                ..Default::default()
             };
             let places = draw.list(|draw| draw.byte() as u32 % 8);
             let (starts, values) = (draw.list(Draw::count), draw.vector(places.len()));
@@ -105,9 +119,16 @@ pub fn call(function: usize, x: Table, draw: &mut Draw, context: &Context) -> Re
                     .map(drop);
             }
             if function == 5 && draw.flag() {
-                let mut runs = ConsensusOptions::default();
-                (runs.n_runs, runs.loss, runs.nan_policy) = (rank, options.loss, nan_policy);
-                (runs.max_iter, runs.tol, runs.random_state) = (max_iter, tol, random_state);
+                let (n_runs, loss) = (rank, options.loss);
+                let runs = ConsensusOptions {
+                    n_runs,
+                    loss,
+                    nan_policy,
+                    max_iter,
+                    tol,
+                    random_state,
+                    ..Default::default()
+                };
                 let result = consensus_nmf(x, count, &runs, context)?;
                 let numbers = result.stability.iter().chain([&result.relative_error]);
                 return explained(numbers, &result.notes);
@@ -117,7 +138,8 @@ pub fn call(function: usize, x: Table, draw: &mut Draw, context: &Context) -> Re
         }
         7 => {
             let init = draw.maybe(|draw| draw.matrix(rows, rank));
-            let options = SimilarityOptions { init, max_iter, tol, random_state };
+            let options =
+                SimilarityOptions { init, max_iter, tol, random_state, ..Default::default() };
             let result = if draw.flag() {
                 symmetric_nmf(x, count, &options, context)?
             } else {
@@ -133,21 +155,33 @@ pub fn call(function: usize, x: Table, draw: &mut Draw, context: &Context) -> Re
                 return explained(&result.index, &result.notes);
             };
             let thresholds = draw.maybe(|draw| draw.list(Draw::real));
-            let options = FunctionalOptions { thresholds, spatial };
+            let options = FunctionalOptions { thresholds, spatial, ..Default::default() };
             let result = functional_morisita(x, &values, &options, context)?;
             explained(&result.slopes, &result.notes)
         }
         9 => {
             let queries = draw.maybe(|draw| draw.matrix(40, columns));
             let queries = queries.as_ref().map(Table::from);
-            let options =
-                NeighborOptions { n_neighbors: count, queries, metric, theiler, nan_policy };
+            let options = NeighborOptions {
+                n_neighbors: count,
+                queries,
+                metric,
+                theiler,
+                nan_policy,
+                ..Default::default()
+            };
             let result = nearest_neighbors(x, &options, context)?;
             explained(&result.distances, &result.notes)
         }
+        10 => crate::summary::call(x, draw, context),
+        11 => {
+            let result = intrinsic_dimension(x, &draw.distance(), context)?;
+            explained([&result.estimate], &result.notes)
+        }
         _ => {
             let radii = draw.list(Draw::real);
-            let options = PairCountOptions { radii, metric, theiler, nan_policy };
+            let options =
+                PairCountOptions { radii, metric, theiler, nan_policy, ..Default::default() };
             let result = pair_counts(x, &options, context)?;
             assert!(result.counts.iter().all(|&count| count <= result.n_pairs));
             Ok(())
