@@ -48,7 +48,8 @@ def _similarities(X):
 
 @wraps(dp.compare_dimensions)
 def _with_its_half(X, **options):
-    return dp.compare_dimensions([X, X[: (len(X) + 1) // 2]], **options)
+    half = X[: (len(X) + 1) // 2] if isinstance(X, np.ndarray) else X
+    return dp.compare_dimensions([X, half], **options)
 
 
 def _stream(X):

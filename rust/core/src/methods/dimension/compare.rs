@@ -99,6 +99,7 @@ pub fn compare_dimensions(
 ) -> Result<DimensionComparison> {
     ensure_input!(!tables.is_empty(), "there are no tables to compare; pass one or more");
     ensure_option!(options.n_samples.is_none_or(|n| n >= 2), "n_samples", "must be at least 2");
+    in_order(tables.iter().map(Table::check_shape).collect(), options)?;
     let is_small = |table: &Table| table.shape().0.saturating_mul(table.shape().1) <= SIDE_BY_SIDE;
     let outer = if tables.iter().all(is_small) { context.clone() } else { context.for_work(0) };
     let is_busy = outer.threads() > 1 && tables.len() >= outer.threads();
@@ -225,7 +226,7 @@ fn judge(
 /// A table's complete, distinct rows.
 struct Distinct<'a> {
     points: Points<'a>,
-    /// In a random order that follows from their contents.
+    /// If parts are to be drawn, in a random order that follows from their contents.
     rows: Vec<usize>,
     notes: Vec<Note>,
 }
@@ -237,7 +238,10 @@ impl<'a> Distinct<'a> {
         let points = validate_for(table, metric, nan_policy, &mut notes, context)?.points;
         let hashes = row_hashes(&points, context)?;
         let mut rows = Copies::find(&points, &hashes, context)?.distinct()?;
-        rows.sort_unstable_by_key(|&row| (sample_key(hashes[row], random_state), row));
+        if !options.method.thins_lists() {
+            let key = |row: usize| (sample_key(hashes[row], random_state), row);
+            context.sort_by(&mut rows, &|&a, &b| key(a).cmp(&key(b)))?;
+        }
         notes.extend(Repeats::exact(points.n_rows() - rows.len()).notes());
         Ok(Self { points, rows, notes })
     }
@@ -254,8 +258,7 @@ impl<'a> Distinct<'a> {
         context: &Context,
     ) -> Result<Dimension> {
         let (table, is_longer) = (self.points.table(), self.is_longer_than(size));
-        // Lists of neighbours can be thinned, which serves better than parts of the table do.
-        if !is_longer || matches!(method, CompareMethod::LevinaBickel | CompareMethod::TwoNn) {
+        if !is_longer || method.thins_lists() {
             return method.estimate(table, options, is_longer.then_some(size), context);
         }
         ensure_option!(
@@ -318,7 +321,12 @@ impl<'a> Distinct<'a> {
 }
 
 impl CompareMethod {
-    /// Only the estimators from neighbours heed `size`.
+    /// Whether it thins lists of neighbours, which serves better than parts of the table do.
+    fn thins_lists(self) -> bool {
+        matches!(self, Self::LevinaBickel | Self::TwoNn)
+    }
+
+    /// Only the estimators that thin lists heed `size`.
     fn estimate(
         self,
         x: Table,
