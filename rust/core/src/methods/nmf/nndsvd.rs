@@ -16,6 +16,9 @@ use crate::kernels::linalg::{Effort, Operator, leading_eigenpairs};
 use crate::kernels::panels::{Panel, TILE};
 use crate::{Context, Float, Result};
 
+/// A start needs only rough singular vectors.
+pub(super) const ROUGH: Effort = Effort { spare: 4, tol: 1e-6, max_products: 3 };
+
 /// NNDSVD, or its variant in `options.init`. What fills the zeros scales as the factors do, so that
 /// units do not matter.
 pub(super) fn nndsvd<F: Float>(
@@ -24,10 +27,8 @@ pub(super) fn nndsvd<F: Float>(
     options: &NmfOptions,
     context: &Context,
 ) -> Result<Factors<F>> {
-    // A start needs only rough singular vectors.
-    let effort = Effort { spare: 4, tol: 1e-6, max_products: 3 };
     let right =
-        leading_eigenpairs(&Gram(source), rank, effort, options.random_state, context)?.vectors;
+        leading_eigenpairs(&Gram(source), rank, ROUGH, options.random_state, context)?.vectors;
     let mut components = Panel::<f64>::from_view(right.t())?;
     let mut weights = project(source, &components, context)?;
     let mut squares = vec![[[0.0; TILE]; 2]; rank];

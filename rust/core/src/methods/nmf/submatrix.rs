@@ -6,7 +6,7 @@ use super::NonNegative;
 use super::source::Source;
 use super::units::{Units, frame_up_to};
 use crate::base::buffer;
-use crate::base::parallel::BLOCK_VALUES;
+use crate::base::parallel::{BLOCK_VALUES, blocks, rows_per_block};
 use crate::kernels::sparse::SparseTable;
 use crate::{Context, Float, Result};
 
@@ -78,6 +78,29 @@ impl Submatrix {
             None => ArrayView2::from_shape(self.shape, &self.values).expect("whole rows").into(),
         };
         Source::in_units(matrix, 0, context)
+    }
+
+    /// Visits each stored cell with its row and its column.
+    pub fn for_cells(
+        &mut self,
+        context: &Context,
+        mut visit: impl FnMut(usize, usize, &mut f32),
+    ) -> Result<()> {
+        let (n_rows, width) = self.shape;
+        for rows in blocks(n_rows, rows_per_block(self.values.len() / n_rows.max(1) + 1)) {
+            context.check()?;
+            for i in rows {
+                if let Some((starts, columns)) = &self.structure {
+                    let entries = starts[i]..starts[i + 1];
+                    let cells = columns[entries.clone()].iter().zip(&mut self.values[entries]);
+                    cells.for_each(|(&j, x)| visit(i, j as usize, x));
+                } else {
+                    let cells = self.values[i * width..][..width].iter_mut().enumerate();
+                    cells.for_each(|(j, x)| visit(i, j, x));
+                }
+            }
+        }
+        Ok(())
     }
 
     /// The units of a fit to it.

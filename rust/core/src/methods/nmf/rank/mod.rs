@@ -4,10 +4,11 @@
 //! its columns, and is scored on the rest, so every fit is to a whole matrix, dense or sparse. The
 //! rank first rises by adding singular vectors, and then falls by merging components. The way down
 //! inherits a fit that has converged, without which a spare component would be credited with the
-//! progress of the others.
+//! progress of the others. Under the Frobenius loss, rows and columns are first scaled to equal noise.
 
 mod path;
 mod resize;
+mod scales;
 mod split;
 
 use std::collections::BTreeMap;
@@ -31,6 +32,11 @@ const RESOLUTION: f64 = 0.05;
 const SLACK_SHARE: f64 = 0.25;
 /// Slack explains no more than this share of the loss, plus the cost of so many needless components.
 const MOST_SLACK: (f64, f64) = (0.02, 3.0);
+/// Components that gain less than the first of these on average barely repay their cost, so others
+/// like them go unseen. Below the second they may, and the rise of the loss after them decides.
+const FAINT_GAIN: (f64, f64) = (1.5, 3.0);
+/// Components that raise the loss by less than this share of a needless one's cost hold some signal.
+const SLOW_RISE: f64 = 0.65;
 
 /// How well each rank predicts cells that took no part in its fit.
 #[derive(Debug, Clone, PartialEq)]
@@ -39,6 +45,7 @@ pub struct RankCurve {
     /// The ranks that were tried, in rising order.
     pub ranks: Vec<usize>,
     /// The loss on the held-out cells, over the loss of taking each column's mean for them.
+    /// The Frobenius loss is that of rows and columns scaled to equal noise.
     pub losses: Vec<f64>,
 }
 
@@ -53,6 +60,8 @@ enum Doubt {
     FullRank,
     /// These two ranks, and those between, predict about as well.
     Level(usize, usize),
+    /// The components are so near the noise that more of them may be hidden in it.
+    Faint,
 }
 
 /// A rank, with the evidence if it was chosen.
@@ -78,7 +87,7 @@ impl Rank {
         if let Some(rank) = rank.or((shape.0.min(shape.1) == 1).then_some(1)) {
             return Ok(Self::given(rank));
         }
-        match Split::new(source, options.random_state, context)? {
+        match Split::new(source, options, context)? {
             Some(split) => Self::search(&split, shape, options, context),
             None => Ok(Self { doubt: Some(Doubt::TooSmall), ..Self::given(1) }),
         }
@@ -131,11 +140,14 @@ struct Scores {
     /// The share by which a needless component raises the loss: it spends one of a row's cells on a
     /// weight. In a very wide table that is less than a fit can resolve.
     unit: f64,
+    /// The cost of a needless component in units, which is 1 unless the table is that wide.
+    needless: f64,
 }
 
 impl Scores {
     fn new(width: usize) -> Self {
-        Self { losses: BTreeMap::new(), unit: 1.0 / width.min(1000) as f64 }
+        let resolved = width.min(1000) as f64;
+        Self { losses: BTreeMap::new(), unit: 1.0 / resolved, needless: resolved / width as f64 }
     }
 
     fn record(&mut self, rank: usize, loss: f64) {
@@ -154,12 +166,23 @@ impl Scores {
         self.losses.iter().map(cost).min_by(|a, b| a.0.total_cmp(&b.0)).map_or(1, |best| best.1)
     }
 
+    /// The change in level for each component, from one rank that was tried to another.
+    fn slope(&self, low: usize, high: usize) -> f64 {
+        (self.level(self.losses[&high]) - self.level(self.losses[&low]))
+            / (high - low).max(1) as f64
+    }
+
+    /// Whether the components up to `best` gain little, and those from there to `higher` cost less
+    /// than noise would.
+    fn hides_signal(&self, best: usize, higher: usize) -> bool {
+        -self.slope(1, best) < FAINT_GAIN.1 * self.needless
+            && self.slope(best, higher) < SLOW_RISE * self.needless
+    }
+
     /// The knee of the curve. Past it, a component can still gain a little by making up for a fit
     /// that ended early, or by widening the cone that held-out rows must lie in.
     fn best(&self) -> usize {
-        let lowest = self.cheapest(LEAST_GAIN);
-        let fall = self.level(self.losses[&1]) - self.level(self.losses[&lowest]);
-        let usual_gain = fall / (lowest - 1).max(1) as f64;
+        let usual_gain = -self.slope(1, self.cheapest(LEAST_GAIN));
         let most = MOST_SLACK.0 / self.unit + MOST_SLACK.1;
         self.cheapest((SLACK_SHARE * usual_gain).clamp(LEAST_GAIN, most))
     }
@@ -171,8 +194,8 @@ impl Scores {
         let Some((&top, &loss)) = self.losses.last_key_value() else { return false };
         let is_past = top >= best + 3 || self.losses.range(best + 1..).count() >= 2;
         let rise = self.level(loss) - self.level(self.losses[&lowest]);
-        is_past
-            && (rise > LEAST_GAIN * (top - lowest) as f64 || loss <= EXACT || top >= 2 * best + 8)
+        let has_risen = rise > LEAST_GAIN * (top - lowest) as f64 && !self.hides_signal(best, top);
+        is_past && (has_risen || loss <= EXACT || top >= 2 * best + 8)
     }
 
     fn doubt(&self, most: usize) -> Option<Doubt> {
@@ -188,7 +211,12 @@ impl Scores {
             self.losses.iter().filter(|&(_, &loss)| self.level(loss) < level + ABOUT_AS_GOOD);
         let (low, high) =
             near.fold((best, best), |(low, high), (&rank, _)| (low.min(rank), high.max(rank)));
-        (low + 1 < best).then_some(Doubt::Level(low, high))
+        if low + 1 < best {
+            return Some(Doubt::Level(low, high));
+        }
+        let is_faint = (best > 1 && -self.slope(1, best) < FAINT_GAIN.0 * self.needless)
+            || self.losses.range(best + 2..).any(|(&higher, _)| self.hides_signal(best, higher));
+        (is_faint && loss > EXACT).then_some(Doubt::Faint)
     }
 }
 
@@ -213,6 +241,10 @@ impl Doubt {
             Self::FullRank => {
                 (NoteCode::NoClearRank, "a table of this shape cannot test a higher one".into())
             }
+            Self::Faint => (
+                NoteCode::NoClearRank,
+                "the parts barely stand out from the noise, which may hide more of them".into(),
+            ),
             Self::Level(low, high) => (
                 NoteCode::NoClearRank,
                 format!("ranks from {low} to {high} predict held-out cells about as well"),

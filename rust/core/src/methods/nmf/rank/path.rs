@@ -1,6 +1,7 @@
 //! One fit that is carried from rank to rank, and its loss on the held-out cells.
 
 use super::resize::{Merge, widened};
+use super::scales::Scales;
 use super::split::Split;
 use crate::kernels::panels::Panel;
 use crate::methods::fuzzy::Stop;
@@ -28,6 +29,7 @@ pub(super) struct Path<'a> {
     options: NmfOptions,
     units: Units,
     transposed: bool,
+    scales: &'a Scales,
     train: Source<'a, f32>,
     test: Source<'a, f32>,
     folds: Vec<Fold<'a>>,
@@ -79,7 +81,8 @@ impl<'a> Path<'a> {
         };
         let factors = (Weights::zeros(n_rows, 0)?, Panel::zeros(width, 0)?);
         let (transposed, singular, loss) = (split.transposed, None, 0.0);
-        Ok(Self { options, units, transposed, train, test, folds, factors, singular, loss })
+        let scales = &split.scales;
+        Ok(Self { options, units, transposed, scales, train, test, folds, factors, singular, loss })
     }
 
     pub fn rank(&self) -> usize {
@@ -120,13 +123,17 @@ impl<'a> Path<'a> {
     /// The held-out loss when the mean of its column in the user's table stands for each cell.
     /// The fit is at rank 1, whose component has the shape of those means.
     pub fn baseline(&mut self, context: &Context) -> Result<f64> {
-        let (n_rows, width) = self.train.totals.shape;
-        let mean = f64::from(self.factors.0.moments(context)?.totals.row(0)[0]) / n_rows as f64;
+        let Scales { rows, columns } = self.scales;
+        let squares = rows.iter().map(|x| x * x).sum::<f64>().max(f64::MIN_POSITIVE);
         for fold in &mut self.folds {
-            fold.weights = Weights::from_fn(fold.weights.shape(), context, |_, _| mean)?;
+            // The least-squares weight for all rows, as they were before they were scaled.
+            let term = |(i, scale): (usize, &f64)| scale * f64::from(fold.weights.get(i, 0));
+            let mean = rows.iter().enumerate().map(term).sum::<f64>() / squares;
+            fold.weights = Weights::from_fn(fold.weights.shape(), context, |i, _| mean * rows[i])?;
         }
+        let largest = columns.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
         let components = match self.transposed {
-            true => Panel::from_fn(width, 1, |_, _| 1.0)?,
+            true => Panel::from_fn(columns.len(), 1, |j, _| columns[j] / largest)?,
             false => self.smoothed(context)?,
         };
         self.held_out_loss(&components, self.transposed, context)

@@ -2,10 +2,12 @@
 
 use rand::RngExt;
 
+use super::scales::Scales;
 use crate::base::buffer;
 use crate::base::random::{mix, seeded};
 use crate::methods::nmf::source::Source;
 use crate::methods::nmf::submatrix::Submatrix;
+use crate::methods::nmf::{NmfLoss, NmfOptions};
 use crate::{Context, Float, Result};
 
 /// One row in this many is held out.
@@ -25,28 +27,44 @@ pub(super) struct Split {
     pub test: Submatrix,
     /// Groups of the test rows' columns, which are held out in turn, and the cells in each.
     pub folds: Vec<(Vec<usize>, Submatrix)>,
+    /// What the test rows and the columns were multiplied by.
+    pub scales: Scales,
 }
 
 impl Split {
     /// None if the table is too small.
     pub fn new<F: Float>(
         source: &Source<F>,
-        random_state: u64,
+        options: &NmfOptions,
         context: &Context,
     ) -> Result<Option<Self>> {
-        let (n_rows, n_columns) = source.totals.shape;
+        let ((n_rows, n_columns), random_state) = (source.totals.shape, options.random_state);
         let (transposed, width) = (n_columns > n_rows, n_rows.min(n_columns));
         if n_rows.max(n_columns) < FEWEST_ROWS {
             return Ok(None);
         }
-        let (train, test) = deal(shuffled(source, transposed, random_state, context)?, width)?;
+        let (trained, held) = deal(shuffled(source, transposed, random_state, context)?, width)?;
         let across = buffer::collect(0..width)?;
         let copy = |along: &[usize]| {
             let cells = if transposed { (&across[..], along) } else { (along, &across[..]) };
             Submatrix::new(source, cells, transposed, context)
         };
         let workers = context.for_work(source.totals.stored);
-        let (train, test) = workers.join(|| copy(&train), || copy(&test))?;
+        let (mut train, mut test) = workers.join(|| copy(&trained), || copy(&held))?;
+        let mut scales = Scales::ones((held.len(), width))?;
+        // The divergence already weighs each count by its noise.
+        if options.loss == NmfLoss::Frobenius {
+            let mut sampled = buffer::collect(trained.iter().chain(&held).copied())?;
+            sampled.sort_unstable();
+            let Scales { rows, columns } =
+                Scales::equalizing(copy(&sampled)?, random_state, context)?;
+            let factor = |line: &usize| rows[sampled.partition_point(|other| other < line)];
+            scales.columns = columns;
+            for (part, lines) in [(&mut train, &trained), (&mut test, &held)] {
+                scales.rows = buffer::collect(lines.iter().map(factor))?;
+                part.for_cells(context, |i, j, x| scales.apply(i, j, x))?;
+            }
+        }
         let tested = test.source(context)?;
         let rows = buffer::collect(0..tested.totals.shape.0)?;
         // A narrow table cannot spare a fifth of its columns at once.
@@ -60,7 +78,7 @@ impl Split {
             Ok((columns, cells))
         };
         let folds = workers.map(0..count, |(), number| fold(number))?;
-        Ok(Some(Self { transposed, train, test, folds }))
+        Ok(Some(Self { transposed, train, test, folds, scales }))
     }
 }
 
