@@ -73,6 +73,10 @@ def correlation_dimension(
     Dimension
         Its curve holds C(r) against r.
 
+    References
+    ----------
+    Grassberger and Procaccia (1983), "Measuring the strangeness of strange attractors".
+
     Examples
     --------
     >>> import datapith as dp
@@ -128,6 +132,10 @@ def levina_bickel_dimension(
     Dimension
         Its curve holds the estimate at each k against the mean distance to the k-th neighbour.
 
+    References
+    ----------
+    Levina and Bickel (2004), "Maximum likelihood estimation of intrinsic dimension".
+
     Examples
     --------
     >>> import datapith as dp
@@ -176,6 +184,10 @@ def two_nn_dimension(
     Returns
     -------
     Dimension
+
+    References
+    ----------
+    Facco, d'Errico, Rodriguez and Laio (2017).
 
     Examples
     --------
@@ -229,6 +241,10 @@ def pca_dimension(
     -------
     Dimension
         Its curve holds each axis's variance, as a share of the first's, against its number.
+
+    References
+    ----------
+    Fukunaga and Olsen (1971).
 
     Examples
     --------

@@ -47,6 +47,10 @@ def local_dimension(
     -------
     LocalDimension
 
+    References
+    ----------
+    Levina and Bickel (2004), "Maximum likelihood estimation of intrinsic dimension".
+
     Examples
     --------
     >>> import datapith as dp

@@ -70,6 +70,10 @@ def select_features(
     -------
     FeatureSelection
 
+    References
+    ----------
+    Friedman (2001) for boosted trees; Traina and others (2000) for "elimination" with `scales`.
+
     Examples
     --------
     >>> import datapith as dp

@@ -61,6 +61,10 @@ def fuzzy_cmeans(
     -------
     FuzzyClusters
 
+    References
+    ----------
+    Bezdek (1981).
+
     Examples
     --------
     >>> import datapith as dp

@@ -113,6 +113,10 @@ def box_counting_dimension(
     Dimension
         Its curve holds the log of the number of occupied cells at each scale.
 
+    References
+    ----------
+    Golay and Kanevski (2015), arXiv:1408.0369.
+
     Examples
     --------
     >>> import datapith as dp
@@ -156,6 +160,10 @@ def renyi_dimension(
     -------
     Dimension
         Its curve holds the Rényi information at each scale.
+
+    References
+    ----------
+    Golay and Kanevski (2015), arXiv:1408.0369.
 
     Examples
     --------
@@ -202,6 +210,10 @@ def renyi_spectrum(
     Returns
     -------
     Spectrum
+
+    References
+    ----------
+    Golay and Kanevski (2015), arXiv:1408.0369.
 
     Examples
     --------

@@ -51,6 +51,10 @@ def image_dimension(
     Dimension
         Its curve holds the Rényi information against the cells along the shape's longest side.
 
+    References
+    ----------
+    Otsu (1979), for the threshold.
+
     Examples
     --------
     >>> import numpy as np

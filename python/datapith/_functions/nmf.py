@@ -84,6 +84,10 @@ def nmf(
     -------
     Factorization
 
+    References
+    ----------
+    Lee and Seung (2001) for the updates; Owen and Perry (2009) for holding out cells.
+
     Examples
     --------
     >>> import datapith as dp
@@ -152,6 +156,10 @@ def consensus_nmf(
     Returns
     -------
     ConsensusFactorization
+
+    References
+    ----------
+    Kotliar and others (2019).
 
     Examples
     --------

@@ -53,6 +53,10 @@ def series_dimension(
     SeriesDimension
         NaN and unreliable if the dimension does not saturate, as for noise.
 
+    References
+    ----------
+    Grassberger and Procaccia (1983), "Measuring the strangeness of strange attractors".
+
     Examples
     --------
     >>> import datapith as dp

@@ -39,6 +39,10 @@ def symmetric_nmf(
     -------
     SimilarityFactor
 
+    References
+    ----------
+    Ding, He and Simon (2005).
+
     Examples
     --------
     >>> import datapith as dp
@@ -82,6 +86,10 @@ def orthogonal_nmf(
     Returns
     -------
     SimilarityFactor
+
+    References
+    ----------
+    Ding, Li, Peng and Park (2006).
 
     Examples
     --------

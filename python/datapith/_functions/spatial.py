@@ -70,6 +70,10 @@ def morisita_index(
     -------
     MorisitaIndex
 
+    References
+    ----------
+    Golay, Kanevski, Vega Orozco and Leuenberger (2014), on the multipoint Morisita index.
+
     Examples
     --------
     >>> import numpy as np
@@ -134,6 +138,10 @@ def functional_morisita(
     Returns
     -------
     FunctionalMorisita
+
+    References
+    ----------
+    Golay, Kanevski, Vega Orozco and Leuenberger (2014), on the multipoint Morisita index.
 
     Examples
     --------
