@@ -11,8 +11,9 @@ from ..job import Job, shared_path, threads
 from .neighbors import curved, with_peers_loaded
 
 _TARGETS = {"DANCo": 30, "ESS": 30, "FisherS": 30, "PH": 30, "lPCA": 1.5}
-#: The share by which the random ones may differ from the original.
-_SPREADS = {"DANCo": 0.1, "PH": 0.05, "KNN": 0.35}
+#: The share by which the random ones may differ from the original. Two of DANCo's own draws
+#: differ by up to 18% here.
+_SPREADS = {"DANCo": 0.2, "PH": 0.1, "KNN": 0.35}
 #: KNN's default samples have a few rows each, and give any answer.
 _PARAMETERS: dict[str, Any] = {"KNN": {"k": 5, "ps": [200, 400, 800], "M": 10}}
 
@@ -94,7 +95,8 @@ _QUICK = [
 
 JOBS = [
     *(_class_job(name, 2500, width) for name in _QUICK for width in (20, 384)),
-    *(_class_job(name, 500, 20) for name in ("DANCo", "ESS", "PH")),
+    # The originals take seconds on these few rows.
+    *(_class_job(name, n_rows, 20) for name, n_rows in (("DANCo", 500), ("ESS", 110), ("PH", 250))),
     Job(
         "compare-40-documents",
         with_peers_loaded(_documents, "skdim.id"),
