@@ -63,6 +63,13 @@ def poisson(rng: Any) -> Planted:
     return Planted(rng.poisson(5 * 10 ** rng.random() * signal).astype(float), rank)
 
 
+def unequal_poisson(rng: Any) -> Planted:
+    """As `poisson`, with log-normal sizes of the rows (sigma 1) and of the columns (1.5)."""
+    signal, rank = _signal(rng)
+    sizes = rng.lognormal(0, 1, (len(signal), 1)) * rng.lognormal(0, 1.5, signal.shape[1])
+    return Planted(rng.poisson(5 * 10 ** rng.random() * sizes * signal).astype(float), rank)
+
+
 def sparse_poisson(rng: Any) -> Planted:
     """The mean count is from 0.2 to 1."""
     rank = int(rng.integers(2, 21))
@@ -105,6 +112,7 @@ SIZES = [
     ("Gaussian noise, Frobenius", gaussian, _rank("frobenius")),
     ("Poisson counts, Frobenius", poisson, _rank("frobenius")),
     ("Poisson counts, Kullback-Leibler", poisson, _rank(DIVERGENCE)),
+    ("Unequal rows and columns, Frobenius", unequal_poisson, _rank("frobenius")),
     ("Sparse counts, Frobenius", sparse_poisson, _rank("frobenius")),
     ("Sparse counts, Kullback-Leibler", sparse_poisson, _rank(DIVERGENCE)),
     ("Clusters", blobs, _count),

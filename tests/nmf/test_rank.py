@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from sklearn.datasets import load_wine
 from support import allow_unreliable, codes
 
 KL = "kullback-leibler"
@@ -19,6 +20,11 @@ def signal(shape, rank, seed=0):
 
 def counts(shape, rank, seed=0):
     return np.random.default_rng(seed).poisson(20 * signal(shape, rank, seed)).astype(float)
+
+
+def sizes(shape, of_rows, of_columns):
+    rng = np.random.default_rng(2)
+    return rng.lognormal(0, of_rows, (shape[0], 1)) * rng.lognormal(0, of_columns, shape[1])
 
 
 @pytest.mark.parametrize(("shape", "rank"), [((300, 80), 2), ((60, 700), 7), ((400, 150), 18)])
@@ -56,6 +62,58 @@ def test_pure_noise_is_called_noise(loss, shape):
     with pytest.warns(dp.UnreliableWarning, match="looks like noise"):
         found = dp.nmf(np.random.default_rng(0).poisson(4, shape), loss=loss)
     assert (found.n_components, codes(found)) == (1, {"no_structure"})
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("shape", [(300, 80), (80, 300)])
+def test_the_planted_rank_of_counts_in_unequal_rows_and_columns(shape, form):
+    X = np.random.default_rng(1).poisson(signal(shape, 14) * sizes(shape, 1.5, 1.5))
+    found = dp.nmf(form(X), max_iter=1)
+    assert (found.n_components, found.reliable) == (14, True)
+
+
+def test_the_units_of_columns_do_not_change_the_rank():
+    wine = load_wine().data
+    raw, scaled = dp.nmf(wine), dp.nmf(wine / wine.std(axis=0))
+    assert raw.n_components == scaled.n_components > 1
+    X = counts((300, 60), 6) * sizes((300, 60), 0, 5)
+    X[np.random.default_rng(1).random(X.shape) < 0.05] = np.nan
+    X[:3], X[:, :2] = 0, 0
+    assert dp.nmf(X, nan_policy="omit", max_iter=1).n_components == 6
+
+
+@pytest.mark.parametrize("shape", [(500, 3), (500, 10), (200, 60), (40, 600)])
+def test_unequal_sizes_make_no_parts_of_noise(shape):
+    rng = np.random.default_rng(0)
+    with pytest.warns(dp.UnreliableWarning, match="looks like noise"):
+        dp.nmf(rng.poisson(4 * sizes(shape, 0, 1.5)))
+    # The sizes of the rows are one real component.
+    assert dp.nmf(rng.poisson(20 * sizes(shape, 1, 1.5))).n_components == 1
+
+
+@allow_unreliable
+def test_sparse_noise_is_called_noise():
+    for rng in map(np.random.default_rng, range(20)):
+        X = sparse.csr_array(rng.poisson(0.05 * rng.lognormal(size=100), (400, 100)))
+        assert "no_structure" in codes(dp.nmf(X, max_iter=1))
+
+
+def test_rows_of_zeros_beside_one_pattern_are_one_part():
+    X = np.outer(np.arange(60) % 2, np.arange(1, 21))
+    assert dp.nmf(X).n_components == 1
+
+
+@allow_unreliable
+@both_losses
+@pytest.mark.parametrize(("width", "rank"), [(30, 14), (40, 16), (60, 27)])
+def test_many_weak_parts_are_counted_or_the_rank_is_a_guess(loss, width, rank, request):
+    if (loss, rank) == (KL, 27):
+        reason = "each part is weaker than the noise, and the curve is that of rank 1"
+        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
+    rng = np.random.default_rng(0)
+    X = rng.poisson(8 / rank * rng.gamma(1, size=(400, rank)) @ rng.gamma(1, size=(rank, width)))
+    found = dp.nmf(X, loss=loss, max_iter=1)
+    assert abs(found.n_components - rank) <= 1 or "no_clear_rank" in codes(found)
 
 
 @allow_unreliable

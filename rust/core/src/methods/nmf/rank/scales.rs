@@ -19,6 +19,8 @@ const RESOLVED: f64 = 1e-4;
 /// The shares of the median noise that each row and each column is given beside its own, so that
 /// none counts for much more than the rest by luck. Rows have the fewer cells to judge by.
 const SHRINKAGE: [f64; 2] = [0.25, 0.1];
+/// The size of a sparse row is largely luck, so it is judged as if it had this many typical cells more.
+const PRIOR_CELLS: f64 = 5.0;
 
 pub(super) struct Scales {
     pub rows: Vec<f64>,
@@ -37,16 +39,18 @@ impl Scales {
         if totals.squares == 0.0 {
             return Ok(scales);
         }
+        let filled = totals.nonzero as f64 / totals.shape.0 as f64;
+        let luck = PRIOR_CELLS * (1.0 / filled - 1.0 / totals.shape.1 as f64);
         // Equal sizes come first, or the singular vectors would be the largest columns themselves.
-        scales.divide_columns(&scales.mean_squares(&mut sample, context)?[1]);
-        scales.divide_rows(&scales.mean_squares(&mut sample, context)?[0]);
-        scales.divide_columns(&scales.mean_squares(&mut sample, context)?[1]);
+        scales.divide_columns(&scales.mean_squares(&mut sample, context)?[1], 0.0)?;
+        scales.divide_rows(&scales.mean_squares(&mut sample, context)?[0], luck)?;
+        scales.divide_columns(&scales.mean_squares(&mut sample, context)?[1], 0.0)?;
         sample.for_cells(context, |i, j, x| scales.apply(i, j, x))?;
         let [rows, columns] = noise(&mut sample, random_state, context)?;
         let mut rest = Self::ones(totals.shape)?;
         for scales in [&mut scales, &mut rest] {
-            scales.divide_rows(&rows);
-            scales.divide_columns(&columns);
+            scales.divide_rows(&rows, SHRINKAGE[0] + luck)?;
+            scales.divide_columns(&columns, SHRINKAGE[1])?;
         }
         let squares = rest.mean_squares(&mut sample, context)?[1].iter().sum::<f64>();
         let size = (totals.squares / (squares * totals.shape.0 as f64)).sqrt();
@@ -58,14 +62,15 @@ impl Scales {
         *cell = (f64::from(*cell) * self.rows[row] * self.columns[column]) as f32;
     }
 
-    fn divide_rows(&mut self, variances: &[f64]) {
-        if self.columns.len() >= FEWEST_COLUMNS {
-            divide(&mut self.rows, variances);
+    fn divide_rows(&mut self, variances: &[f64], shrinkage: f64) -> Result<()> {
+        if self.columns.len() < FEWEST_COLUMNS {
+            return Ok(());
         }
+        divide(&mut self.rows, variances, shrinkage)
     }
 
-    fn divide_columns(&mut self, variances: &[f64]) {
-        divide(&mut self.columns, variances);
+    fn divide_columns(&mut self, variances: &[f64], shrinkage: f64) -> Result<()> {
+        divide(&mut self.columns, variances, shrinkage)
     }
 
     /// Those of each scaled row and of each scaled column, over the cells that are there.
@@ -84,11 +89,15 @@ impl Scales {
     }
 }
 
-/// A line of zeros gets no weight.
-fn divide(scales: &mut [f64], variances: &[f64]) {
+/// By the root of each variance plus `shrinkage` times their median. A line of zeros takes the median.
+fn divide(scales: &mut [f64], variances: &[f64], shrinkage: f64) -> Result<()> {
+    let mut positive = buffer::collect(variances.iter().copied().filter(|&x| x > 0.0))?;
+    let Some(last) = positive.len().checked_sub(1) else { return Ok(()) };
+    let median = *positive.select_nth_unstable_by(last / 2, f64::total_cmp).1;
     for (scale, &variance) in scales.iter_mut().zip(variances) {
-        *scale = if variance > 0.0 { *scale / variance.sqrt() } else { 0.0 };
+        *scale /= (if variance > 0.0 { variance } else { median } + shrinkage * median).sqrt();
     }
+    Ok(())
 }
 
 /// The mean squared error of predicting each row and each column from the others: its residual from
@@ -121,15 +130,5 @@ fn noise(sample: &mut Submatrix, random_state: u64, context: &Context) -> Result
         let explained = (0..rank).map(part).sum::<f64>() / n_rows as f64;
         *squares = error(*squares, explained, vector.iter().map(|x| x * x).sum());
     }
-    Ok([shrunk(rows, SHRINKAGE[0])?, shrunk(columns, SHRINKAGE[1])?])
-}
-
-/// Each variance, plus a `share` of the median of those that are not zero.
-fn shrunk(mut variances: Vec<f64>, share: f64) -> Result<Vec<f64>> {
-    let mut positive = buffer::collect(variances.iter().copied().filter(|&x| x > 0.0))?;
-    if let Some(last) = positive.len().checked_sub(1) {
-        let median = *positive.select_nth_unstable_by(last / 2, f64::total_cmp).1;
-        variances.iter_mut().for_each(|x| *x += share * median);
-    }
-    Ok(variances)
+    Ok([rows, columns])
 }
