@@ -1,160 +1,177 @@
-"""Measure accuracy beside scikit-dimension, and rewrite the tables of ``docs/accuracy.md``."""
+"""Measure accuracy beside the peers, and rewrite the tables of ``docs/accuracy.md``."""
 
 import argparse
 import re
-import sys
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import datapith as dp
-import joblib
 import numpy as np
 import pandas as pd
-import skdim
 from datapith._types import Array
 
 from ..job import Unavailable
-from .sets import BENCHMARK, FAMILIES, PUBLISHED, RANDOM, Case, real_tables
+from ..quality.changes import CHANGES
+from .sets import BENCHMARK, FAMILIES, Case, real_tables
 
-_ROOT = Path(__file__).parents[2]
-_PAGE = _ROOT / "docs" / "accuracy.md"
-_OURS = ("intrinsic_dimension", "correlation_dimension", "morisita_dimension")
-_PEERS = ("TwoNN", "MLE", "DANCo")
-_ALL = _OURS + _PEERS
-
-
-@joblib.Memory(_ROOT / "target" / "accuracy", verbose=0).cache
-def _peer(name: str, version: str, rows: Array) -> float:
-    """Kept on disk for each version of scikit-dimension, since DANCo takes seconds a set."""
-    # It refuses a single column, so that gets a constant one beside it.
-    rows = np.pad(rows, ((0, 0), (0, int(rows.shape[1] == 1))))
-    options = {"random_state": 0} if name == "DANCo" else {}
-    return float(getattr(skdim.id, name)(**options).fit(rows).dimension_)
+_PAGE = Path(__file__).parents[2] / "docs" / "accuracy.md"
+_OURS = "intrinsic_dimension"
+#: The peers are slow, so they get the first draws of these sets only, and so do we beside them.
+_COMPARED = [name for name in FAMILIES if "families" not in name or "2,000" in name]
+_DRAWS_COMPARED = 3
 
 
-def _estimates(family: str, case: Case, peers: Iterable[str]) -> Iterator[dict[str, Any]]:
-    for name in _OURS:
-        result = getattr(dp, name)(case.rows)
-        low, high = result.interval
-        yield {
-            "by": name,
-            "estimate": result.dimension,
-            "low": low,
-            "high": high,
-            "reliable": result.reliable,
-        }
-    for name in peers:
-        if name != "DANCo" or (family == BENCHMARK and case.draw == 0):
-            yield {"by": name, "estimate": _peer(name, skdim.__version__, case.rows)}
+def _skdim(name: str, **options: Any) -> Callable[[Array], float]:
+    def estimate(rows: Array) -> float:
+        import skdim
+
+        # It refuses a single column, so that gets a constant one beside it.
+        rows = np.pad(rows, ((0, 0), (0, int(rows.shape[1] == 1))))
+        try:
+            return float(np.ravel(getattr(skdim.id, name)(**options).fit(rows).dimension_)[0])
+        except (ValueError, ArithmeticError):
+            return np.nan
+
+    return estimate
+
+
+def _parallel_analysis(rows: Array) -> float:
+    """Horn's (1965): how many leading eigenvalues beat those of shuffled columns."""
+    rows, rng = rows[:, rows.std(0) > 0], np.random.default_rng(0)
+    scores = (rows - rows.mean(0)) / rows.std(0)
+    own, *shuffled = (
+        np.linalg.eigvalsh(z.T @ z)[::-1]
+        for z in [scores, *(rng.permuted(scores, axis=0) for _ in range(3))]
+    )
+    return float(np.argmin(np.append(own > np.max(shuffled, axis=0), False)))
+
+
+_PEERS = {
+    "correlation_dimension": lambda rows: dp.correlation_dimension(rows).dimension,
+    "TwoNN": _skdim("TwoNN"),
+    "MLE": _skdim("MLE"),
+    "GRIDE": _skdim("GRIDE"),
+    "Parallel analysis": _parallel_analysis,
+    "DANCo": _skdim("DANCo", random_state=0),
+}
+
+
+def _run(family: str, case: Case, peers: Iterable[str]) -> Iterator[dict[str, Any]]:
+    result = dp.intrinsic_dimension(case.rows)
+    low, high = result.interval
+    is_compared = family in _COMPARED and case.draw % 10 < (
+        _DRAWS_COMPARED if "families" in family else 1
+    )
+    yield {
+        "by": _OURS,
+        "answer": result.dimension,
+        "reliable": result.reliable,
+        "holds": low <= case.truth <= high,
+        "width": (high - low) / result.dimension,
+        "is_compared": is_compared,
+    }
+    for name in peers if is_compared else ():
+        if name != "DANCo" or family == BENCHMARK:
+            yield {"by": name, "answer": _PEERS[name](case.rows), "is_compared": True}
 
 
 def _runs(peers: Iterable[str]) -> pd.DataFrame:
     runs = pd.DataFrame(
-        dict(family=family, name=case.name, truth=case.truth, **estimate)
+        dict(family=family, name=case.name, truth=case.truth, **run)
         for family, cases in FAMILIES.items()
         for case in cases()
-        for estimate in _estimates(family, case, peers)
+        for run in _run(family, case, peers)
     )
-    error = (100 * (runs.estimate / runs.truth - 1).abs()).fillna(100).round(9)
-    return runs.assign(error=error, reliable=runs.reliable.eq(True))
+    error = (100 * (runs.answer / runs.truth - 1).abs()).fillna(100).round(9)
+    return runs.assign(error=error, right=error <= 20, reliable=runs.reliable.eq(True))
 
 
 def _table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
-    header = [f"`{name}`" if name in _OURS else name for name in header]
+    header = [f"`{name}`" if name.endswith("_dimension") else name for name in header]
     lines = [header, ["---"] * len(header), *rows]
     return "".join("| " + " | ".join(line) + " |\n" for line in lines)
 
 
-def _errors(runs: pd.DataFrame, page: str) -> str:
-    """The cells of an estimator that did not run stay as they are on the page."""
-    lines = (line.strip("|").split("|") for line in page.split("<!-- errors -->")[1].splitlines())
-    on_page = {cells[0].strip(): cells[1:] for cells in lines if len(cells) == len(_ALL) + 1}
-    groups = dict(list(runs.groupby("family", sort=False)))
-    benchmark = groups[BENCHMARK]
-    groups["Benchmark, the 15 published sets"] = benchmark[benchmark.name.str.startswith(PUBLISHED)]
-    groups["All of dimension up to 5"] = runs[runs.truth <= 5]
+def _scores(own: pd.DataFrame) -> str:
     rows = []
-    for family, group in groups.items():
-        if group.family.nunique() > 1:
-            group = group[group.by != "DANCo"]
-        means = group.groupby("by").error.mean()
-        kept = dict(zip(_ALL, on_page.get(family, []), strict=False))
-        cells = (f"{means[by]:.1f}" if by in means else kept.get(by, "").strip() for by in _ALL)
-        rows.append([family, *cells])
-    return _table(["Sets", *_ALL], rows)
+    for family, runs in own.groupby("family", sort=False):
+        shares = runs.right, runs.reliable, runs.reliable & ~runs.right, runs.holds.eq(True)
+        cells = [*(share.mean() for share in shares), runs.width.median()]
+        rows.append(
+            [family, str(len(runs)), f"{runs.error.mean():.1f}%", *(f"{x:.1%}" for x in cells)]
+        )
+    header = ["Sets", "Runs", "Mean error", "Within 20%", "Reliable", "Reliable and wrong"]
+    return _table([*header, "Interval holds the truth", "Its median width"], rows)
 
 
-def _verdicts(runs: pd.DataFrame) -> str:
-    def share(flags: pd.Series) -> str:
-        return f"{100 * flags.mean():.0f}% of {len(flags)}"
-
+def _peers(runs: pd.DataFrame, page: str) -> str:
+    """The cells of a peer that did not run stay as they are on the page."""
+    names = [_OURS, *_PEERS]
+    lines = (line.strip("|").split("|") for line in page.split("<!-- peers -->")[1].splitlines())
+    on_page = {cells[0].strip(): cells[1:] for cells in lines if len(cells) == len(names) + 1}
     rows = []
-    for sets, part in (
-        ("Named", runs[runs.family != RANDOM]),
-        ("Random", runs[runs.family == RANDOM]),
-    ):
-        for by in _OURS:
-            own = part[part.by == by]
-            sure = own[own.reliable]
-            cells = [
-                share((sure.low <= sure.truth) & (sure.truth <= sure.high)),
-                f"{100 * ((sure.high - sure.low) / sure.estimate).median():.0f}%",
-                f"{sure.error.mean():.1f}",
-                share(~own.reliable[own.error > 20]),
-                share(~own.reliable[own.error <= 10]),
-            ]
-            rows.append([sets, f"`{by}`", *cells])
-    header = ["Sets", "Estimator", "Reliable runs that cover the truth", "Their median width"]
-    return _table(
-        [*header, "Their error", "Flagged if over 20% wrong", "Flagged if within 10%"], rows
-    )
+    for family, group in runs[runs.is_compared].groupby("family", sort=False):
+        cells = dict(zip(names, map(str.strip, on_page.get(family, [])), strict=False))
+        for by, own in group.groupby("by"):
+            cells[by] = f"{own.right.mean():.0%}; {own.error.mean():.1f}"
+        rows.append([family, *(cells.get(by, "") for by in names)])
+    return _table(["Sets", *names], rows)
 
 
-def _failures(runs: pd.DataFrame) -> str:
-    own = runs[(runs.by == _OURS[0]) & (runs.family != RANDOM)]
+def _failures(own: pd.DataFrame) -> str:
     rows = []
     for (family, name), draws in own.groupby(["family", "name"], sort=False):
-        if draws.error.max() > 10:
+        wrong = draws[~draws.right]
+        if len(wrong) and len(draws) > 1 and not family.endswith(" 300 rows"):
             answers = (
-                f"{run.estimate:.3g}{'' if run.reliable else ' !'}" for run in draws.itertuples()
+                f"{run.answer:.3g}{'' if run.reliable else ' !'} for {run.truth:.3g}"
+                for run in wrong.itertuples()
             )
-            rows.append([family, name, f"{draws.truth.iloc[0]:.3g}", ", ".join(answers)])
-    return _table(["Sets", "Set", "Truth", "Answer in each draw"], rows)
+            rows.append([family, name, f"{len(wrong)} of {len(draws)}", ", ".join(answers)])
+    return _table(["Sets", "Set", "Wrong", "Answers"], rows)
 
 
 def _real() -> str:
-    def shown(result: dp.Dimension) -> str:
-        low, high = result.interval
-        return f"{result.dimension:.1f} ({low:.1f}–{high:.1f}){'' if result.reliable else ' !'}"
+    def follows(table: Array, before: float, change: Callable[..., Any]) -> bool:
+        changed, expected = change(table, np.random.default_rng(0))
+        off = abs(dp.intrinsic_dimension(changed).dimension - expected(before))
+        return bool(off <= max(0.5, 0.1 * expected(before)))
 
-    rows = (
-        [name, "{:,} × {}".format(*table.shape), *(shown(getattr(dp, by)(table)) for by in _OURS)]
-        for name, table in real_tables()
-    )
-    return _table(["Table", "Shape", *_OURS], rows)
+    rows = []
+    for name, table in real_tables():
+        found = dp.intrinsic_dimension(table)
+        answer = "{:.3g} ({:.2g} to {:.2g})".format(found.dimension, *found.interval)
+        is_measured = sum(len(np.unique(column)) >= 20 for column in table.T) >= 2
+        failed = [
+            x.__name__ for x in CHANGES if is_measured and not follows(table, found.dimension, x)
+        ]
+        shape, missed = "{:,} × {}".format(*table.shape), ", ".join(failed) or "none"
+        rows.append([name, shape, answer + " !" * (not found.reliable), missed * is_measured])
+    return _table(["Table", "Shape", _OURS, "Changes that it does not follow"], rows)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benches.accuracy", description=__doc__)
-    parser.add_argument("--no-peers", action="store_true", help="keep the peers' figures")
-    peers = () if parser.parse_args().no_peers else _PEERS
+    parser.add_argument(
+        "--peers", nargs="*", choices=_PEERS, default=_PEERS, help="the others keep their figures"
+    )
     page = _PAGE.read_text(encoding="utf-8")
     warnings.simplefilter("ignore")
+    runs = _runs(parser.parse_args().peers)
+    own = runs[runs.by == _OURS]
+    tables = {"scores": _scores(own), "peers": _peers(runs, page), "failures": _failures(own)}
     try:
-        real, runs = _real(), _runs(peers)
+        tables["real"] = _real()
     except Unavailable as reason:
-        sys.exit(f"The accuracy run {reason}.")
-    tables = {
-        "errors": _errors(runs, page),
-        "verdicts": _verdicts(runs),
-        "failures": _failures(runs),
-        "real": real,
-    }
-    page = re.sub(r"(<!-- (\w+) -->\n)(\|.*\n)*", lambda found: found[1] + tables[found[2]], page)
+        print(f"The table of real data stays as it is: it {reason}.")
+    page = re.sub(
+        r"(<!-- (\w+) -->\n)((\|.*\n)*)", lambda at: at[1] + tables.get(at[2], at[3]), page
+    )
     _PAGE.write_text(page, encoding="utf-8")
     print(*tables.values(), sep="\n")
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -1,4 +1,4 @@
-"""Random manifolds for fitting the constants of ``intrinsic_dimension``. No table reports on them.
+"""Random manifolds for fitting the constants of ``intrinsic_dimension``.
 
 A manifold is a product of random pieces, put through a random smooth map, with or without noise.
 """

@@ -1,22 +1,22 @@
 """The sets that the accuracy tables report on."""
 
 from collections.abc import Callable, Iterator
+from types import ModuleType
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from datapith._types import Array
-from skdim.datasets import BenchmarkManifolds
 
 from ..job import shared_path
 from ..methods import known_dimension
+from ..quality import realistic
+from . import unseen
 from .manifolds import manifold
 
 DRAWS = 3
 BENCHMARK = "Benchmark, 2,500 rows"
 RANDOM = "Random manifolds, 300 to 8,000 rows"
-#: The benchmark sets on which figures for other estimators have been published.
-PUBLISHED = (*tuple(f"M{name}_" for name in (1, 2, 3, 4, "5b", 6, 7, 9, 11, 12, "13b")), "M10")
 #: Far past the manifolds that the constants were fitted on.
 _FIRST_UNSEEN = 100_000
 
@@ -46,6 +46,8 @@ class Case(NamedTuple):
 
 
 def _benchmark() -> Iterator[Case]:
+    from skdim.datasets import BenchmarkManifolds
+
     for draw in range(DRAWS):
         sets = BenchmarkManifolds(random_state=draw)
         for name, rows in sets.generate(n=2500).items():
@@ -63,7 +65,21 @@ def _random() -> Iterator[Case]:
         yield Case(str(seed), 0, *manifold(seed))
 
 
+def tables_of(module: ModuleType, n_rows: int, draws: range) -> Iterator[Case]:
+    """Draws from a module's families, but for those with a direction too near their noise."""
+    for name, sample in module.FAMILIES.items():
+        for draw in draws:
+            if realistic.audit(name, np.random.default_rng(draw), 5, module.MODELS)["snr"] >= 3:
+                yield Case(name, draw, *sample(n_rows, np.random.default_rng(draw)))
+
+
 FAMILIES: dict[str, Callable[[], Iterator[Case]]] = {
+    "Unseen families, 2,000 rows": lambda: tables_of(unseen, 2000, range(10)),
+    "Unseen families, 10,000 rows": lambda: tables_of(unseen, 10_000, range(10, 15)),
+    "Unseen families, 300 rows": lambda: tables_of(unseen, 300, range(10)),
+    "Realistic families, 2,000 rows": lambda: tables_of(realistic, 2000, range(20, 30)),
+    "Realistic families, 10,000 rows": lambda: tables_of(realistic, 10_000, range(30, 35)),
+    "Realistic families, 300 rows": lambda: tables_of(realistic, 300, range(20, 30)),
     BENCHMARK: _benchmark,
     "Held out, 2,500 rows": lambda: _known("HELDOUT", 2500),
     "Held out, 500 rows": lambda: _known("HELDOUT", 500),

@@ -231,7 +231,7 @@ def joints(rng: Generator) -> tuple[int, Map]:
 
 def formulas(rng: Generator) -> tuple[int, Map]:
     """Positive inputs, with quantities that are worked out from them."""
-    d = _whole(rng, 2, 12)
+    d = _whole(rng, 3, 12)
     skews = rng.uniform(0.1, rng.uniform(0.3, 1), d)
     laws = [
         lambda a, b, c: a * b,
@@ -244,7 +244,7 @@ def formulas(rng: Generator) -> tuple[int, Map]:
         lambda a, b, c: a - b,
     ]
     recipes = [
-        (laws[rng.integers(len(laws))], rng.choice(d, 3, replace=d < 3))
+        (laws[rng.integers(len(laws))], rng.choice(d, 3, replace=False))
         for _ in range(_whole(rng, 1, 3 * d))
     ]
 
@@ -257,7 +257,7 @@ def formulas(rng: Generator) -> tuple[int, Map]:
 
 _MAPS = {
     linear: 5,
-    scales: 2.5,
+    scales: 3.5,
     bent: 5,
     network: 2.5,
     pictures: 2,
@@ -313,7 +313,9 @@ def clipped(rng: Generator, x: Array, most: float) -> Array:
 def as_items(rng: Generator, x: Array, most: float) -> Array:
     top = rng.choice([2, 2, 3, 4, 5, 5, 7, 11])
     noise = min(most * 0.8, rng.uniform(0.4, 1.3)) * rng.uniform(0.7, 1.3, x.shape[1])
-    values = _standard(x + noise * normal(rng, *x.shape)) + rng.uniform(-0.9, 0.9, x.shape[1])
+    values = _standard(x + noise * normal(rng, *x.shape)) + rng.random() * rng.uniform(
+        -1.2, 1.2, x.shape[1]
+    )
     return np.round((top - 1) / 2 + values * top / 4.5).clip(0, top - 1)
 
 
@@ -321,7 +323,7 @@ def as_counts(rng: Generator, x: Array, most: float) -> Array:
     slope = rng.uniform(0.4, 0.9)
     mean = max(log_uniform(rng, 0.7, 60), 3 / (slope * most) ** 2)
     rates = mean * np.exp(
-        slope * x.clip(-5, 5) + rng.uniform(0.2, 1.2) * rng.normal(size=x.shape[1])
+        slope * x.clip(-8, 8) + rng.uniform(0.2, 1.2) * rng.normal(size=x.shape[1])
     )
     if rng.random() < 0.4:
         rates *= np.exp(min(0.5, 0.5 * slope * most) * normal(rng, *x.shape))
@@ -374,7 +376,7 @@ def measured(rng: Generator, n: int) -> Table:
         trial = normal(rng, 60, d)
         spreads = columns(trial).std(0) + 1e-9
         unit = np.sqrt(np.mean(spreads**2)) if in_one_unit else spreads
-        most = _bearable_noise(columns, trial, unit) * (0.4 if hidden is clustered else 1)
+        most = _bearable_noise(columns, trial, unit) * {clustered: 0.4, related: 0.5}.get(hidden, 1)
         if most > 0 and 12 * d <= n:
             break
     is_wide = len(spreads) >= max(6, 4 * d) and most > 0.45
@@ -387,7 +389,7 @@ def measured(rng: Generator, n: int) -> Table:
             as_amounts: 2 * is_plain,
             clipped: 0.7 * is_plain * is_wide,
             as_items: (12 if make is scales else 2) * is_plain * is_wide,
-            as_counts: (3 if is_plain else 0.5) * is_wide,
+            as_counts: (3 if is_plain else 0.3) * is_wide,
         },
     )
     x = columns(hidden(rng, min(n, 500_000 // len(spreads)), d))
@@ -416,6 +418,24 @@ def blobs(rng: Generator, n: int) -> Table:
     return Table("blobs", centres[rng.integers(count, size=n)] + normal(rng, n, d), (d, d))
 
 
+def shares(rng: Generator, n: int) -> Table:
+    """Parts of a whole, which lose one dimension to their sum."""
+    width = _whole(rng, 3, 25)
+    parts = rng.gamma(log_uniform(rng, 0.3, 8) * rng.uniform(0.5, 2, width), size=(n, width))
+    parts /= parts.sum(1, keepdims=True)
+    return Table("shares", parts.round(rng.choice([3, 4, 12])), (width - 1,) * 2)
+
+
+def turned(rng: Generator, n: int) -> Table:
+    """A solid that is turned into more columns, and is exact or has the same noise in each."""
+    d = _whole(rng, 1, 6 if n > 5000 else min(70, n / 10))
+    width = min(d + _whole(rng, 1, 3 * d + 40), max(d + 2, 500_000 // n))
+    x = _pick(rng, {normal: 3, even: 3, skewed: 1, heavy: 1})(rng, n, d)
+    x = x @ np.linalg.qr(normal(rng, width, d))[0].T
+    noise = log_uniform(rng, 0.02, 0.3) * np.sqrt(d / width) * (rng.random() < 0.7)
+    return Table("turned", x + noise * normal(rng, n, width), (d, d))
+
+
 def _count_above(x: Array, share: float) -> int:
     """How many columns must be known before the rest each have under this share to themselves."""
     left, count = np.corrcoef(x.T), 0
@@ -428,12 +448,12 @@ def _count_above(x: Array, share: float) -> int:
 def records(rng: Generator, n: int) -> Table:
     """A few related columns with no gap in their spectrum. The line between noise and a dimension
     is drawn at a tenth to a fifth of a column's variance."""
-    width = _whole(rng, 2, 22 if rng.random() < 0.6 else 12)
+    width = _whole(rng, rng.choice([2, 5]), 24)
     z = _pick(rng, _HIDDEN | {clustered: 8, heavy: 4, on_grid: 0})(rng, n, width)
-    if rng.random() < 0.6:
-        x = z @ (
-            normal(rng, width, width) * np.arange(1, width + 1)[:, None] ** -rng.uniform(0, 1.3)
-        )
+    if rng.random() < 0.3:
+        z = _standard(z + rng.uniform(0.2, 0.7) * np.roll(z, 1, axis=1) * np.tanh(z[:, :1]))
+    if rng.random() < 0.7:
+        x = z @ (normal(rng, width, width) * np.arange(1, width + 1)[:, None] ** -rng.uniform(0, 2))
         x = _standard(x) + log_uniform(rng, 0.05, 0.6) * z * rng.random(width)
     else:
         shared = normal(rng, n, rng.integers(1, 3))
@@ -450,17 +470,22 @@ def records(rng: Generator, n: int) -> Table:
 def graded(rng: Generator, n: int) -> Table:
     """Many columns whose variances fall away with no gap and no floor, in groups within groups, as
     photographs and embeddings do. Such a table has no whole number of dimensions."""
-    width = _whole(rng, 24, 400)
+    width = _whole(rng, 26, 400)
     n, depth = min(n, 400_000 // width), min(2 * width, 256)
-    fall = np.arange(1 + rng.uniform(0, 4), 300)[:depth] ** -rng.uniform(0.45, 1.1)
+    fall = np.arange(1 + rng.uniform(0, 4), 300)[:depth] ** -rng.uniform(0.4, 1.1)
+    fall[: rng.integers(4)] *= rng.choice([1, 1, rng.uniform(1, 4)])
     z = normal(rng, n, depth) * np.exp(rng.uniform(0, 0.5) * normal(rng, n, 1))
-    if rng.random() < 0.75:
-        count = _whole(rng, 3, 5 + n // 12)
-        labels, own = (
-            rng.integers(count, size=n),
-            np.exp(rng.uniform(0, 1) * normal(rng, count, depth)),
+    for _ in range(rng.integers(3)):
+        count = _whole(rng, 3, 5 + n // 5)
+        sizes = np.arange(1, count + 1) ** -rng.uniform(0, 1.2)
+        labels = rng.choice(count, n, p=sizes / sizes.sum())
+        own = np.exp(rng.uniform(0, 1.5) * rng.random((count, 1)) * normal(rng, count, depth))
+        own *= np.exp(rng.uniform(0, 0.8) * normal(rng, count, 1)) / np.sqrt(
+            np.mean(own**2, axis=1, keepdims=True)
         )
-        z = z * own[labels] / own.mean() + rng.uniform(0.5, 2) * normal(rng, count, depth)[labels]
+        z = z * own[labels] + rng.uniform(0.3, 2) * normal(rng, count, depth)[labels]
+        if rng.random() < 0.3:
+            z = z[np.argsort(labels)]
     x = (z * fall).astype("f") @ normal(rng, depth, width).astype("f")
     x = (x / x.std()).astype(float)
     forms = [
@@ -486,8 +511,8 @@ def fractal(rng: Generator, n: int) -> Table:
     x = np.column_stack([x, rng.random((n, int(rng.random() < 0.2)))])
     if rng.random() < 0.4:
         x = np.column_stack([x, np.sin(2 * x @ normal(rng, x.shape[1], rng.integers(1, 6)))])
-    if rng.random() < 0.15:
-        x += 0.15 * (4 / n) ** (1 / size) * normal(rng, *x.shape)
+    if rng.random() < 0.25:
+        x += log_uniform(rng, 0.1, 0.6) * (4 / n) ** (1 / size) * normal(rng, *x.shape)
     return Table("fractal", x, None)
 
 
@@ -513,21 +538,68 @@ def wound(rng: Generator, n: int) -> Table:
     return Table("wound", x + noise * x.std(0) * normal(rng, *x.shape), (d, d))
 
 
+def periodic(seed: int) -> Table:
+    """Angles by their sines and cosines. Few rows of so curved a set seem to fill their columns."""
+    rng = np.random.default_rng([seed, 0xC1C])
+    n, d = _whole(rng, 300, 6000), _whole(rng, 3, 16)
+    turns = rng.random((n, d))
+    angles = 2 * np.pi * rng.choice([1, rng.uniform(0.5, 1)]) * turns
+    angles += rng.choice([0, 0, rng.random()]) * np.roll(angles, 1, axis=1) * (np.arange(d) % 2)
+    radii = 1 - rng.choice([0, rng.random(), 1]) * np.roll(turns, 1, axis=1)
+    x = np.hstack([radii * np.cos(angles), radii * np.sin(angles)])
+    if rng.random() < 0.5:
+        x = x @ np.linalg.qr(normal(rng, _whole(rng, 2 * d, 8 * d), 2 * d))[0].T
+    noise = rng.choice([0, log_uniform(rng, 0.003, 0.05)]) * x.std()
+    return Table("periodic", x + noise * normal(rng, *x.shape), (d, d))
+
+
+def lumpy(seed: int) -> Table:
+    """A plain solid whose rows do not lie evenly: on a lattice, in repeats, or in a few blobs."""
+    rng = np.random.default_rng([seed, 0x10B])
+    n, d, form = _whole(rng, 500, 4000), _whole(rng, 2, 7), seed % 4
+    if form == 0:
+        d = min(d, 4)
+        x = np.indices(np.round(n ** (1 / d) * rng.uniform(0.8, 1.2, d)).astype(int))
+        x = x.reshape(d, -1).T @ normal(rng, d, _whole(rng, 2 * d, 30))
+    elif form == 1:
+        times = _whole(rng, 2, min(30, n // 60))
+        x = np.repeat(even(rng, n // times, d), times, axis=0)
+        moved = _whole(rng, 1, d)
+        x[:, :moved] += log_uniform(rng, 0.001, 0.2) * normal(rng, len(x), moved)
+    elif form == 2:
+        d, count = _whole(rng, 3, 16), _whole(rng, 2, 6)
+        centres = rng.uniform(2, 8) * even(rng, count, d)
+        x = centres[rng.integers(count, size=n)] + normal(rng, n, d)
+    else:
+        d = _whole(rng, 2, 12)
+        x = np.tanh(
+            rng.uniform(0.4, 1.5) * even(rng, n, d) @ _forms(rng, d, rng.integers(3, 8) * d)
+        )
+    return Table("lumpy", rng.permutation(x) if rng.random() < 0.5 else x, (d, d))
+
+
+def dense_fractal(seed: int) -> Table:
+    rng = np.random.default_rng([seed, 0xF4A])
+    return fractal(rng, _whole(rng, 2000, 15_000))
+
+
 _KINDS = {
     measured: 55,
     classes: 4,
-    blobs: 2,
-    records: 14,
-    graded: 8,
-    fractal: 6,
+    blobs: 3,
+    shares: 2,
+    turned: 6,
+    records: 18,
+    graded: 13,
+    fractal: 8,
     faces: 2,
-    wound: 3,
+    wound: 4,
 }
 
 
 def table(seed: int) -> Table:
     """The table with this number."""
     rng = np.random.default_rng([seed, 0x7AB])
-    n = _whole(rng, *[(40, 300), (250, 4000), (4000, 60_000)][rng.choice(3, p=[0.12, 0.76, 0.12])])
+    n = _whole(rng, *[(40, 300), (250, 4000), (4000, 100_000)][rng.choice(3, p=[0.12, 0.76, 0.12])])
     make = _pick(rng, _KINDS)
-    return make(rng, n if make in (measured, fractal, wound) else min(n, 12_000))
+    return make(rng, n if make in (measured, fractal, wound, turned) else min(n, 12_000))

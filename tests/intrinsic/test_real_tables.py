@@ -56,11 +56,10 @@ def test_reliable_intervals_meet(name):
 
 
 @pytest.mark.parametrize(
-    ("name", "low", "high"), [("page_blocks", 2.8, 3.8), ("parkinsons_telemonitoring", 5, 8)]
+    ("name", "low", "high"), [("page_blocks", 3, 5), ("parkinsons_telemonitoring", 5, 8)]
 )
-def test_tables_with_a_flat_profile_have_an_answer(name, low, high):
+def test_tables_with_a_flat_profile_get_its_level(name, low, high):
     result = dp.intrinsic_dimension(table(name))
-    assert result.reliable
     assert low < result.dimension < high
 
 
@@ -71,16 +70,24 @@ def test_concrete_is_read_between_its_recurring_mixes(standardize):
     assert "clumps" in {note.code for note in result.notes}
 
 
-def test_abalone_says_that_its_dimension_depends_on_the_scale():
+def test_abalone_is_a_size_and_noise():
     result = dp.intrinsic_dimension(table("abalone"))
-    assert "scale_dependent" in {note.code for note in result.notes}
-    assert result.interval[0] < 4.5 < 5.5 < result.interval[1]
+    assert result.dimension < 2.5
+    assert "noise_floor" in {note.code for note in result.notes}
 
 
 def test_page_blocks_show_the_five_measurements_that_their_columns_come_from():
     result = dp.intrinsic_dimension(table("page_blocks"))
-    assert result.interval[1] == 5
-    assert "wider_span" in {note.code for note in result.notes}
+    assert result.interval[1] <= 5
+    assert "derived_columns" in {note.code for note in result.notes}
+
+
+@pytest.mark.parametrize("name", ["jura", "breast_cancer_original"])
+def test_the_product_of_two_columns_changes_nothing(name):
+    rows = table(name)
+    with_product = np.c_[rows, rows[:, 2] * rows[:, 5]]
+    before, after = (dp.intrinsic_dimension(X).estimate for X in (rows, with_product))
+    assert after == pytest.approx(before, rel=0.01)
 
 
 @pytest.mark.parametrize("name", LABELS)

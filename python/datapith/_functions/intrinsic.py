@@ -24,10 +24,14 @@ def intrinsic_dimension(
     n_jobs: int | None = None,
     progress: Progress = False,
 ) -> Dimension:
-    """How many dimensions the rows have: a whole number for a smooth manifold, else a fraction.
+    """How many continuous quantities must be known to rebuild a row, up to its noise.
 
-    It reads how fast the number of neighbours grows with distance, and how many directions the
-    neighbours span. Repeated rows, clumps, noise and rounding are looked past, with a note.
+    Noise, rounding and categories do not count, and a column that is unrelated to the rest counts
+    as one. The others are measured by how fast neighbours recede, (ψ(2k) − ψ(k)) / E ln(T₂ₖ / Tₖ)
+    for the distance Tₖ to the k-th (Levina and Bickel 2004), and by the principal variances of
+    neighbourhoods (Little, Maggioni and Rosasco 2017), above the noise floor if there is one. A
+    model that was fitted on simulated tables turns these into a chance for each dimension, which
+    gives the answer, its interval and its verdict.
 
     Parameters
     ----------
@@ -37,7 +41,8 @@ def intrinsic_dimension(
         How far apart two rows are.
     standardize : "auto" or bool
         Whether to bring the columns to one spread. "auto" does so if their units look unlike.
-        Pass False for true coordinates.
+        False turns off every step that treats columns one by one, and so gives the answer of the
+        table's distance matrix.
     theiler : int
         Rows at most this many places apart are not neighbours. At 0 the window is chosen from the
         rows, and is none unless they follow each other closely, as steps in time do.
@@ -48,7 +53,7 @@ def intrinsic_dimension(
     missing_values : value, list or dict, optional
         Values that stand for gaps, in all columns or by column. "auto" finds them.
     random_state : int
-        Chooses the rows whose neighbourhoods are examined.
+        Chooses the sample of a large table, or of one with gaps.
     n_jobs : int, optional
         Threads to use. By default all that are allowed; -2 is all but one.
     progress : bool or callable
@@ -57,9 +62,9 @@ def intrinsic_dimension(
     Returns
     -------
     Dimension
-        Its `curve` is the dimension against distance. Its `method` is "tangent_space" if a gap
-        between local principal variances marks the answer, "plateau" if it was read where the
-        curve is flat, and "corrected_count" if rows are too sparse for either.
+        Its `curve` is the dimension against distance, and its `details` the dimension when 20% to
+        1% of the variation is ignored. Its `method` is "tangent_space" for a whole number,
+        "plateau" for a fraction, and "unrelated_columns" if the columns were simply counted.
 
     Warns
     -----

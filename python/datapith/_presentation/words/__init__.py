@@ -36,7 +36,7 @@ _OF_THE_TABLE = {
 _FOOTNOTES = _OF_THE_TABLE | {
     *("sampled", "standardized", "duplicates", "near_duplicates", "missing_target"),
     *("categories", "derived_columns", "unrelated_columns", "noise_floor", "quantised", "no_gap"),
-    *("scale_dependent", "wider_span", "theiler_window", "outliers", "label_columns", "knee"),
+    *("scale_dependent", "noise_columns", "theiler_window", "outliers", "label_columns", "knee"),
 }
 _ABSENT = {"no_dimension": 0, "no_features": 1, "no_representatives": 2}
 

@@ -1,21 +1,15 @@
-use datapith::{Candidate, Candidates, IntrinsicOptions};
+use datapith::{IntrinsicOptions, Statistics};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use super::neighbors::search_work;
 use crate::arrays::Matrix;
-use crate::fields::{Field, Object, field, fields};
+use crate::fields::{Field, Object, fields};
 use crate::options::options;
 use crate::runtime;
 
 /// About as many rows as have their neighbours found.
 const QUERIES: usize = 2048;
-
-field!(Candidates => |found, py| {
-    let column = |value: fn(&Candidate) -> f64| found.each.iter().map(value).collect::<Vec<_>>();
-    fields!(py, found => count, reach, fall, angle, unevenness;
-        gap = column(|each| each.gap), earlier = column(|each| each.earlier), end = column(|each| each.end))
-});
 
 #[pyfunction]
 #[pyo3(signature = (x, **keywords))]
@@ -34,14 +28,22 @@ fn intrinsic_dimension<'py>(
 }
 
 #[pyfunction]
-fn intrinsic_candidates<'py>(py: Python<'py>, x: Matrix<'py>) -> PyResult<Object<'py>> {
+#[pyo3(signature = (x, **keywords))]
+fn intrinsic_statistics<'py>(
+    py: Python<'py>,
+    x: Matrix<'py>,
+    keywords: Option<&Bound<'py, PyDict>>,
+) -> PyResult<Vec<Object<'py>>> {
     let table = x.table()?;
-    let work = search_work(&table, QUERIES);
-    runtime::run(py, None, work, |context| datapith::intrinsic_candidates(table, context))?
-        .into_python(py)
+    let options = options!(keywords => IntrinsicOptions { standardize, nan_policy });
+    let views = runtime::run(py, keywords, search_work(&table, QUERIES), |context| {
+        datapith::intrinsic_statistics(table, &options, context)
+    })?;
+    let as_fields = |(weight, view, added): (f64, Statistics, usize)| fields!(py, view => count, plateau, table; weight = weight, added = added, numbers = view.numbers.concat());
+    views.into_iter().map(as_fields).collect()
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(intrinsic_dimension, module)?)?;
-    module.add_function(wrap_pyfunction!(intrinsic_candidates, module)?)
+    module.add_function(wrap_pyfunction!(intrinsic_statistics, module)?)
 }

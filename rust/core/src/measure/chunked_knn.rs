@@ -7,7 +7,6 @@ use crate::base::buffer;
 use crate::base::random::seeded;
 use crate::kernels::geometry::Space;
 use crate::kernels::neighbors::{Lens, Lists, Question};
-use crate::kernels::rows::{row_hashes, sample_key};
 use crate::prepare::{Prepared, Repeats};
 use crate::{Context, Result};
 
@@ -22,17 +21,14 @@ pub(crate) struct ChunkedKnn<'a> {
     lens: Lens,
     /// In the table's order, and without copies.
     pub sample: Space<'a>,
-    /// Whether the sample holds every distinct row.
-    pub is_complete: bool,
-    /// How many there are: an estimate, if the table has repeats and the sample is not complete.
+    /// How many distinct rows there are: an estimate, if some repeat and the sample lacks some.
     pub n_rows: usize,
 }
 
-/// Rows of the sample, each to get `k` neighbours among one row in `thinning`.
+/// Rows of the sample, each to get `k` neighbours.
 pub(crate) struct Wanted {
     pub rows: Vec<usize>,
     pub k: usize,
-    pub thinning: usize,
 }
 
 /// A space that holds some rows and their neighbours, and those rows' positions in it.
@@ -62,7 +58,7 @@ impl<'a> ChunkedKnn<'a> {
         let (scaling, metric) = (space.scaling().clone(), space.metric());
         let lens = Lens { scaling, metric, steps: None, keeps_repeats: false, random_state };
         let n_rows = if is_complete { sample.n_rows() } else { n_rows };
-        Ok((Self { whole, lens, sample, is_complete, n_rows }, repeats))
+        Ok((Self { whole, lens, sample, n_rows }, repeats))
     }
 
     /// Spreads every row at random within the cell that it was rounded to.
@@ -82,20 +78,6 @@ impl<'a> ChunkedKnn<'a> {
         }
         self.sample = self.whole.space.over(points);
         Ok(())
-    }
-
-    /// Those of some `rows` of the sample that are among one row in `thinning`.
-    pub fn thinned(
-        &self,
-        rows: &[usize],
-        thinning: usize,
-        context: &Context,
-    ) -> Result<Vec<usize>> {
-        let hashes = row_hashes(self.sample.points(), context)?;
-        let is_in = |&row: &usize| {
-            sample_key(hashes[row], self.lens.random_state) <= u64::MAX / thinning as u64
-        };
-        buffer::collect(rows.iter().copied().filter(is_in))
     }
 
     /// The surroundings of each of the `wanted`, in two passes.
@@ -127,11 +109,7 @@ impl<'a> ChunkedKnn<'a> {
         let question = |wanted: &Wanted| {
             let queries = sample.select_rows(wanted.rows.clone()).to_array(context)?;
             // A query finds itself first.
-            Ok(Question {
-                queries,
-                k: spare * (wanted.k + 1),
-                threshold: u64::MAX / wanted.thinning as u64,
-            })
+            Ok(Question { queries, k: spare * (wanted.k + 1) })
         };
         let questions = wanted.iter().map(question).collect::<Result<_>>()?;
         let lists = all.pass(&Lists { lens: self.lens.clone(), questions }, context)?;

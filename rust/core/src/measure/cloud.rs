@@ -187,8 +187,7 @@ impl<'a> Cloud<'a> {
     /// At most `count` rows of the space. Those of a large table are first brought into it, each with `k` neighbours.
     fn queries(&mut self, k: usize, count: usize, context: &Context) -> Result<Vec<usize>> {
         let Some(chunked) = &self.chunked else { return self.sample(count, context) };
-        let wanted =
-            Wanted { rows: self.sample_of(&chunked.sample, count, context)?, k, thinning: 1 };
+        let wanted = Wanted { rows: self.sample_of(&chunked.sample, count, context)?, k };
         let mut queries;
         (self.space, queries) =
             chunked.surroundings(&[wanted], &mut self.findings.repeats, context)?.remove(0);

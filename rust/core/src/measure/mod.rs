@@ -9,7 +9,6 @@ mod given_lists;
 mod neighborhoods;
 pub(crate) mod scaling_curve;
 
-pub(crate) use chunked_knn::{ChunkedKnn, Wanted};
 pub(crate) use cloud::{Cloud, Reach, affordable_queries};
 pub(crate) use correlation_sum::CorrelationSum;
 pub(crate) use cross_check::CrossCheck;

@@ -63,7 +63,6 @@ impl Marginal {
         Self { map: Some((centre, libm::exp2(octave) / width)), gain: gain.max(0.0) }
     }
 
-    #[allow(dead_code)]
     pub fn is_identity(&self) -> bool {
         self.map.is_none()
     }

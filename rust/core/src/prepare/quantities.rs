@@ -17,13 +17,16 @@ use crate::{Context, DistanceOptions, Kind, Note, NoteCode, Result, Table};
 const COMPLETE: (usize, usize, usize) = (1 << 23, 1 << 12, 1 << 17);
 const WITH_GAPS: (usize, usize, usize) = (1 << 19, 1 << 10, 1 << 13);
 
+/// So many columns of few values may be the items of a scale, which share continuous causes.
+pub(crate) const FEWEST_ITEMS: usize = 8;
+
 pub(crate) struct Quantities<'a> {
     /// In the table's order, and without gaps. `None` if every column is a category.
     pub data: Option<Validated<'a>>,
-    /// The table's columns whose levels have no order. Those of two levels are among the `data`.
+    /// The table's columns whose levels have no order. Many of two levels, as the yes-or-no items of a
+    /// test are, stay among the `data` instead.
     pub categories: Vec<usize>,
     /// Positions in the table of the rows whose gaps were filled, ascending.
-    #[allow(dead_code)]
     pub filled_rows: Vec<usize>,
     /// The rows that these stand for, less the repeats that the sample met.
     pub n_rows: usize,
@@ -38,6 +41,7 @@ impl<'a> Quantities<'a> {
         room: &'a mut Array2<f64>,
         context: &Context,
     ) -> Result<Self> {
+        table.check_shape()?;
         let (mut findings, policy) = (Findings::default(), options.nan_policy);
         let data = if options.metric.is_matrix() {
             let table = table.whole(policy, "metric=\"precomputed\"", context)?.0;
@@ -46,8 +50,12 @@ impl<'a> Quantities<'a> {
             validate_mixed(table.allowing_chunks(), policy, &mut findings.notes, context)?
         };
         let Validated { mut points, mut bounds } = data;
-        let is_nominal =
-            |&j: &usize| points.kind(j) == Kind::Category && bounds.high[j] - bounds.low[j] > 1.0;
+        let is_category = |&j: &usize| points.kind(j) == Kind::Category;
+        let is_flag = |&j: &usize| bounds.high[j] - bounds.low[j] <= 1.0;
+        let declared = || (0..points.n_columns()).filter(is_category);
+        let n_flags = declared().filter(is_flag).count();
+        let are_items = n_flags >= FEWEST_ITEMS && 2 * n_flags > declared().count();
+        let is_nominal = |j: &usize| is_category(j) && !(are_items && is_flag(j));
         let (nominal, kept): (Vec<usize>, Vec<usize>) =
             (0..points.n_columns()).partition(is_nominal);
         let categories = nominal.iter().map(|&j| points.original_column(j)).collect();
@@ -58,6 +66,11 @@ impl<'a> Quantities<'a> {
         }
         if !nominal.is_empty() {
             (bounds, points) = (bounds.select(&kept), points.select_columns(kept));
+        }
+        // Rows that are elsewhere, or have gaps, can be checked only once they are here.
+        let is_checked = !points.is_chunked() && bounds.finite;
+        if is_checked {
+            options.metric.check_rows(&points, context)?;
         }
         let (values, fewest, most) = if bounds.finite { COMPLETE } else { WITH_GAPS };
         let size = (values / points.n_columns()).clamp(fewest, most);
@@ -76,7 +89,9 @@ impl<'a> Quantities<'a> {
         } else {
             points = points.take_all(context)?;
         }
-        options.metric.check_rows(&points, context)?;
+        if !is_checked {
+            options.metric.check_rows(&points, context)?;
+        }
         Ok(Self { data: Some(Validated { points, bounds }), ..found })
     }
 

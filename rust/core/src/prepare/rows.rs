@@ -61,7 +61,6 @@ pub(crate) struct ScalingFit {
     /// Whether every column was brought to a spread of 1.
     pub is_standardized: bool,
     /// Whether the table or the caller showed that its columns share a unit.
-    #[allow(dead_code)]
     pub is_shared: bool,
 }
 

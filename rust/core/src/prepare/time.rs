@@ -5,17 +5,23 @@
 //! by a half (Theiler 1986, Phys. Rev. A 34, 2427).
 
 use crate::base::buffer;
+use crate::base::numeric::quantile;
 use crate::kernels::geometry::{Space, dot};
 use crate::kernels::neighbors::nearest_of_rows;
 use crate::{Context, Note, NoteCode, Result};
 
-/// The pairs of rows at each lag. A quarter as many will do in a wide table, whose distances vary little.
-const PAIRS: usize = 48;
-const WIDE: usize = 4096;
+/// The values that are read at each lag, and the limits on the pairs of rows. Few pairs will do in a
+/// wide table, whose distances vary little.
+const VALUES: usize = 1 << 14;
+const PAIRS: (usize, usize) = (12, 512);
 /// Rows that are correlated by a half are this far apart, as a share of the distance of unrelated ones.
 const HALF_ALIKE: f64 = std::f64::consts::FRAC_1_SQRT_2;
+/// Steps in time are closer than this, which is a correlation of three quarters.
+const MOST_STEP: f64 = 0.5;
 /// A record that is shorter than this many windows has too few independent stretches to use one.
 const FEWEST_STRETCHES: usize = 12;
+/// A smooth path needs more, since its neighbours come in runs.
+const FEWEST_SMOOTH_STRETCHES: usize = 64;
 /// Over a fourfold lag the distance grows 4 times along a smooth path, and 2 times along a rough one.
 const SMOOTH_GROWTH: f64 = 2.8;
 /// A smooth path recurs if it passes itself this closely, as a share of the distance of unrelated rows.
@@ -23,9 +29,9 @@ const RECURRENCE: f64 = 0.12;
 
 /// A window is used if it raises the dimension at so many neighbours of so many rows by this factor.
 /// Otherwise it would only cost true neighbours, as on a map that is listed plot by plot.
-const FELT: f64 = 1.15;
+const FELT: f64 = 1.1;
 const NEIGHBORS: usize = 16;
-const QUERIES: usize = 128;
+const QUERIES: usize = 256;
 
 /// What the order of the rows shows.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -46,7 +52,8 @@ impl RowOrder {
         if n_rows < 2 * FEWEST_STRETCHES || space.n_columns() == 1 {
             return Ok(Self::Independent);
         }
-        let pairs = if space.n_columns() > WIDE { PAIRS / 4 } else { PAIRS };
+        let width = if space.metric().is_matrix() { 1 } else { space.n_columns() };
+        let pairs = (VALUES / width).clamp(PAIRS.0, PAIRS.1);
         let starts = |lag: usize| (0..pairs).map(move |i| i * (n_rows - lag) / pairs);
         let at_lag =
             |lag: usize| median_distance(space, starts(lag).map(|row| (row, row + lag)), context);
@@ -55,7 +62,7 @@ impl RowOrder {
         let mut variogram = vec![at_lag(1)?];
         // Sorting by a column brings neighbours in the table closer too, but no closer than those
         // a few places on.
-        if variogram[0] >= 0.85 * HALF_ALIKE * unrelated || at_lag(8)? <= 1.5 * variogram[0] {
+        if variogram[0] >= MOST_STEP * unrelated || at_lag(8)? <= 1.5 * variogram[0] {
             return Ok(Self::Independent);
         }
         let mut lag = 1;
@@ -74,7 +81,9 @@ impl RowOrder {
         let search = |window: usize| nearest_of_rows(space, &rows, NEIGHBORS, window, context);
         let (all, apart) = (search(0)?, search(window)?);
         let is_smooth = variogram.windows(3).any(|three| three[2] > SMOOTH_GROWTH * three[0]);
-        if is_smooth && median(apart.distances.column(0).to_vec()) > RECURRENCE * unrelated {
+        let returns =
+            quantile(&mut apart.distances.column(0).to_vec(), 0.5) <= RECURRENCE * unrelated;
+        if is_smooth && (!returns || lag * FEWEST_SMOOTH_STRETCHES > n_rows) {
             return Ok(Self::Path);
         }
         let matters = apart.growth(1, NEIGHBORS) > FELT * all.growth(1, NEIGHBORS);
@@ -96,11 +105,6 @@ impl RowOrder {
     }
 }
 
-fn median(mut values: Vec<f64>) -> f64 {
-    let middle = values.len() / 2;
-    *values.select_nth_unstable_by(middle, f64::total_cmp).1
-}
-
 /// Distances are Euclidean, unless they are given.
 fn median_distance(
     space: &Space,
@@ -108,7 +112,10 @@ fn median_distance(
     context: &Context,
 ) -> Result<f64> {
     if space.metric().is_matrix() {
-        return Ok(median(pairs.map(|(a, b)| space.points().value(a, b)).collect()));
+        return Ok(quantile(
+            &mut Vec::from_iter(pairs.map(|(a, b)| space.points().value(a, b))),
+            0.5,
+        ));
     }
     let (mut one, mut other) =
         (buffer::zeros(space.n_columns())?, buffer::zeros(space.n_columns())?);
@@ -119,7 +126,7 @@ fn median_distance(
         one.iter_mut().zip(&other).for_each(|(x, y)| *x -= y);
         Ok(dot(&one, &one).sqrt())
     };
-    pairs.map(distance).collect::<Result<_>>().map(median)
+    Ok(quantile(&mut pairs.map(distance).collect::<Result<Vec<_>>>()?, 0.5))
 }
 
 #[cfg(test)]

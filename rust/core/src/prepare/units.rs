@@ -182,7 +182,7 @@ fn common_noise(
     for (values, &j) in values.chunks_mut(n_rows).zip(&chosen) {
         let ColumnSurvey { median, spread, .. } = columns[j];
         values.iter_mut().for_each(|x| *x = ((*x - median) / spread).clamp(-100.0, 100.0));
-        deviations.push(spread * standardize(values));
+        deviations.push(spread * standardize(values).1);
         is_bell.push((2.2..5.0).contains(&(sum_of(values, |x| x.powi(4)) / n_rows as f64)));
     }
     let unique = Precision::of(correlations(matrix.view())?.view(), 1e-10)?.uniquenesses(n_rows);

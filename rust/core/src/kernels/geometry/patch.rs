@@ -27,6 +27,8 @@ pub(crate) struct Patch<'s> {
     /// Products on and below the diagonal, with `stride` values in a row.
     products: Vec<Eight>,
     stride: usize,
+    /// The length that the products take for 1.
+    unit: f64,
 }
 
 impl<'s> Patch<'s> {
@@ -43,6 +45,7 @@ impl<'s> Patch<'s> {
             staged: Vec::new(),
             products: Vec::new(),
             stride: 0,
+            unit: 1.0,
         })
     }
 
@@ -75,6 +78,7 @@ impl<'s> Patch<'s> {
             let unit = rows
                 .iter()
                 .fold(f64::MIN_POSITIVE, |most, &row| most.max(points.value(origin, row)));
+            self.unit = unit;
             let square = |a: usize, b: usize| (points.value(a, b) / unit).min(1e100).powi(2);
             return from_squares(square, origin, rows, stride, products);
         }
@@ -138,19 +142,20 @@ impl<'s> Patch<'s> {
     }
 
     /// Writes that matrix to a lane of `lower`, with a trace of 1, or as zeros if the rows coincide.
+    /// Returns the log of the rows' variance.
     pub(super) fn centred(
         &mut self,
         rows: &[usize],
         lane: usize,
         lower: &mut [Eight],
         context: &Context,
-    ) -> Result<()> {
+    ) -> Result<f64> {
         let (side, share) = (self.side(rows.len()), 1.0 / rows.len() as f64);
         if side < rows.len() {
             self.multiply_columns(rows, context)?;
             let sums = self.line(side);
-            self.write(side, lane, lower, |i, j| sums[i] * sums[j] * share);
-            return Ok(());
+            let trace = self.write(side, lane, lower, |i, j| sums[i] * sums[j] * share);
+            return Ok(libm::log(trace * share));
         }
         self.multiply_rows(rows[0], rows, context)?;
         let mut sums = buffer::zeros::<f64>(side)?;
@@ -159,8 +164,8 @@ impl<'s> Patch<'s> {
             sums[i] = self.line(i).iter().sum();
         }
         let mean = sums.iter().sum::<f64>() * share;
-        self.write(side, lane, lower, |i, j| (sums[i] + sums[j] - mean) * share);
-        Ok(())
+        let trace = self.write(side, lane, lower, |i, j| (sums[i] + sums[j] - mean) * share);
+        Ok(libm::log(trace * share) + 2.0 * libm::log(self.unit))
     }
 
     fn write(
@@ -169,7 +174,7 @@ impl<'s> Patch<'s> {
         lane: usize,
         lower: &mut [Eight],
         of_mean: impl Fn(usize, usize) -> f64,
-    ) {
+    ) -> f64 {
         let trace: f64 = (0..side).map(|i| self.line(i)[i] - of_mean(i, i)).sum();
         let factor = if trace > 1e-290 { 1.0 / trace } else { 0.0 };
         for i in 0..side {
@@ -177,6 +182,7 @@ impl<'s> Patch<'s> {
                 to.0[lane] = (x - of_mean(i, j)) * factor;
             }
         }
+        trace.max(1e-290)
     }
 }
 

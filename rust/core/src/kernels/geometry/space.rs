@@ -104,6 +104,19 @@ impl<'a> Space<'a> {
         Self { points: self.points.select_columns(rows.clone()).select_rows(rows), ..self.clone() }
     }
 
+    /// The space of these columns alone, under a metric that takes them one by one.
+    pub fn select_columns(&self, columns: &[usize]) -> Self {
+        let (all, points) = (&*self.scaling, self.points.select_columns(columns.to_vec()));
+        let pick = |values: &[f64]| columns.iter().map(|&j| values[j]).collect();
+        let scaling = ColumnScaling {
+            columns: columns.iter().map(|&j| all.columns[j]).collect(),
+            offsets: pick(&all.offsets),
+            factors: pick(&all.factors),
+            ..*all
+        };
+        Self::new(points, Arc::new(scaling), self.metric)
+    }
+
     /// These rows, to be measured against all of this space: a distance matrix keeps its columns.
     pub fn as_queries(&self, rows: Vec<usize>) -> Self {
         Self { points: self.points.select_rows(rows), ..self.clone() }

@@ -8,7 +8,8 @@ use crate::base::buffer;
 use crate::kernels::linalg::{Eight, LANES, batch_eigenvalues, triangle};
 use crate::{Context, Result};
 
-/// For each patch, the shares of its variance along its principal axes, from the largest down.
+/// For each patch, the shares of its variance along its principal axes, from the largest down, and
+/// the log of that variance.
 /// `rows_of` lists the `size` rows of a patch. Rows are folded if they have over `most_columns`.
 pub(crate) fn patch_spectra(
     space: &Space,
@@ -16,29 +17,38 @@ pub(crate) fn patch_spectra(
     rows_of: &(dyn Fn(usize, &mut [usize]) + Sync),
     most_columns: usize,
     context: &Context,
-) -> Result<Array2<f64>> {
+) -> Result<(Array2<f64>, Vec<f64>)> {
     let new_state = || Ok((Patch::new(space, most_columns)?, buffer::zeros(size)?, Vec::new()));
     let side = Patch::new(space, most_columns)?.side(size);
     let mut spectra = buffer::matrix(n_patches, side)?;
+    let mut log_variances = buffer::zeros(n_patches)?;
     let stage = context.stage("finding principal axes", n_patches);
-    let batches = spectra.as_slice_mut().unwrap_or_default().chunks_mut(LANES * side).enumerate();
+    let batches = spectra.as_slice_mut().unwrap_or_default().chunks_mut(LANES * side);
+    let batches = batches.zip(log_variances.chunks_mut(LANES)).enumerate();
     let work = n_patches.saturating_mul(size).saturating_mul(space.n_columns());
-    context.for_work(work).fold(batches, new_state, |(patch, rows, lower), (batch, out)| {
-        let (lower, count) = (buffer::scratch(lower, triangle(side))?, out.len() / side);
-        if count < LANES {
-            lower.fill(Eight([0.0; LANES]));
-        }
-        for lane in 0..count {
-            rows_of(batch * LANES + lane, rows);
-            patch.centred(rows, lane, lower, context)?;
-        }
-        let values = batch_eigenvalues(lower, side, context)?;
-        for (lane, spectrum) in out.chunks_mut(side).enumerate() {
-            spectrum.iter_mut().zip(&values).for_each(|(to, value)| *to = value.0[lane].max(0.0));
-        }
-        stage.advance(count)
-    })?;
-    Ok(spectra)
+    context.for_work(work).fold(
+        batches,
+        new_state,
+        |(patch, rows, lower), (batch, (out, logs))| {
+            let (lower, count) = (buffer::scratch(lower, triangle(side))?, out.len() / side);
+            if count < LANES {
+                lower.fill(Eight([0.0; LANES]));
+            }
+            for (lane, log) in logs.iter_mut().enumerate() {
+                rows_of(batch * LANES + lane, rows);
+                *log = patch.centred(rows, lane, lower, context)?;
+            }
+            let values = batch_eigenvalues(lower, side, context)?;
+            for (lane, spectrum) in out.chunks_mut(side).enumerate() {
+                spectrum
+                    .iter_mut()
+                    .zip(&values)
+                    .for_each(|(to, value)| *to = value.0[lane].max(0.0));
+            }
+            stage.advance(count)
+        },
+    )?;
+    Ok((spectra, log_variances))
 }
 
 #[cfg(test)]
@@ -61,9 +71,11 @@ mod tests {
         {
             let space = Space::of_coordinates(Points::new(table), metric);
             let all = |_, rows: &mut [usize]| rows.copy_from_slice(&[0, 1, 2, 3]);
-            let spectra = patch_spectra(&space, (9, 4), &all, 99, &Context::new()).unwrap();
+            let (spectra, logs) = patch_spectra(&space, (9, 4), &all, 99, &Context::new()).unwrap();
             let shares = spectra.row(8).mapv(|share| (share * 1e9).round()).to_vec();
             assert_eq!(shares[..3], [8e8, 2e8, 0.0]);
+            let copies = if table.ncols() == 27 { 9.0 } else { 1.0 };
+            assert!((logs[8].exp() / copies - 2.5).abs() < 1e-9);
         }
     }
 }

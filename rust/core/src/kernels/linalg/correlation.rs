@@ -22,15 +22,16 @@ pub(crate) fn sum_of(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
     sums.into_iter().chain(rest.iter().map(|&x| term(x))).sum()
 }
 
-/// Brings `values` to mean 0 and variance 1, or to 0 if they are equal. Returns their standard deviation.
-pub(crate) fn standardize(values: &mut [f64]) -> f64 {
+/// Brings `values` to mean 0 and variance 1, or to 0 if they are equal. Returns their mean and
+/// standard deviation.
+pub(crate) fn standardize(values: &mut [f64]) -> (f64, f64) {
     vectorized!(_ => {
         let count = values.len() as f64;
         let mean = values[0] + sum_of(values, |x| x - values[0]) / count;
         let deviation = (sum_of(values, |x| (x - mean) * (x - mean)) / count).sqrt();
         let factor = if deviation > 1e-150 { deviation.recip() } else { 0.0 };
         values.iter_mut().for_each(|x| *x = (*x - mean) * factor);
-        deviation
+        (mean, deviation)
     })
 }
 
@@ -95,7 +96,7 @@ mod tests {
     fn two_columns_leave_one_less_the_square_of_their_correlation() {
         let mut columns = array![[1.0, 2.0, 3.0, 4.0], [1.0, 3.0, 2.0, 4.0]];
         for column in columns.as_slice_mut().unwrap().chunks_mut(4) {
-            assert!((standardize(column) - 1.25f64.sqrt()).abs() < 1e-12);
+            assert!((standardize(column).1 - 1.25f64.sqrt()).abs() < 1e-12);
         }
         let matrix = correlations(columns.view()).unwrap();
         assert!((matrix[(0, 1)] - 0.8).abs() < 1e-12);

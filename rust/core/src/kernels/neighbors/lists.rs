@@ -10,7 +10,7 @@ use crate::base::buffer;
 use crate::data::chunks::{Chunk, Pass, merge_all, wire, wire_as};
 use crate::data::points::Points;
 use crate::kernels::geometry::{ColumnScaling, Metric, Space};
-use crate::kernels::rows::{Copies, row_hashes, sample_key};
+use crate::kernels::rows::{Copies, row_hashes};
 use crate::{Context, Result};
 
 /// What makes the same coordinates of a row wherever it is.
@@ -38,11 +38,10 @@ impl Lens {
     }
 }
 
-/// The `k` nearest to each query, among the rows whose keys are at most `threshold`.
+/// The `k` nearest to each query.
 pub(crate) struct Question {
     pub queries: Array2<f64>,
     pub k: usize,
-    pub threshold: u64,
 }
 
 pub(crate) struct Lists {
@@ -61,7 +60,7 @@ pub(crate) struct Neighbor {
 wire!(ColumnScaling { columns, offsets, factors, limit, unit });
 wire_as!(Metric => String, |metric| metric.name().into(), |name| name.parse());
 wire!(Lens { scaling, metric, steps, keeps_repeats, random_state });
-wire!(Question { queries, k, threshold });
+wire!(Question { queries, k });
 wire!(Lists { lens, questions });
 wire!(Neighbor { distance, place, identity });
 
@@ -87,38 +86,30 @@ impl Pass for Lists {
             false => (Copies::find(points, &hashes, context)?.distinct()?, points),
         };
         let space = lens.space(placed, context)?;
-        let mut answers = Vec::new();
-        for alike in self.questions.chunk_by(|a, b| a.threshold == b.threshold) {
-            let is_in =
-                |&row: &usize| sample_key(hashes[row], lens.random_state) <= alike[0].threshold;
-            let rows = buffer::collect(distinct.iter().copied().filter(is_in))?;
-            if rows.is_empty() {
-                answers.extend(alike.iter().map(|_| Vec::new()));
-                continue;
-            }
-            let searched = match rows.len() == space.n_rows() {
-                true => space.clone(),
-                false => space.select_rows(buffer::collect(rows.iter().copied())?),
+        let (rows, mut answers) = (distinct, Vec::new());
+        if rows.is_empty() {
+            return Ok(vec![self.questions.iter().map(|_| Vec::new()).collect()]);
+        }
+        let searched = match rows.len() == space.n_rows() {
+            true => space.clone(),
+            false => space.select_rows(buffer::collect(rows.iter().copied())?),
+        };
+        // An index serves all the questions, but holds a copy of the rows.
+        let is_small = rows.len() * space.n_columns() <= LARGE_TABLE;
+        let index = is_small.then(|| Index::new(&searched, context)).transpose()?;
+        for question in &self.questions {
+            let queries = Space::of_coordinates(Points::new(&question.queries), lens.metric);
+            let k = question.k.min(rows.len());
+            let found = match &index {
+                Some(index) => index.nearest_to(&queries, k, context)?,
+                None => nearest_to(&searched, &queries, k, context)?,
             };
-            // An index serves all the questions, but holds a copy of the rows.
-            let is_small = rows.len() * space.n_columns() <= LARGE_TABLE;
-            let index = is_small.then(|| Index::new(&searched, context)).transpose()?;
-            for question in alike {
-                let queries = Space::of_coordinates(Points::new(&question.queries), lens.metric);
-                let k = question.k.min(rows.len());
-                let found = match &index {
-                    Some(index) => index.nearest_to(&queries, k, context)?,
-                    None => nearest_to(&searched, &queries, k, context)?,
-                };
-                let neighbors =
-                    found.distances.iter().zip(&found.indices).map(|(&distance, &row)| {
-                        let place = place(rows[row]);
-                        let identity =
-                            if lens.keeps_repeats { place as u64 } else { hashes[rows[row]] };
-                        Neighbor { distance, place, identity }
-                    });
-                answers.push(buffer::collect(neighbors)?);
-            }
+            let neighbors = found.distances.iter().zip(&found.indices).map(|(&distance, &row)| {
+                let place = place(rows[row]);
+                let identity = if lens.keeps_repeats { place as u64 } else { hashes[rows[row]] };
+                Neighbor { distance, place, identity }
+            });
+            answers.push(buffer::collect(neighbors)?);
         }
         Ok(vec![answers])
     }

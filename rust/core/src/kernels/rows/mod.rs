@@ -17,4 +17,4 @@ pub(crate) use hash::row_hashes;
 pub(crate) use priority::PrioritySample;
 pub(crate) use sample::{Sample, sample_key};
 pub(crate) use sort::{sort_floats, sort_key, sorting_room};
-pub(crate) use survey::{ColumnSurvey, survey_columns, survey_moments};
+pub(crate) use survey::{ColumnSurvey, FEWEST_MEASURED_LEVELS, survey_columns, survey_moments};

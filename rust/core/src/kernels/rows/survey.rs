@@ -9,7 +9,7 @@ use crate::kernels::linalg::{Eight, LANES, sum_of};
 use crate::{Context, Result};
 
 /// A column with fewer values than this is a set of categories, not a rounded measurement.
-const FEWEST_MEASURED_LEVELS: usize = 8;
+pub(crate) const FEWEST_MEASURED_LEVELS: usize = 8;
 /// Unrounded values hardly ever have so many gaps that equal the least.
 const FEWEST_RECURRENCES: usize = 4;
 

@@ -64,7 +64,7 @@ pub(super) fn of_neighborhoods(
         rows[1..].copy_from_slice(found.nearest.list(queries.start + patch).1);
     };
     let shape = (queries.len(), found.k() + 1);
-    let mut spectra = patch_spectra(space, shape, &rows_of, usize::MAX, context)?;
+    let mut spectra = patch_spectra(space, shape, &rows_of, usize::MAX, context)?.0;
     let side = spectra.ncols();
     spectra.as_slice_mut().unwrap_or_default().chunks_mut(side).for_each(make_relative);
     Ok(spectra)

@@ -1,44 +1,59 @@
-//! The default estimator.
+//! The default estimator, in three steps.
 //!
-//! `search` finds the neighbours of some rows, and is the only step that reads the whole table.
-//! `profile` and `patches` turn them into [`Evidence`], from which `rules` reads the answer.
+//! 1. The view. `roles` sets categories aside and counts the unrelated columns. `view` brings the
+//!    rest to one scale, and `floor` finds their noise.
+//! 2. The evidence. `search` finds neighbours, `profile` reads how fast they recede and `patches`
+//!    how many directions they span. `evidence` turns those into statistics.
+//! 3. The calibrated step. `posterior` gives each dimension a chance, with the constants in
+//!    `fitted`, and `answer` reads the estimate, the interval and the verdict from those chances.
 
-mod clumps;
-mod nearest;
+mod answer;
+mod columns;
+mod derived;
+mod details;
+mod evidence;
+mod fitted;
+mod floor;
+mod measurement;
 mod notes;
 mod patches;
+mod posterior;
 mod profile;
-mod reading;
-mod rules;
+mod roles;
 mod search;
-mod sheet;
-mod tangent;
+mod unrelated;
+mod view;
 
-use self::patches::Patches;
-use self::profile::Profile;
-use self::reading::{PLATEAU, Reading};
-use self::search::Search;
-pub use self::tangent::{Candidate, Candidates};
-use crate::base::error::ensure_option;
+use self::answer::{Answer, Reading};
+pub use self::evidence::Statistics;
+use self::measurement::Measurement;
+use crate::base::numeric::quantile;
 use crate::data::points::Points;
-use crate::kernels::geometry::Space;
-use crate::kernels::neighbors::most_neighbors;
-use crate::measure::Cloud;
-use crate::prepare::{Quantities, prepare_validated};
-use crate::{Context, Dimension, DistanceOptions, Note, Result, Table};
+use crate::prepare::RowOrder;
+use crate::{Context, Dimension, DistanceOptions, Note, NoteCode, Result, Table};
 
 /// The rank of the neighbour that bounds a row's smallest patch.
 const PATCH_RANK: usize = 16;
 /// That patch must hold no more than half of the rows.
 const MIN_ROWS: usize = 2 * PATCH_RANK;
+/// The simulations that the verdict rests on have at least so many rows to a dimension.
+const MIN_ROWS_PER_DIMENSION: f64 = 8.0;
+/// They have no parts of unlike dimension either, which make counts more uneven than this.
+const MOST_UNEVEN: f64 = 0.6;
 
 /// Options of [`intrinsic_dimension`].
 pub type IntrinsicOptions = DistanceOptions;
 
-/// How many dimensions the rows have: a whole number for a smooth manifold, a fraction otherwise.
+/// How many continuous quantities must be known to rebuild a row, up to its noise.
 ///
-/// It reads how fast the number of neighbours grows with distance, and how many directions the
-/// neighbours span. Noise, rounding and clumps at small distances are looked past, with a note.
+/// Categories are set aside, and a column that is unrelated to the rest counts as one. The others
+/// are measured by how fast neighbours recede, (ψ(2k) − ψ(k)) / E ln(T₂ₖ / Tₖ) for the distance Tₖ
+/// to the k-th (Levina and Bickel 2004), and by the principal variances of neighbourhoods of
+/// several sizes (Little, Maggioni and Rosasco 2017), above the noise floor if there is one. A model
+/// that was fitted on simulated tables turns these into a chance for each whole number, and for the
+/// case that none is right. The answer, its interval and its verdict all come from those chances.
+///
+/// It heeds the table's kinds and fields, and [`NanPolicy::Use`](crate::NanPolicy::Use).
 ///
 /// ```
 /// use datapith::{Context, IntrinsicOptions, intrinsic_dimension, ndarray::Array2};
@@ -56,117 +71,141 @@ pub fn intrinsic_dimension<'a>(
     options: &IntrinsicOptions,
     context: &Context,
 ) -> Result<Dimension> {
-    let (mut room, table) = (Default::default(), x.into());
-    let Quantities { data, categories, n_rows, findings, .. } =
-        Quantities::of(table, options, &mut room, context)?;
-    let mut result = match data {
-        None => Dimension::new(PLATEAU, n_rows, findings.into_notes(), 0.0, (0.0, 0.0)),
-        Some(data) => {
-            let (whole, findings, _) =
-                prepare_validated(data, findings, &options.preparation(), usize::MAX, context)?;
-            let cloud = Cloud::of(whole, findings, options, context)?;
-            let n_samples = n_rows - cloud.merged.len();
-            let options = IntrinsicOptions { theiler: cloud.theiler, ..*options };
-            Dimension { n_samples, ..estimate(cloud, &options, context)? }
-        }
-    };
-    if !categories.is_empty() {
-        result.notes.push(notes::categories(&Points::new(table).label(&categories)));
-    }
-    Ok(Dimension { categories, ..result })
+    estimate(x.into(), options, context)
 }
 
-/// What the whole-number rule weighs, for the script that fits its constants. `None` where that
-/// rule is not the one that answers.
+/// For the script that fits the constants: the weight and the statistics of each view, and the
+/// dimensions that lie outside it. Empty if the neighbours do not decide the answer.
 #[doc(hidden)]
-pub fn intrinsic_candidates(x: Table, context: &Context) -> Result<Option<Candidates>> {
-    let options = IntrinsicOptions::default();
-    let space = Cloud::new(x, &options, context)?.space;
-    let evidence = Evidence::gather(&space, &options, context)?;
-    Ok(evidence.and_then(|evidence| rules::read(&evidence).candidates))
+pub fn intrinsic_statistics(
+    x: Table,
+    options: &IntrinsicOptions,
+    context: &Context,
+) -> Result<Vec<(f64, Statistics, usize)>> {
+    let Measurement { readings, roles, .. } = Measurement::of(x, options, context)?;
+    let each = readings.into_iter().filter(|_| !roles.related.is_empty());
+    Ok(each.map(|view| (view.weight, view.evidence.statistics, roles.unrelated.len())).collect())
 }
 
-/// All that the rules see of a table.
-struct Evidence {
-    profile: Profile,
-    patches: Patches,
-}
-
-impl Evidence {
-    /// `None` if there are too few rows.
-    fn gather(
-        space: &Space,
-        options: &IntrinsicOptions,
-        context: &Context,
-    ) -> Result<Option<Self>> {
-        if most_neighbors(space.n_rows(), options.theiler) + 1 < MIN_ROWS {
-            return Ok(None);
-        }
-        Self::of(&Search::run(space, options, context)?, context).map(Some)
+fn estimate(table: Table, options: &IntrinsicOptions, context: &Context) -> Result<Dimension> {
+    let mut found = Measurement::of(table, options, context)?;
+    let mut notes = std::mem::take(&mut found.notes);
+    if !found.categories.is_empty() {
+        notes.push(notes::categories(&Points::new(table).label(&found.categories)));
     }
-
-    fn of(search: &Search, context: &Context) -> Result<Self> {
-        let profile = Profile::of(search)?;
-        Ok(Self { patches: Patches::of(search, profile.count, context)?, profile })
+    let (roles, n_samples) = (&found.roles, found.n_samples);
+    let (count, is_counted) = (roles.unrelated.len(), roles.related.is_empty());
+    for Reading { posterior, .. } in found.readings.iter_mut().filter(|_| is_counted) {
+        posterior.whole = Vec::from_iter((1..=count).map(|j| f64::from(j == count)));
+        posterior.fractional = 0.0;
     }
-}
-
-fn estimate(cloud: Cloud, options: &IntrinsicOptions, context: &Context) -> Result<Dimension> {
-    let n_rows = cloud.n_rows();
-    let Cloud { space, chunked, mut findings, .. } = cloud;
-    let space = chunked.as_ref().map_or(space, |chunked| chunked.sample.clone());
-    let evidence = match chunked.filter(|chunked| !chunked.is_complete) {
-        Some(chunked) => {
-            let search = Search::in_chunks(&chunked, options.random_state, &mut findings, context)?;
-            Some(Evidence::of(&search, context)?)
-        }
-        None => Evidence::gather(&space, options, context)?,
-    };
-    let mut notes = findings.into_notes();
-    let Some(evidence) = evidence else {
-        ensure_option!(
-            n_rows < MIN_ROWS,
-            "theiler",
-            "is {}, which leaves too few neighbours among {n_rows} rows; use at most {}",
-            options.theiler,
-            (n_rows - MIN_ROWS) / 2
-        );
-        return Ok(Dimension::unknown(PLATEAU, n_rows, notes, notes::too_few_rows(n_rows)));
-    };
-    let reading = rules::read(&evidence);
-    if reading.has_clumps {
-        let (apart, merged_share) =
-            clumps::one_row_each(&space, reading.dimension, options, context)?;
-        if let Some(again) = Evidence::gather(&apart, options, context)?
-            && let Some(second) = clumps::confirmed(rules::read(&again), &reading)
+    let main = found.readings.iter().max_by(|a, b| a.weight.total_cmp(&b.weight));
+    let result = match main {
+        None if is_counted
+            && (count == 0 || roles.is_factorial || found.n_distinct >= MIN_ROWS) =>
         {
-            notes.push(notes::clumps_merged(&evidence.profile, merged_share));
-            return Ok(report(second, &again.profile, n_rows, notes));
+            let exact = Dimension::new(
+                COUNTED,
+                n_samples,
+                notes,
+                count as f64,
+                (count as f64, count as f64),
+            );
+            Dimension { standard_error: 0.0, ..exact }
         }
-    } else if evidence.profile.follows_time && options.theiler == 0 {
-        notes.push(notes::time_correlated());
-    }
-    Ok(report(reading, &evidence.profile, n_rows, notes))
+        None => {
+            Dimension::unknown(PLATEAU, n_samples, notes, notes::too_few_rows(found.n_distinct))
+        }
+        Some(main)
+            if !is_counted && main.evidence.profile.count > 50.0 * found.n_distinct as f64 =>
+        {
+            Dimension::unknown(PLATEAU, n_samples, notes, notes::equally_far())
+        }
+        Some(main) => report(&found, main, notes),
+    };
+    Ok(Dimension { categories: found.categories, ..result })
 }
 
-fn report(
-    reading: Reading,
-    profile: &Profile,
-    n_samples: usize,
-    mut notes: Vec<Note>,
-) -> Dimension {
-    notes.extend(reading.notes);
-    let estimate = if reading.octaves.is_empty() {
-        f64::NAN
-    } else {
-        profile.flat_value(reading.octaves.clone())
+/// The names of the methods.
+const COUNTED: &str = "unrelated_columns";
+const TANGENT_SPACE: &str = "tangent_space";
+const PLATEAU: &str = "plateau";
+
+/// `main` is the view with the most weight.
+fn report(found: &Measurement, main: &Reading, mut notes: Vec<Note>) -> Dimension {
+    let (roles, profile) = (&found.roles, &main.evidence.profile);
+    let is_counted = roles.related.is_empty();
+    let added = if is_counted { 0 } else { roles.unrelated.len() };
+    let answer = Answer::of(&found.readings, added);
+    let Answer { dimension, estimate, standard_error, interval: (low, high), .. } = answer;
+    let most = (roles.related.len() + roles.unrelated.len()) as f64;
+    let interval =
+        ((low - roles.doubtful.len() as f64).max(low.min(1.0)).min(most), high.min(most));
+    let details =
+        details::details(&main.evidence.patches, added, dimension.round().max(interval.1) as usize);
+    if !is_counted {
+        notes.extend(notes::of_profile(main, dimension - added as f64, found.noise_share));
+    }
+    if !answer.is_whole || !answer.is_reliable {
+        notes.extend(notes::by_detail(&details));
+    }
+    let method = match answer.is_whole {
+        _ if is_counted => COUNTED,
+        true => TANGENT_SPACE,
+        false => PLATEAU,
     };
     let mut result = Dimension {
         estimate,
-        standard_error: estimate * profile.error(reading.octaves.len()),
-        curve: Some(profile.curve(reading.octaves)),
-        ..Dimension::new(reading.method, n_samples, notes, reading.dimension, reading.interval)
+        standard_error,
+        details,
+        curve: Some(profile.curve(added as f64)),
+        ..Dimension::new(method, found.n_samples, notes, dimension.min(most), interval)
     };
-    reading.doubts.into_iter().for_each(|reason| result.doubt(reason));
+    if let Some(reason) = doubt(found, main, &answer, added) {
+        if reason.code == NoteCode::MixedDimensions {
+            let [low, high] = profile.row_counts.map(|count| (count + added as f64).min(most));
+            result.interval = (interval.0.min(low), interval.1.max(high));
+        }
+        result.doubt(reason);
+    }
     result
+}
+
+/// Why the answer cannot be trusted, if it cannot: the table is unlike any that the model was
+/// fitted on, or the chance of a large error is too high.
+fn doubt(found: &Measurement, main: &Reading, answer: &Answer, added: usize) -> Option<Note> {
+    let (profile, n_rows) = (&main.evidence.profile, found.n_distinct);
+    let is_sparse = (n_rows as f64) < MIN_ROWS_PER_DIMENSION * answer.dimension;
+    if is_sparse && !found.roles.is_factorial {
+        return Some(notes::too_sparse(n_rows));
+    }
+    if found.roles.related.is_empty() {
+        return None;
+    }
+    if found.order == RowOrder::Path && (!answer.is_whole || n_rows < 200) {
+        return Some(notes::one_path());
+    }
+    if profile.unevenness() > MOST_UNEVEN && !notes::has_clumps(profile) && !main.is_above_floor {
+        return Some(notes::mixed_dimensions(profile));
+    }
+    if answer.is_reliable {
+        return None;
+    }
+    let alone = |view: usize| Answer::of_view(&found.readings[view], added).dimension;
+    Some(match found.readings.len() {
+        2 if alone(1) > 1.3 * alone(0) => notes::two_views([alone(0), alone(1)]),
+        _ if main.posterior.fractional < 0.5 && (n_rows as f64) < 40.0 * answer.dimension => {
+            notes::too_sparse(n_rows)
+        }
+        _ => notes::no_gap(answer),
+    })
+}
+
+/// 0 at `from` and 1 at `to`, straight between them and level beyond.
+fn ramp(x: f64, from: f64, to: f64) -> f64 {
+    ((x - from) / (to - from)).clamp(0.0, 1.0)
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    quantile(&mut values, 0.5)
 }

@@ -1,33 +1,34 @@
-//! The shape of neighbourhoods: gaps between their principal variances, and angles within them.
+//! The shape of neighbourhoods: their principal variances, and the angles within them.
 
-use super::PATCH_RANK;
-use super::profile::PATCH_OCTAVES;
 use super::search::{Layer, Search, THINNING, evenly};
-use crate::base::buffer;
-use crate::kernels::geometry::{Patch, patch_spectra};
-use crate::kernels::rows::{sort_floats, sorting_room};
+use super::{PATCH_RANK, median};
+use crate::kernels::geometry::{Patch, Space, patch_spectra};
 use crate::{Context, Result};
 
 /// A direction with less than this share of a patch's variance is not spanned at all.
 const NEGLIGIBLE: f64 = 1e-9;
-/// A patch is round if the logs of its variances are no further apart than this.
-const ROUND: f64 = 1.2;
 /// Wider rows are folded to this many columns.
 const MOST_COLUMNS: usize = 2048;
+/// The sizes of neighbourhood. One more level is the whole table.
+pub(super) const LOCAL_LEVELS: usize = 4;
 
 /// The patches of one size.
 pub(super) struct Level {
-    /// Each patch reaches to the neighbour of rank `2^octaves`.
-    pub octaves: usize,
+    /// Each patch reaches to the neighbour of this rank.
+    pub rank: usize,
     /// The rows in a patch, at even steps in rank.
     pub size: usize,
-    /// `gaps[j - 1]` is the median log of the `j`-th principal variance over the next. It ends with
-    /// the last direction that any patch spans.
+    /// The median log of a patch's variance.
+    pub log_variance: f64,
+    /// The median share of that along each principal axis that a patch spans.
+    pub shares: Vec<f64>,
+    /// `gaps[j - 1]` is the median log of the `j`-th principal variance over the next.
     pub gaps: Vec<f64>,
 }
 
 pub(super) struct Patches {
-    /// From small to large, each with twice the rank of the one before.
+    /// At even steps in the log of the rank, from a few times the count to a quarter of the rows.
+    /// The last is the whole table.
     pub levels: Vec<Level>,
     /// The dimension in which the angles between neighbours would vary as much as they do.
     /// Unlike a count it is not lowered by edges, but curvature raises it more.
@@ -37,26 +38,27 @@ pub(super) struct Patches {
 impl Patches {
     /// `count` is a first guess at the dimension: more dimensions need more rows in a patch.
     pub fn of(search: &Search, count: f64, context: &Context) -> Result<Self> {
-        let most_rows = match count {
-            ..6.0 => 128,
-            ..12.0 => 256,
-            _ => 512,
-        };
-        let mut wanted = Vec::new();
-        for (layer, found) in search.far.iter().enumerate() {
-            let skipped = layer * THINNING.ilog2() as usize;
-            let first = PATCH_OCTAVES + wanted.len();
-            let last = skipped + found.found.k().ilog2() as usize;
-            wanted.extend((first..=last).map(|octaves| (found, octaves, 1 << (octaves - skipped))));
-        }
-        let stage = context.stage("examining neighbourhoods", wanted.len());
-        let mut levels = Vec::new();
-        for (found, octaves, rank) in wanted {
-            let size = most_rows.min(rank);
-            levels.push(Level { octaves, size, gaps: median_gaps(found, rank, size, context)? });
-            stage.advance(1)?;
-        }
-        Ok(Self { levels, angle_dimension: angle_dimension(&search.far[0], context)? })
+        let (n_rows, space) = (search.n_rows, &search.near.space);
+        let most_rows = (14.0 * count).clamp(96.0, 384.0) as usize;
+        let reach = |layer: usize| search.far[layer].found.k() * THINNING.pow(layer as u32);
+        let last = (n_rows / 4).max(PATCH_RANK).min(reach(search.far.len() - 1)) as f64;
+        let first = (3.0 * count).min(last / 2.0).max(PATCH_RANK as f64);
+        let stage = context.stage("examining neighbourhoods", LOCAL_LEVELS + 1);
+        let levels = context.map(0..LOCAL_LEVELS + 1, |(), level| {
+            let found = if level == LOCAL_LEVELS {
+                of_table(search, most_rows.max(128), context)?
+            } else {
+                let step = level as f64 / (LOCAL_LEVELS - 1) as f64;
+                let rank =
+                    ((first * libm::pow(last / first, step)).round() as usize).min(last as usize);
+                let layer = (0..search.far.len()).find(|&layer| rank <= reach(layer)).unwrap_or(0);
+                let within = rank / THINNING.pow(layer as u32);
+                Level { rank, ..around(&search.far[layer], within, most_rows, context)? }
+            };
+            stage.advance(1).map(|()| found)
+        })?;
+        let angle_dimension = angle_dimension(&search.far[0], context)?.min(space.n_rows() as f64);
+        Ok(Self { levels, angle_dimension })
     }
 
     /// The most directions that a patch spans, if more rows would not have shown more.
@@ -64,44 +66,72 @@ impl Patches {
         let span = self.levels.iter().map(|level| level.gaps.len()).max()?;
         self.levels.iter().any(|level| span + 1 < level.size).then_some(span)
     }
+}
 
-    /// That span, if the largest patches are about equally wide in all of its directions.
-    pub fn round_span(&self) -> Option<usize> {
-        let (span, level) = (self.span()?, self.levels.iter().max_by_key(|level| level.size)?);
-        // Sampling alone spreads the variances this far, by the Marchenko-Pastur law.
-        let by_chance = 4.0 * (span as f64 / level.size as f64).sqrt().atanh();
-        let spread: f64 = level.gaps.iter().take(span.saturating_sub(1)).sum();
-        (spread - by_chance < ROUND).then_some(span)
+impl Level {
+    /// `rows_of` lists the `size` rows of each of so many patches.
+    fn of(
+        space: &Space,
+        (n_patches, size): (usize, usize),
+        rows_of: &(dyn Fn(usize, &mut [usize]) + Sync),
+        context: &Context,
+    ) -> Result<Self> {
+        let (spectra, log_variances) =
+            patch_spectra(space, (n_patches, size), rows_of, MOST_COLUMNS, context)?;
+        let share = |patch: usize, j: usize| {
+            spectra.get((patch, j)).map_or(NEGLIGIBLE, |x| x.max(NEGLIGIBLE))
+        };
+        let typical = |of: &dyn Fn(usize) -> f64| median((0..n_patches).map(of).collect());
+        let is_spanned = |&j: &usize| (0..n_patches).any(|patch| share(patch, j) > NEGLIGIBLE);
+        let axes = || (0..).take_while(is_spanned);
+        let gap = |j: usize| libm::log(typical(&|patch| share(patch, j) / share(patch, j + 1)));
+        Ok(Self {
+            rank: space.n_rows(),
+            size,
+            log_variance: median(log_variances),
+            shares: axes().map(|j| typical(&|patch| share(patch, j))).collect(),
+            gaps: axes().map(gap).collect(),
+        })
+    }
+
+    /// The log of the share of the variance along the `j`-th axis, from 1.
+    pub fn log_share(&self, j: usize) -> f64 {
+        libm::log(self.shares.get(j - 1).copied().unwrap_or(NEGLIGIBLE))
+    }
+
+    /// The share of the variance that the first `j` axes leave.
+    pub fn left_by(&self, j: usize) -> f64 {
+        self.shares.iter().skip(j).sum()
+    }
+
+    /// The participation ratio: how many equal axes would spread the variance as evenly.
+    pub fn participation(&self) -> f64 {
+        (self.left_by(0).powi(2) / self.shares.iter().map(|x| x * x).sum::<f64>()).max(1.0)
     }
 }
 
-fn median_gaps(
-    Layer { space, found }: &Layer,
-    rank: usize,
-    size: usize,
-    context: &Context,
-) -> Result<Vec<f64>> {
-    // Large patches vary little and cost much, and those of a short table overlap.
-    let n_patches = (4096.min(3 * space.n_rows()) / size).next_multiple_of(8).clamp(8, 32);
-    let anchors = evenly(&Vec::from_iter(0..found.queries.len()), n_patches, 0)?;
+fn around(layer: &Layer, rank: usize, most_rows: usize, context: &Context) -> Result<Level> {
+    let (Layer { space, found }, size) = (layer, rank.min(most_rows));
+    // Large patches vary little and cost much.
+    let n_patches = (2048 / size).next_multiple_of(8).clamp(8, 32);
+    let anchors = evenly(&Vec::from_iter(0..found.queries.len()), n_patches)?;
     let rows_of = |patch: usize, rows: &mut [usize]| {
-        let steps = found.nearest.list(anchors[patch]).1.chunks_exact(rank / size);
-        rows.iter_mut().zip(steps).for_each(|(row, step)| *row = step[step.len() - 1]);
+        let neighbors = found.nearest.list(anchors[patch]).1;
+        (1..).zip(rows).for_each(|(i, row)| *row = neighbors[i * rank / size - 1]);
     };
-    let spectra = patch_spectra(space, (anchors.len(), size), &rows_of, MOST_COLUMNS, context)?;
-    let share =
-        |patch: usize, j: usize| spectra.get((patch, j)).map_or(NEGLIGIBLE, |x| x.max(NEGLIGIBLE));
-    let is_spanned = |&j: &usize| (0..anchors.len()).any(|patch| share(patch, j) > NEGLIGIBLE);
-    let (mut ratios, mut room) =
-        (vec![0.0; anchors.len()], buffer::zeros(sorting_room(anchors.len()))?);
-    let median_gap = |j: usize| {
-        (0..)
-            .zip(&mut ratios)
-            .for_each(|(patch, ratio)| *ratio = share(patch, j) / share(patch, j + 1));
-        sort_floats(&mut ratios, &mut room);
-        libm::log(ratios[(ratios.len() - 1) / 2] * ratios[ratios.len() / 2]) / 2.0
+    Level::of(space, (anchors.len(), size), &rows_of, context)
+}
+
+/// Eight samples of the table without its rim, where one wild row could claim an axis.
+fn of_table(search: &Search, most_rows: usize, context: &Context) -> Result<Level> {
+    const SAMPLES: usize = 8;
+    let (space, inner) = (&search.near.space, &search.pool[..search.pool.len() * 97 / 100]);
+    let size = inner.len().min(most_rows);
+    let rows_of = |patch: usize, rows: &mut [usize]| {
+        let place = |i: usize| (i * SAMPLES + patch) * inner.len() / (size * SAMPLES);
+        (0..).zip(rows).for_each(|(i, row)| *row = inner[place(i)]);
     };
-    Ok((0..).take_while(is_spanned).map(median_gap).collect())
+    Level::of(space, (SAMPLES, size), &rows_of, context)
 }
 
 /// Between random directions in `d` dimensions the cosine has variance `1 / d`. The pull that all
@@ -114,7 +144,7 @@ fn angle_dimension(Layer { space, found }: &Layer, context: &Context) -> Result<
         let moments = cosine_moments(&patch);
         (length, variance) = (length + moments.0, variance + moments.1);
     }
-    Ok((length / variance.max(f64::MIN_POSITIVE)).clamp(1.0, space.n_rows() as f64))
+    Ok((length / variance.max(f64::MIN_POSITIVE)).max(1.0))
 }
 
 /// For the directions to the rows of a patch, less their mean: unbiased estimates of the squared

@@ -1,8 +1,6 @@
 //! The dimension against distance, from how fast neighbours recede.
 //! Octave `i` reads it between the ranks `2^i` and `2^(i + 1)`.
 
-use std::ops::Range;
-
 use super::PATCH_RANK;
 use super::search::{Layer, Search, THINNING};
 use crate::base::buffer;
@@ -10,13 +8,10 @@ use crate::kernels::neighbors::{expected_growth, log_spread};
 use crate::kernels::rows::{sort_floats, sorting_room};
 use crate::{Curve, Result};
 
-/// The octaves up to the rank of the smallest patch.
-pub(super) const PATCH_OCTAVES: usize = PATCH_RANK.ilog2() as usize;
-/// A plateau is this many octaves whose dimensions are within this factor.
-pub(super) const PLATEAU_OCTAVES: usize = 3;
-const FLAT: f64 = 1.12;
-/// The unevenness that chance alone gives, in any dimension.
-pub(super) const EVEN: f64 = 1.73;
+/// A plateau is read over this many octaves.
+const WINDOW: usize = 3;
+/// The factor by which chance alone makes the count vary from row to row, in any dimension.
+const EVEN: f64 = 1.73;
 /// Distances that differ by less than this share are equal.
 const TIE: f64 = 1e-6;
 
@@ -31,8 +26,6 @@ struct Octave {
 
 pub(super) struct Profile {
     octaves: Vec<Octave>,
-    /// How many of the octaves come from the many queries, and so are precise.
-    pub precise: usize,
     pub n_rows: usize,
     n_queries: usize,
     /// The maximum-likelihood dimension from the ranks up to `PATCH_RANK`.
@@ -41,8 +34,8 @@ pub(super) struct Profile {
     pub row_counts: [f64; 2],
     /// The share of rows whose two nearest neighbours are equally far.
     pub tied: f64,
-    /// Whether most rows are nearest to the row before or after them.
-    pub follows_time: bool,
+    /// The standard deviation of the log of the density at a row.
+    pub density_spread: f64,
 }
 
 /// The octaves of one search, from the `first` on.
@@ -59,10 +52,9 @@ fn octaves_of(Layer { space, found }: &Layer, first: usize) -> Vec<Octave> {
 
 impl Profile {
     pub fn of(search: &Search) -> Result<Self> {
-        let Layer { space, found } = &search.near;
+        let found = &search.near.found;
         let mut octaves = octaves_of(&search.near, 0);
         octaves.extend(octaves_of(&search.middle, octaves.len()));
-        let precise = octaves.len();
         for (layer, found) in search.far.iter().enumerate() {
             let skipped = layer * THINNING.ilog2() as usize;
             octaves.extend(octaves_of(found, octaves.len().saturating_sub(skipped)));
@@ -75,107 +67,107 @@ impl Profile {
         let n_queries = inverses.len();
         let count_at = |percent: usize| 1.0 / inverses[n_queries * percent / 100];
 
+        let count = n_queries as f64 / inverses.iter().sum::<f64>();
+        let mut radii = buffer::collect(found.nearest.lists().map(|list| list[PATCH_RANK - 1]))?;
+        sort_floats(&mut radii, &mut buffer::zeros(sorting_room(n_queries))?);
+        let quartiles = libm::log((radii[3 * n_queries / 4] / radii[n_queries / 4]).max(1.0));
+
         let tied = found.nearest.lists().filter(|list| list[1] <= list[0] * (1.0 + TIE));
         Ok(Self {
             octaves,
-            precise,
             n_rows: search.n_rows,
             n_queries,
-            count: n_queries as f64 / inverses.iter().sum::<f64>(),
+            count,
             row_counts: [count_at(85), count_at(15)],
             tied: tied.count() as f64 / n_queries as f64,
-            follows_time: found.beside(space.points(), 1, 1) > 0.5,
+            density_spread: count * quartiles / 1.35,
         })
     }
 
-    pub fn len(&self) -> usize {
-        self.octaves.len()
-    }
-
-    pub fn at(&self, octave: usize) -> f64 {
-        self.over(octave..octave + 1)
-    }
-
-    /// The dimension between the ranks at the two ends of `octaves`.
-    pub fn over(&self, octaves: Range<usize>) -> f64 {
-        let sum = |part: fn(&Octave) -> f64| self.octaves[octaves.clone()].iter().map(part).sum();
-        let (expected, growth): (f64, f64) = (sum(|each| each.expected), sum(|each| each.growth));
+    /// The dimension between the ranks `2^from` and `2^to`, as far as the profile reaches.
+    pub fn between(&self, from: f64, to: f64) -> f64 {
+        let beyond = (to - self.octaves.len() as f64).max(0.0);
+        let (from, to) = (from - beyond, to - beyond);
+        let (mut expected, mut growth) = (0.0, 0.0);
+        for (i, octave) in (0..).map(f64::from).zip(&self.octaves) {
+            let share = (to.min(i + 1.0) - from.max(i)).max(0.0);
+            (expected, growth) =
+                (expected + share * octave.expected, growth + share * octave.growth);
+        }
         expected / growth
     }
 
     /// The dimension among the four nearest neighbours.
     pub fn finest(&self) -> f64 {
-        self.over(0..2)
+        self.between(0.0, 2.0)
     }
 
-    /// The least and the greatest dimension of single octaves.
-    pub fn extremes(&self, octaves: Range<usize>) -> [f64; 2] {
-        let widen = |[low, high]: [f64; 2], value: f64| [low.min(value), high.max(value)];
-        octaves.map(|i| self.at(i)).fold([f64::INFINITY, 0.0], widen)
-    }
-
-    /// The greatest over the least.
-    pub fn drift(&self, octaves: Range<usize>) -> f64 {
-        let [low, high] = self.extremes(octaves);
-        high / low
-    }
-
-    /// Every stretch of `PLATEAU_OCTAVES` within `octaves`, or all of them if they are fewer.
-    pub fn windows(octaves: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-        let width = octaves.len().min(PLATEAU_OCTAVES);
-        (octaves.start..=octaves.end - width).map(move |start| start..start + width)
-    }
-
-    /// The plateaus from an octave on, finest first. They may overlap.
-    pub fn plateaus(&self, first: usize) -> impl Iterator<Item = Range<usize>> {
-        Self::windows(first.min(self.len())..self.len())
-            .filter(|window| window.len() == PLATEAU_OCTAVES && self.drift(window.clone()) < FLAT)
-    }
-
-    /// The dimension where the profile is flattest. Weights rather than a choice of one stretch, so
-    /// that a small change in the table makes a small change in the answer.
-    pub fn flat_value(&self, octaves: Range<usize>) -> f64 {
-        const AS_GOOD_AS_FLAT: f64 = 0.05;
-        let (total, weights) =
-            Self::windows(octaves).fold((0.0, 0.0), |(total, weights), window| {
-                let weight = AS_GOOD_AS_FLAT.hypot(self.drift(window.clone()).ln()).powi(-2);
-                (total + weight * self.over(window), weights + weight)
-            });
-        total / weights
-    }
-
-    /// The relative standard error of a dimension read over this many octaves.
-    pub fn error(&self, octaves: usize) -> f64 {
-        1.3 / ((self.n_queries as f64).sqrt() * (0.25 + 0.75 * octaves as f64))
-    }
-
-    /// The radius that holds `2^octaves` neighbours, as a share of the extent of a set of this
+    /// The radius that holds so many neighbours, as a share of the extent of a set of this
     /// dimension. Edges and curvature bias a count in proportion to it.
-    pub fn reach(&self, octaves: usize, dimension: f64) -> f64 {
-        ((1u64 << octaves) as f64 / self.n_rows as f64).powf(1.0 / dimension)
+    pub fn reach(&self, neighbors: usize, dimension: f64) -> f64 {
+        libm::pow(neighbors as f64 / self.n_rows as f64, dimension.recip())
     }
 
-    /// Whether the count varies from row to row by no more than chance, as on a manifold.
-    pub fn is_even(&self) -> bool {
-        self.unevenness() < 1.04 * EVEN + 2.0 * self.error(1)
-    }
-
-    /// The factor by which the count varies from row to row.
+    /// The log of the factor by which the count varies from row to row more than by chance.
     pub fn unevenness(&self) -> f64 {
-        self.row_counts[1] / self.row_counts[0]
+        libm::log(self.row_counts[1] / self.row_counts[0] / EVEN)
     }
 
-    /// The typical distance half way through `octaves`, in the caller's units.
-    pub fn distance(&self, octaves: Range<usize>) -> f64 {
-        let (first, last) = (self.octaves[octaves.start], self.octaves[octaves.end - 1]);
-        libm::exp((first.start + last.start + last.growth) / 2.0)
+    /// The relative standard error of `count`.
+    pub fn error(&self) -> f64 {
+        0.4 / (self.n_queries as f64).sqrt()
     }
 
-    pub fn curve(&self, used: Range<usize>) -> Curve {
+    /// The dimension where the profile is level: a weighted mean over its windows, so that a small
+    /// change in the table makes a small change in the answer.
+    ///
+    /// A window weighs more the flatter it is. It weighs less the wider it is, above all as it takes in a good share of all
+    /// rows, and if the profile rises beyond it, as it does outside a clump.
+    pub fn plateau(&self) -> Plateau {
+        const AS_GOOD_AS_FLAT: f64 = 0.06;
+        const BY_CHANCE: f64 = 0.08;
+        let is_local =
+            |end: usize| 1.0 / (1.0 + (f64::from(24 << end) / self.n_rows as f64).powi(2));
+        let value = |first: usize| self.between(first as f64, (first + WINDOW) as f64);
+        let n_windows = (self.octaves.len() + 1 - WINDOW).min(8);
+        let weight = |first: usize| {
+            let each = (first..first + WINDOW).map(|i| self.between(i as f64, (i + 1) as f64));
+            let [low, high] =
+                each.fold([f64::MAX, 0.0], |[low, high], x| [x.min(low), x.max(high)]);
+            let rise = |later: usize| is_local(later) * libm::log(value(later) / value(first));
+            let rise = (first..n_windows.min(first + 5)).map(rise).fold(BY_CHANCE, f64::max);
+            let flatness = libm::hypot(AS_GOOD_AS_FLAT, libm::log(high / low)).powi(-2);
+            flatness * is_local(first + WINDOW) * libm::exp(-4.0 * rise - 0.25 * first as f64)
+        };
+        let mut weights = Vec::from_iter((0..n_windows).map(weight));
+        let total: f64 = weights.iter().sum();
+        weights.iter_mut().for_each(|weight| *weight /= total);
+        let mean =
+            |of: &dyn Fn(usize) -> f64| (0..n_windows).map(|i| weights[i] * of(i)).sum::<f64>();
+        let log = mean(&|first| libm::log(value(first)));
+        let spread = mean(&|first| (libm::log(value(first)) - log).powi(2)).sqrt();
+        Plateau { value: libm::exp(log), spread, weights }
+    }
+
+    /// Each dimension has `added` more. The octaves that the plateau rests on are marked as used.
+    pub fn curve(&self, added: f64) -> Curve {
+        let weights = self.plateau().weights;
+        let is_used = |i: usize| {
+            weights.iter().take(i + 1).skip((i + 1).saturating_sub(WINDOW)).sum::<f64>() > 0.15
+        };
+        let each = || self.octaves.iter();
         Curve {
-            scales: (0..self.len()).map(|i| self.distance(i..i + 1)).collect(),
-            values: (0..self.len()).map(|i| self.at(i)).collect(),
-            used: (0..self.len()).map(|i| used.contains(&i)).collect(),
+            scales: each().map(|octave| libm::exp(octave.start + octave.growth / 2.0)).collect(),
+            values: each().map(|octave| added + octave.expected / octave.growth).collect(),
+            used: (0..self.octaves.len()).map(is_used).collect(),
         }
     }
+}
+
+pub(super) struct Plateau {
+    pub value: f64,
+    /// The standard deviation of the log of the dimension over the windows.
+    pub spread: f64,
+    /// Those of the windows, which add up to 1.
+    weights: Vec<f64>,
 }

@@ -1,0 +1,185 @@
+//! Which columns have nothing to do with the others.
+//!
+//! A column is unrelated if four tests of its ranks find nothing: a regression on the other columns;
+//! the correlations of its rank and its distance from the middle with theirs; the same against their
+//! sum, which finds a shell; and, in few columns, whether rows that are close in some are close in
+//! another (Chatterjee 2021, JASA 116, 2009), which finds a coil.
+
+use ndarray::{Array2, Axis};
+
+use super::columns::{Columns, Regressions};
+use super::search::evenly;
+use crate::base::buffer;
+use crate::base::simd::vectorized;
+use crate::kernels::geometry::dot;
+use crate::kernels::linalg::{set_product, standardize, sum_of};
+use crate::kernels::rows::sort_key;
+use crate::{Context, Result};
+
+/// The chance that one of the tests takes an unrelated column for a related one is about this.
+const LEVEL: f64 = 0.002;
+/// The same as a normal deviate, for a test that is made once or a few times.
+const DEVIATE: f64 = 4.0;
+/// More unrelated columns than this are left to the neighbours.
+const MOST_TESTED: usize = 128;
+/// Rows are close in so few columns only, and the test is made on so many rows and queries.
+const FEW: usize = 12;
+const CLOSE_SAMPLE: (usize, usize) = (1024, 256);
+
+/// The positions of the unrelated columns. None, if the tests are too weak to tell in this table.
+pub(super) fn unrelated_columns(columns: &Columns, context: &Context) -> Result<Vec<usize>> {
+    let width = columns.len();
+    if width < 2 {
+        return Ok(Vec::from_iter(0..width));
+    }
+    let ranks = coarse_ranks(columns, context)?;
+    let Regressions { uniquenesses, error, .. } = Regressions::of(&ranks, context)?;
+    let by_chance = 0.02 + DEVIATE * error;
+    let (mut found, related): (Vec<usize>, Vec<usize>) =
+        (0..width).partition(|&j| 1.0 - uniquenesses[j] < by_chance);
+    // Where dozens of columns are only just related, or the rows are few, chance alone would hide
+    // the ties of several.
+    let n_plain = related.iter().filter(|&&j| 1.0 - uniquenesses[j] > 3.0 * by_chance).count();
+    let is_short = by_chance > 0.08 && found.len() > FEW / 3 && !related.is_empty();
+    let is_weak = width >= 2 * FEW && (2 * n_plain < related.len() || is_short);
+    if found.is_empty() || found.len() > MOST_TESTED || is_weak {
+        return Ok(Vec::new());
+    }
+    let extremes = transformed(&ranks, context, &|_, rank| rank * rank)?;
+    let at_ends = transformed(&columns.scores, context, &|j, score| {
+        let column = &columns.each[j];
+        let (value, tie) = (column.mean + score * column.deviation, 1e-9 * column.deviation);
+        f64::from(value < column.ends.0 + tie || value > column.ends.1 - tie)
+    })?;
+    let n_rows = columns.n_rows() as f64;
+    for terms in [&extremes, &at_ends] {
+        let total = terms.sum_axis(Axis(0));
+        found.retain(|&j| {
+            let mut others = (&total - &terms.row(j)).to_vec();
+            standardize(&mut others);
+            let own = terms.row(j).to_slice().unwrap_or_default();
+            // A value that is at an end in one row or two shows nothing.
+            own.iter().any(|x| x * x > n_rows / 6.0)
+                || dot(own, &others).abs() < DEVIATE * n_rows.sqrt()
+        });
+    }
+    let limit = (n_rows * 2.0 * libm::log(width as f64 / LEVEL)).sqrt();
+    for (own, others) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
+        context.check()?;
+        let (terms, mut products) = ([&ranks, &extremes], buffer::matrix(found.len(), width)?);
+        set_product(
+            products.view_mut(),
+            terms[own].select(Axis(0), &found).view(),
+            terms[others].t(),
+        )?;
+        let mut rows = products.rows().into_iter();
+        let is_within = |j: usize, (k, x): (usize, &f64)| k == j || x.abs() < limit;
+        found.retain(|&j| {
+            rows.next().is_some_and(|row| row.iter().enumerate().all(|x| is_within(j, x)))
+        });
+    }
+    if found.is_empty() || found.len() > FEW {
+        Ok(found)
+    } else {
+        never_close(columns, found, context)
+    }
+}
+
+/// Standard scores of a function of each column's position and values.
+fn transformed(
+    values: &Array2<f64>,
+    context: &Context,
+    function: &(impl Fn(usize, f64) -> f64 + Sync),
+) -> Result<Array2<f64>> {
+    let mut terms = values.clone();
+    let rows = terms.as_slice_mut().unwrap_or_default().chunks_mut(values.ncols()).enumerate();
+    context.for_work(2 * values.len()).for_each(rows, |(j, row)| {
+        vectorized!(_ => row.iter_mut().for_each(|x| *x = function(j, *x)));
+        standardize(row);
+        Ok(())
+    })?;
+    Ok(terms)
+}
+
+/// Ranks to the nearest sixteenth, with ties in the middle of their run.
+fn coarse_ranks(columns: &Columns, context: &Context) -> Result<Array2<f64>> {
+    transformed(&columns.scores, context, &|j, score| {
+        let column = &columns.each[j];
+        let (value, tie) = (column.mean + score * column.deviation, 1e-9 * column.deviation);
+        let side = |cut: &f64| f64::from(value > cut + tie) - f64::from(value < cut - tie);
+        column.cuts.iter().map(side).sum()
+    })
+}
+
+/// One column's ranks in the sample, from 0 to 1.
+struct Ranked {
+    ranks: Vec<f64>,
+    /// The rows from the least value up.
+    order: Vec<usize>,
+    /// The mean and the standard deviation of the gap between the ranks of two random rows.
+    gap: (f64, f64),
+}
+
+impl Ranked {
+    fn of(values: &[f64]) -> Self {
+        let (count, mut order) = (values.len() as f64, Vec::from_iter(0..values.len()));
+        order.sort_unstable_by_key(|&row| (sort_key(values[row]), row));
+        let (mut ranks, mut before) = (vec![0.0; values.len()], 0.0);
+        for ties in order.chunk_by(|&a, &b| values[a] == values[b]) {
+            ties.iter().for_each(|&row| ranks[row] = (before + ties.len() as f64 / 2.0) / count);
+            before += ties.len() as f64;
+        }
+        // Gini's mean difference of mid-ranks is four times their variance.
+        let variance = sum_of(&ranks, |rank| (rank - 0.5).powi(2)) / count;
+        let mean = 4.0 * variance;
+        Self { ranks, order, gap: (mean, (2.0 * variance - mean * mean).max(0.0).sqrt()) }
+    }
+
+    /// Whether these pairs of rows are closer in this column than chance explains.
+    fn is_close(&self, pairs: impl ExactSizeIterator<Item = (usize, usize)>) -> bool {
+        let count = pairs.len() as f64;
+        let mean = pairs.map(|(a, b)| (self.ranks[a] - self.ranks[b]).abs()).sum::<f64>() / count;
+        self.gap.0 - mean > 1.1 * DEVIATE * self.gap.1 / count.sqrt()
+    }
+}
+
+/// Those of `found` that are not close where the other columns are, nor make another close.
+fn never_close(columns: &Columns, found: Vec<usize>, context: &Context) -> Result<Vec<usize>> {
+    let n_rows = columns.n_rows().min(CLOSE_SAMPLE.0);
+    let rest = Vec::from_iter((0..columns.len()).filter(|j| !found.contains(j)));
+    let chosen = found.iter().copied().chain(evenly(&rest, FEW)?);
+    let ranked = Vec::from_iter(chosen.map(|j| Ranked::of(&columns.scores_of(j)[..n_rows])));
+    let queries = 0..n_rows.min(CLOSE_SAMPLE.1);
+    let context = context.for_work(n_rows * queries.len() * ranked.len());
+    let nearest = context.map(queries, |(sums, less), query| {
+        let sums = buffer::scratch::<f64>(sums, n_rows)?;
+        let less = buffer::scratch::<u64>(less, n_rows)?;
+        sums.fill(1.0);
+        sums[query] = f64::MAX;
+        let squares = |i: usize| {
+            let ranks = &ranked[i].ranks;
+            ranks.iter().map(move |rank| (rank - ranks[query]).powi(2))
+        };
+        let mut nearest = Vec::new();
+        vectorized!(_ => {
+            for i in 0..ranked.len() {
+                sums.iter_mut().zip(squares(i)).for_each(|(sum, square)| *sum += square);
+            }
+            for i in 0..found.len() {
+                // The last bits hold the row, so that one minimum finds it. Ties differ by query.
+                let keys = sums.iter().zip(squares(i)).map(|(sum, own)| (sum - own).to_bits());
+                for ((to, key), row) in less.iter_mut().zip(keys).zip(0u64..) {
+                    *to = key & !0xffff | (row ^ query as u64);
+                }
+                nearest.push((less.iter().fold(u64::MAX, |a, &b| a.min(b)) & 0xffff) as usize ^ query);
+            }
+        });
+        Ok(nearest)
+    })?;
+    let is_related = |i: usize| {
+        let next = || ranked[i].order.windows(2).map(|pair| (pair[0], pair[1]));
+        ranked[i].is_close(nearest.iter().map(|rows| rows[i]).enumerate())
+            || (0..ranked.len()).any(|other| other != i && ranked[other].is_close(next()))
+    };
+    Ok((0..found.len()).filter(|&i| !is_related(i)).map(|i| found[i]).collect())
+}
