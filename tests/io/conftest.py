@@ -12,6 +12,6 @@ def in_pieces():
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(_parts, "PIECE_BYTES", piece_bytes)
             opened = stream.open_stream(_parts.Parts(source, Options()), lambda _: None)
-        return [reader(list(opened.sample.frame)) for reader in opened.readers]
+        return [reader()[list(opened.sample.frame)] for reader in opened.readers]
 
     return read

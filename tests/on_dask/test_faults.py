@@ -95,7 +95,7 @@ def test_an_interruption_reaches_the_caller():
 
 @pytest.mark.parametrize("name", dpd.__all__)
 def test_top_level_functions_refuse_dask_and_tables_without_rows_are_errors(name):
-    arguments = [2] if name in ("nmf", "fuzzy_cmeans") else []
+    arguments = [2] if name in ("nmf", "consensus_nmf", "fuzzy_cmeans") else []
     with pytest.raises(TypeError, match=r"datapith\.dask"):
         getattr(dp, name)(da.ones((9, 2)), *arguments)
     with pytest.raises(ValueError, match="empty"):

@@ -52,10 +52,12 @@ def _on_chunks(
     side: str | None = None,
     finish: Callable[[R, Chunks, Fields], R] | None = None,
     gathered: tuple[str, ...] = (),
+    takes_codes: bool = False,
 ) -> Callable[P, R]:
     """`side` is the option that has a value per row, and `finish` completes the result.
 
-    The `gathered` options have a value per row too, but are needed in this process.
+    The `gathered` options have a value per row too, but are needed in this process. A function that
+    `takes_codes` makes gaps of the missing-value codes that it finds, under the Euclidean metric.
     """
     signature = inspect.signature(function)
     first = next(iter(signature.parameters))
@@ -69,7 +71,9 @@ def _on_chunks(
         with repeatable_order():
             if per_row := {name: options[name] for name in gathered if name in options}:
                 options |= dask.compute(per_row)[0]
-            header = _mixed_header(X, first, options) if "kinds" in signature.parameters else None
+            header = None
+            if "kinds" in signature.parameters:
+                header = _mixed_header(X, first, options, takes_codes)
             if side is None or options.get(side) is None or isinstance(X, Blocks):
                 blocks = as_blocks(X, first, header)
             else:
@@ -85,9 +89,11 @@ def _on_chunks(
     return on_chunks
 
 
-def _mixed_header(X: Any, name: str, options: Fields) -> Table | None:
+def _mixed_header(X: Any, name: str, options: Fields, takes_codes: bool) -> Table | None:
     """The kinds and codes of the table, unless it is to be taken as numbers."""
     declared = {key: options[key] for key in _DECLARED if options.get(key) is not None}
+    if takes_codes and options.get("metric", "euclidean") == "euclidean":
+        declared.setdefault("missing_values", "auto")
     is_bare = isinstance(X, Blocks) or (isinstance(X, da.Array) and not declared)
     if is_bare or options.get("scales") is not None:
         return None
@@ -201,5 +207,6 @@ select_representatives = _on_chunks(
     dp.select_representatives,
     finish=_with_assignments,
     gathered=("keep", "stratify", "sample_weight", "target"),
+    takes_codes=True,
 )
-split_rows = _on_chunks(dp.split_rows, gathered=("stratify",))
+split_rows = _on_chunks(dp.split_rows, gathered=("stratify",), takes_codes=True)

@@ -122,9 +122,11 @@ pub(crate) fn validate_cells<'a>(
 /// Points out a customary missing-value code. It costs nothing unless a column ends in one.
 fn name_codes(Validated { points, bounds }: &Validated, context: &Context) -> Result<Option<Note>> {
     let may_hold = || bounds.low.iter().chain(&bounds.high).any(|&x| is_customary(x));
-    if points.table().is_screened || points.is_chunked() || points.is_sparse() || !may_hold() {
+    let is_in_reach = !points.is_chunked() || points.n_rows() <= points.table().most_fetched();
+    if points.table().is_screened || !is_in_reach || points.is_sparse() || !may_hold() {
         return Ok(None);
     }
+    let points = &points.take_all(context)?;
     Ok(codes_note(points, &find_codes(points, bounds, false, &[], context)?, false))
 }
 

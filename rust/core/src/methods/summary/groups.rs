@@ -48,11 +48,13 @@ pub(super) fn tell_apart(
 ) -> Result<()> {
     let count = rows.indices.len();
     let is_readable = count <= MOST_GROUPS && table.shape().1 <= MOST_COLUMNS;
-    let stand_ins = rows.stand_ins.as_ref().filter(|_| is_readable && table.chunks.is_none());
+    let stand_ins =
+        rows.stand_ins.as_ref().filter(|all| is_readable && all.len() == table.shape().0);
     // With rows left out, the table of the traits is not the whole one.
     let Some(stand_ins) = stand_ins.filter(|all| all.iter().all(|&row| row >= 0)) else {
         return Ok(());
     };
+    let table = table.whole(NanPolicy::Use, "describing the groups", context)?.0;
     let slot = |&row: &i64| rows.indices.binary_search(&(row as usize)).unwrap_or(count);
     let slots = buffer::collect(stand_ins.iter().map(slot))?;
     let cells = validate_mixed(table, NanPolicy::Use, &mut Vec::new(), context)?;
