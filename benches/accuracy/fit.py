@@ -19,7 +19,7 @@ from datapith._types import Array, Fields
 from ..quality import realistic
 from .manifolds import log_uniform, manifold
 from .natural import natural
-from .tables import Table, dense_fractal, lumpy, periodic, table
+from .tables import Table, dense_fractal, lumpy, periodic, table, thick
 
 _FITTED = Path(__file__).parents[2] / "rust/core/src/methods/dimension/intrinsic/fitted.rs"
 #: The ridge functions of the two regressions.
@@ -52,6 +52,17 @@ def simulated(seed: int) -> Table:
     return table(seed)
 
 
+#: Each source, and the part of the general tables that it adds. The others are rare among those.
+_SOURCES = (
+    (simulated, 1),
+    (periodic, 30),
+    (natural, 30),
+    (lumpy, 30),
+    (thick, 10),
+    (dense_fractal, 15),
+)
+
+
 def views(make: Callable[[int], Table], seed: int) -> list[Fields]:
     """A few tables have gaps, and a few are taken as given, as a distance matrix would be."""
     (kind, rows, truth), rng = make(seed), np.random.default_rng([seed, 0x6A9])
@@ -68,6 +79,7 @@ def views(make: Callable[[int], Table], seed: int) -> list[Fields]:
         "blobs",
         "turned",
         "periodic",
+        "thick",
     ):
         options["standardize"] = False if rng.random() < 0.3 else "auto"
     found = _native.intrinsic_statistics(as_table(rows), **options)
@@ -210,9 +222,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benches.accuracy.fit", description=__doc__)
     parser.add_argument("--tables", type=int, default=12_000)
     count = parser.parse_args().tables
-    found = [view for seed in range(count) for view in views(simulated, seed)]
-    for make in (periodic, natural, dense_fractal, lumpy):
-        found += [view for seed in range(count // 30) for view in views(make, seed)]
+    found = [
+        view
+        for make, part in _SOURCES
+        for seed in range(count // part)
+        for view in views(make, seed)
+    ]
     write(*fit(as_cases(found)))
 
 

@@ -578,6 +578,38 @@ def lumpy(seed: int) -> Table:
     return Table("lumpy", rng.permutation(x) if rng.random() < 0.5 else x, (d, d))
 
 
+def thick(seed: int) -> Table:
+    """A curved line or sheet in a few columns, with noise that is small beside its bends."""
+    rng = np.random.default_rng([seed, 0x71C])
+    n, d, form = (
+        _whole(rng, 400, rng.choice([4000, 4000, 40_000])),
+        rng.choice([1, 2, 2, 2, 3]),
+        seed % 4,
+    )
+    along, rest = rng.random(n), rng.uniform(0.8, 3) * rng.random((n, d - 1))
+    in_order = d == 1 and rng.random() < 0.3
+    along = np.linspace(0, 1, n) if in_order else along
+    turns = rng.uniform(0.5, 2.5 if d < 3 else 1.3)
+    angle, room = 2 * np.pi * turns * along, 1.0
+    if form == 0:
+        start = rng.uniform(0.3, 0.7)
+        radius, room = start + along, min(start, 1 / turns)
+        x = np.column_stack([radius * np.cos(angle), radius * np.sin(angle), rest])
+    elif form == 1:
+        room = min(0.5, 1 / turns)
+        x = np.column_stack([2 * along, np.sin(angle) * rng.uniform(0.4, 1), rest])
+    elif form == 2:
+        x, room = normal(rng, n, d + 1), rng.choice([1, rng.uniform(0.3, 0.6)])
+        x *= rng.choice([1, room], (n, 1)) / np.linalg.norm(x, axis=1, keepdims=True)
+    else:
+        room = min(1, 3 / turns)
+        x = np.column_stack([np.cos(angle), np.sin(angle), 3 * along, rest])
+    if rng.random() < 0.5:
+        x = x @ np.linalg.qr(normal(rng, x.shape[1] + _whole(rng, 1, 25), x.shape[1]))[0].T
+    noise = room * log_uniform(rng, 0.012, 0.13) * (not in_order or rng.random() < 0.4)
+    return Table("thick", x + noise * normal(rng, *x.shape), (d, d))
+
+
 def dense_fractal(seed: int) -> Table:
     rng = np.random.default_rng([seed, 0xF4A])
     return fractal(rng, _whole(rng, 2000, 15_000))

@@ -137,7 +137,9 @@ def test_a_real_survey_has_its_five_traits():
 
 def test_pictures_and_activations_keep_their_units():
     faces = np.load(shared_path("data/known/isomap_faces_32x32.npz"))["X"]
-    assert dp.intrinsic_dimension(faces).n_components == 3
+    found = dp.intrinsic_dimension(faces)
+    assert found.interval[0] <= 3 <= found.dimension < 3.6
+    assert "standardized" not in codes(found)
     pooled = np.load(shared_path("data/embeddings/resnet50_cifar_cats_pool.npy"))
     assert dp.two_nn_dimension(pooled).dimension == pytest.approx(29, abs=0.5)
     digits = read_columns(shared_path("data/digits.csv"))[:, :-1]
