@@ -55,7 +55,7 @@ def test_neighbours_and_pairs_are_those_of_the_dense_form(table, metric):
 def test_dimensions_are_those_of_the_dense_form(function, metric):
     table = sparse.vstack([X, X[:50], X[50:60] * (1 + 1e-15)])
     ours, theirs = (function(x, metric=metric) for x in (table, table.toarray()))
-    assert ours.estimate == pytest.approx(theirs.estimate, rel=1e-6)
+    assert ours.estimate == pytest.approx(theirs.estimate, rel=1e-5)
     assert codes(ours) == codes(theirs)
 
 

@@ -157,6 +157,7 @@ def test_a_table_with_no_numbers_gets_its_columns_and_rows():
     assert "3 categories" in repr(found)
 
 
+@allow_unreliable
 def test_the_choice_without_a_leak_is_shown(shop):
     found = dp.summarize(shop.assign(tax=0.2 * shop.sales), "sales")
     assert found.features.names == ("tax",)

@@ -115,5 +115,6 @@ def test_progress_shows_where_someone_watches(capsys, monkeypatch, terminal):
 def test_real_tables(name, n_columns, n_rows):
     found = dp.summarize(read_table(shared_path(f"data/{name}")))
     assert (len(found.columns), found.n_samples) == (n_columns, n_rows)
-    assert 1 < found.dimension.dimension <= n_columns
+    # The nine graded items of the breast cancer table share one cause.
+    assert 1 <= found.dimension.dimension <= n_columns
     assert len(found.features.selected) > 1
