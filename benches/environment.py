@@ -21,5 +21,7 @@ _PEERS_AT = {
 def fair_environment(threads: int) -> dict[str, str]:
     """For a fresh process, since libraries read these when they load."""
     env = {name: value for name, value in os.environ.items() if not name.startswith("OPENBLAS_")}
+    # An installed package has its bytecode, as the peers do.
+    env.pop("PYTHONDONTWRITEBYTECODE", None)
     env |= {f"{name}_NUM_THREADS": str(threads) for name in _THREAD_VARIABLES}
     return env | {"POLARS_MAX_THREADS": str(threads)} | _PEERS_AT.get(dp.simd_level(), {})

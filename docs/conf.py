@@ -35,5 +35,11 @@ def _rows(text: str) -> list[str]:
     return [line for line in text.splitlines() if line.startswith("|")]
 
 
+def skip_routing(app: Sphinx, what: str, name: str, *_: object) -> bool | None:
+    """scikit-learn adds these methods to every estimator, with links into its own manual."""
+    return True if re.fullmatch(r"set_\w+_request", name) else None
+
+
 def setup(app: Sphinx) -> None:
     app.connect("source-read", add_contents)
+    app.connect("autodoc-skip-member", skip_routing)

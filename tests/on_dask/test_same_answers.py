@@ -126,7 +126,8 @@ def test_many_points_get_an_exact_index_and_no_envelope():
 def test_neighbours_among_many_rows(name):
     found = check(name, roll())
     assert found.dimension == pytest.approx(2, abs=0.03)
-    assert (found.n_samples, codes(found)) == (MANY, {"sampled"})
+    # The height of the roll is unrelated to its other columns, and the default estimator says so.
+    assert (found.n_samples, codes(found) - {"unrelated_columns"}) == (MANY, {"sampled"})
 
 
 def test_repeats_in_different_chunks_are_merged():
