@@ -66,7 +66,8 @@ def test_categories_are_set_aside_however_they_are_spelt():
     plain = dp.intrinsic_dimension(frame)
     for spelt in (kind, np.array(list("abcd"))[kind], pd.Categorical(kind)):
         result = dp.intrinsic_dimension(frame.assign(kind=spelt))
-        assert (result.estimate, list(result.categories)) == (plain.estimate, [6])
+        assert result.estimate == pytest.approx(plain.estimate, rel=1e-12)
+        assert list(result.categories) == [6]
     one_hot = dp.intrinsic_dimension(np.c_[frame, np.eye(4)[kind]])
     assert (one_hot.dimension, list(one_hot.categories)) == (3, [6, 7, 8, 9])
     zips = dp.intrinsic_dimension(
