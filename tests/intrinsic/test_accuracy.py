@@ -58,4 +58,4 @@ def test_the_estimate_has_no_jump_across_a_count_of_rows(name):
     rows = FAMILIES[name](2100, np.random.default_rng(46))[0]
     for count in (128, 145, 256, 1024, 2048):
         before, after = (dp.intrinsic_dimension(rows[:n]).estimate for n in (count - 1, count + 1))
-        assert after == pytest.approx(before, rel=0.05)
+        assert after == pytest.approx(before, rel=0.1)

@@ -10,10 +10,10 @@ use super::posterior::Posterior;
 const TOLERANCE: f64 = 0.2;
 /// It is reliable if the chance of that is under this.
 const MOST_RISK: f64 = 0.15;
-/// It is a whole number if that number has this chance. From `ALWAYS_ROUNDED` on, rounding changes
-/// little, and it is enough that whole numbers have this chance in all.
+/// It is a whole number if that number has the first chance. If whole numbers have the second in all,
+/// it is enough that rounding moves it by less than [`NEAR_WHOLE`].
 const SURE: f64 = 0.8;
-const ALWAYS_ROUNDED: f64 = 12.0;
+const LIKELY: f64 = 0.6;
 /// A fractal this near to a whole number is not told from it, so the interval keeps what was measured.
 const NEAR_WHOLE: f64 = 0.05;
 /// Within about this share of the likeliest dimension, the estimate follows the measured one.
@@ -124,7 +124,8 @@ impl Answer {
 
         let nearest = exp(centre).round().max(1.0);
         let own_chance = mean(&|x| f64::from(x.is_whole && x.dimension == nearest));
-        let is_whole = if nearest < ALWAYS_ROUNDED { own_chance } else { whole_chance } > SURE;
+        let is_near = (log(nearest) - centre).abs() < NEAR_WHOLE;
+        let is_whole = own_chance > SURE || (whole_chance > LIKELY && is_near);
         let dimension = if is_whole { nearest } else { estimate };
         // The shortest of the intervals that hold 95%.
         let span = |below: f64| quantile(below + 0.95).dimension / quantile(below).dimension;
