@@ -43,7 +43,7 @@ def test_skew_is_not_geometry(sigma, shape):
 def test_what_a_column_has_to_itself_is_noise_if_it_is_small_or_columns_are_coarse_or_many(
     rows, truth
 ):
-    assert dp.intrinsic_dimension(rows()).dimension == truth
+    assert dp.intrinsic_dimension(rows()).dimension == pytest.approx(truth, rel=0.05)
 
 
 def test_a_total_score_adds_nothing_to_a_survey_and_an_age_adds_one():

@@ -19,7 +19,6 @@ _BY_GROWTH = "from how fast the number of similar rows grows with distance"
 _WAYS = {
     "tangent_space": "by counting the directions in which similar rows differ",
     "plateau": _BY_GROWTH,
-    "corrected_count": _BY_GROWTH,
     "unrelated_columns": "by counting the columns that the others do not predict",
 }
 
