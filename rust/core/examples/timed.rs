@@ -74,7 +74,13 @@ where
         "nmf" => run!(nmf(x, count)),
         "symmetric_nmf" | "orthogonal_nmf" => {
             let (init, rank) = (start(values.nrows()), more.len() / values.nrows());
-            let options = SimilarityOptions { init, max_iter: count, tol: 0.0, random_state: 0 };
+            let options = SimilarityOptions {
+                init,
+                max_iter: count,
+                tol: 0.0,
+                random_state: 0,
+                ..Default::default()
+            };
             let factor = if function == "symmetric_nmf" { symmetric_nmf } else { orthogonal_nmf };
             black_box(factor(x, rank, &options, context)?);
         }
@@ -88,7 +94,11 @@ where
             let envelope = EnvelopeOptions { n_simulations: Some(count), ..Default::default() };
             let scales = Some(scales.iter().map(|&scale| scale as u64).collect());
             let spatial = SpatialOptions { scales, envelope, ..Default::default() };
-            let options = FunctionalOptions { thresholds: Some(thresholds.to_vec()), spatial };
+            let options = FunctionalOptions {
+                thresholds: Some(thresholds.to_vec()),
+                spatial,
+                ..Default::default()
+            };
             black_box(functional_morisita(x, marks, &options, context)?);
         }
         "MorisitaStream" => {

@@ -81,13 +81,11 @@ impl<'a> Points<'a> {
     }
 
     /// The caller's field that a column came from.
-    #[allow(dead_code, reason = "the three answers are about to use it")]
     pub fn field(&self, column: usize) -> usize {
         self.table.field(self.original_column(column))
     }
 
     /// The columns of each field: several for a vector, and otherwise one.
-    #[allow(dead_code, reason = "the three answers are about to use it")]
     pub fn fields(&self) -> Vec<Range<usize>> {
         let mut fields: Vec<Range<usize>> = Vec::new();
         for column in 0..self.n_columns() {
@@ -100,7 +98,6 @@ impl<'a> Points<'a> {
     }
 
     /// Whether any column holds something other than numbers.
-    #[allow(dead_code, reason = "the three answers are about to use it")]
     pub fn is_mixed(&self) -> bool {
         (0..self.n_columns()).any(|column| self.kind(column) != Kind::Number)
     }

@@ -70,7 +70,6 @@ pub(crate) fn validate<'a>(
 }
 
 /// For a method that knows kinds and gaps. It skips identifiers, text and nearly empty columns.
-#[allow(dead_code, reason = "the three answers are about to use it")]
 pub(crate) fn validate_mixed<'a>(
     table: Table<'a>,
     nan_policy: NanPolicy,
