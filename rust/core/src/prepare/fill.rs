@@ -123,7 +123,8 @@ mod tests {
             (i as f64).sin() * (j + 1) as f64 + (1.7 * i as f64).cos() * (j % 3) as f64
         });
         let mut holed = whole.clone();
-        (0..600).for_each(|i| holed[(i, i * i % 7)] = f64::NAN);
+        let is_gap = |cell: usize| mix(cell as u64 + 1).is_multiple_of(10);
+        holed.iter_mut().enumerate().filter(|(at, _)| is_gap(*at)).for_each(|(_, x)| *x = f64::NAN);
         let filled = fill_gaps(&Points::new(&holed), &Context::new()).unwrap();
         assert!((&filled.t() - &whole).abs().mean().unwrap() < 0.01);
     }

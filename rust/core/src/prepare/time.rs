@@ -146,7 +146,7 @@ mod tests {
     #[test]
     fn a_winding_recurs_a_helix_does_not_and_scattered_rows_have_no_order() {
         let winding = |t: f64| [t.cos(), t.sin(), (1.618 * t).cos(), (1.618 * t).sin()];
-        assert_eq!(order_of(20_000, |i| winding(0.02 * i)), RowOrder::Window(64));
+        assert_eq!(order_of(80_000, |i| winding(0.005 * i)), RowOrder::Window(256));
         assert_eq!(order_of(2000, |i| winding(i * i)), RowOrder::Independent);
         assert_eq!(
             order_of(2000, |i| [(i / 60.0).cos(), (i / 60.0).sin(), i / 400.0, 0.0]),
