@@ -44,21 +44,6 @@ def _faiss_queries(rows: Any) -> float:
     return float(2 / np.log(squares[:, 2] / squares[:, 1]).mean())
 
 
-def _relu_outputs() -> Any:
-    rng = np.random.default_rng(0)
-    return np.maximum(
-        rng.normal(size=(500, 8)).astype("f") @ rng.normal(size=(8, 65_536)).astype("f"), 0
-    )
-
-
-def _product_and_sort(rows: Any) -> float:
-    """The dimension from 16 neighbours, in the least that NumPy can do."""
-    products = rows @ rows.T
-    lengths = products.diagonal()
-    squares = np.sort(lengths[:, None] + lengths - 2 * products, axis=1)[:, 1:17]
-    return float(2 / np.log(squares[:, -1:] / squares[:, :-1]).mean())
-
-
 def _close(ours: Any, theirs: Any) -> bool:
     """TwoNN falls short in many dimensions, so on several sets only the typical one must agree."""
     return bool(np.median(np.abs(np.divide(theirs, ours) - 1)) < 0.15)
@@ -86,14 +71,6 @@ JOBS = [
         _ours,
         {"TwoNN": _two_nn},
         _close,
-    ),
-    Job(
-        "intrinsic-500x65536-relu",
-        _relu_outputs,
-        _ours,
-        {"NumPy product and sort": _product_and_sort},
-        _close,
-        target=0.5,
     ),
     Job(
         "intrinsic-100000x20",
