@@ -13,6 +13,7 @@ use super::scores::{Scorer, Scores};
 use super::wide::nearest_by_product;
 use crate::base::buffer;
 use crate::base::note::counted;
+use crate::base::numeric::quantile;
 use crate::kernels::geometry::Space;
 use crate::kernels::graph::{Graph, Ties, cut_at_wide_gaps, without_near_copies};
 use crate::kernels::neighbors::Nearest;
@@ -191,11 +192,4 @@ fn fences(scores: &Scores, first: &[u32], context: &Context) -> Result<Vec<f64>>
         let (low, high) = (quantile(&mut radii, 0.25), quantile(&mut radii, 0.75));
         Ok(high + 3.0 * (high - low).max(0.1 * high))
     })
-}
-
-fn quantile(values: &mut [f64], share: f64) -> f64 {
-    let place = share * (values.len() - 1) as f64;
-    let (_, &mut below, rest) = values.select_nth_unstable_by(place as usize, f64::total_cmp);
-    let above = rest.iter().copied().reduce(f64::min).unwrap_or(below);
-    below + place.fract() * (above - below)
 }
