@@ -1,4 +1,4 @@
-"""Prints the accuracy tables of docs/nmf.md and docs/fuzzy-cmeans.md.
+"""Prints the figures of docs/accuracy.md for NMF and fuzzy c-means.
 
 ``python -m benches.factorization_quality [tables per family] [first seed]``
 """

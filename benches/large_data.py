@@ -4,6 +4,9 @@ python -m benches.large_data [--folder DIR] [RUN ...]
 
 A run is METHOD:WORKERS:ROWS, such as morisita:2:2e8 or group-by:2:2e7. The files are written to a
 temporary folder, unless --folder names one to keep them in.
+
+The projection in docs/large-data.md rests on these runs, in which a worker took about 0.13 s to
+read a chunk, 0.05 s to count its cells at scales 5 to 25, and 0.3 s to search it.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""Prints the accuracy tables of docs/representatives.md, or those that are named as arguments."""
+"""Prints the tables of docs/accuracy.md for rows, or those that are named as arguments."""
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""Print the tables of docs/features.md: ``python -m benches.columns target table wide``."""
+"""Print its tables of docs/accuracy.md: ``python -m benches.columns target table wide``."""
 
 import argparse
 import warnings

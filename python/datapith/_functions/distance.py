@@ -73,6 +73,22 @@ def correlation_dimension(
     Dimension
         Its curve holds C(r) against r.
 
+    Notes
+    -----
+    These hold for all the estimators from distances. Rows that differ only by round-off are merged
+    too. Uneven rounding, as to significant digits, is not undone. If duplicates were dropped from a
+    rounded table, only this estimator can make up for the missing pairs. `several_regimes` makes
+    only Levina-Bickel and TwoNN unreliable.
+
+    The note `sampled` says that some rows were measured against all, `oversampled` that a finely
+    sampled trajectory was thinned, `noise_floor` that the slope was read above the noise, and
+    `empty_scales` that some radii hold no pair. `constant_columns`, `missing`, `duplicates`,
+    `near_duplicates`, `standardized`, `outliers` and `quantised` also only say what was done.
+
+    A matrix of distances must be dense, and symmetric with a zero diagonal to within 0.1% of its
+    largest entry. One that was made from inner products, as by ``torch.cdist``, shows its round-off
+    on its diagonal, and rows no further apart than that count as copies.
+
     References
     ----------
     Grassberger and Procaccia (1983), "Measuring the strangeness of strange attractors".
@@ -241,6 +257,12 @@ def pca_dimension(
     -------
     Dimension
         Its curve holds each axis's variance, as a share of the first's, against its number.
+
+    Notes
+    -----
+    One PCA of all rows leaves out those that are far from the rest, since each could claim an axis.
+    Past 1,024 columns it uses a sample of 1,024 rows. On a long, narrow table it keeps repeats that
+    do not change the answer, and `n_samples` then counts them.
 
     References
     ----------

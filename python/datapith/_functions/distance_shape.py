@@ -86,6 +86,10 @@ def participation_ratio(
     Dimension
         Few rows make the ratio read low, and the interval reaches up to what many would give.
 
+    Notes
+    -----
+    Repeated rows stay in. It samples 4,096 rows if both sides of the table are longer.
+
     Examples
     --------
     >>> import datapith as dp

@@ -70,6 +70,24 @@ def select_features(
     -------
     FeatureSelection
 
+    Notes
+    -----
+    A share is one minus the squared error over that of the mean. A rebuilt number is scored by its
+    ranks, so that outliers do not decide. Only the 253 commonest levels of a category are told
+    apart. Whole numbers whose counts rise smoothly to a peak in the middle, as those of grades do,
+    are a quantity and not classes. The sample is 5,000 rows, or up to 50,000 with `y`.
+
+    The note `partial_pair_search` says that only the 1,024 columns that tell most by themselves
+    were searched, and `ranked_target` that the target's ranks were used, since a few extreme values
+    would decide a fit. `duplicates`, `sampled`, `missing_target` and `constant_columns` say what
+    was left out.
+
+    With `scales`, the scores are not rounded as IDmining's are. "redundancy" and "elimination" stop
+    when the gap to `reference` is within two standard errors plus 5% of it, and under 0.5.
+    "relevance" stops when the fall is within two standard errors. Each step tries every column, so
+    the time goes with the columns times the number kept, and on coarse scales a wide table keeps
+    many.
+
     References
     ----------
     Friedman (2001) for boosted trees; Traina and others (2000) for "elimination" with `scales`.

@@ -61,6 +61,14 @@ def fuzzy_cmeans(
     -------
     FuzzyClusters
 
+    Notes
+    -----
+    If the clusters blur at every fuzziness, 1.001 is used, which is nearly k-means (the note
+    `no_clear_clusters`). The notes `fuzziness` (the chosen one is below 2), `max_iter`, `missing`
+    and `sampled` only describe the fit. float32 input is computed in float32, with float64 totals.
+    Other input may be iterated on a float32 copy, but the memberships and scores always come from
+    the table itself.
+
     References
     ----------
     Bezdek (1981).

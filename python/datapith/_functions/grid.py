@@ -67,6 +67,17 @@ def morisita_dimension(
     Dimension
         Its curve holds the log Morisita index at each scale.
 
+    Notes
+    -----
+    These hold for all the grid methods. With `scales`, constant columns are skipped, and so is a
+    scale at which no cell holds `order` rows. Without them a long table is sampled, and many or
+    strongly correlated columns are turned onto their principal axes (the note `rotated`).
+
+    The note `quantised` says that columns are rounded, `evenly_spaced` that the rows form a
+    lattice, `noise_floor` that the slope was read above the noise, and `several_regimes` that the
+    curve has more than one slope. `constant_columns`, `discrete_columns`, `sampled`, `missing`,
+    `outside_window` and `empty_scales` also only describe the table or the work.
+
     Examples
     --------
     >>> import datapith as dp
@@ -160,6 +171,12 @@ def renyi_dimension(
     -------
     Dimension
         Its curve holds the Rényi information at each scale.
+
+    Notes
+    -----
+    A q above 2 rests on the fullest cells, so its interval is wider. Below 2, the cells that the
+    sample missed bias the estimate down. A true D_q never rises with q, so without `scales` no
+    estimate for q < 2 is given below D_2 (the note `raised_to_pairs`).
 
     References
     ----------

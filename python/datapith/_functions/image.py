@@ -51,6 +51,20 @@ def image_dimension(
     Dimension
         Its curve holds the Rényi information against the cells along the shape's longest side.
 
+    Notes
+    -----
+    If neither side fills the border, the smaller is the shape. With `boundary`, sides along the
+    bounding box are taken as cuts, unless there is little else.
+
+    - `colour`, `thresholded` and `weighted` say how the pixels were read.
+    - `frame`: a ruled box round the shape was left out, with all that lies outside it.
+    - `specks`: small parts strewn evenly over the picture were left out, but not a shape's own
+      dust. Unreliable if they cover over 3% of the ground.
+    - `thick_lines`, `coast`: the estimate allows for the lines' thickness, or for the turns of a
+      border that pixels miss.
+    - `several_regimes`: the curve is also straight with another slope.
+    - Always unreliable are `no_clear_threshold`, `no_linear_part` and `too_few_points`.
+
     References
     ----------
     Otsu (1979), for the threshold.

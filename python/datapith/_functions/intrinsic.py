@@ -71,6 +71,20 @@ def intrinsic_dimension(
     UnreliableWarning
         If the data cannot support the estimate. The notes say why.
 
+    Notes
+    -----
+    Under 32 distinct rows the answer is NaN. At most 131,072 rows are used, fewer if the table has
+    over 64 columns, and at most 8,192 if it has gaps. Under a metric other than "euclidean" the
+    distances are measured as they are, with no search for unrelated columns or a noise floor.
+
+    Columns are taken to share a unit if they have a common noise level, a common range, or a great
+    many spreads that form a continuum. The numbers of a vector always do.
+
+    These notes only say what was done: `categories`, `unrelated_columns`, `derived_columns`,
+    `noise_columns`, `discrete_columns`, `unclear_units`, `noise_floor`, `clumps`, `quantised`,
+    `theiler_window`, `oversampled`, `standardized`, `duplicates`, `near_duplicates`, `outliers`,
+    `constant_columns`, `missing` and `sampled`.
+
     Examples
     --------
     >>> import numpy as np

@@ -105,6 +105,16 @@ def nearest_neighbors(
     -------
     Neighbors
 
+    Notes
+    -----
+    The correlation distance is 1 - r, the cosine distance after each row's own mean is taken off.
+    From a sparse matrix, cosine distances may differ from the dense form's in their last bit. A
+    Euclidean gap under about 1e-120 of the table's largest value can read as 0, so a table with
+    such a cell among ordinary ones, like the -1.8e308 of map files, is refused.
+
+    An estimator that is given the result drops repeats from the lists, but cannot rescale columns
+    or undo rounding.
+
     Examples
     --------
     >>> import datapith as dp

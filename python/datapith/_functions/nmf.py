@@ -84,6 +84,22 @@ def nmf(
     -------
     Factorization
 
+    Notes
+    -----
+    A fit reads the table in place, CSR included, and the choice of rank copies its sample in
+    float32. A dense table of 8,000 rows or more gets a warm start on a sample, which another order
+    of the rows changes. The error of a sparse fit comes from sums, so it is not resolved below
+    about 1e-8, or 1e-3 in float32. `l1` and `l2` are not multiplied by the table's size.
+
+    To choose the rank, copies of a row count once and a wide table is transposed. Under the
+    Frobenius loss, rows and columns are scaled to equal noise, and `curve` is the loss of the
+    scaled table. The result is a fresh fit of the table as given. If every part is weaker than the
+    noise, rank 1 may be called reliable.
+
+    With the note `no_structure`, one component was fitted. `too_few_points` says that no cells can
+    be held out of under 10 rows and under 10 columns, and `unused_components` that no row has
+    weight in some. `max_iter`, `missing`, `all_zero` and `sampled` only describe the fit.
+
     References
     ----------
     Lee and Seung (2001) for the updates; Owen and Perry (2009) for holding out cells.
@@ -156,6 +172,11 @@ def consensus_nmf(
     Returns
     -------
     ConsensusFactorization
+
+    Notes
+    -----
+    It copies the table in float32, and keeps every run's components. If the runs disagree, the note
+    is `unstable_components`.
 
     References
     ----------

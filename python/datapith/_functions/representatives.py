@@ -113,6 +113,24 @@ def select_representatives(
     -------
     Representatives
 
+    Notes
+    -----
+    Shuffling the rows chooses the same ones, apart from exact ties in a cover, which go to the
+    first. Every prefix of a cover is one too, and it heeds `sample_weight` only for its zeros and
+    its start. "typical" gives no row to one or two strays, but does to a small far group. With
+    `n_clusters` it gives every cluster a row and outliers none, which trains slightly better and
+    takes longer. Memory grows linearly with the rows, and the result pickles with all that it needs
+    for new rows.
+
+    Without `size`, the time grows with rows times landmarks times columns. Beyond `max_landmarks`
+    rows, which border rows are in a core depends on the sample, and from a matrix a group that the
+    sample misses is not recovered. The note `ambiguous_clusters` says that a cluster has no row to
+    itself, so its least ambiguous one represents it; `duplicates` that only first copies are
+    listed; and `near_duplicates` that clusters were fitted on one row of each clump.
+
+    From a sparse matrix of over 2**25 cells and 512 columns, rows are chosen along the 128 leading
+    principal axes, with the note `projected`. Their traits still speak of the table's own columns.
+
     Examples
     --------
     >>> import datapith as dp
@@ -191,6 +209,10 @@ def split_rows(
     Returns
     -------
     RowSplit
+
+    Notes
+    -----
+    The note `duplicates` counts the test rows that are also training rows.
 
     Examples
     --------

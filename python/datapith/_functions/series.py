@@ -53,6 +53,20 @@ def series_dimension(
     SeriesDimension
         NaN and unreliable if the dimension does not saturate, as for noise.
 
+    Notes
+    -----
+    Each channel is brought to one spread, and no delay vector takes the two sides of a gap for
+    neighbours.
+
+    - `flat_runs`: stretches that are stuck, idle or filled by a straight line were left out.
+      Unreliable if nearly every vector meets one, as in a clipped signal.
+    - `time_gaps`: the times skip steps. Unreliable if nearly every vector spans a gap.
+    - `repeated_times`: the first row of each time was kept. Unreliable if over 1% repeat, as when
+      several stations share a column.
+    - Always unreliable are `uneven_times` (resample the series), `no_saturation` (noise, or too
+      many dimensions), `too_few_points` (a short record), `no_linear_part` (a ragged curve) and
+      `few_embeddings` (under three were asked for).
+
     References
     ----------
     Grassberger and Procaccia (1983), "Measuring the strangeness of strange attractors".

@@ -39,6 +39,11 @@ def symmetric_nmf(
     -------
     SimilarityFactor
 
+    Notes
+    -----
+    The factor is always float64, as is that of `orthogonal_nmf`. Their errors come from sums, and
+    are not resolved below about 1e-8.
+
     References
     ----------
     Ding, He and Simon (2005).

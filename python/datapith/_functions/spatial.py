@@ -70,6 +70,22 @@ def morisita_index(
     -------
     MorisitaIndex
 
+    Notes
+    -----
+    A window's border belongs to it, its parts may touch but not overlap, and repeated points count.
+    With `lonlat` a box may cross the antimeridian, as ``[(170, -170), (-20, -10)]`` does, and
+    `cell_diagonal` is that of a middle cell. The overall test takes the largest deviation in
+    standard deviations. With `scales` and no window, a lone point on a far side of the bounding box
+    shares no cell, as in the R package IDmining.
+
+    - `no_window`: the bounding box was used. Unreliable if the points are clustered in the box, but
+      not within their own convex outline.
+    - `quantised`: the coordinates are rounded, so the random patterns were rounded alike.
+    - `empty_scales`: no cell holds `order` points, so the index is 0 there.
+    - `outside_window`, `missing`: points were left out.
+    - Always unreliable are `outliers` (a far point stretches the box), `mask_orientation` (the mask
+      fits far better when turned) and `too_coarse` (rounding to a third of the window or more).
+
     References
     ----------
     Golay, Kanevski, Vega Orozco and Leuenberger (2014), on the multipoint Morisita index.
@@ -138,6 +154,11 @@ def functional_morisita(
     Returns
     -------
     FunctionalMorisita
+
+    Notes
+    -----
+    The notes `too_few_points` and `no_envelope` say that a threshold keeps too few points for a
+    slope, or for a verdict.
 
     References
     ----------

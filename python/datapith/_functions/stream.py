@@ -27,6 +27,12 @@ class MorisitaStream:
     scales : sequence of int
         Cells per axis.
 
+    Notes
+    -----
+    It keeps counts and not rows, so `remove` catches a row that was never added only if one of its
+    cells is empty. A long call holds a copy of the counts while it runs, so that a failure changes
+    nothing. Undoing an interrupted call takes as long as its work did.
+
     Examples
     --------
     >>> import datapith as dp

@@ -73,6 +73,23 @@ def summarize(
     -------
     Summary
 
+    Notes
+    -----
+    Whole numbers are a category under a name such as "zip", "class", "area_code" or "store_id", or
+    beside a long numbered series, as "digit" is after "p0" to "p63". They are an identifier under a
+    name such as "id" or "subject#", and so is an index that pandas stored. The names and the order
+    of a category's levels change no answer. Dates that do not show whether the day comes first stay
+    a category, with the note `unread_dates`. A column is nearly empty if under one cell in 40 has a
+    value.
+
+    A missing-value code, such as -200, 9.97e36 or the least float, gets the note `missing_codes`.
+    What is plainly a code in one column is one in every column, the target included, where it lies
+    outside the other values. Zeros are never codes, nor is a limit that the other values run up to.
+    Rows without a target are left out of the choice of columns only.
+
+    A part that the data cannot answer gets the note `no_dimension`, `no_features` or
+    `no_representatives`. The note `picture` says that the table looks like a two-valued image.
+
     Examples
     --------
     >>> import datapith as dp

@@ -152,6 +152,14 @@ class Summary(Plottable):
         title : str, optional
             The page's heading.
 
+        Notes
+        -----
+        The page shows the largest 30 groups, where a terminal shows 10. It shows up to 150 columns
+        in full. Of a wider table it shows 25 of each role, and the others in a line each until
+        those lines take 1.5 MB. Of a target with two classes a trend shows the rarer, and of more
+        the commonest in each range. Names and cells are only ever text. The page prints, fits a
+        phone, and tells marks apart by shape as well as colour.
+
         Examples
         --------
         >>> import datapith as dp

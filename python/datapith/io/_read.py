@@ -53,6 +53,29 @@ def read_table(
         Its index is the line of each row in a text file, or its row in a sheet, counted from 1.
         ``attrs["source"]`` says what was read and what was skipped.
 
+    Notes
+    -----
+    - Separators are tabs, semicolons, commas, bars, or runs of blanks. A quoted cell may hold
+      separators and line breaks, and a quote without a partner is an ordinary character.
+    - Numbers may be spelt as ``1,5``, ``1,234.5``, ``1.234,5``, ``1 234,5``, ``$12``, ``12%`` (12),
+      ``(6.61)`` (-6.61) or ``1.0D+03``. Long identifiers stay exact. "true" and "false" are truth
+      values in any case. Other cells are text, without blanks at their ends.
+    - Dates are ISO 8601, or have the day and month in digits or an English month's name, with or
+      without a time. Mixed offsets are given in UTC.
+    - A header may be absent, one name short as R writes it, or a run of positions, years or
+      wavelengths. Group names above it and its repeats are skipped.
+    - Encodings are UTF-8, UTF-16, and the Windows code pages 1250, 1251, 1252, 932, 936, 949 and
+      950. They are judged on the first 256 kB, and a later byte that does not fit is an error.
+    - In a sheet, a cell merged down a column fills its rows, and stray cells far from the table are
+      named and skipped. A Parquet file keeps the index that was stored with it.
+    - In a folder, names that start with "." or "_" are passed over, "part.2" comes before
+      "part.10", and a part may be empty. Rows are counted through all files. Folders named like
+      "year=2024" give no columns to text files, and a warning says so.
+
+    The layout is judged on the first 400 lines, or 200 rows of a sheet, and checked against the
+    rest. A line may have 500,000 fields, and a quoted cell 2**24 characters. A file that would not
+    fit in the free memory is refused before it is read.
+
     Examples
     --------
     >>> from io import StringIO

@@ -1,4 +1,13 @@
-"""Writes a table's own cells in the format that a file's name asks for."""
+"""Writes a table's own cells in the format that a file's name asks for.
+
+- Text holds each cell as it was spelled, in UTF-8. A .csv has semicolons if the input had
+  semicolons or decimal commas.
+- In .xlsx, ``=1+1`` and ``007`` stay text, and whole numbers of over 15 digits and times with a
+  zone become text. Control characters become ``_xHHHH_``. It refuses a cell of over 32,767
+  characters, and more than 1,048,575 rows or 16,384 columns.
+- .parquet holds every type and the index, but a column of mixed types becomes text.
+- .npy refuses text, and whole numbers that would be rounded.
+"""
 
 import gzip
 import re

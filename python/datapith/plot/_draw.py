@@ -49,6 +49,13 @@ def draw(result: Any, ax: Axes | None = None, *, X: TableLike = None) -> Axes:
     -------
     matplotlib.axes.Axes
 
+    Notes
+    -----
+    An estimate of dimension shows its curve, a selection the score after each column, clusters
+    their sizes, and a factorisation its components or the loss at each rank. With `X`,
+    representatives are drawn on a map of the rows, and fuzzy clusters on two principal components,
+    with far values pulled in. At most 5,000 rows are drawn.
+
     Examples
     --------
     >>> import datapith as dp

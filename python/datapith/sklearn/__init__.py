@@ -1,4 +1,12 @@
-"""scikit-learn estimators over datapith's functions. Needs the extra ``sklearn``."""
+"""scikit-learn estimators over datapith's functions. Needs the extra ``sklearn``.
+
+Of scikit-dimension's classes, `MLE`, `MiND_ML` and `DANCo` leave out repeated rows, which get the
+value of their first copy. `CorrInt`, `FisherS`, `GRIDE`, `KNN`, `MADA`, `PH` and `TwoNN` do so if
+over 1% repeat. A row whose neighbours are all equally far is passed over. Each of these warns.
+
+A `datapith.Neighbors` can be passed to `TwoNN`, `GRIDE`, `MiND_ML`, `MLE`, `MOM` and `MADA` in
+place of the table.
+"""
 
 from .._extras import needs_extra
 

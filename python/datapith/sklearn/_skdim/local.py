@@ -28,6 +28,11 @@ class MLE(LocalEstimator):
         The default of `fit`. With a pair, or with `averaging`, the estimate is that of
         `datapith.levina_bickel_dimension`, which `random_state` is for.
 
+    Notes
+    -----
+    With `dnoise`, integrals are taken to 1e-8 and not to scikit-dimension's 1%, which moves the
+    estimate by up to about 0.1%.
+
     Examples
     --------
     >>> from datapith.datasets import swiss_roll

@@ -161,6 +161,12 @@ class DANCo(GlobalEstimator):
     verbose : bool
         Has no effect.
 
+    Notes
+    -----
+    It stops drawing balls well past the best dimension, so ``calibration_data_`` is shorter than
+    scikit-dimension's. "DANCoFit" draws its balls too, for any `k` and `D`, where scikit-dimension
+    reads a stored table.
+
     Examples
     --------
     >>> from datapith.datasets import swiss_roll

@@ -16,6 +16,7 @@ use crate::{Context, Note, NoteCode, Result};
 
 /// A sparse table of up to so many cells is worked on as it is.
 const MOST_CELLS: usize = 1 << 25;
+/// The axes that are kept. A table with no more than four times as many columns is not projected.
 const AXES: usize = 128;
 /// The axes come from a sample of so many rows, in so many of the columns that vary most there.
 const FITTED: (usize, usize) = (1 << 14, 1 << 15);

@@ -30,6 +30,7 @@ pub(crate) struct Ties {
 }
 
 impl Ties {
+    /// Of `q` nearest landmarks, that of rank `r` from 0 gets the weight `2(q − r) / (q(q + 1))`.
     pub fn new(neighbors: &Array2<usize>) -> Result<Self> {
         let (size, q) = neighbors.dim();
         let taper: Vec<f64> =

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::sums::{CorrelationSum, HEIGHTS};
 
-/// Embeddings that must agree.
+/// Embeddings in a row whose slopes must agree, within 10% and within 0.25.
 pub(super) const RUN: usize = 3;
 
 /// Embeddings in a row whose slopes agree at one height.

@@ -8,6 +8,7 @@ use crate::data::points::Points;
 use crate::kernels::rows::{Copies, Sample, row_hashes};
 use crate::{Context, Result};
 
+/// The most rows on which columns are judged against a target.
 pub(in crate::methods::features) const MOST_ROWS: usize = 50_000;
 
 pub(super) struct Drawn {

@@ -177,7 +177,7 @@ fn spread_to_copies(known: &Scores, rows: &[usize], first: &[u32]) -> Result<Sco
 }
 
 /// Tukey's far fence on the radii of each cluster's distinct rows. Where they are nearly equal, as
-/// in many dimensions, it keeps a distance from them.
+/// in many dimensions, it keeps a distance from them: it is `Q3 + 3·max(Q3 − Q1, Q3 / 10)`.
 fn fences(scores: &Scores, first: &[u32], context: &Context) -> Result<Vec<f64>> {
     let mut radii = vec![Vec::new(); scores.posteriors.ncols()];
     for row in (0..first.len()).filter(|&row| first[row] as usize == row) {
