@@ -1,5 +1,6 @@
 """Wide tables are laid out by rows, and keep their values."""
 
+import sys
 from functools import partial
 
 import datapith as dp
@@ -9,6 +10,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 from datapith._input.layout import by_rows
+from datapith._input.mixed import as_mixed_table
 from datapith._input.table import as_table
 
 
@@ -51,3 +53,18 @@ def test_columns_of_unlike_types_lose_no_digit(frame, dtypes):
 def test_a_null_among_integers_gives_double_precision(dtype):
     values = as_table(pl.DataFrame({"a": pl.Series([1, None], dtype=dtype)})).values
     np.testing.assert_array_equal(values, np.array([[1], [np.nan]]), strict=True)
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+@pytest.mark.parametrize("dtype", ["f8", "i8"])
+def test_a_frame_of_one_type_takes_no_python_call_per_column(frame, dtype):
+    def n_calls(width):
+        table, calls = frame({f"c{j}": np.arange(3, dtype=dtype) for j in range(width)}), []
+        sys.setprofile(lambda at, event, _: calls.append(at.f_code.co_filename))
+        try:
+            as_mixed_table(table)
+        finally:
+            sys.setprofile(None)
+        return sum(file.startswith(dp.__path__[0]) for file in calls)
+
+    assert n_calls(300) == n_calls(30)

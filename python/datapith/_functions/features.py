@@ -7,9 +7,9 @@ import numpy as np
 
 from .. import _native
 from .._input.mixed import as_mixed_table
-from .._input.table import as_table
+from .._input.table import Table, as_table
 from .._input.target import as_target, settled_kind
-from .._results.features import FeatureSelection, as_selection, field_names
+from .._results.features import FeatureSelection, as_selection
 from .._types import Kinds, MissingValues, NanPolicy, Progress, TableLike
 
 __all__ = ["FeatureSelection", "select_features"]
@@ -113,7 +113,6 @@ def select_features(
         )
     target = None if y is None else as_target(y, "y", X)
     kind, kind_notes = settled_kind(target, y_kind)
-    names = field_names(table)
     fields = _native.select_features(
         table,
         None if target is None else target.values,
@@ -121,7 +120,7 @@ def select_features(
         scales=scales,
         n_features=n_features,
         min_explained=min_explained,
-        keep=None if keep is None else (_position(names, column) for column in _listed(keep)),
+        keep=None if keep is None else (_position(table, column) for column in _listed(keep)),
         y_kind=kind,
         n_subsamples=n_subsamples,
         random_state=random_state,
@@ -136,10 +135,10 @@ def _listed(keep: Any) -> Any:
     return [keep] if isinstance(keep, str) or not np.iterable(keep) else keep
 
 
-def _position(names: dict[int, str] | None, column: int | str) -> int:
+def _position(table: Table, column: int | str) -> int:
     if not isinstance(column, str):
         return column
-    for position, name in (names or {}).items():
+    for position, name in (table.field_names() or {}).items():
         if name == column:
             return position
     raise ValueError(f"keep lists {column!r}, which is not among the columns to choose from")

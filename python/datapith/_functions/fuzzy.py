@@ -5,7 +5,8 @@ from typing import Literal
 import numpy as np
 
 from .. import _native
-from .._input.table import as_array, as_doubles, as_table
+from .._input.arrays import as_array
+from .._input.table import as_doubles, as_table
 from .._input.target import check_row_order
 from .._results.base import with_notes
 from .._results.fuzzy import FuzzyClusters

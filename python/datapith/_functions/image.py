@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from .. import _native
-from .._input.table import as_array
+from .._input.arrays import as_array
 from .._results.dimension import Dimension, as_dimension
 from .._types import Progress, TableLike
 

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from .. import _native
-from .._input.table import as_array, as_table
+from .._input.arrays import as_array
+from .._input.table import as_table
 from .._results.base import describe
 from .._results.dimension import Dimension, as_dimension
 from .._types import Array, TableLike

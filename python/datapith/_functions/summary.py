@@ -1,17 +1,18 @@
 """The three answers about a raw table, in one call."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import Any, Literal
 
 import numpy as np
 
 from .. import _native
 from .._input.layout import by_rows
-from .._input.raw import Raw, as_raw_table
+from .._input.raw import as_raw_table
 from .._input.table import Table
 from .._input.target import settled_kind
 from .._presentation.progress import has_viewer
-from .._results.base import with_notes
+from .._results.base import from_fields, with_notes
 from .._results.dimension import as_dimension
 from .._results.features import as_selection
 from .._results.representatives import as_representatives
@@ -117,7 +118,11 @@ def summarize(
     )
     notes = cells.notes + kind_notes
     dimension, features, rows = found["dimension"], found["features"], found["representatives"]
-    fields = sorted(_fields(raw, found["fields"]), key=lambda field: field.position)
+    fields = [*_fields(cells, found["fields"])]
+    if (column := raw.target_column) is not None:
+        account = column.position(0), 0, column.width, raw.n_missing_targets, "target", None, ()
+        fields += _fields(column, [account])
+    fields.sort(key=attrgetter("position"))
     analysed = [field.position for field in fields if field.role not in ("unused", "target")]
     return Summary(
         dimension=dimension and as_dimension(dimension, cells.notes, columns=cells.columns),
@@ -133,24 +138,22 @@ def summarize(
     )
 
 
-def _fields(raw: Raw, accounts: list[tuple[Any, ...]]) -> Iterator[Field]:
-    table = raw.table
-    names = {at: _name(table, range(start, end)) for at, start, end, *_ in accounts}
+def _fields(table: Table, accounts: list[tuple[Any, ...]]) -> Iterator[Field]:
+    """The extension's account of each column, with the name, kind and codes from the table."""
+    names, kinds, codes = table.field_names(), table.kinds, table.codes
     for position, start, end, n_missing, role, explained, sources in accounts:
-        account = n_missing, role, explained, tuple(names[other] for other in sources)
-        yield _field(table, range(start, end), names[position], account)
-    if (column := raw.target_column) is not None:
-        own = range(column.width)
-        yield _field(column, own, _name(column, own), (raw.n_missing_targets, "target", None, ()))
-
-
-def _name(table: Table, own: range) -> str | int:
-    name = table.field_name(own)
-    return table.position(own.start) if name is None else name
-
-
-def _field(table: Table, own: range, name: str | int, account: Any) -> Field:
-    kind = table.kind(own.start)
-    codes = tuple({x: None for j in own for x in table.codes.get(j, ())})
-    details: Any = (*account, table.position(own.start), kind == "ordered", len(own), codes)
-    return Field(name, "category" if kind == "ordered" else kind, *details)
+        kind = "number" if kinds is None else kinds[start]
+        missing = {x: None for j in range(start, end) for x in codes.get(j, ())} if codes else ()
+        fields = {
+            "name": position if names is None else names[position],
+            "kind": "category" if kind == "ordered" else kind,
+            "n_missing": n_missing,
+            "role": role,
+            "explained": explained,
+            "explained_by": tuple(sources if names is None else map(names.get, sources)),
+            "position": position,
+            "is_ordered": kind == "ordered",
+            "width": end - start,
+            "missing_values": tuple(missing),
+        }
+        yield from_fields(Field, fields)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from .table import WIDE_COLUMNS, Table
+from .plain import WIDE_COLUMNS
+from .table import Table
 
 #: A larger table is read in place, since memory then matters more.
 _MOST_COPIED_BYTES = 64 << 20

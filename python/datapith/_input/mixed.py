@@ -84,7 +84,13 @@ def _read_declared(
     n_jobs: int | None,
 ) -> tuple[Table, dict[int, str], dict[int, tuple[Any, ...]]]:
     """The table as its types and the options have it, and those options by position."""
-    plain = plain_table(X, name, "iuf") if kinds is None and missing_values is None else None
+    is_undeclared = kinds is None and missing_values is None
+    if is_undeclared and type(X) is np.ndarray and X.dtype.kind in "biuf":
+        table = as_table(X, name)
+        return table if chosen is None else table.select(chosen), {}, {}
+    # A single column, such as a target, is not worth converting the whole frame.
+    is_many = chosen is None or len(chosen) > 1
+    plain = plain_table(X, name, "iuf") if is_undeclared and is_many else None
     if plain and not is_past_floats(plain.values[:1]):
         return plain if chosen is None else plain.select(chosen), {}, {}
     sources = as_sources(X, name)
@@ -157,7 +163,9 @@ def find_columns(wanted: Collection[Any], keys: Sequence[Any], option: str) -> l
     """The positions of columns that are given by name, as it is or as text, or by position."""
     if not wanted:
         return []
-    places = {name: j for names in (map(str, keys), keys) for j, name in enumerate(names)}
+    positions = range(len(keys))
+    places = dict(zip(map(str, keys), positions, strict=True))
+    places.update(zip(keys, positions, strict=True))
 
     def find(key: Any) -> int:
         if key in places:

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._types import Array, Kinds, MissingValues, TableLike
+from .arrays import as_array
 from .layout import by_rows
-from .table import Table, as_array, as_new_rows
+from .table import Table, as_new_rows
 
 
 class Sparse(NamedTuple):

@@ -1,7 +1,6 @@
 """The one way in: a user's table becomes `Sources`, those `Column`s, and those a `Table`."""
 
 import re
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -10,19 +9,15 @@ import numpy as np
 from .._notes import Note
 from .._prose import named_columns
 from .._types import Array, TableLike
-from .arrays import as_array as as_array
-from .arrays import is_lazy
+from .arrays import as_array, is_lazy
 from .columns import Column, Place, read_numbers
+from .plain import WIDE_COLUMNS, column_keys, plain_numbers, stored_index_columns
 from .source import Source
 from .tensors import is_tensor
 from .threads import in_threads
 
-#: From this width, reading a row from across the columns costs more than the work on it.
-WIDE_COLUMNS = 24
 #: Rows are put together in tiles of about this many cells, which stay in the cache.
 _TILE_CELLS, _FEWEST_TILE_ROWS = 1 << 17, 256
-#: The name under which pandas stores a nameless index.
-_STORED_INDEX = re.compile(r"__index_level_\d+__")
 _COORDINATE = re.compile(r"\[\d+\]$")
 
 #: For each kind of column that a table of numbers leaves out: the note's code, and the remedy.
@@ -71,13 +66,14 @@ class Table(NamedTuple):
         """Some columns of `values`, which keep their positions in the user's table."""
         if list(columns) == list(range(self.width)):
             return self
-        kinds = [self.kind(j) for j in columns]
+        kinds = self.kinds and [self.kinds[j] for j in columns]
+        positions = np.array(columns, np.intp)
         is_by_rows = abs(self.values.strides[0]) >= abs(self.values.strides[1])
         return self._replace(
             values=self.values.take(columns, 1) if is_by_rows else self.values[:, columns],
             names=self.names and [self.names[j] for j in columns],
-            columns=np.array([self.position(j) for j in columns], np.intp),
-            kinds=kinds if any(kind != "number" for kind in kinds) else None,
+            columns=positions if self.columns is None else self.columns[positions],
+            kinds=_unless_all_numbers(kinds or []),
             levels={new: self.levels[j] for new, j in enumerate(columns) if j in self.levels},
             codes={new: self.codes[j] for new, j in enumerate(columns) if j in self.codes},
         )
@@ -102,6 +98,15 @@ class Table(NamedTuple):
         name = None if self.names is None else self.names[columns.start]
         return _COORDINATE.sub("", name) if name and len(columns) > 1 else name
 
+    def field_names(self) -> dict[int, str] | None:
+        """The name of each of the user's columns, by position. None if they have no names."""
+        if self.names is None:
+            return None
+        positions = range(self.width) if self.columns is None else self.columns.tolist()
+        if len(names := dict(zip(positions, self.names, strict=True))) == self.width:
+            return names
+        return {position: str(self.field_name(own)) for position, own in self.fields().items()}
+
     def label(self, column: int, value: float) -> Any:
         """A cell as the user spells it. None for a gap."""
         if np.isnan(value):
@@ -109,6 +114,10 @@ class Table(NamedTuple):
         if column in self.levels:
             return self.levels[column][int(value)] if value < len(self.levels[column]) else None
         return np.datetime64(round(value), "s") if self.kind(column) == "date" else float(value)
+
+
+def _unless_all_numbers(kinds: list[str]) -> list[str] | None:
+    return None if kinds.count("number") == len(kinds) else kinds
 
 
 class Sources(NamedTuple):
@@ -192,7 +201,8 @@ def frame_sources(frame: Any) -> Sources:
     from . import frames
 
     keys, described = frame.columns, frames.stored_index(frame)
-    stored = (j for j, key in enumerate(keys) if key in described or _is_stored_index(key))
+    stored = stored_index_columns(list(map(str, keys)))
+    stored += [keys.index(key) for key in described if key in keys]
 
     def column(position: int) -> Source:
         return frames.SeriesSource(frame.get_column(keys[position]))
@@ -200,40 +210,21 @@ def frame_sources(frame: Any) -> Sources:
     return Sources(keys, column, len(frame), True, frames.row_index(frame), frozenset(stored))
 
 
-def _is_stored_index(key: Any) -> bool:
-    return isinstance(key, str) and _STORED_INDEX.fullmatch(key) is not None
-
-
 def plain_table(X: TableLike, name: str, kinds: str = "biuf") -> Table | None:
     """A frame that holds only numbers, of those NumPy `kinds`, by its own conversion."""
-    if (values := plain_numbers(X, kinds)) is not None:
-        keys = X.columns if isinstance(X.columns, list) else X.columns.tolist()
-    elif _is_wide(X) and (frame := frame_or_none(X, name)) is not None:
+    frame, values = X, plain_numbers(X, kinds)
+    if values is None and _is_wide(X) and (frame := frame_or_none(X, name)) is not None:
         from .frames import short_block
 
-        keys, values = frame.columns, short_block(frame)
-    if values is None or any(map(_is_stored_index, keys)):
+        values = short_block(frame)
+    if values is None or stored_index_columns(names := list(map(str, column_keys(frame)))):
         return None
-    return Table(as_array(values, name), list(map(str, keys)), None, getattr(X, "index", None))
+    return Table(as_array(values, name), names, None, getattr(X, "index", None))
 
 
 def _is_wide(X: TableLike) -> bool:
     shape: Any = () if is_lazy(X) else getattr(X, "shape", ())
     return len(shape) == 2 and bool(shape[1] >= WIDE_COLUMNS)
-
-
-def plain_numbers(X: TableLike, kinds: str = "biuf") -> Array | None:
-    """The values of a frame that holds only numbers, where its library converts it at once."""
-    if type(X) is getattr(sys.modules.get("pandas"), "DataFrame", None):
-        dtypes = set(X.dtypes.tolist())
-        if dtypes and all(isinstance(x, np.dtype) and x.kind in kinds for x in dtypes):
-            return np.asarray(X.to_numpy(None if len(dtypes) == 1 else np.float64))
-    elif type(X) is getattr(sys.modules.get("polars"), "DataFrame", None):
-        # With a null, these become float64. Narrower integers would become float32.
-        types = {type(dtype).__name__ for dtype in X.dtypes}
-        if types == {"Float32"} or (types and types <= {"Float64", "Int64", "Int32"}):
-            return np.asarray(X.to_numpy(order="c" if X.width >= WIDE_COLUMNS else "fortran"))
-    return None
 
 
 def numbers_of(sources: Sources, name: str, chosen: Sequence[int] | None = None) -> Table:
@@ -278,7 +269,7 @@ def assemble(sources: Sources, columns: Mapping[int, Column], n_jobs: int | None
         None if positions == list(range(len(sources.keys))) else np.array(positions, np.intp),
         sources.index,
         tuple(column.note for column in columns.values() if column.note),
-        kinds=kinds if any(kind != "number" for kind in kinds) else None,
+        kinds=_unless_all_numbers(kinds),
         levels=levels,
     )
 

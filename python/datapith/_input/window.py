@@ -7,7 +7,7 @@ import numpy as np
 
 from .._functions.grid import bound_pairs
 from .._types import Array
-from .table import as_array
+from .arrays import as_array
 
 
 class Shape(NamedTuple):

@@ -5,7 +5,7 @@ import math
 import os
 import sys
 import warnings
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -62,6 +62,16 @@ def _plain(value: Any) -> Any:
     if isinstance(value, float):
         return value if math.isfinite(value) else None
     return value if value is None or isinstance(value, int | str) else str(value)
+
+
+_Frozen = TypeVar("_Frozen", bound=Result)
+
+
+def from_fields(cls: type[_Frozen], fields: Fields) -> _Frozen:
+    """A frozen dataclass's own constructor takes longer than a small estimate does."""
+    result = object.__new__(cls)
+    object.__setattr__(result, "__dict__", fields)
+    return result
 
 
 def with_notes(fields: Fields, earlier: tuple[Note, ...] = (), warns: bool = True) -> Fields:

@@ -1,13 +1,10 @@
 """The result of every estimator of dimension."""
 
 from dataclasses import dataclass
-from typing import TypeVar
 
 from .._notes import Note
 from .._types import Array, Fields
-from .base import Plottable, Result, describe, with_notes
-
-_Frozen = TypeVar("_Frozen", bound=Result)
+from .base import Plottable, Result, describe, from_fields, with_notes
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,13 +110,6 @@ def as_dimension(
     if columns is not None:
         fields["categories"] = columns[fields["categories"]]
     if fields["curve"] is not None:
-        fields["curve"] = _with_fields(Curve, fields["curve"])
+        fields["curve"] = from_fields(Curve, fields["curve"])
     fields["details"] = tuple(Detail(*each) for each in fields["details"])
-    return _with_fields(Dimension, with_notes(fields, earlier, warns))
-
-
-def _with_fields(cls: type[_Frozen], fields: Fields) -> _Frozen:
-    """A frozen dataclass's own constructor takes longer than a small estimate does."""
-    result = object.__new__(cls)
-    object.__setattr__(result, "__dict__", fields)
-    return result
+    return from_fields(Dimension, with_notes(fields, earlier, warns))

@@ -126,19 +126,10 @@ class FeatureSelection(Plottable):
         return describe(self, summary, self.notes)
 
 
-def field_names(table: Table) -> dict[int, str] | None:
-    """The name of each of the user's columns, by position."""
-    if table.names is None:
-        return None
-    if table.columns is None:
-        return dict(enumerate(table.names))
-    return {position: str(table.field_name(own)) for position, own in table.fields().items()}
-
-
 def as_selection(fields: Fields, table: Table, notes: tuple[Note, ...] = ()) -> FeatureSelection:
     """The crate's result, with the names of the table's columns."""
-    names = field_names(table)
-    ranked = None if names is None else tuple(names[i] for i in fields["ranking"].tolist())
+    names = table.field_names()
+    ranked = None if names is None else tuple(map(names.get, fields["ranking"].tolist()))
     fields["ranking_names"] = ranked
     fields["names"] = None if ranked is None else ranked[: len(fields["selected"])]
     if fields["without_leaks"] is not None:

@@ -7,8 +7,9 @@ import dask
 import dask.array as da
 import numpy as np
 
+from .._input.arrays import as_array
 from .._input.mixed import as_rows_like
-from .._input.table import Table, as_array, as_table
+from .._input.table import Table, as_table
 from .._input.target import Target, as_target
 from .._prose import named_columns
 from .._types import Array, TableLike

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import _native
-from .._input.table import Table, as_array
+from .._input.arrays import as_array
+from .._input.table import Table
 from .._types import Array
 
 

@@ -67,6 +67,7 @@ class NMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         *("n_components", "init", "solver", "beta_loss", "loss", "verbose", "shuffle"),
         *("alpha_W", "alpha_H", "l1_ratio", "l1", "l2"),
     )
+    _takes_sparse = True
 
     def __init__(
         self,
@@ -109,7 +110,7 @@ class NMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.positive_only = tags.input_tags.sparse = True
+        tags.input_tags.positive_only = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
 
@@ -151,9 +152,7 @@ class NMF(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         return rows
 
     def _matrix(self, X: TableLike, reset: bool) -> Any:
-        return self._checked(
-            X, dtype=FLOATS, accept_sparse="csr", ensure_non_negative=True, reset=reset
-        )
+        return self._checked(X, dtype=FLOATS, ensure_non_negative=True, reset=reset)
 
     def _weights(self, rows: Any, components: Array) -> Array:
         penalties = self._penalties(rows.shape)

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from sklearn.base import OneToOneFeatureMixin
 from sklearn.model_selection import BaseCrossValidator
-from sklearn.utils import _safe_indexing, check_consistent_length, check_random_state
+from sklearn.utils import _safe_indexing, check_consistent_length
 
 from .._functions.representatives import select_representatives, split_rows
 from .._input.rows import as_strata
 from .._types import Array, Kinds, MissingValues, TableLike
-from ._base import Estimator
+from ._base import Estimator, as_seed
 
 #: For each of imbalanced-learn's strategies, whether a class is cut to the size of the smallest,
 #: given whether it is the smallest and whether it is the largest.
@@ -197,9 +197,7 @@ class RepresentativeSplit(BaseCrossValidator):
         names = "objective", "kinds", "missing_values", "metric", "standardize", "n_jobs"
         options = {name: getattr(self, name) for name in names}
         options["stratify"] = _classes(y) if self.stratify else None
-        first = self.random_state
-        if not isinstance(first, numbers.Integral):
-            first = check_random_state(first).randint(2**31 - 1)
-        for seed in range(int(first), int(first) + self.n_splits):
+        first = as_seed(self.random_state)
+        for seed in range(first, first + self.n_splits):
             found = split_rows(X, self.test_size, random_state=seed, **options)
             yield found.train, found.test

@@ -1,20 +1,18 @@
 """The two kinds of estimator in scikit-dimension: global ones, and those with a value per row."""
 
-import numbers
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
-from sklearn.utils import TransformerTags, check_random_state
+from sklearn.utils import TransformerTags
 from sklearn.utils.validation import check_is_fitted
 
 from ... import _native
 from ..._input.arrays import as_array
 from ..._input.layout import by_rows
-from ..._input.table import Table, as_table
-from ..._input.tensors import from_tensor, is_tensor
+from ..._input.table import Table
 from ..._results.dimension import Dimension, as_dimension
 from ..._results.neighbors import Neighbors
 from ..._types import Array, Fields, NanPolicy, TableLike
@@ -86,18 +84,8 @@ class PublishedEstimator(Estimator):
         """How many neighbours of each row stand in for the table, if any number can."""
         raise TypeError(f"{self._name} needs the table itself, not only its rows' neighbours")
 
-    def _seed(self) -> int:
-        seed = getattr(self, "random_state", 0)
-        if isinstance(seed, np.random.Generator):
-            return int(seed.integers(2**63))
-        if isinstance(seed, numbers.Integral):
-            return int(seed)
-        return int(check_random_state(seed).randint(2**31 - 1))
-
     def _options(self) -> dict[str, Any]:
-        names = (field.name for field in fields(self) if field.name not in self._own_parameters)
-        options = {name: getattr(self, name) for name in names}
-        return options | {"random_state": self._seed(), "metric": getattr(self, "metric", None)}
+        return super()._options() | {"metric": getattr(self, "metric", None)}
 
     def _judge(self: Self, function: Callable[..., Dimension], X: TableLike, **own: Any) -> Self:
         """Fit by one of datapith's functions, for options that only those have."""
@@ -107,12 +95,6 @@ class PublishedEstimator(Estimator):
         return self
 
     def _rows(self, X: TableLike) -> Table:
-        X = from_tensor(X) if is_tensor(X) else X
-        if type(X) is np.ndarray and X.ndim == 2 and X.dtype.kind == "f" and min(X.shape) > 1:
-            # scikit-learn's checks would pass, and take longer than a small fit.
-            self.n_features_in_ = X.shape[1]
-            self.__dict__.pop("feature_names_in_", None)
-            return by_rows(as_table(X))
         return by_rows(self._table(X, ensure_min_samples=2))
 
     def _run(
