@@ -2,6 +2,8 @@
 
 from ._functions.compare import *
 from ._functions.distance import *
+from ._functions.distance_local import *
+from ._functions.distance_shape import *
 from ._functions.features import *
 from ._functions.fuzzy import *
 from ._functions.grid import *
@@ -11,6 +13,7 @@ from ._functions.neighbors import *
 from ._functions.nmf import *
 from ._functions.representatives import *
 from ._functions.series import *
+from ._functions.similarity_nmf import *
 from ._functions.spatial import *
 from ._functions.stream import *
 from ._functions.summary import *

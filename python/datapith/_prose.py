@@ -46,13 +46,15 @@ def called(column: object) -> str:
     return f"column {name}" if name.isdecimal() else name if name.strip() else "the unnamed column"
 
 
-def listed(items: Sequence[object], total: int | None = None, most: int = _MOST_SHOWN) -> str:
+def listed(
+    items: Sequence[object], total: int | None = None, most: int = _MOST_SHOWN, last: str = "and"
+) -> str:
     """Such as "a, b and 3 more". `total` is the count when `items` are only the first ones."""
     shown = [str(item) for item in items[:most]]
     hidden = (len(items) if total is None else total) - len(shown)
     if hidden > 0:
         shown.append(f"{hidden:,} more")
-    return f"{', '.join(shown[:-1])} and {shown[-1]}" if len(shown) > 1 else "".join(shown)
+    return f"{', '.join(shown[:-1])} {last} {shown[-1]}" if len(shown) > 1 else "".join(shown)
 
 
 def printable(text: object, width: int = 60) -> str:

@@ -9,6 +9,10 @@ Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 #: Anything that NumPy reads as an array, or a pandas, Polars or Arrow table.
 TableLike: TypeAlias = Any
 NanPolicy: TypeAlias = Literal["raise", "omit", "use"]
+Metric: TypeAlias = Literal[
+    "euclidean", "chebyshev", "manhattan", "cosine", "correlation", "precomputed"
+]
+Standardize: TypeAlias = bool | Literal["auto"]
 #: For columns by name or position: "number", "category", "ordered", "date", "identifier" or "text".
 Kinds: TypeAlias = Mapping[Any, str] | None
 #: Values that stand for a gap: one, several, or such for each column; "auto"; or False for none.

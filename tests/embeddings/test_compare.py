@@ -116,3 +116,12 @@ def test_people_write_in_more_dimensions_than_gpt3():
     found = dp.compare_dimensions(np.load(shared_path("data/embeddings/roberta_tokens_40docs.npy")))
     # A loop over scikit-dimension's MLE orders 77% of the pairs rightly.
     assert (found.estimates[::2, None] > found.estimates[1::2]).mean() > 0.77
+
+
+@allow_unreliable
+def test_categories_are_positions_in_the_users_frame():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.uniform(size=(600, 2)), columns=["a", "b"])
+    frame = frame.assign(name="x", level=rng.integers(3, size=600))
+    (found,) = dp.compare_dimensions([frame], method="intrinsic", standardize=True).results
+    assert found.categories.tolist() == [3]

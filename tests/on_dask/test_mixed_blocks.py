@@ -57,3 +57,15 @@ def test_the_three_functions_take_kinds_and_missing_values(frame):
         lambda module, X: module.intrinsic_dimension(X, **options).dimension,
     ]:
         assert ask(dpd, blocks) == ask(dp, X)
+
+
+@pytest.mark.parametrize("kinds", [None, {"site": "text"}])
+def test_rows_under_the_cosine_metric_are_read_as_in_memory(frame, kinds):
+    table, options = (
+        frame.drop(columns="b").dropna(),
+        {"size": 5, "metric": "cosine", "kinds": kinds},
+    )
+    expected = dp.select_representatives(table, **options)
+    found = dpd.select_representatives(dd.from_pandas(table, npartitions=3), **options)
+    assert found.names == expected.names
+    assert found.indices.tolist() == expected.indices.tolist()

@@ -55,3 +55,12 @@ def test_values_with_the_same_labels_in_another_order_are_refused(call):
     frame = pd.DataFrame(VALUES[:, :2])
     with pytest.raises(ValueError, match="row labels in another order"):
         call(frame[::-1], frame[0])
+
+
+def test_gaps_in_the_target_do_not_hide_that_rows_were_left_out():
+    X = np.random.default_rng(0).uniform(size=(900, 2))
+    y = np.where(np.arange(900) < 20, np.nan, X[:, 1])
+    X[100:150, 0] = np.nan
+    notes = {note.code: note.message for note in dp.summarize(X, y, nan_policy="omit").notes}
+    assert "20 rows" in notes["unlabelled_rows"]
+    assert "50 rows" in notes["missing"]

@@ -13,9 +13,7 @@ from .._notes import Note
 from .._results.base import with_notes
 from .._results.comparison import DimensionComparison
 from .._results.dimension import as_dimension
-from .._types import NanPolicy, Progress, TableLike
-from .distance_local import Standardize
-from .neighbors import Metric
+from .._types import Metric, NanPolicy, Progress, Standardize, TableLike
 
 __all__ = ["DimensionComparison", "compare_dimensions"]
 
@@ -96,7 +94,9 @@ def compare_dimensions(
         progress=progress,
     )
     each = zip(fields["results"], read, strict=True)
-    results = tuple(as_dimension(own, table.notes, warns=False) for own, table in each)
+    results = tuple(
+        as_dimension(own, table.notes, warns=False, columns=table.columns) for own, table in each
+    )
     of_input: tuple[Note, ...] = tuple(dict.fromkeys(x for table in read for x in table.notes))
     return DimensionComparison(
         names=tuple(named),

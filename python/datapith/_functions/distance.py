@@ -6,28 +6,13 @@ from typing import Literal
 
 from .. import _native
 from .._input.lists import as_matrix_or_lists
+from .._input.options import as_several
 from .._input.sparse import as_matrix, is_sparse
 from .._input.table import as_table
 from .._results.dimension import Dimension, as_dimension
-from .._results.distance import DimensionProfile, LocalDimension
-from .._types import NanPolicy, Progress, TableLike
-from .distance_local import Standardize as Standardize
-from .distance_local import dimension_profile, local_dimension
-from .distance_shape import participation_ratio, spanning_tree_dimension
-from .neighbors import Metric, as_radii
+from .._types import Metric, NanPolicy, Progress, Standardize, TableLike
 
-__all__ = [
-    "DimensionProfile",
-    "LocalDimension",
-    "correlation_dimension",
-    "dimension_profile",
-    "levina_bickel_dimension",
-    "local_dimension",
-    "participation_ratio",
-    "pca_dimension",
-    "spanning_tree_dimension",
-    "two_nn_dimension",
-]
+__all__ = ["correlation_dimension", "levina_bickel_dimension", "pca_dimension", "two_nn_dimension"]
 
 
 def correlation_dimension(
@@ -103,7 +88,7 @@ def correlation_dimension(
     table = as_matrix(X)
     fields = _native.correlation_dimension(
         table,
-        radii=as_radii(radii),
+        radii=as_several(radii),
         metric=metric,
         theiler=theiler,
         standardize=standardize,

@@ -1,6 +1,6 @@
 """The dimension row by row, and scale by scale."""
 
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from .. import _native
 from .._input.lists import as_matrix_or_lists
@@ -8,10 +8,9 @@ from .._input.sparse import as_matrix
 from .._input.table import Table
 from .._results.base import with_notes
 from .._results.distance import DimensionProfile, LocalDimension
-from .._types import NanPolicy, Progress, TableLike
-from .neighbors import Metric
+from .._types import Metric, NanPolicy, Progress, Standardize, TableLike
 
-Standardize: TypeAlias = bool | Literal["auto"]
+__all__ = ["DimensionProfile", "LocalDimension", "dimension_profile", "local_dimension"]
 
 
 def local_dimension(

@@ -3,9 +3,9 @@
 from .. import _native
 from .._input.sparse import as_matrix
 from .._results.dimension import Dimension, as_dimension
-from .._types import NanPolicy, Progress, TableLike
-from .distance_local import Standardize
-from .neighbors import Metric
+from .._types import Metric, NanPolicy, Progress, Standardize, TableLike
+
+__all__ = ["participation_ratio", "spanning_tree_dimension"]
 
 
 def spanning_tree_dimension(

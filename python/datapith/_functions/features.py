@@ -1,12 +1,11 @@
 """Which columns carry a table."""
 
 from collections.abc import Iterable
-from typing import Any, Literal
-
-import numpy as np
+from typing import Literal
 
 from .. import _native
 from .._input.mixed import as_mixed_table
+from .._input.options import as_several
 from .._input.table import Table, as_table
 from .._input.target import as_target, settled_kind
 from .._results.features import FeatureSelection, as_selection
@@ -120,7 +119,7 @@ def select_features(
         scales=scales,
         n_features=n_features,
         min_explained=min_explained,
-        keep=None if keep is None else (_position(table, column) for column in _listed(keep)),
+        keep=None if keep is None else (_position(table, column) for column in as_several(keep)),
         y_kind=kind,
         n_subsamples=n_subsamples,
         random_state=random_state,
@@ -129,10 +128,6 @@ def select_features(
         progress=progress,
     )
     return as_selection(fields, table, table.notes + kind_notes)
-
-
-def _listed(keep: Any) -> Any:
-    return [keep] if isinstance(keep, str) or not np.iterable(keep) else keep
 
 
 def _position(table: Table, column: int | str) -> int:

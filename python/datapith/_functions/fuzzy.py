@@ -2,12 +2,9 @@
 
 from typing import Literal
 
-import numpy as np
-
 from .. import _native
-from .._input.arrays import as_array
+from .._input.rows import as_weights
 from .._input.table import as_doubles, as_table
-from .._input.target import check_row_order
 from .._results.base import with_notes
 from .._results.fuzzy import FuzzyClusters
 from .._types import NanPolicy, Progress, TableLike
@@ -86,15 +83,11 @@ def fuzzy_cmeans(
     table = as_table(X)
     if isinstance(init, str) and init != "k-means++":
         raise ValueError(f'init must be "k-means++" or an array of centres, not {init!r}')
-    check_row_order(sample_weight, "sample_weight", X)
-    weights = None if sample_weight is None else as_array(sample_weight, "sample_weight")
-    if weights is not None and weights.ndim != 1:
-        raise ValueError(f"sample_weight has shape {weights.shape}; pass one weight per row")
     fields = _native.fuzzy_cmeans(
         table,
         n_clusters,
         None if init is None or isinstance(init, str) else as_doubles(init, "init"),
-        None if weights is None else weights.astype(np.float64, copy=False),
+        None if sample_weight is None else as_weights(sample_weight, X),
         fuzziness=fuzziness,
         n_init=n_init,
         max_iter=max_iter,

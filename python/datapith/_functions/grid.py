@@ -1,11 +1,9 @@
 """Estimators that count rows in the cells of a grid."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
-
-import numpy as np
 
 from .. import _native
+from .._input.options import bound_pairs
 from .._input.table import as_table
 from .._results.base import with_notes
 from .._results.dimension import Dimension, as_dimension
@@ -19,12 +17,6 @@ __all__ = [
     "renyi_dimension",
     "renyi_spectrum",
 ]
-
-
-def bound_pairs(bounds: Any) -> Any:
-    """Let one (low, high) pair stand without a list around it."""
-    is_pair = isinstance(bounds, Sequence | np.ndarray) and any(map(np.isscalar, bounds[:1]))
-    return [bounds] if is_pair else bounds
 
 
 def morisita_dimension(

@@ -4,9 +4,7 @@ from .. import _native
 from .._input.layout import by_rows
 from .._input.mixed import as_mixed_table
 from .._results.dimension import Dimension, as_dimension
-from .._types import Kinds, MissingValues, NanPolicy, Progress, TableLike
-from .distance import Standardize
-from .neighbors import Metric
+from .._types import Kinds, Metric, MissingValues, NanPolicy, Progress, Standardize, TableLike
 
 __all__ = ["intrinsic_dimension"]
 

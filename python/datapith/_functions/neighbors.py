@@ -1,20 +1,15 @@
 """Exact pair counts and nearest neighbours of the numbers as given."""
 
-import numbers
 from collections.abc import Iterable
-from typing import Any, Literal, TypeAlias
 
 from .. import _native
+from .._input.options import as_several
 from .._input.sparse import as_matrix
 from .._results.base import with_notes
 from .._results.neighbors import Neighbors, PairCounts
-from .._types import NanPolicy, Progress, TableLike
+from .._types import Metric, NanPolicy, Progress, TableLike
 
 __all__ = ["Neighbors", "PairCounts", "nearest_neighbors", "pair_counts"]
-
-Metric: TypeAlias = Literal[
-    "euclidean", "chebyshev", "manhattan", "cosine", "correlation", "precomputed"
-]
 
 
 def pair_counts(
@@ -58,7 +53,7 @@ def pair_counts(
     table = as_matrix(X)
     fields = _native.pair_counts(
         table,
-        radii=as_radii(radii),
+        radii=as_several(radii),
         metric=metric,
         theiler=theiler,
         nan_policy=nan_policy,
@@ -137,8 +132,3 @@ def nearest_neighbors(
         progress=progress,
     )
     return Neighbors(**with_notes(fields, table.notes))
-
-
-def as_radii(radii: Any) -> Any:
-    """One radius as a list of one. The extension checks the rest."""
-    return [radii] if isinstance(radii, numbers.Number) else radii

@@ -9,20 +9,9 @@ from .._input.sparse import as_matrix
 from .._input.table import as_doubles
 from .._results.base import with_notes
 from .._results.factorization import ConsensusFactorization, Factorization, RankCurve
-from .._results.similarity import SimilarityFactor
 from .._types import Array, NanPolicy, Progress, TableLike
-from .similarity_nmf import orthogonal_nmf, symmetric_nmf
 
-__all__ = [
-    "ConsensusFactorization",
-    "Factorization",
-    "RankCurve",
-    "SimilarityFactor",
-    "consensus_nmf",
-    "nmf",
-    "orthogonal_nmf",
-    "symmetric_nmf",
-]
+__all__ = ["ConsensusFactorization", "Factorization", "RankCurve", "consensus_nmf", "nmf"]
 
 #: One strength for both factors, or one for the weights and one for the components.
 Penalty: TypeAlias = float | tuple[float, float]

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from .. import _native
 from .._input.layout import by_rows
 from .._input.mixed import as_mixed_table
-from .._input.rows import as_positions, as_strata, as_weights, per_stratum
+from .._input.rows import as_positions, as_strata, as_weights, declared_for_rows, per_stratum
 from .._input.sparse import as_matrix
 from .._input.table import Table
 from .._input.target import as_target
@@ -18,7 +18,7 @@ from .._results.representatives import (
     as_representatives,
 )
 from .._results.traits import Group, Trait, Traits
-from .._types import Kinds, MissingValues, NanPolicy, Progress, TableLike
+from .._types import Kinds, MissingValues, NanPolicy, Progress, Standardize, TableLike
 
 __all__ = [
     "ClusterAssignments",
@@ -47,7 +47,7 @@ def select_representatives(
     metric: Literal["euclidean", "cosine", "precomputed", "similarity"] = "euclidean",
     n_neighbors: int | None = None,
     max_landmarks: int = 4096,
-    standardize: bool | Literal["auto"] = "auto",
+    standardize: Standardize = "auto",
     max_iter: int = 500,
     tol: float = 1e-5,
     nan_policy: NanPolicy = "use",
@@ -184,7 +184,7 @@ def split_rows(
     kinds: Kinds = None,
     missing_values: MissingValues = None,
     metric: Literal["euclidean", "cosine"] = "euclidean",
-    standardize: bool | Literal["auto"] = "auto",
+    standardize: Standardize = "auto",
     nan_policy: NanPolicy = "use",
     random_state: int = 0,
     n_jobs: int | None = None,
@@ -239,8 +239,6 @@ def split_rows(
 def _as_rows(
     X: TableLike, metric: str, kinds: Kinds, missing_values: MissingValues, n_jobs: int | None
 ) -> Table:
-    """A code such as -999 would claim rows of its own, so codes are sought by default."""
-    if metric != "euclidean" and kinds is None and missing_values is None:
+    if (declared := declared_for_rows(metric, kinds, missing_values)) is None:
         return as_matrix(X)
-    codes = "auto" if missing_values is None else missing_values
-    return by_rows(as_mixed_table(X, kinds=kinds, missing_values=codes, n_jobs=n_jobs))
+    return by_rows(as_mixed_table(X, **declared, n_jobs=n_jobs))

@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
-
 from .. import _native
+from .._input.options import as_several
 from .._input.times import as_series
 from .._results.dimension import as_dimension
 from .._results.series import SeriesDimension
@@ -80,11 +79,10 @@ def series_dimension(
     (True, 1.2)
     """
     table, times = as_series(x, times)
-    is_one = isinstance(embedding_dimensions, int | np.integer)
     fields = _native.series_dimension(
         table,
         times,
-        embedding_dimensions=[embedding_dimensions] if is_one else embedding_dimensions,
+        embedding_dimensions=as_several(embedding_dimensions),
         lag=lag,
         theiler=theiler,
         random_state=random_state,

@@ -7,6 +7,8 @@ from .._results.base import with_notes
 from .._results.similarity import SimilarityFactor
 from .._types import Progress, TableLike
 
+__all__ = ["SimilarityFactor", "orthogonal_nmf", "symmetric_nmf"]
+
 
 def symmetric_nmf(
     S: TableLike,

@@ -8,7 +8,7 @@ import numpy as np
 from .. import _native
 from .._input.places import as_points
 from .._input.table import Table
-from .._input.target import as_target
+from .._input.target import as_target, recoded
 from .._input.window import Shape, as_window
 from .._results.base import with_notes
 from .._results.spatial import FunctionalMorisita, MorisitaIndex, PointMap
@@ -178,8 +178,7 @@ def functional_morisita(
     if target.classes is not None:
         if not all(isinstance(label, bool | int | float) for label in target.classes):
             raise TypeError(f"values holds {target.classes[0]!r:.60}; thresholds need numbers")
-        codes = np.nan_to_num(numbers, nan=-1).astype(np.intp)
-        numbers = np.array([*target.classes, np.nan], dtype=np.float64)[codes]
+        numbers = recoded(numbers, target.classes)
     shape, bounds = as_window(window, bounds, table.values.shape[1])
     fields = _native.functional_morisita(
         table,

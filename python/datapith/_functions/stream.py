@@ -6,11 +6,11 @@ import numpy as np
 
 from .. import _native
 from .._input.arrays import as_array
+from .._input.options import bound_pairs
 from .._input.table import as_table
 from .._results.base import describe
 from .._results.dimension import Dimension, as_dimension
 from .._types import Array, TableLike
-from .grid import bound_pairs
 
 __all__ = ["MorisitaStream"]
 

@@ -17,7 +17,7 @@ from .._results.dimension import as_dimension
 from .._results.features import as_selection
 from .._results.representatives import as_representatives
 from .._results.summary import Field, Summary
-from .._types import Kinds, MissingValues, NanPolicy, Progress, TableLike
+from .._types import Kinds, MissingValues, NanPolicy, Progress, Standardize, TableLike
 
 __all__ = ["Field", "Summary", "summarize"]
 
@@ -31,7 +31,7 @@ def summarize(
     kinds: Kinds = None,
     missing_values: MissingValues = None,
     y_kind: Literal["auto", "numeric", "classes"] = "auto",
-    standardize: bool | Literal["auto"] = "auto",
+    standardize: Standardize = "auto",
     nan_policy: NanPolicy = "use",
     random_state: int = 0,
     n_jobs: int | None = None,

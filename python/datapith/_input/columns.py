@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._notes import Note
-from .._prose import printable, quoted
+from .._prose import named_columns, printable, quoted
 from .._types import Array
 from .arrays import as_array
 from .cells import GAPS, as_numbers, may_be_numbers, read_cell
@@ -24,6 +24,11 @@ _GAPS_AMONG_WORDS = GAPS - {"none", "unknown", "not available", "no data", ".", 
 #: So few different cells, such as "1", "2" and "3+", are levels rather than numbers with a slip.
 _MOST_MIXED_LEVELS = 12
 _WORDS_IN_FREE_TEXT = 4
+
+
+KINDS = ("number", "category", "ordered", "date", "identifier", "text")
+#: The kinds of column that are not analysed. A table holds only their gaps.
+UNREAD = ("identifier", "text")
 
 
 class Column(NamedTuple):
@@ -53,7 +58,7 @@ class Place(NamedTuple):
         return f"row {row} (index {printable(self.index[row])})"
 
     def __str__(self) -> str:
-        return f"column {self.name if isinstance(self.name, int) else quoted(self.name)}"
+        return named_columns([self.name])
 
 
 def read_numbers(source: Source, place: Place, missing: Collection[Any] = ()) -> Array | str:
@@ -115,7 +120,7 @@ def read_column(
 ) -> Column:
     """Any column. `kind` overrides what it looks like, and `missing` are labels that are gaps."""
     storage = source.storage()
-    if kind in ("identifier", "text"):
+    if kind in UNREAD:
         return _unread(source, kind)
     if storage in ("date", "duration") and kind not in ("category", "ordered"):
         cells = source.cells()

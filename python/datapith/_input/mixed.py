@@ -12,7 +12,7 @@ from .._notes import Note
 from .._prose import listed, named_columns, quoted
 from .._types import Fields, Kinds, MissingValues, TableLike
 from .arrays import converted
-from .columns import Column, factorized, is_past_floats, read_column
+from .columns import KINDS, UNREAD, Column, factorized, is_past_floats, read_column
 from .source import Source
 from .sparse import as_sparse_numbers, is_sparse
 from .table import (
@@ -27,8 +27,6 @@ from .table import (
     plain_table,
 )
 from .threads import in_threads
-
-KINDS = ("number", "category", "ordered", "date", "identifier", "text")
 
 
 def as_mixed_table(
@@ -184,7 +182,7 @@ def _declared_kinds(kinds: Kinds, sources: Sources) -> dict[int, str]:
     kinds = kinds or {}
     for key, kind in kinds.items():
         if kind not in KINDS:
-            names = listed([quoted(name) for name in KINDS]).replace(" and ", " or ")
+            names = listed([quoted(name) for name in KINDS], last="or")
             raise ValueError(f"kinds gives {kind!r:.60} for {quoted(key)}, but a kind is {names}")
     positions = find_columns(kinds, sources.keys, "in kinds,")
     return declared | dict(zip(positions, kinds.values(), strict=True))
@@ -223,7 +221,7 @@ def as_rows_like(X: TableLike, header: Table, name: str = "X", reads_all: bool =
     if sources.block and header.kinds is None and not header.codes:
         return sources.block.select(list(fields)) if is_whole else sources.block
     used = {
-        at: own for at, own in fields.items() if reads_all or header.kind(own.start) in KINDS[:4]
+        at: own for at, own in fields.items() if reads_all or header.kind(own.start) not in UNREAD
     }
     if sources.is_named and header.names is not None:
         found = find_fitted(sources, [header.names[own.start] for own in used.values()], X, name)
@@ -248,7 +246,9 @@ def as_rows_like(X: TableLike, header: Table, name: str = "X", reads_all: bool =
 def _column_like(sources: Sources, position: int, header: Table, own: range, name: str) -> Column:
     source, place = sources.column(position), sources.place(position)
     missing = {code for j in own for code in header.codes.get(j, ())}
-    if (levels := header.levels.get(own.start)) is not None and header.kind(own.start) in KINDS[:4]:
+    if (levels := header.levels.get(own.start)) is not None and header.kind(
+        own.start
+    ) not in UNREAD:
         codes, labels = factorized(source, place, missing)
         known = {label: code for code, label in enumerate(levels)}
         recoded = [*(known.get(label, len(levels)) for label in labels), np.nan]

@@ -7,7 +7,7 @@ import numpy as np
 
 from .._notes import Note
 from .._prose import counted, some_rows
-from .._types import Kinds, MissingValues, TableLike
+from .._types import Array, Kinds, MissingValues, TableLike
 from .columns import Column
 from .mixed import as_mixed_table, as_sources, find_column
 from .source import Source
@@ -36,9 +36,13 @@ def as_raw_table(
     kinds: Kinds = None,
     missing_values: MissingValues = None,
     chosen: Sequence[int] | None = None,
+    is_sample: bool = False,
     n_jobs: int | None = 1,
 ) -> Raw:
-    """All columns or the `chosen` ones, less the `target`: a name, a position, or the values."""
+    """All columns or the `chosen` ones, less the `target`: a name, a position, or the values.
+
+    If `X` only `is_sample` of a larger table, no note counts or lists its rows.
+    """
     if isinstance(X, Raw):
         return X
     options: dict[str, Any] = {"missing_values": missing_values, "is_raw": True, "n_jobs": n_jobs}
@@ -58,7 +62,9 @@ def as_raw_table(
     if target is None:
         return Raw(table, source=X)
 
-    options["known_codes"] = {x for own in table.codes.values() for x in own if _is_number(x)}
+    options["known_codes"] = {
+        x for own in table.codes.values() for x in own if not isinstance(x, str)
+    }
     column, notes, n_missing = None, table.notes, 0
     if position is not None:
         if is_sparse(X):
@@ -79,16 +85,17 @@ def as_raw_table(
         )
         y, notes = y._replace(values=target_of(own).values), notes + own.notes
     assert y is not None
-    return Raw(table._replace(notes=notes + _unlabelled(y, table.index)), y, column, n_missing, X)
+    unknown = np.flatnonzero(np.isnan(y.values))
+    if len(unknown) == len(y.values):
+        raise ValueError("the target has no value in any row; fill some in, or name no target")
+    if len(unknown) and not is_sample:
+        notes += (_unlabelled_note(unknown, table.index),)
+    return Raw(table._replace(notes=notes), y, column, n_missing, X)
 
 
 def is_column(target: Any, keys: Sequence[Any]) -> bool:
     """Whether a target is a name or a position. pandas names columns in levels by tuples."""
     return isinstance(target, str | int | np.integer) or (type(target) is tuple and target in keys)
-
-
-def _is_number(code: Any) -> bool:
-    return not isinstance(code, str)
 
 
 def target_of(column: Table) -> Target:
@@ -98,12 +105,9 @@ def target_of(column: Table) -> Target:
     return column_target(Column(values, column.kind(0), column.levels.get(0)), name)
 
 
-def _unlabelled(y: Target, index: Any) -> tuple[Note, ...]:
-    unknown = np.flatnonzero(np.isnan(y.values))
-    if len(unknown) == len(y.values):
-        raise ValueError("the target has no value in any row; fill some in, or name no target")
+def _unlabelled_note(unknown: Array, index: Any) -> Note:
     message = (
         f"The target is missing in {counted(len(unknown), 'row')} ({some_rows(index, unknown)}), "
         "so what is said of it rests on the others."
     )
-    return (Note("unlabelled_rows", message),) * bool(len(unknown))
+    return Note("unlabelled_rows", message)

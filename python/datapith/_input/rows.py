@@ -6,9 +6,19 @@ from typing import Any
 import numpy as np
 
 from .._prose import listed
-from .._types import Array, TableLike
+from .._types import Array, Fields, Kinds, MissingValues, TableLike
 from .arrays import converted
-from .target import as_target
+from .target import as_target, recoded
+
+
+def declared_for_rows(metric: str, kinds: Kinds, missing_values: MissingValues) -> Fields | None:
+    """The options of `as_mixed_table` for a choice of rows, or None to take the numbers alone.
+
+    A code such as -999 would claim rows of its own, so codes are sought by default.
+    """
+    if metric != "euclidean" and kinds is None and missing_values is None:
+        return None
+    return {"kinds": kinds, "missing_values": "auto" if missing_values is None else missing_values}
 
 
 def as_positions(keep: Any, n_rows: int) -> Array:
@@ -55,7 +65,4 @@ def as_weights(sample_weight: TableLike, X: TableLike) -> Array:
         return given.values
     if not all(isinstance(label, bool | np.bool_) for label in given.classes):
         raise TypeError("sample_weight holds labels; pass a number for each row")
-    weights: Array = np.array([*given.classes, np.nan])[
-        np.nan_to_num(given.values, nan=-1).astype(int)
-    ]
-    return weights
+    return recoded(given.values, given.classes)

@@ -8,6 +8,7 @@ import numpy as np
 from .._prose import named_columns
 from .._types import Array, TableLike
 from .arrays import converted, is_lazy
+from .sparse import is_sparse
 from .table import as_matrix_shape, frame_or_none
 
 
@@ -21,7 +22,7 @@ def subtable(
         return frame[rows.tolist(), _find(frame.columns, columns)].to_native()
     if is_lazy(X) and hasattr(X, "map_partitions"):
         return _of_partitions(X.iloc[:, _find(X.columns, columns)], rows, shape)
-    if hasattr(X, "tocsr"):
+    if is_sparse(X):
         X = X.tocsr()
     elif not hasattr(X, "shape"):
         X = converted(X, "the table")

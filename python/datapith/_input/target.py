@@ -1,5 +1,6 @@
 """Values that go with the rows of a table: a target, class labels or weights."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from .._notes import Note
 from .._types import Array, TableLike
 from .arrays import as_array, converted
-from .columns import Column, Place, read_column
+from .columns import UNREAD, Column, Place, read_column
 from .source import Source
 from .table import frame_or_none, frame_sources
 
@@ -48,14 +49,19 @@ def as_target(y: TableLike, name: str = "y", table: TableLike = None) -> Target:
 
 def column_target(column: Column, name: str | None = None) -> Target:
     """A column as a target. Classes are coded in the order of their labels."""
-    if column.values.ndim == 2 or column.kind in ("identifier", "text"):
+    if column.values.ndim == 2 or column.kind in UNREAD:
         raise ValueError("the target holds lists or free text; pass one number or label per row")
     if column.levels is None:
         return Target(column.values.astype(np.float64, copy=False), None, name)
     order = sorted(range(len(column.levels)), key=[str(x) for x in column.levels].__getitem__)
-    recoded = np.append(np.argsort(order), np.nan)
-    codes = np.nan_to_num(column.values, nan=-1).astype(np.intp)
-    return Target(recoded[codes], [column.levels[code] for code in order], name)
+    codes = recoded(column.values, np.argsort(order))
+    return Target(codes, [column.levels[code] for code in order], name)
+
+
+def recoded(codes: Array, numbers: Sequence[float] | Array) -> Array:
+    """The number that stands at each code, as float64. NaN stays NaN."""
+    found: Array = np.array([*numbers, np.nan])[np.nan_to_num(codes, nan=-1).astype(np.intp)]
+    return found
 
 
 def check_row_order(values: TableLike, name: str, table: TableLike) -> None:

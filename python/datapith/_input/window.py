@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._functions.grid import bound_pairs
 from .._types import Array
 from .arrays import as_array
+from .options import bound_pairs
 
 
 class Shape(NamedTuple):

@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
-#: Notes that list the rows which a function then only counts, as "missing".
-ROW_NOTES = ("incomplete_rows", "unlabelled_rows")
 
 
 class Result:
@@ -76,10 +74,7 @@ def from_fields(cls: type[_Frozen], fields: Fields) -> _Frozen:
 
 def with_notes(fields: Fields, earlier: tuple[Note, ...] = (), warns: bool = True) -> Fields:
     """Turn a native result's notes into `Note` objects, and warn if it is unreliable."""
-    own = tuple(Note(*note) for note in fields["notes"])
-    if earlier and any(note.code in ROW_NOTES for note in earlier):
-        own = tuple(note for note in own if note.code not in ("missing", "missing_target"))
-    fields["notes"] = notes = earlier + own
+    fields["notes"] = notes = earlier + tuple(Note(*note) for note in fields["notes"])
     if warns and not fields.get("reliable", True):
         _warn_caller("Unreliable result. " + " ".join(note.message for note in notes))
     return fields

@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 
 from .. import _native
+from .._input.columns import UNREAD
 from .._input.mixed import as_rows_like
 from .._input.sparse import as_matrix
 from .._input.table import Table
 from .._input.target import Target
 from .._notes import Note
+from .._presentation.words.rows import split_in_words
 from .._prose import counted
 from .._types import Array, Fields, NanPolicy, TableLike
 from .base import Plottable, Result, describe, with_notes
@@ -163,9 +165,7 @@ def as_representatives(
     """The result from the extension's fields, for the `table` and `target` that it was given."""
     header, names = table.header(), table.names
     if names is not None and table.kinds is not None:
-        names = [
-            name for j, name in enumerate(names) if table.kind(j) not in ("identifier", "text")
-        ]
+        names = [name for j, name in enumerate(names) if table.kind(j) not in UNREAD]
     if fields["weights"] is not None and not is_weighted:
         fields["weights"] = fields["weights"].astype(np.intp)
     fields |= fields.pop("assignments") | {"_model": fields.pop("model"), "_header": header}
@@ -195,5 +195,4 @@ class RowSplit(Result):
         return iter((self.train, self.test))
 
     def __repr__(self) -> str:
-        sizes = f"{counted(len(self.train), 'row')} to train on and {len(self.test):,} to test on"
-        return describe(self, f"{sizes}, by {self.objective}", self.notes)
+        return describe(self, split_in_words(self), self.notes)

@@ -47,9 +47,7 @@ def summarize(flags: Flags) -> None:
     job = Job(flags)
     data = job.table(job.column("target"))
     options = {"size": flags["size"], "n_features": flags["count"], "y_kind": flags["target_kind"]}
-    result = job.function("summarize")(
-        data, standardize=_standardize(flags), **options, **job.options
-    )
+    result = job.function("summarize")(data, standardize=job.standardize, **options, **job.options)
     job.finish(result, data, result.representatives, result.kept_columns(with_labels=True))
 
 
@@ -114,7 +112,3 @@ def _times(job: Job) -> Table | None:
     excluded = find_columns(job.flags["exclude"], job.names, "--exclude")
     frame = job.sheet.frame.drop(columns=[job.names[j] for j in excluded])
     return own_times(frame_sources(frame_or_none(frame)))[1]
-
-
-def _standardize(flags: Flags) -> Any:
-    return False if flags["raw_units"] else "auto"

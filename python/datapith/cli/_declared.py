@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from .._input.mixed import KINDS
+from .._input.columns import KINDS
 from .._prose import quoted
 from .._types import MissingValues
 from ._columns import find_columns

@@ -44,7 +44,7 @@ def destination(
         raise ValueError(f"{flag} {shown} is the input; choose another name")
     format = next((ending for ending in formats if name.lower().endswith(ending)), None)
     if format is None:
-        endings = listed(formats, most=len(formats)).replace(" and ", " or ")
+        endings = listed(formats, most=len(formats), last="or")
         raise ValueError(f"{flag} {shown} must end in {endings}")
     if path.exists() and not path.is_file():
         raise ValueError(f"{flag} {shown} is not a regular file; choose another name")

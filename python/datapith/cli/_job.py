@@ -21,6 +21,7 @@ from .._presentation.text import as_text
 from .._presentation.words import describe
 from .._prose import counted, named_columns, row_labels
 from .._results.representatives import Representatives
+from .._types import Standardize
 from ._columns import find_columns
 from ._declared import declared_codes, declared_kinds
 from ._files import destination
@@ -107,6 +108,10 @@ class Job:
             raise ValueError(f"{name} needs the table in memory; pass fewer rows, on one machine")
         return getattr(self._functions, name)
 
+    @property
+    def standardize(self) -> Standardize:
+        return False if self.flags["raw_units"] else "auto"
+
     def column(self, flag: str) -> int | None:
         """The position of the one column that a flag names."""
         if self.flags.get(flag) is None:
@@ -146,11 +151,10 @@ class Job:
         """The table to analyse: all of it if the method takes one that `is_mixed`, and else its
         complete rows of numbers. Numbers that were asked for by name are taken as they are."""
         frame, names = self.sheet.frame, self.names
-        chosen, is_trusted = (
-            asked or self.chosen(target, unused),
-            bool(asked or self.flags["columns"]),
-        )
-        numeric, dtypes = "iuf" * is_trusted + "b" * (not is_mixed), frame.dtypes.tolist()
+        chosen = asked or self.chosen(target, unused)
+        is_picked, is_sample = bool(asked or self.flags["columns"]), self._stream is not None
+        # The NumPy kinds of column that count as numbers, whatever they look like.
+        numeric, dtypes = "iuf" * is_picked + "b" * (not is_mixed), frame.dtypes.tolist()
         kinds = {names[j]: "number" for j in chosen if dtypes[j].kind in numeric}
         data = as_raw_table(
             frame,
@@ -158,6 +162,7 @@ class Job:
             kinds=kinds | declared_kinds(self.flags["kind"], names) or None,
             missing_values=declared_codes(self.flags["missing"], self.flags["keep_codes"], names),
             chosen=chosen,
+            is_sample=is_sample,
             n_jobs=self.flags["jobs"],
         )
         self.identifiers = [
@@ -167,7 +172,8 @@ class Job:
         ]
         self.options["nan_policy"] = "use" if is_mixed else "omit"
         if not is_mixed:
-            data = data._replace(table=only_numbers(data.table, keeps_sparse=is_trusted))
+            numbers = only_numbers(data.table, keeps_sparse=is_picked, is_sample=is_sample)
+            data = data._replace(table=numbers)
         return data if self._stream is None else self._stream.whole(data)
 
     def finish(
@@ -185,8 +191,7 @@ class Job:
         description = describe(result, with_flags)
         # A summary has its notes beside its answers.
         if self.flags["json"] or "verbose" not in self.flags:
-            for note in result.notes:
-                remark(f"Note: {with_flags(note.message)}")
+            remark_notes(result)
         if self.flags["json"]:
             print(json.dumps(result.to_dict(), allow_nan=False))
         elif "verbose" in self.flags:
@@ -248,6 +253,11 @@ class Job:
 
 def remark(text: str) -> None:
     print(text, file=sys.stderr)
+
+
+def remark_notes(result: Any) -> None:
+    for note in result.notes:
+        remark(f"Note: {with_flags(note.message)}")
 
 
 def _print(text: str) -> None:

@@ -7,15 +7,18 @@ import numpy as np
 from .. import _native
 from .._input.table import Table, left_out_notes
 from .._notes import Note
-from .._prose import counted, named_columns, some_rows
+from .._prose import named_columns, some_rows
 from .._types import Array
 
 #: A column whose gaps alone cost this share of the rows is pointed out.
 _COSTLY_SHARE = 0.05
 
 
-def only_numbers(table: Table, keeps_sparse: bool) -> Table:
-    """The columns of numbers, with notes on the others and on the rows that have gaps."""
+def only_numbers(table: Table, *, keeps_sparse: bool, is_sample: bool) -> Table:
+    """The columns of numbers, with notes on the others and on the rows that have gaps.
+
+    If the table only `is_sample` of a larger one, its rows are not listed.
+    """
     left_out: dict[str, list[str]] = {}
     for own in table.fields().values():
         if (kind := table.kind(own.start)) != "number":
@@ -29,23 +32,27 @@ def only_numbers(table: Table, keeps_sparse: bool) -> Table:
     notes = table.notes + left_out_notes(left_out)
     if not table.width:
         raise ValueError(f"the table has no column of numbers. {' '.join(map(str, notes))}")
-    if (gaps := np.isnan(table.values)).any():
-        notes += (_incomplete_note(gaps, table.names or [], table.index),)
+    gaps, names = np.isnan(table.values), table.names or []
+    if gaps.any(axis=1).all():
+        raise ValueError(
+            f"every row has a missing value; leave out some of {_with_gaps(gaps, names)}"
+        )
+    if gaps.any() and not is_sample:
+        notes += (_incomplete_note(gaps, names, table.index),)
     return table._replace(notes=notes)
 
 
+def _with_gaps(gaps: Array, names: Sequence[str]) -> str:
+    return named_columns(names[j] for j in np.flatnonzero(gaps.any(axis=0)).tolist())
+
+
 def _incomplete_note(gaps: Array, names: Sequence[str], index: object) -> Note:
+    """Where the gaps are. The method's own note says what it did about them."""
     n_gaps = gaps.sum(axis=1)
-    rows = np.flatnonzero(n_gaps)
-    columns = named_columns(names[j] for j in np.flatnonzero(gaps.any(axis=0)).tolist())
-    if len(rows) == len(gaps):
-        raise ValueError(f"every row has a missing value; leave out some of {columns}")
-    message = (
-        f"Left out {counted(len(rows), 'row')} with missing or infinite values in {columns}: "
-        f"{some_rows(index, rows)}."
-    )
+    rows = some_rows(index, np.flatnonzero(n_gaps))
+    message = f"Found missing or infinite values in {_with_gaps(gaps, names)}: {rows}."
     regained = gaps[n_gaps == 1].sum(axis=0)
     if regained.max() >= _COSTLY_SHARE * len(gaps):
         costly = named_columns([names[regained.argmax()]])
-        message += f" Leaving out {costly} would keep {regained.max():,} of them."
+        message += f" Leaving out {costly} would complete {regained.max():,} of those rows."
     return Note("incomplete_rows", message)

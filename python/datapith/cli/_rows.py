@@ -4,12 +4,12 @@ import json
 from contextlib import ExitStack
 from typing import Any
 
+from .._presentation.words.rows import split_in_words
 from .._prose import counted
 from ..io._stored import source_name
 from ..io._write import FORMATS, write_table
 from ._files import destination
-from ._job import Job, remark
-from ._wording import with_flags
+from ._job import Job, remark, remark_notes
 
 Flags = dict[str, Any]
 
@@ -37,10 +37,8 @@ def split(flags: Flags) -> None:
     if sets["train"] is not None and sets["train"] == sets["test"]:
         raise ValueError("--train and --test are one file; give each its own")
     result = job.function("split_rows")(job.table().table, flags["test_size"], **_options(job))
-    for note in result.notes:
-        remark(f"Note: {with_flags(note.message)}")
-    sizes = f"{counted(len(result.train), 'row')} to train on and {len(result.test):,} to test on"
-    print(json.dumps(result.to_dict()) if flags["json"] else f"{sizes}, by {result.objective}")
+    remark_notes(result)
+    print(json.dumps(result.to_dict()) if flags["json"] else split_in_words(result))
     changes, columns = [], range(len(job.names))
     with ExitStack() as files:
         for name, to in sets.items():
@@ -56,6 +54,5 @@ def split(flags: Flags) -> None:
 
 
 def _options(job: Job) -> Flags:
-    standardize = False if job.flags["raw_units"] else "auto"
     options = {"objective": job.flags["objective"], "stratify": job.values("stratify")}
-    return options | {"standardize": standardize} | job.options
+    return options | {"standardize": job.standardize} | job.options

@@ -7,10 +7,9 @@ import dask
 import dask.array as da
 import numpy as np
 
-from .._input.arrays import as_array
 from .._input.mixed import as_rows_like
 from .._input.table import Table, as_table
-from .._input.target import Target, as_target
+from .._input.target import Target, as_target, recoded
 from .._prose import named_columns
 from .._types import Array, TableLike
 
@@ -181,5 +180,4 @@ def _codes(part: Any, classes: list[Any] | None) -> Array:
     if classes is None or own.classes is None:
         return own.values
     code = {label: float(place) for place, label in enumerate(classes)}
-    codes = as_array([*(code[label] for label in own.classes), np.nan])
-    return codes[np.nan_to_num(own.values, nan=-1).astype(np.intp)]
+    return recoded(own.values, [code[label] for label in own.classes])

@@ -15,12 +15,12 @@ import datapith as dp
 from .. import _native
 from .._input.mixed import as_mixed_table
 from .._input.raw import Raw, as_raw_table, is_column
-from .._input.rows import as_weights
+from .._input.rows import as_weights, declared_for_rows
 from .._input.table import Table
-from .._types import Array, Fields
+from .._types import Array, Fields, Kinds, MissingValues
 from ._blocks import Blocks, as_blocks, repeatable_order, row_parts, with_side
 from ._chunks import Chunks
-from ._mixed import count_gaps, header_of, in_blocks, sample_of
+from ._mixed import count_gaps, in_blocks, sample_of
 
 __all__ = [
     "box_counting_dimension",
@@ -44,67 +44,86 @@ __all__ = [
 P = ParamSpec("P")
 R = TypeVar("R")
 Factors = TypeVar("Factors", dp.Factorization, dp.ConsensusFactorization)
-_DECLARED = ("kinds", "missing_values")
+
+
+def _declared(options: Fields) -> Fields | None:
+    """The options of `as_mixed_table`, or None to take the numbers alone, as `scales` do."""
+    if options.get("scales") is not None:
+        return None
+    return {name: options.get(name) for name in ("kinds", "missing_values")}
+
+
+def _declared_for_rows(options: Fields) -> Fields | None:
+    return declared_for_rows(options["metric"], options["kinds"], options["missing_values"])
 
 
 def _on_chunks(
     function: Callable[P, R],
+    *,
+    declared: Callable[[Fields], Fields | None] | None = None,
     side: str | None = None,
-    finish: Callable[[R, Chunks, Fields], R] | None = None,
     gathered: tuple[str, ...] = (),
-    takes_codes: bool = False,
+    finish: Callable[[R, Chunks, Fields], R] | None = None,
 ) -> Callable[P, R]:
-    """`side` is the option that has a value per row, and `finish` completes the result.
+    """The `function` for tables in blocks.
 
-    The `gathered` options have a value per row too, but are needed in this process. A function that
-    `takes_codes` makes gaps of the missing-value codes that it finds, under the Euclidean metric.
+    For one that knows kinds of column, `declared` picks from its options how the table is read. The
+    option `side` has a value per row, which stays beside its block. The `gathered` options have one
+    too, but are needed in this process. `finish` adds the outputs per row to the result.
     """
     signature = inspect.signature(function)
     first = next(iter(signature.parameters))
 
     @functools.wraps(function, assigned=("__name__", "__qualname__", "__doc__"))
     def on_chunks(*arguments: P.args, **keywords: P.kwargs) -> R:
-        options = dict(signature.bind(*arguments, **keywords).arguments)
+        bound = signature.bind(*arguments, **keywords)
+        bound.apply_defaults()
+        options = dict(bound.arguments)
         X = options.pop(first)
         if not (dask.is_dask_collection(X) or isinstance(X, Blocks)):
             return function(*arguments, **keywords)
         with repeatable_order():
-            if per_row := {name: options[name] for name in gathered if name in options}:
-                options |= dask.compute(per_row)[0]
-            header = None
-            if "kinds" in signature.parameters:
-                header = _mixed_header(X, first, options, takes_codes)
-            if side is None or options.get(side) is None or isinstance(X, Blocks):
-                blocks = as_blocks(X, first, header)
-            else:
-                blocks, target = with_side(X, first, options[side], side, header)
-                options[side] = target if side == "y" else None
-        if side is None or side not in options or (side == "y" and options[side] is None):
-            blocks = blocks._replace(sides=None)
-        chunks = Chunks(blocks, side if blocks.sides else None, options.get("n_jobs"))
+            options |= dask.compute({name: options[name] for name in gathered})[0]
+            header = _header(X, first, declared(options) if declared else None)
+            blocks = _blocks(X, first, header, side, options)
+        chunks = Chunks(blocks, side if blocks.sides else None, options["n_jobs"])
         result = chunks.call(function, **options)
-        shared = {"nan_policy": options.get("nan_policy"), "n_jobs": chunks.n_jobs}
-        return result if finish is None else finish(result, chunks, options | {"shared": shared})
+        return result if finish is None else finish(result, chunks, options)
 
     return on_chunks
 
 
-def _mixed_header(X: Any, name: str, options: Fields, takes_codes: bool) -> Table | None:
-    """The kinds and codes of the table, unless it is to be taken as numbers."""
-    declared = {key: options[key] for key in _DECLARED if options.get(key) is not None}
-    if takes_codes and options.get("metric", "euclidean") == "euclidean":
-        declared.setdefault("missing_values", "auto")
-    is_bare = isinstance(X, Blocks) or (isinstance(X, da.Array) and not declared)
-    if is_bare or options.get("scales") is not None:
+def _header(X: Any, name: str, declared: Fields | None) -> Table | None:
+    """The kinds and codes of the table, unless it is taken as numbers or they are settled."""
+    if declared is None or isinstance(X, Blocks):
         return None
-    return header_of(as_mixed_table(sample_of(X, name), name, **declared))
+    if isinstance(X, da.Array) and all(option is None for option in declared.values()):
+        return None
+    return as_mixed_table(sample_of(X, name), name, **declared).header()
+
+
+def _blocks(X: Any, name: str, header: Table | None, side: str | None, options: Fields) -> Blocks:
+    """The blocks of `X`. The values of the option `side` move from the `options` to them."""
+    if side is None or options[side] is None:
+        return as_blocks(X, name, header)._replace(sides=None)
+    if isinstance(X, Blocks):
+        return X
+    blocks, target = with_side(X, name, options[side], side, header)
+    # A target stays as an option without rows, since its classes decide how it is scored.
+    options[side] = target if side == "y" else None
+    return blocks
+
+
+def _per_block(chunks: Chunks, options: Fields) -> Fields:
+    """The options for the work on each block that follows a fit."""
+    return {"nan_policy": options["nan_policy"], "n_jobs": chunks.n_jobs}
 
 
 @functools.wraps(dp.summarize, assigned=("__doc__",))
 def summarize(table: Any, target: Any = None, **options: Any) -> dp.Summary:
     if dask.is_dask_collection(table):
         with repeatable_order():
-            table = _raw_blocks(table, target, {key: options.get(key) for key in _DECLARED})
+            table = _raw_blocks(table, target, options.get("kinds"), options.get("missing_values"))
     if not (isinstance(table, Raw) and isinstance(blocks := table.table, Blocks)):
         return dp.summarize(table, target, **options)
     chunks = Chunks(blocks, "y" if blocks.sides else None, options.get("n_jobs"))
@@ -113,26 +132,29 @@ def summarize(table: Any, target: Any = None, **options: Any) -> dp.Summary:
     )
     if found.representatives is None:
         return found
-    shared = {"nan_policy": options.get("nan_policy", "use"), "n_jobs": chunks.n_jobs}
-    asked = {"size": len(found.representatives.indices), "shared": shared}
+    asked = {
+        "size": len(found.representatives.indices),
+        "nan_policy": options.get("nan_policy", "use"),
+    }
     rows = _with_assignments(found.representatives, chunks, asked)
     return dataclasses.replace(found, representatives=rows)
 
 
-def _raw_blocks(X: Any, target: Any, declared: Fields) -> Raw:
+def _raw_blocks(X: Any, target: Any, kinds: Kinds, missing_values: MissingValues) -> Raw:
+    declared: Fields = {"kinds": kinds, "missing_values": missing_values, "is_sample": True}
     sample = sample_of(X, "the table")
     keys = list(getattr(sample, "columns", ()))
     if target is None or is_column(target, keys):
         return in_blocks(as_raw_table(sample, target, **declared), *row_parts(X, "the table"))
     name = getattr(target, "name", None)
     raw = as_raw_table(sample, name if name in keys else None, **declared)
-    blocks, values = with_side(X, "the table", target, "target", header_of(raw.table))
+    blocks, values = with_side(X, "the table", target, "target", raw.table.header())
     n_missing = 0 if raw.target_column is None else count_gaps(blocks.sides)
     return Raw(blocks, values, raw.target_column, n_missing)  # type: ignore[arg-type]
 
 
 def _with_memberships(fit: dp.FuzzyClusters, chunks: Chunks, options: Fields) -> dp.FuzzyClusters:
-    settings = {"centers": fit.centers, "fuzziness": fit.fuzziness, **options["shared"]}
+    settings = {"centers": fit.centers, "fuzziness": fit.fuzziness, **_per_block(chunks, options)}
     lazy = chunks.per_row(
         functools.partial(_memberships, **settings),
         memberships=np.full(len(fit.centers), np.nan, chunks.dtype),
@@ -168,7 +190,7 @@ def _with_assignments(
         whole = {name: getattr(found, name) for name in [*blanks, *["stand_ins"] * has_size]}
         lazy = {name: da.from_array(values, name=False) for name, values in whole.items()}
         return dataclasses.replace(found, **lazy)
-    settings = {"model": found._model, **options["shared"]}
+    settings = {"model": found._model, **_per_block(chunks, options)}
     lazy = chunks.per_row(functools.partial(_assignments, **settings), **blanks)
     if has_size:
         nearest = functools.partial(_stand_ins, **settings)
@@ -195,18 +217,18 @@ box_counting_dimension = _on_chunks(dp.box_counting_dimension)
 renyi_dimension = _on_chunks(dp.renyi_dimension)
 renyi_spectrum = _on_chunks(dp.renyi_spectrum)
 morisita_index = _on_chunks(dp.morisita_index)
-intrinsic_dimension = _on_chunks(dp.intrinsic_dimension)
+intrinsic_dimension = _on_chunks(dp.intrinsic_dimension, declared=_declared)
 levina_bickel_dimension = _on_chunks(dp.levina_bickel_dimension)
 two_nn_dimension = _on_chunks(dp.two_nn_dimension)
 correlation_dimension = _on_chunks(dp.correlation_dimension)
-select_features = _on_chunks(dp.select_features, "y")
-fuzzy_cmeans = _on_chunks(dp.fuzzy_cmeans, "sample_weight", _with_memberships)
+select_features = _on_chunks(dp.select_features, declared=_declared, side="y")
+fuzzy_cmeans = _on_chunks(dp.fuzzy_cmeans, side="sample_weight", finish=_with_memberships)
 nmf = _on_chunks(dp.nmf, finish=_with_weights)
 consensus_nmf = _on_chunks(dp.consensus_nmf, finish=_with_weights)
 select_representatives = _on_chunks(
     dp.select_representatives,
     finish=_with_assignments,
     gathered=("keep", "stratify", "sample_weight", "target"),
-    takes_codes=True,
+    declared=_declared_for_rows,
 )
-split_rows = _on_chunks(dp.split_rows, gathered=("stratify",), takes_codes=True)
+split_rows = _on_chunks(dp.split_rows, gathered=("stratify",), declared=_declared_for_rows)

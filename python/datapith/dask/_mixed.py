@@ -9,7 +9,6 @@ from dask import delayed
 
 from .._input.raw import Raw, target_of
 from .._input.table import Table
-from .._results.base import ROW_NOTES
 from .._types import Array
 from ._blocks import Blocks, as_block, row_parts, tables_of
 from ._chunks import compute_or_blame
@@ -74,7 +73,7 @@ def in_blocks(
     sample: Raw, parts: list[Any], labels: list[str], lengths: Sequence[int] | None
 ) -> Raw:
     """The table of the delayed `parts`, with the columns and the target of its `sample`."""
-    header, sides, n_missing = header_of(sample.table), None, 0
+    header, sides, n_missing = sample.table.header(), None, 0
     if sample.target_column is not None:
         column = delayed(sample.target_column.header(), traverse=False)
         sides = [delayed(_side)(part, column) for part in parts]
@@ -86,11 +85,6 @@ def in_blocks(
 
 def count_gaps(sides: list[Any] | None) -> int:
     return int(sum(dask.compute(*(delayed(np.isnan)(side).sum() for side in sides or ()))))
-
-
-def header_of(sample: Table) -> Table:
-    """Without the notes that count or list the rows of the sample."""
-    return sample.header()._replace(notes=tuple(x for x in sample.notes if x.code not in ROW_NOTES))
 
 
 def _side(part: Any, column: Table) -> Array:

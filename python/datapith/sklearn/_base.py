@@ -76,7 +76,8 @@ class Estimator(BaseEstimator):
         return as_seed(getattr(self, "random_state", 0))
 
     def _options(self) -> dict[str, Any]:
-        options = {name: getattr(self, name) for name in _option_names(type(self))}
+        cls: Any = type(self)
+        options = {name: getattr(self, name) for name in _option_names(cls)}
         return options | {"random_state": self._seed()}
 
     def _checked(self, X: TableLike, *, reset: bool = True, **checks: Any) -> Any:
@@ -94,7 +95,7 @@ class Estimator(BaseEstimator):
         """Sets or compares ``n_features_in_`` and ``feature_names_in_``."""
         if reset and type(X) is np.ndarray:
             self.n_features_in_ = X.shape[1]
-            vars(self).pop("feature_names_in_", None)
+            self.__dict__.pop("feature_names_in_", None)
         elif reset and is_plain_frame(X) and _are_names(keys := column_keys(X)):
             self.n_features_in_, self.feature_names_in_ = len(keys), np.array(keys, object)
         else:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from ..._input.columns import UNREAD
 from ..._input.mixed import as_sources
 from ..._input.raw import Raw
 from ..._input.subtable import subtable
@@ -24,8 +25,6 @@ if TYPE_CHECKING:
     from ..._results.representatives import Representatives
     from ..._results.summary import Field
 
-#: The kinds of column whose cells the table does not hold.
-UNREAD = ("identifier", "text")
 _MOST_CAPTIONS = 2
 
 

@@ -12,7 +12,7 @@ from .columns import target_name
 from .finding import MOST_TABLE_ROWS, Finding, verdict_of
 
 if TYPE_CHECKING:
-    from ..._results.representatives import Representatives
+    from ..._results.representatives import Representatives, RowSplit
     from ..._results.traits import Group, TargetSummary, Trait
 
 #: From this share, a level is said to be the group's.
@@ -147,3 +147,8 @@ def _extremes(gauge: Gauge | None, shown: list[Shown]) -> str:
     high, low, whole = (gauge.read(own)[1] for own in (known[0], known[-1], gauge.whole))
     what = f"The {gauge.title}" if gauge.focus is None else f"The share with {gauge.title}"
     return f"{what} is {whole}, and from {low} to {high} in the groups."
+
+
+def split_in_words(result: RowSplit) -> str:
+    sizes = f"{counted(len(result.train), 'row')} to train on and {len(result.test):,} to test on"
+    return f"{sizes}, by {result.objective}"
