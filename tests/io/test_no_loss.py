@@ -197,3 +197,21 @@ def test_formulas_without_a_value_are_named(book):
         book.active[f"C{row}"] = f"=B{row}*2" if row > 1 else "twice"
     with pytest.warns(UserWarning, match="formulas in C2, C3.* have no stored value"):
         read_table(saved(book))
+
+
+@pytest.mark.parametrize(
+    ("above", "below"),
+    [
+        (["007", "12"], ["A1", "B2", "C3", "D4"]),
+        (["true", "false"], ["true", "maybe"]),
+        (["2024-01-05", "2024-02-06"], ["soon", "never", "late", "early"]),
+        (["none"], ["red", "blue"]),
+        (["01/02/2024"], ["25/02/2024"]),
+    ],
+)
+def test_pieces_agree_on_the_type_of_a_column(tmp_path, in_pieces, above, below):
+    cells = [*np.resize(above, 100), *np.resize(below, 140)]
+    FRAME.assign(c=cells).to_csv(path := tmp_path / "table.csv", index=False)
+    pieces, whole = in_pieces(path), read_table(path)
+    assert len(pieces) > 3
+    assert_frame_equal(pd.concat(pieces), whole)

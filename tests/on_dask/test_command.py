@@ -100,3 +100,14 @@ def test_errors_name_the_file(run, little_memory, tmp_path):
     assert "no Parquet or CSV file" in run("dimension", "none*.csv")[2]
     assert "is the input" in run("features", "text", "--output", "text/1.csv")[2]
     assert "needs the table in memory" in run("features", "text", "--output", "kept.csv")[2]
+
+
+def test_a_later_piece_shows_the_order_of_dates(run, little_memory, tmp_path):
+    for i, day in enumerate(["01", "02", "25"]):
+        frame = pd.read_csv(path := tmp_path / f"text/{i}.csv", sep=";", dtype=str)
+        frame.assign(day=[f"{day}/02/2024", f"{day}/03/2024"] * 500).to_csv(
+            path, sep=";", index=False
+        )
+    status, out, err = run("summarize", "text", "--json")
+    assert (status, json.loads(out)["fields"][-1]["kind"]) == (0, "date")
+    assert "read as text" not in err

@@ -1,6 +1,6 @@
 """Hands a table to Dask piece by piece. A first pass accounts for its lines and samples it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -10,9 +10,10 @@ import pandas as pd
 from .._extras import needs_extra
 from .._input.raw import Raw
 from .._prose import printable
+from ..io._agreement import agreed_spelling, disputed_types
 from ..io._join import joined, renumbered
 from ..io._parts import Parts, Piece
-from ..io._sheet import Options, Sheet
+from ..io._sheet import Hints, Sheet
 
 with needs_extra("dask"):
     from dask import compute, delayed
@@ -41,7 +42,7 @@ class _Reader(NamedTuple):
     """Reads one piece as the whole table has it."""
 
     piece: Piece
-    hints: Options
+    hints: Hints
     #: The rows above it, if rows are counted rather than known by their lines.
     n_above: int | None
 
@@ -85,27 +86,40 @@ def open_stream(parts: Parts, announce: Callable[[int], None]) -> Stream:
     pieces = parts.pieces(CPU_COUNT)
     announce(len(pieces))
     n_cells = SAMPLE_CELLS // len(pieces)
-    first = _surveyed(pieces[0], None, n_cells)
-    hints = first[1].found
-    tasks = (delayed(_surveyed)(delayed(p, traverse=False), hints, n_cells) for p in pieces[1:])
-    lengths, sheets = zip(first, *compute(*tasks), strict=True)
-    for option, flags in ("decimal", "--decimal"), ("dayfirst", "--dayfirst or --monthfirst"):
-        if len(shown := {getattr(sheet.found, option) for sheet in sheets} - {None}) > 1:
-            raise ValueError(
-                f"the parts of {parts.name} seem to be spelled differently; pass {flags}"
-            )
-        hints = hints._replace(**dict.fromkeys([option] * len(shown), *shown))
+    first = _surveyed(pieces[0], Hints(), n_cells)
+    hints = Hints(first[1].found.decimal, first[1].found.dayfirst)
+    surveys = {0: first} | _survey(pieces, range(1, len(pieces)), hints, n_cells)
+    hints = agreed_spelling([sheet for _, sheet in surveys.values()], parts.name)
+    if hints.dayfirst is not None:
+        # Dates whose order only another piece shows have stayed text, with a doubt.
+        doubtful = [i for i, (_, sheet) in surveys.items() if sheet.doubts]
+        surveys |= _survey(pieces, doubtful, hints, n_cells)
+    dispute = disputed_types([sheet for _, sheet in surveys.values()])
+    hints = hints._replace(text_columns=dispute.text_columns)
+    surveys |= _survey(pieces, dispute.misread, hints, n_cells)
+    lengths, sheets = zip(*surveys.values(), strict=True)
     has_lines = len(parts.files) == 1 and sheets[0].frame.index.name in ("line", "row")
     readers = [
         _Reader(piece, hints, None if has_lines else n_above)
         for piece, n_above in zip(pieces, accumulate(lengths, initial=0), strict=False)
     ]
-    sample = parts.finished(joined([(p.name, s) for p, s in zip(pieces, sheets, strict=True)]))
+    sample = joined([(p.name, s) for p, s in zip(pieces, sheets, strict=True)])
+    sample = parts.finished(sample._replace(doubts=[*sample.doubts, *dispute.doubts]))
     full = [i for i, length in enumerate(lengths) if length]
     return Stream(sample, [readers[i] for i in full], [lengths[i] for i in full])
 
 
-def _surveyed(piece: Piece, hints: Options | None, n_cells: int) -> tuple[int, Sheet]:
+def _survey(
+    pieces: list[Piece], chosen: Sequence[int], hints: Hints, n_cells: int
+) -> dict[int, tuple[int, Sheet]]:
+    shared = delayed(hints, traverse=False)
+    tasks = (
+        delayed(_surveyed)(delayed(pieces[i], traverse=False), shared, n_cells) for i in chosen
+    )
+    return dict(zip(chosen, compute(*tasks), strict=True))
+
+
+def _surveyed(piece: Piece, hints: Hints, n_cells: int) -> tuple[int, Sheet]:
     """The length of a piece, and the rows that show what its columns hold."""
     sheet = piece.read(hints)
     sample = sheet.frame.iloc[telling_rows(sheet.frame, n_cells)].copy()

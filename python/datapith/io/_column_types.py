@@ -13,26 +13,23 @@ from .._input.date_parser import Dates, read_dates
 from .._prose import named_columns, quoted
 from ._cells import Cells, Column, as_text
 from ._numbers import decimal_mark, read_numbers
-from ._sheet import Options, Sheet
+from ._sheet import Hints, Options, Sheet
 
 #: The gaps of a column of text. The rarer ones, such as "none", may be labels there.
 _COMMON_GAPS = ["", "?", "NA", "N/A", "n/a", "NaN", "nan", "#N/A", "NULL"]
 
 
-def as_sheet(
-    cells: Cells, read: Callable[[], Cells], options: Options, hints: Options | None = None
-) -> Sheet:
-    """Uses up the `cells`, so that text and numbers are not both held. `read` gives them again.
-
-    `hints` are what other rows of the table have shown.
-    """
-    hints = hints or Options()
+def as_sheet(cells: Cells, read: Callable[[], Cells], options: Options, hints: Hints) -> Sheet:
+    """Uses up the `cells`, so that text and numbers are not both held. `read` gives them again."""
     found, doubts, columns = cells.found, list(cells.doubts), cells.columns
     decimal = options.decimal or hints.decimal or decimal_mark(columns, found.separator)
     dayfirst = hints.dayfirst if options.dayfirst is None else options.dayfirst
     names = cells.labels()
     orders = set()
     for j, name in enumerate(names):
+        if name in hints.text_columns:
+            columns[j] = _text(columns[j]).array
+            continue
         try:
             values = _truths(columns[j])
             if values is None:
@@ -77,14 +74,17 @@ def _truths(column: Column) -> Any:
     return pd.arrays.BooleanArray(true, gaps) if gaps.any() else true
 
 
-def _dates_or_text(column: Column, dayfirst: bool | None) -> tuple[Any, Dates]:
+def _text(column: Column) -> pd.Series:
     text = as_text(column)
-    gaps = pc.is_in(text, pa.array(_COMMON_GAPS))
+    return pc.if_else(pc.is_in(text, pa.array(_COMMON_GAPS)), None, text).to_pandas()
+
+
+def _dates_or_text(column: Column, dayfirst: bool | None) -> tuple[Any, Dates]:
+    values = _text(column)
     if isinstance(column, np.ndarray):
-        column = np.where(gaps, np.array(None), column)
+        column = np.where(values.isna(), np.array(None), column)
         if all(cell is None or isinstance(cell, datetime.datetime) for cell in column):
             return pd.to_datetime(column).array, Dates()
-    values = pc.if_else(gaps, None, text).to_pandas()
     dates = read_dates(values, dayfirst)
     return (values.array if dates.values is None else dates.values), dates
 

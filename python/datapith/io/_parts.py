@@ -17,7 +17,7 @@ from ._column_types import as_sheet, without_empty_columns
 from ._join import joined, renumbered, stacked
 from ._memory import free_memory, require_memory
 from ._plain import read_plain
-from ._sheet import NoRowsError, Options, Sheet
+from ._sheet import Hints, NoRowsError, Options, Sheet
 from ._stored import Format, Source, Stored, find_stored, naming, source_name
 from ._text import Span, Text, bytes_per_byte, open_text
 
@@ -34,8 +34,7 @@ class Piece(NamedTuple):
     """Some rows of a table, which another process can read."""
 
     name: str
-    #: Takes what other pieces have shown of the decimal mark and the order of dates.
-    read: Callable[[Options | None], Sheet]
+    read: Callable[[Hints], Sheet]
 
 
 class Parts:
@@ -157,7 +156,10 @@ class Parts:
         """The cells of text files are typed together, as long as they have one separator."""
         for _, run in itertools.groupby(self._texts(), lambda text: text.layout.dialect):
             parts = [(text, None) for text in run]
-            yield parts[0][0].stored.name, _read_text(parts, len(self.files) > 1, self._options)
+            yield (
+                parts[0][0].stored.name,
+                _read_text(parts, len(self.files) > 1, self._options, Hints()),
+            )
         if self._of(Format.PARQUET):
             yield self._parquet.files[0].name, self._parquet.read()
         yield from ((file.name, _read_other(file, self._options)) for file in self._others())
@@ -183,7 +185,7 @@ def _file_cost(file: Stored, enough: int) -> int:
         return int(rate * file.size(int(enough / rate) + (1 << 20)))
 
 
-def _unhinted(read: Callable[[], Sheet], hints: Options | None) -> Sheet:
+def _unhinted(read: Callable[[], Sheet], hints: Hints) -> Sheet:
     return read()
 
 
@@ -191,7 +193,7 @@ def _read_text(
     parts: Sequence[tuple[Text, Span | None]],
     is_one_of_many: bool,
     options: Options,
-    hints: Options | None = None,
+    hints: Hints,
 ) -> Sheet:
     def read() -> Cells:
         cells = []
@@ -203,7 +205,7 @@ def _read_text(
     name = listed([text.stored.name for text, _ in parts], most=1)
     if len(parts) == 1:
         with naming(name):
-            plain = read_plain(*parts[0], read, options, hints or Options())
+            plain = read_plain(*parts[0], read, options, hints)
         if plain is not None:
             return plain._replace(account=plain.account.of_file(name)) if is_one_of_many else plain
     cells = read()
@@ -221,4 +223,4 @@ def _read_other(file: Stored, options: Options) -> Sheet:
         from ._workbook import read_workbook
 
         cells = read_workbook(file.unpacked(), options)
-        return as_sheet(cells._replace(columns=[*cells.columns]), lambda: cells, options)
+        return as_sheet(cells._replace(columns=[*cells.columns]), lambda: cells, options, Hints())

@@ -16,7 +16,7 @@ from ._column_types import as_sheet
 from ._fields import parse
 from ._numbers import decimal_mark
 from ._records import count_breaks
-from ._sheet import Options, Sheet
+from ._sheet import Hints, Options, Sheet
 from ._spelling import either
 from ._text import Span, Text, decoding
 
@@ -31,7 +31,7 @@ class _Spelling(enum.IntEnum):
 
 
 def read_plain(
-    text: Text, span: Span | None, read: Callable[[], Cells], options: Options, hints: Options
+    text: Text, span: Span | None, read: Callable[[], Cells], options: Options, hints: Hints
 ) -> Sheet | None:
     """`read` gives the cells as they are spelled."""
     dialect, block = text.layout.dialect, text.layout.block
@@ -53,6 +53,8 @@ def read_plain(
     line = span.line if span else text.layout.start
     cells = text.as_cells([], np.arange(line, line + numbers.shape[1]), [], span)
     labels = pd.Index(cells.labels())
+    if not hints.text_columns.isdisjoint(labels[~is_text]):
+        return None
     if is_text.any():
         layout = text.layout._replace(block=block._replace(names=list(labels[is_text])))
         with decoding(text.encoding):

@@ -41,6 +41,15 @@ class Options(NamedTuple):
             raise ValueError(f"{self.encoding!r} is not an encoding; try utf-8 or cp1252") from None
 
 
+class Hints(NamedTuple):
+    """What the other pieces of a table have shown, so that all pieces are read alike."""
+
+    decimal: str | None = None
+    dayfirst: bool | None = None
+    #: The columns that are text, whatever this piece's cells look like.
+    text_columns: frozenset[str] = frozenset()
+
+
 class Account(NamedTuple):
     """What became of the lines that are not whole rows."""
 
