@@ -217,3 +217,11 @@ def test_scikit_learn_gets_kinds_gaps_and_masks(shop):
     assert IntrinsicDimension(missing_values=-999, nan_policy="use").fit(table).dimension_ == 2
     masked = np.ma.masked_equal(table[["a", "b"]].to_numpy(), -999)
     assert IntrinsicDimension(nan_policy="omit").fit(masked).result_.n_samples == N - N // 20
+
+
+@allow_unreliable
+def test_the_reduced_table_leaves_a_leak_out(shop):
+    table = shop.assign(tax=0.2 * shop.sales)
+    found = dp.summarize(table, "sales")
+    assert set(found.reduce(table)) == set(found.features.without_leaks.names)
+    assert "tax" not in found.reduce(table, with_labels=True)

@@ -11,6 +11,7 @@ from .._input.subtable import subtable
 from .._notes import Note
 from .._presentation import words
 from .._presentation.text import as_text
+from .._presentation.words.columns import reported
 from .._prose import counted
 from .._types import Array, TableLike
 from .base import Plottable, Result, describe
@@ -108,10 +109,12 @@ class Summary(Plottable):
     def kept_columns(self, *, with_labels: bool = False) -> list[int]:
         """The positions of the kept columns, in the table's order.
 
-        If no column explains the target, they are all that were analysed. `with_labels` adds the
-        identifiers and the target.
+        They are those that the summary names, so a leak is left out if other columns predict the
+        target too. If no column explains the target, they are all that were analysed. `with_labels`
+        adds the identifiers and the target.
         """
-        kept = [own.position for own in self.fields if own.role == "kept"] or self.columns.tolist()
+        selected = [] if self.features is None else reported(self.features).selected.tolist()
+        kept = selected or self.columns.tolist()
         labels = (own for own in self.fields if own.kind == "identifier" or own.role == "target")
         return sorted({*kept, *(own.position for own in labels if with_labels)})
 

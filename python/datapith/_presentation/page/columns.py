@@ -11,7 +11,7 @@ from ... import _native
 from ..._prose import called, counted, spelt
 from ..._types import Fields
 from ..html import Html, joined, tag
-from ..words.columns import honest, names_of
+from ..words.columns import names_of, reported
 from ..words.rows import Gauge
 from .marks import Bar, bars, headed, target_span
 from .subject import Subject
@@ -38,7 +38,7 @@ def title(subject: Subject) -> str:
 def section(subject: Subject) -> Html:
     if subject.columns is None:
         return Html()
-    result = honest(subject.columns)
+    result = reported(subject.columns)
     return joined(_curve(result), _trends(result, subject), _links(result))
 
 

@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..._input.columns import UNREAD
 from ..._input.table import Table
 from ..._prose import counted, listed, percent, printable, spelt
 from ..._types import Array
 from ..html import Html, joined, tag
-from ..words.columns import honest, why_unused
+from ..words.columns import reported, why_unused
 from .columns import gains
 from .marks import Bar, bars, headed, histogram, sparkline
-from .subject import UNREAD, Subject
+from .subject import Subject
 
 if TYPE_CHECKING:
     from ..._results.summary import Field
@@ -72,7 +73,7 @@ def _by_fate(subject: Subject) -> dict[str, list[Field]]:
     roles = {own.position: own.role for own in subject.fields}
     ranks: dict[int, int] = {}
     if (whole := subject.columns) is not None:
-        result = honest(whole)
+        result = reported(whole)
         roles |= {at: result.roles[at] for at in result.ranking.tolist() if result.roles}
         roles |= dict.fromkeys(whole.leaks.tolist(), "leak")
         ranks = {at: rank for rank, at in enumerate(result.selected.tolist())}
@@ -85,7 +86,7 @@ def _by_fate(subject: Subject) -> dict[str, list[Field]]:
 def _reasons(subject: Subject) -> dict[int, str]:
     reasons = dict.fromkeys((own.position for own in subject.fields), "no choice could be made")
     if (whole := subject.columns) is not None:
-        result = honest(whole)
+        result = reported(whole)
         reasons |= zip(result.ranking.tolist(), result.reasons().values(), strict=True)
         what = "the target" if result.method == "relevance" else "the table"
         for rank, (at, gain) in enumerate(gains(result).items()):

@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ... import _native
+from ..._input.columns import UNREAD
 from ..._prose import called, counted, number, percent, printable, row_labels, spelt
 from ..html import Html, bullets, joined, tag
-from ..words.columns import honest
+from ..words.columns import reported
 from ..words.rows import Shown, in_brief, listed_groups
 from . import row_map
 from .marks import bar, headed, span_of, target_span
-from .subject import UNREAD, Subject
+from .subject import Subject
 
 if TYPE_CHECKING:
     from ..._results.representatives import Representatives
@@ -96,7 +97,7 @@ def _cells(subject: Subject, shown: Shown) -> Iterator[tuple[str, str]]:
         return
     if subject.target is not None and subject.gauge is not None:
         yield subject.gauge.name, subject.target_cell(row)
-    kept = [] if subject.columns is None else honest(subject.columns).selected.tolist()
+    kept = [] if subject.columns is None else reported(subject.columns).selected.tolist()
     places = (subject.places[at] for at in kept or subject.places)
     plain = (own.start for own in places if len(own) == 1)
     read = (j for j in plain if subject.table.kind(j) not in UNREAD)

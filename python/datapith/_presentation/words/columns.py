@@ -21,6 +21,12 @@ SCORE_NAMES = {
 #: Below this share, the columns say little of a target.
 _WEAK = 0.2
 _HELD_OUT = "It was tested on unseen rows."
+#: What follows from a leak, for a choice of columns by itself and for a summary.
+_LEAK_IS_KEPT = (
+    "this answer ignores it. An exported table would keep it in place of the columns above, unless "
+    "you exclude it."
+)
+_LEAK_IS_LEFT_OUT = "this answer, the groups of rows and the reduced table leave it out."
 
 
 def names_of(result: FeatureSelection) -> dict[int, str | int]:
@@ -37,8 +43,8 @@ def named(columns: Iterable[object], most: int = MOST_NAMES) -> str:
     return listed([*map(called, names)], most=most)
 
 
-def honest(result: FeatureSelection) -> FeatureSelection:
-    """The choice that tells something: beside a column that gives the target away, none matters."""
+def reported(result: FeatureSelection) -> FeatureSelection:
+    """The choice without the leaks, unless nothing else predicts the target."""
     rest = result.without_leaks
     return rest if rest is not None and len(rest.selected) else result
 
@@ -51,14 +57,16 @@ def why_unused(field: Field) -> str:
     return {"identifier": "an identifier", "text": "free text"}.get(field.kind, "nearly empty")
 
 
-def selection(result: FeatureSelection, target: object = None) -> Finding:
+def selection(
+    result: FeatureSelection, target: object = None, on_leaks: str = _LEAK_IS_KEPT
+) -> Finding:
     names = names_of(result)
     roles = result.roles or ["kept"] * len(names)
     n_columns = len(roles) - roles.count("unused")
     if result.score_name == "none":
         found = Finding("Columns", "The columns could not be judged.")
     elif result.method == "relevance":
-        found = _for_target(result, n_columns, target_name(target))
+        found = _for_target(result, n_columns, target_name(target), on_leaks)
     else:
         found = _for_table(result, n_columns)
     if not result.reliable:
@@ -75,8 +83,8 @@ def _kept(result: FeatureSelection) -> str:
     return named(list(names_of(result).values())[: len(result.selected)])
 
 
-def _for_target(whole: FeatureSelection, n_columns: int, target: str) -> Finding:
-    result, n_leaks = honest(whole), len(whole.leaks)
+def _for_target(whole: FeatureSelection, n_columns: int, target: str, on_leaks: str) -> Finding:
+    result, n_leaks = reported(whole), len(whole.leaks)
     n_kept, n_columns = len(result.selected), n_columns - n_leaks * (result is not whole)
     columns = f"the {counted(n_columns, 'usable column')}"
     if not n_kept:
@@ -92,10 +100,7 @@ def _for_target(whole: FeatureSelection, n_columns: int, target: str) -> Finding
         gives = f"The {leaks} {'gives' if n_leaks == 1 else 'each give'} the target away"
         caveats = [f"{gives}. If that is recorded after the fact, nothing predicts it."]
         if result is not whole:
-            caveats = [
-                f"{gives}, so this answer and the groups of rows ignore it. An exported table "
-                "would keep it in place of the columns above, unless you exclude it."
-            ]
+            caveats = [f"{gives}, so {on_leaks}"]
     if result.score is None or result.score_all is None:
         return Finding("Columns", headline, caveats=tuple(caveats))
     detail = f"That explains {'only ' * (result.score < _WEAK)}{result.score:.0%} of its variation"
@@ -142,7 +147,7 @@ def of_table(result: FeatureSelection, summary: Summary) -> Finding:
     """The choice as the second answer of a summary, beside the dimension and the unused columns."""
     rows = summary.representatives
     targets = (own.name for own in summary.fields if own.role == "target")
-    found = selection(result, next(targets, rows and rows.traits.target_name))
+    found = selection(result, next(targets, rows and rows.traits.target_name), _LEAK_IS_LEFT_OUT)
     asides = [_against_dimension(result, summary)]
     if unused := [own for own in summary.fields if own.role == "unused"]:
         each = [f"{called(own.name)} ({why_unused(own)})" for own in unused[:4]]
@@ -156,7 +161,7 @@ def _against_dimension(result: FeatureSelection, summary: Summary) -> str:
     if dimension is None or not dimension.dimension > 0 or not result.reliable:
         return ""
     aside = set(dimension.categories.tolist())
-    n_numeric = sum(at not in aside for at in honest(result).selected.tolist())
+    n_numeric = sum(at not in aside for at in reported(result).selected.tolist())
     if result.method == "relevance" or "cut" in (result.roles or ()):
         return ""
     if n_numeric > dimension.interval[1] + 0.5:
