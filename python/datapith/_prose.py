@@ -67,10 +67,15 @@ def quoted(text: object) -> str:
     return f'"{printable(text)}"'
 
 
+def numbered(unit: str, labels: Sequence[object], total: int | None = None) -> str:
+    """Such as "line 3" and "lines 3, 4 and 20 more"."""
+    return f"{unit}{'s' * ((total or len(labels)) != 1)} {listed(labels, total)}"
+
+
 def named_columns(names: Iterable[object]) -> str:
     """Such as 'columns "a" and "b"'. Positions are not quoted."""
     shown = [name if isinstance(name, int) else quoted(name) for name in names]
-    return f"column{'' if len(shown) == 1 else 's'} {listed(shown)}"
+    return numbered("column", shown)
 
 
 def row_labels(index: Any, rows: Array) -> tuple[str, list[Any]]:
@@ -81,6 +86,6 @@ def row_labels(index: Any, rows: Array) -> tuple[str, list[Any]]:
 
 
 def some_rows(index: Any, rows: Array) -> str:
-    """Such as "lines 3, 4 and 20 more"."""
+    """The rows at these positions, by the user's labels."""
     unit, shown = row_labels(index, rows[:_MOST_SHOWN])
-    return f"{unit}{'s' * (len(rows) > 1)} {listed(shown, len(rows))}"
+    return numbered(unit, shown, len(rows))

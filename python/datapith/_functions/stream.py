@@ -8,7 +8,7 @@ from .. import _native
 from .._input.arrays import as_array
 from .._input.options import bound_pairs
 from .._input.table import as_table
-from .._results.base import describe
+from .._results.base import short_repr
 from .._results.dimension import Dimension, as_dimension
 from .._types import Array, TableLike
 
@@ -75,7 +75,7 @@ class MorisitaStream:
         return as_dimension(self._stream.result())
 
     def __repr__(self) -> str:
-        return describe(self, f"{self.n_samples} rows, dimension={self.dimension:.3g}")
+        return short_repr(self, f"{self.n_samples} rows, dimension={self.dimension:.3g}")
 
     def _as_rows(self, rows: TableLike) -> Array:
         if type(rows) is np.ndarray and rows.ndim == 2:

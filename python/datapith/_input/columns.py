@@ -19,9 +19,9 @@ from .cells import GAPS, as_numbers, may_be_numbers, read_cell
 from .dates import iso_seconds, look_like_dates, numbers_as_seconds, seconds
 from .source import Source
 
-#: Among numbers "none", "unknown" and a dash are gaps, but among words they are answers.
+#: "none", "unknown" and a dash are gaps in a column of numbers, but levels in a column of words.
 _GAPS_AMONG_WORDS = GAPS - {"none", "unknown", "not available", "no data", ".", "-", "--", "–", "—"}
-#: So few different cells, such as "1", "2" and "3+", are levels rather than numbers with a slip.
+#: A column of numbers and words with at most this many values, as "1", "2" and "3+", is a category.
 _MOST_MIXED_LEVELS = 12
 _WORDS_IN_FREE_TEXT = 4
 
@@ -128,7 +128,7 @@ def read_column(
             return Column(seconds(cells), kind or ("date" if storage == "date" else "number"))
     if kind is None and storage in ("truth", "category", "ordered"):
         kind = "ordered" if storage == "ordered" else "category"
-    if kind is None and storage == "cells" and _are_truths(source.probe()):
+    if kind is None and storage == "cells" and _are_booleans(source.probe()):
         kind = "category"
     found: Array | str = "text"
     if kind in (None, "number"):
@@ -139,9 +139,9 @@ def read_column(
                 remedy = "; if they stand for gaps, list them in missing_values"
                 raise StrayWordError(f"{error}{remedy}") from None
     elif kind == "date" and storage in ("number", "single"):
-        return Column(numbers_as_seconds(_without(source.numbers(), missing)), "date")
+        return Column(numbers_as_seconds(_with_gaps_at(source.numbers(), missing)), "date")
     if not (isinstance(found, str) or (kind is None and _are_long_labels(found, source))):
-        return Column(_without(found, missing))
+        return Column(_with_gaps_at(found, missing))
     if (
         kind is None
         and isinstance(found, str)
@@ -152,18 +152,18 @@ def read_column(
 
 
 def _are_long_labels(values: Array, source: Source) -> bool:
-    """Whether whole numbers are so long that most would merge as floats, as keys can be."""
-    if values.ndim != 1 or not is_past_floats(values[:1]):
+    """Whether these are keys with so many digits that half of them would coincide as floats."""
+    if values.ndim != 1 or not exceeds_exact_floats(values[:1]):
         return False
     return 2 * len(np.unique(values.astype(np.float64))) <= len(source.factorize()[1])
 
 
-def is_past_floats(values: Array) -> bool:
+def exceeds_exact_floats(values: Array) -> bool:
     return bool((np.abs(values) > 2.0**53).any())
 
 
-def _without(values: Array, missing: Collection[Any]) -> Array:
-    """Codes are compared in the column's own precision, in which -999.9 is another number."""
+def _with_gaps_at(values: Array, missing: Collection[Any]) -> Array:
+    """NaN at the `missing` codes. They are cast first, since -999.9 differs in float32."""
     if not (codes := [code for code in missing if not isinstance(code, str)]):
         return values
     with np.errstate(over="ignore"):
@@ -269,8 +269,8 @@ def _is_gap(cell: Any) -> bool:
     return number is not None and math.isnan(number)
 
 
-def _are_truths(probe: Array) -> bool:
-    """pandas holds truth values with gaps as objects."""
+def _are_booleans(probe: Array) -> bool:
+    """Whether the cells are booleans, which pandas stores as objects once they have a gap."""
     return next((isinstance(cell, bool) for cell in probe if not _is_gap(cell)), False)
 
 

@@ -1,7 +1,5 @@
 """Whole tables: every column with its kind, for the functions that know kinds and gaps."""
 
-import numbers
-import sys
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
@@ -9,10 +7,10 @@ import numpy as np
 
 from .. import _native
 from .._notes import Note
-from .._prose import listed, named_columns, quoted
 from .._types import Fields, Kinds, MissingValues, TableLike
 from .arrays import converted
-from .columns import KINDS, UNREAD, Column, factorized, is_past_floats, read_column
+from .columns import UNREAD, Column, exceeds_exact_floats, factorized, read_column
+from .declared import declared_codes, declared_kinds
 from .source import Source
 from .sparse import as_sparse_numbers, is_sparse
 from .table import (
@@ -89,11 +87,11 @@ def _read_declared(
     # A single column, such as a target, is not worth converting the whole frame.
     is_many = chosen is None or len(chosen) > 1
     plain = plain_table(X, name, "iuf") if is_undeclared and is_many else None
-    if plain and not is_past_floats(plain.values[:1]):
+    if plain and not exceeds_exact_floats(plain.values[:1]):
         return plain if chosen is None else plain.select(chosen), {}, {}
     sources = as_sources(X, name)
-    declared = _declared_kinds(kinds, sources)
-    missing = _declared_codes(missing_values, sources)
+    declared = declared_kinds(kinds, sources)
+    missing = declared_codes(missing_values, sources)
     if sources.block and not any(missing.values()) and set(declared.values()) <= {"number"}:
         return sources.block if chosen is None else sources.block.select(chosen), declared, missing
 
@@ -151,60 +149,6 @@ def _is_label(cell: Any) -> bool:
 
 def _array_sources(values: Any) -> Sources:
     return Sources(range(values.shape[1]), lambda j: Source(values[:, j]), len(values))
-
-
-def find_column(key: Any, keys: Sequence[Any], option: str) -> int:
-    return find_columns([key], keys, option)[0]
-
-
-def find_columns(wanted: Collection[Any], keys: Sequence[Any], option: str) -> list[int]:
-    """The positions of columns that are given by name, as it is or as text, or by position."""
-    if not wanted:
-        return []
-    positions = range(len(keys))
-    places = dict(zip(map(str, keys), positions, strict=True))
-    places.update(zip(keys, positions, strict=True))
-
-    def find(key: Any) -> int:
-        if key in places:
-            return places[key]
-        if isinstance(key, numbers.Integral) and -len(keys) <= int(key) < len(keys):
-            return int(key) % len(keys)
-        raise ValueError(f"{option} {quoted(key)} is not among the {named_columns(keys)}")
-
-    return [find(key) for key in wanted]
-
-
-def _declared_kinds(kinds: Kinds, sources: Sources) -> dict[int, str]:
-    declared = dict.fromkeys(sources.stored_index, "identifier")
-    if kinds is not None and not isinstance(kinds, Mapping):
-        raise TypeError('kinds must map columns to kinds, as {"zip": "category"} does')
-    kinds = kinds or {}
-    for key, kind in kinds.items():
-        if kind not in KINDS:
-            names = listed([quoted(name) for name in KINDS], last="or")
-            raise ValueError(f"kinds gives {kind!r:.60} for {quoted(key)}, but a kind is {names}")
-    positions = find_columns(kinds, sources.keys, "in kinds,")
-    return declared | dict(zip(positions, kinds.values(), strict=True))
-
-
-def _declared_codes(missing_values: MissingValues, sources: Sources) -> dict[int, tuple[Any, ...]]:
-    def each(values: Any) -> tuple[Any, ...]:
-        if values is False:
-            return ()
-        given = tuple(values) if np.iterable(values) and not isinstance(values, str) else (values,)
-        if not all(isinstance(x, str | numbers.Real) and not isinstance(x, bool) for x in given):
-            raise TypeError(f"missing_values must hold numbers or text, not {values!r:.60}")
-        if any(isinstance(x, int) and abs(x) > sys.float_info.max for x in given):
-            raise ValueError("missing_values holds a number too large for any cell; leave it out")
-        return given
-
-    if isinstance(missing_values, Mapping):
-        positions = find_columns(missing_values, sources.keys, "in missing_values,")
-        return dict(zip(positions, map(each, missing_values.values()), strict=True))
-    if missing_values is None:
-        return {}
-    return dict.fromkeys(range(len(sources.keys)), each(missing_values))
 
 
 def as_rows_like(X: TableLike, header: Table, name: str = "X", reads_all: bool = False) -> Table:

@@ -9,7 +9,8 @@ from .._notes import Note
 from .._prose import counted, some_rows
 from .._types import Array, Kinds, MissingValues, TableLike
 from .columns import Column
-from .mixed import as_mixed_table, as_sources, find_column
+from .declared import find_column
+from .mixed import as_mixed_table, as_sources
 from .source import Source
 from .sparse import is_sparse
 from .table import Sources, Table

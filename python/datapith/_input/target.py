@@ -29,7 +29,7 @@ def as_target(y: TableLike, name: str = "y", table: TableLike = None) -> Target:
         return y
     if isinstance(y, str):
         raise TypeError(f"{name} is text; pass the column's values, and leave it out of the table")
-    check_row_order(y, name, table)
+    _check_row_order(y, name, table)
     frame, title = frame_or_none(y, name), None
     if frame is not None and frame.shape[1] == 1:
         title = str(frame.columns[0]) if getattr(y, "name", 0) not in (None, "") else None
@@ -58,14 +58,22 @@ def column_target(column: Column, name: str | None = None) -> Target:
     return Target(codes, [column.levels[code] for code in order], name)
 
 
+def class_shares(shares: list[tuple[int, float]], classes: list[Any] | None) -> dict[Any, float]:
+    """The extension's pairs of a class code and its share, by label if the classes have any."""
+    return {code if classes is None else classes[code]: share for code, share in shares}
+
+
 def recoded(codes: Array, numbers: Sequence[float] | Array) -> Array:
     """The number that stands at each code, as float64. NaN stays NaN."""
     found: Array = np.array([*numbers, np.nan])[np.nan_to_num(codes, nan=-1).astype(np.intp)]
     return found
 
 
-def check_row_order(values: TableLike, name: str, table: TableLike) -> None:
-    """pandas matches rows by label and NumPy by position, so either may be meant."""
+def _check_row_order(values: TableLike, name: str, table: TableLike) -> None:
+    """Refuses values that have the table's row labels in another order.
+
+    pandas would match them by label and NumPy by position, and the user may mean either.
+    """
     own: Any = getattr(values, "index", None)
     rows: Any = getattr(table, "index", None)
     if not (hasattr(own, "is_unique") and hasattr(rows, "is_unique")) or own.equals(rows):

@@ -6,7 +6,8 @@ import numpy as np
 
 from .._types import TableLike
 from .columns import read_column
-from .mixed import as_mixed_table, find_column
+from .declared import find_column
+from .mixed import as_mixed_table
 from .source import Source
 from .table import Sources, Table, as_table, frame_or_none, frame_sources, numbers_of
 

@@ -66,7 +66,7 @@ _Frozen = TypeVar("_Frozen", bound=Result)
 
 
 def from_fields(cls: type[_Frozen], fields: Fields) -> _Frozen:
-    """A frozen dataclass's own constructor takes longer than a small estimate does."""
+    """A frozen dataclass without its constructor, which takes longer than a small estimate."""
     result = object.__new__(cls)
     object.__setattr__(result, "__dict__", fields)
     return result
@@ -87,7 +87,7 @@ def _warn_caller(message: str) -> None:
     warnings.warn(message, UnreliableWarning, stacklevel=level)
 
 
-def describe(result: object, summary: str, notes: tuple[Note, ...] = ()) -> str:
+def short_repr(result: object, summary: str, notes: tuple[Note, ...] = ()) -> str:
     """A result's ``repr``: its class, a summary and the codes of its notes."""
     codes = f", notes={[note.code for note in notes]}" if notes else ""
     return f"{type(result).__name__}({summary}{codes})"

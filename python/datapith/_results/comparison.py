@@ -5,7 +5,7 @@ from typing import Any
 
 from .._notes import Note
 from .._types import Array
-from .base import Plottable, describe
+from .base import Plottable, short_repr
 from .dimension import Dimension
 
 _MOST_SHOWN = 16
@@ -48,4 +48,4 @@ class DimensionComparison(Plottable):
         shown = [f"{x:.3g}" for x in self.estimates[:_MOST_SHOWN]]
         shown += ["..."] * (len(self.names) > _MOST_SHOWN)
         summary = f"[{', '.join(shown)}], n_samples={self.n_samples}, method={self.method!r}"
-        return describe(self, summary, self.notes)
+        return short_repr(self, summary, self.notes)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from .._notes import Note
 from .._types import Array, Fields
-from .base import Plottable, Result, describe, from_fields, with_notes
+from .base import Plottable, Result, from_fields, short_repr, with_notes
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +26,7 @@ class Curve(Result):
     used: Array
 
     def __repr__(self) -> str:
-        return describe(self, f"{len(self.scales)} scales, {self.used.sum()} used")
+        return short_repr(self, f"{len(self.scales)} scales, {self.used.sum()} used")
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,7 @@ class Dimension(Plottable):
             f"{self.dimension:.3g}, interval=({low:.3g}, {high:.3g}), "
             f"reliable={self.reliable}, method={self.method!r}"
         )
-        return describe(self, summary, self.notes)
+        return short_repr(self, summary, self.notes)
 
 
 def as_dimension(

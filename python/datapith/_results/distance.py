@@ -7,7 +7,7 @@ import numpy as np
 
 from .._notes import Note
 from .._types import Array
-from .base import Plottable, describe
+from .base import Plottable, short_repr
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,7 @@ class DimensionProfile(Plottable):
 
     def __repr__(self) -> str:
         values = ", ".join(f"{value:.3g}" for value in self.dimensions)
-        return describe(self, f"[{values}]", self.notes)
+        return short_repr(self, f"[{values}]", self.notes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,4 +63,4 @@ class LocalDimension(Plottable):
     def __repr__(self) -> str:
         known = self.dimensions[~np.isnan(self.dimensions)]
         median = np.median(known) if known.size else np.nan
-        return describe(self, f"{len(self.dimensions)} rows, median={median:.3g}", self.notes)
+        return short_repr(self, f"{len(self.dimensions)} rows, median={median:.3g}", self.notes)

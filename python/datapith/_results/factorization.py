@@ -8,7 +8,7 @@ from .._input.sparse import as_matrix
 from .._input.table import as_doubles
 from .._notes import Note
 from .._types import Array, NanPolicy, Progress, TableLike
-from .base import Plottable, Result, describe
+from .base import Plottable, Result, short_repr
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +61,7 @@ class _Factors(Plottable):
 
     def _describe(self, more: str) -> str:
         summary = f"n_components={self.n_components}, relative_error={self.relative_error:.4g}"
-        return describe(self, f"{summary}, {more}", self.notes)
+        return short_repr(self, f"{summary}, {more}", self.notes)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -6,7 +6,7 @@ from .._input.table import Table
 from .._notes import Note
 from .._prose import listed
 from .._types import Array, Fields
-from .base import Plottable, describe, with_notes
+from .base import Plottable, short_repr, with_notes
 
 _MOST_SHOWN = 8
 #: The shares from which a column is said to follow from others, and from which a part of it is.
@@ -123,7 +123,7 @@ class FeatureSelection(Plottable):
         chosen = [*map(repr, self.names or self.selected.tolist())]
         shown = ", ".join(chosen[:_MOST_SHOWN] + ["…"] * (len(chosen) > _MOST_SHOWN))
         summary = f"{len(chosen)} of {len(self.ranking)} columns: [{shown}], method={self.method!r}"
-        return describe(self, summary, self.notes)
+        return short_repr(self, summary, self.notes)
 
 
 def as_selection(fields: Fields, table: Table, notes: tuple[Note, ...] = ()) -> FeatureSelection:

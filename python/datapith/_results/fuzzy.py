@@ -7,7 +7,7 @@ from .. import _native
 from .._input.table import as_new_rows
 from .._notes import Note
 from .._types import Array, Fields, NanPolicy, TableLike
-from .base import Plottable, describe
+from .base import Plottable, short_repr
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -85,4 +85,4 @@ class FuzzyClusters(Plottable):
             f"n_clusters={len(self.centers)}, fuzziness={self.fuzziness:g}, "
             f"partition_coefficient={self.partition_coefficient:.3f}, n_iter={self.n_iter}"
         )
-        return describe(self, summary, self.notes)
+        return short_repr(self, summary, self.notes)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from .._notes import Note
 from .._types import Array
-from .base import Plottable, Result, describe
+from .base import Plottable, Result, short_repr
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +29,7 @@ class PairCounts(Plottable):
 
     def __repr__(self) -> str:
         span = f"{self.counts.min()} to {self.counts.max()} of {self.n_pairs} pairs"
-        return describe(self, f"{len(self.radii)} radii, {span}", self.notes)
+        return short_repr(self, f"{len(self.radii)} radii, {span}", self.notes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,4 +59,4 @@ class Neighbors(Result):
 
     def __repr__(self) -> str:
         n_queries, n_neighbors = self.indices.shape
-        return describe(self, f"{n_neighbors} for each of {n_queries} queries", self.notes)
+        return short_repr(self, f"{n_neighbors} for each of {n_queries} queries", self.notes)

@@ -16,7 +16,7 @@ from .._notes import Note
 from .._presentation.words.rows import split_in_words
 from .._prose import counted
 from .._types import Array, Fields, NanPolicy, TableLike
-from .base import Plottable, Result, describe, with_notes
+from .base import Plottable, Result, short_repr, with_notes
 from .traits import Traits
 
 _PURPOSES = {
@@ -52,7 +52,7 @@ class ClusterAssignments(Result):
 
     def __repr__(self) -> str:
         n_rows, n_clusters = self.posteriors.shape
-        return describe(self, f"{counted(n_rows, 'row')} in {counted(n_clusters, 'cluster')}")
+        return short_repr(self, f"{counted(n_rows, 'row')} in {counted(n_clusters, 'cluster')}")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -153,10 +153,10 @@ class Representatives(ClusterAssignments, Plottable):
     def __repr__(self) -> str:
         rows = f"{len(self.indices):,} of {counted(len(self.labels), 'row')}"
         if self.objective is not None:
-            return describe(self, f"{rows} {_PURPOSES[self.objective]}", self.notes)
+            return short_repr(self, f"{rows} {_PURPOSES[self.objective]}", self.notes)
         clusters = counted(self.n_clusters, "cluster") + " (a guess)" * self.count_is_guess
         summary = f"{rows} at the cores of {clusters}, to inspect; for a training set pass size"
-        return describe(self, summary, self.notes)
+        return short_repr(self, summary, self.notes)
 
 
 def as_representatives(
@@ -195,4 +195,4 @@ class RowSplit(Result):
         return iter((self.train, self.test))
 
     def __repr__(self) -> str:
-        return describe(self, split_in_words(self), self.notes)
+        return short_repr(self, split_in_words(self), self.notes)

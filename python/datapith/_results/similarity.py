@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from .._notes import Note
 from .._types import Array
-from .base import Result, describe
+from .base import Result, short_repr
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,4 +35,4 @@ class SimilarityFactor(Result):
             f"n_components={self.factor.shape[1]}, relative_error={self.relative_error:.4g}, "
             f"n_iter={self.n_iter}"
         )
-        return describe(self, summary, self.notes)
+        return short_repr(self, summary, self.notes)

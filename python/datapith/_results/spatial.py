@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from .._notes import Note
 from .._types import Array
-from .base import Plottable, describe
+from .base import Plottable, short_repr
 
 
 def _tally(verdicts: tuple[str, ...], noun: str) -> str:
@@ -80,7 +80,7 @@ class MorisitaIndex(Plottable):
 
     def __repr__(self) -> str:
         summary = f"{self.pattern}, p_value={self.p_value:.3g}, {_tally(self.verdicts, 'scales')}"
-        return describe(self, summary, self.notes)
+        return short_repr(self, summary, self.notes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,4 +123,4 @@ class FunctionalMorisita(Plottable):
     _map: PointMap
 
     def __repr__(self) -> str:
-        return describe(self, _tally(self.verdicts, "thresholds"), self.notes)
+        return short_repr(self, _tally(self.verdicts, "thresholds"), self.notes)

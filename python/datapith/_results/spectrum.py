@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from .._notes import Note
 from .._types import Array
-from .base import Plottable, describe
+from .base import Plottable, short_repr
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,4 +41,4 @@ class Spectrum(Plottable):
 
     def __repr__(self) -> str:
         ends = (f"{self.dimensions[i]:.3g} at q={self.q[i]:g}" for i in (0, -1))
-        return describe(self, f"{' to '.join(ends)}, reliable={self.reliable}", self.notes)
+        return short_repr(self, f"{' to '.join(ends)}, reliable={self.reliable}", self.notes)

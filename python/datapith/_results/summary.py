@@ -14,7 +14,7 @@ from .._presentation.text import as_text
 from .._presentation.words.columns import reported
 from .._prose import counted
 from .._types import Array, TableLike
-from .base import Plottable, Result, describe
+from .base import Plottable, Result, short_repr
 from .dimension import Dimension
 from .features import FeatureSelection
 from .representatives import Representatives
@@ -66,7 +66,7 @@ class Field(Result):
         parts += [counted(self.n_missing, "gap")] * bool(self.n_missing)
         if self.explained_by and self.explained is not None:
             parts.append(f"{self.explained:.0%} from {list(self.explained_by)}")
-        return describe(self, ", ".join(parts))
+        return short_repr(self, ", ".join(parts))
 
 
 @dataclass(frozen=True, eq=False, repr=False)

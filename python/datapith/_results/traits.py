@@ -7,7 +7,7 @@ from typing import Any, Literal, overload
 import numpy as np
 
 from .._input.table import Table
-from .._input.target import Target
+from .._input.target import Target, class_shares
 from .._prose import called, counted, number, percent, spelt
 from .._types import Fields
 from .base import Result
@@ -149,8 +149,7 @@ class Traits(Sequence[Group]):
     def _summary(self, found: Any) -> TargetSummary:
         if not isinstance(found, list):
             return None if found is None else float(found)
-        classes = self._classes
-        return {code if classes is None else classes[code]: share for code, share in found}
+        return class_shares(found, self._classes)
 
 
 def _told_apart(group: Any, table: Any) -> tuple[str, str]:

@@ -8,7 +8,7 @@ import datapith as dp
 
 from .._input.table import Table, frame_or_none, frame_sources
 from .._input.times import own_times
-from ._columns import find_columns
+from ._columns import match_columns
 from ._job import Job, remark
 from ._options import METHODS
 from ._places import coordinates, is_lonlat, read_window
@@ -57,7 +57,7 @@ def features(flags: Flags) -> None:
     data = job.table(target, is_mixed=flags["scales"] is None)
     options = {"method": flags["method"], "scales": flags["scales"], "n_features": flags["count"]}
     options["min_explained"] = flags["min_explained"]
-    options["keep"] = find_columns(flags["keep"], job.names, "--keep")
+    options["keep"] = match_columns(flags["keep"], job.names, "--keep")
     y = data.target if flags["method"] in (None, "relevance") else None
     result = job.function("select_features")(
         data.table, y, y_kind=flags["target_kind"], **options, **job.options
@@ -109,6 +109,6 @@ def spatial(flags: Flags) -> None:
 
 def _times(job: Job) -> Table | None:
     """The file's column of dates, unless it is excluded. It need not be among --columns."""
-    excluded = find_columns(job.flags["exclude"], job.names, "--exclude")
+    excluded = match_columns(job.flags["exclude"], job.names, "--exclude")
     frame = job.sheet.frame.drop(columns=[job.names[j] for j in excluded])
     return own_times(frame_sources(frame_or_none(frame)))[1]

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from .._prose import named_columns, quoted
 
 
-def find_columns(values: Sequence[str], names: list[str], flag: str) -> list[int]:
+def match_columns(values: Sequence[str], names: list[str], flag: str) -> list[int]:
     """The positions of the columns in comma-separated lists, in the order given."""
     found = []
     for value in values:

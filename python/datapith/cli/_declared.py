@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from .._input.columns import KINDS
 from .._prose import quoted
 from .._types import MissingValues
-from ._columns import find_columns
+from ._columns import match_columns
 
 
-def declared_kinds(flags: Sequence[str], names: list[str]) -> dict[str, str]:
+def kinds_option(flags: Sequence[str], names: list[str]) -> dict[str, str]:
     """From flags such as "zip,region=category"."""
     kinds: dict[str, str] = {}
     for flag in flags:
@@ -18,11 +18,13 @@ def declared_kinds(flags: Sequence[str], names: list[str]) -> dict[str, str]:
                 f"--kind takes columns and their kind, as in zip=category, not {quoted(flag)}; "
                 f"the kinds are {', '.join(KINDS)}"
             )
-        kinds |= {names[j]: kind for j in find_columns([columns], names, "--kind")}
+        kinds |= {names[j]: kind for j in match_columns([columns], names, "--kind")}
     return kinds
 
 
-def declared_codes(flags: Sequence[str], keeps_codes: bool, names: list[str]) -> MissingValues:
+def missing_values_option(
+    flags: Sequence[str], keeps_codes: bool, names: list[str]
+) -> MissingValues:
     """From flags such as "-999,unknown" for all columns, and "age=99" or "depth=" for some."""
     everywhere: list[float | str] = []
     by_column: dict[str, list[float | str]] = {}
@@ -32,7 +34,7 @@ def declared_codes(flags: Sequence[str], keeps_codes: bool, names: list[str]) ->
         if not columns:
             everywhere += codes
             continue
-        for j in find_columns([columns], names, "--missing"):
+        for j in match_columns([columns], names, "--missing"):
             by_column.setdefault(names[j], []).extend(codes)
     if not (everywhere or keeps_codes):
         return by_column or None

@@ -22,8 +22,8 @@ from .._presentation.words import describe
 from .._prose import counted, named_columns, row_labels
 from .._results.representatives import Representatives
 from .._types import Standardize
-from ._columns import find_columns
-from ._declared import declared_codes, declared_kinds
+from ._columns import match_columns
+from ._declared import kinds_option, missing_values_option
 from ._files import destination
 from ._numbers import only_numbers
 from ._wording import with_flags
@@ -116,7 +116,7 @@ class Job:
         """The position of the one column that a flag names."""
         if self.flags.get(flag) is None:
             return None
-        found = find_columns([self.flags[flag]], self.names, f"--{flag}")
+        found = match_columns([self.flags[flag]], self.names, f"--{flag}")
         if len(found) > 1:
             raise ValueError(f"--{flag} takes one column, not {len(found)}")
         return found[0]
@@ -133,9 +133,9 @@ class Job:
 
     def chosen(self, *unused: int | None) -> list[int]:
         """The positions of the columns that the flags leave."""
-        asked = find_columns(self.flags["columns"], self.names, "--columns")
+        asked = match_columns(self.flags["columns"], self.names, "--columns")
         excluded = {*unused, *self._set_aside}
-        excluded.update(find_columns(self.flags["exclude"], self.names, "--exclude"))
+        excluded.update(match_columns(self.flags["exclude"], self.names, "--exclude"))
         chosen = [j for j in asked or range(len(self.names)) if j not in excluded]
         if not chosen:
             raise ValueError("the flags leave no column to analyse")
@@ -159,8 +159,10 @@ class Job:
         data = as_raw_table(
             frame,
             None if target is None else names[target],
-            kinds=kinds | declared_kinds(self.flags["kind"], names) or None,
-            missing_values=declared_codes(self.flags["missing"], self.flags["keep_codes"], names),
+            kinds=kinds | kinds_option(self.flags["kind"], names) or None,
+            missing_values=missing_values_option(
+                self.flags["missing"], self.flags["keep_codes"], names
+            ),
             chosen=chosen,
             is_sample=is_sample,
             n_jobs=self.flags["jobs"],

@@ -9,7 +9,7 @@ from typing import Any
 from .._input.raw import Raw
 from .._presentation.html import Html, tag
 from .._presentation.page import page
-from .._presentation.words import kinds_of
+from .._presentation.words import class_names
 from .._presentation.words.finding import Description
 
 
@@ -21,7 +21,7 @@ def report(
     remarks: Sequence[str],
     n_jobs: int | None,
 ) -> str:
-    is_drawn = bool({"Summary", "Representatives"} & set(kinds_of(result)))
+    is_drawn = bool({"Summary", "Representatives"} & set(class_names(result)))
     is_drawn |= getattr(result, "score_name", None) == "explained"
     pictures = [] if is_drawn else _plots(result, description, data)
     title = os.path.basename(name)

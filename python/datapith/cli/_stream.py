@@ -19,7 +19,7 @@ with needs_extra("dask"):
     from dask import compute, delayed
     from dask.system import CPU_COUNT
 
-    from ..dask._mixed import SAMPLE_CELLS, in_blocks, telling_rows
+    from ..dask._mixed import SAMPLE_CELLS, in_blocks, sample_rows
 
 _CONNECT_SECONDS = 10
 
@@ -122,5 +122,5 @@ def _survey(
 def _surveyed(piece: Piece, hints: Hints, n_cells: int) -> tuple[int, Sheet]:
     """The length of a piece, and the rows that show what its columns hold."""
     sheet = piece.read(hints)
-    sample = sheet.frame.iloc[telling_rows(sheet.frame, n_cells)].copy()
+    sample = sheet.frame.iloc[sample_rows(sheet.frame, n_cells)].copy()
     return len(sheet.frame), sheet._replace(frame=sample, original=sample.copy)

@@ -25,7 +25,7 @@ class Blocks(NamedTuple):
     header: Table
     #: The rows in each block, if they are known without reading it.
     lengths: Sequence[int] | None = None
-    #: A delayed array for each block, with a value per row.
+    #: The side values, such as a target or weights: a delayed array for each block.
     sides: list[Any] | None = None
 
 
@@ -100,7 +100,7 @@ def as_block(part: Any, header: Table) -> Table:
 def with_side(
     X: TableLike, table: str, values: TableLike, name: str, header: Table | None
 ) -> tuple[Blocks, Target]:
-    """The blocks of `X` with a value beside each row, and what those values are, without them."""
+    """The blocks of `X` with the `values` cut to match, and those as a target without rows."""
     if not dask.is_dask_collection(values):
         target = as_target(values, name)
         column = da.from_array(target.values, chunks=-1, name=False)
@@ -108,9 +108,9 @@ def with_side(
         values = _one_column(values, name)
         target = _lazy_target(values, name)
         if _are_cut_alike(X, values):
-            return _computed_together(
-                *_used_columns(X, table, header), values, target
-            ), target._replace(values=np.empty(0))
+            frame, header = _used_columns(X, table, header)
+            blocks = _computed_together(frame, header, values, target)
+            return blocks, target._replace(values=np.empty(0))
         column = _lazy_codes(values, target)
     blocks = as_blocks(X, table, header)
     lengths = blocks.lengths
@@ -136,7 +136,7 @@ def _are_cut_alike(X: Any, values: Any) -> bool:
 
 
 def _computed_together(frame: Any, header: Table, values: Any, target: Target) -> Blocks:
-    """Computed apart, two columns of one shuffled frame can come in different orders."""
+    """The blocks and their values from one graph, since two runs of a shuffle differ in order."""
     meta = _beside(frame._meta, values._meta, target.classes)
     how = {"meta": meta, "align_dataframes": False, "enforce_metadata": False}
     parts = frame.map_partitions(_beside, values, classes=target.classes, **how).to_delayed()

@@ -37,7 +37,9 @@ class Chunks:
         lengths, surveys = zip(*compute_or_blame(tasks, blocks.tables, blocks.labels), strict=True)
         self.surveys = list(zip(blocks.labels, surveys, strict=True))
         starts = accumulate(lengths[:-1], initial=0)
-        self._places = list(map(_tasks.Place, range(len(lengths)), starts, lengths, blocks.labels))
+        self._extents = list(
+            map(_tasks.Extent, range(len(lengths)), starts, lengths, blocks.labels)
+        )
         self.shape = sum(lengths), blocks.header.values.shape[1]
         self.dtype = np.dtype("f4" if blocks.header.values.dtype == np.float32 else "f8")
         #: What the last pass that keeps a state left with each block, by its number.
@@ -77,12 +79,12 @@ class Chunks:
             raise
 
     def _visit(self, request: Any, number: int) -> Any:
-        rows = self.blocks.tables[number], self._sides[number], self._places[number]
+        rows = self.blocks.tables[number], self._sides[number], self._extents[number]
         state = self._states.get(number, b"")
         return delayed(_tasks.visit, nout=2)(request, *rows, state, self.n_jobs)
 
-    def _filled(self) -> list[_tasks.Place]:
-        return [place for place in self._places if place.n_rows]
+    def _filled(self) -> list[_tasks.Extent]:
+        return [place for place in self._extents if place.n_rows]
 
     def per_row(
         self, compute: Callable[[Table], dict[str, Array]], **blanks: Array
@@ -112,7 +114,7 @@ class Chunks:
         """The values of some rows, and their labels if they have any."""
         order, tasks = np.argsort(rows), []
         ascending = rows[order]
-        for number, first, length, _ in self._places:
+        for number, first, length, _ in self._extents:
             own = ascending[slice(*np.searchsorted(ascending, [first, first + length]))] - first
             if len(own):
                 tasks.append(delayed(_tasks.take)(self.blocks.tables[number], own))

@@ -19,7 +19,7 @@ SAMPLE_CELLS, _FEWEST_ROWS = 1 << 21, 20
 _MOST_LABELS = 1000
 
 
-def telling_rows(part: Any, n_cells: int) -> Array:
+def sample_rows(part: Any, n_cells: int) -> Array:
     """The rows of a pandas frame or an array that show what its columns hold, in order.
 
     They are its first rows, in which a counter shows, some evenly spread ones, the first of each
@@ -37,7 +37,7 @@ def telling_rows(part: Any, n_cells: int) -> Array:
         rows += [_first_of_each(own) for _, own in part.select_dtypes(exclude="number").items()]
     if numbers.dtype.kind in "iuf":
         ends = (numbers == np.fmin.reduce(numbers), numbers == np.fmax.reduce(numbers))
-        # From both sides, since a code has to occur twice.
+        # The first and the last row at each extreme, since a code must occur twice to be found.
         extremes = [x for end in ends for x in (end.argmax(0), len(end) - 1 - end[::-1].argmax(0))]
         rows.append(np.unique(extremes)[: 4 * size])
     return np.unique(np.concatenate(rows))
@@ -52,12 +52,12 @@ def _first_of_each(column: Any) -> Array:
 
 
 def _sample_of_part(part: Any, n_cells: int) -> Any:
-    rows = telling_rows(part, n_cells)
+    rows = sample_rows(part, n_cells)
     return part[rows] if isinstance(part, np.ndarray) else part.iloc[rows]
 
 
 def sample_of(X: Any, name: str) -> Any:
-    """The telling rows of a Dask array or data frame. A small one comes whole."""
+    """The `sample_rows` of a Dask array or data frame. A small one comes whole."""
     parts, labels, _ = row_parts(X, name)
     tasks = [delayed(_sample_of_part)(part, SAMPLE_CELLS // len(parts)) for part in parts]
     samples = compute_or_blame(tasks, parts, labels)

@@ -13,7 +13,7 @@ from .._input.table import Table
 from .._types import Array
 
 
-class Place(NamedTuple):
+class Extent(NamedTuple):
     """Where a block lies in its table."""
 
     number: int
@@ -23,7 +23,7 @@ class Place(NamedTuple):
 
 
 @contextmanager
-def _inside(table: Table, place: Place) -> Iterator[None]:
+def _inside(table: Table, place: Extent) -> Iterator[None]:
     try:
         if len(table.values) != place.n_rows:
             raise ValueError(
@@ -50,7 +50,7 @@ def survey(table: Table, side: Array | None, n_jobs: int) -> tuple[int, bytes]:
 
 
 def visit(
-    request: bytes, table: Table, side: Array | None, place: Place, state: bytes, n_jobs: int
+    request: bytes, table: Table, side: Array | None, place: Extent, state: bytes, n_jobs: int
 ) -> tuple[list[bytes], bytes]:
     """A block's parts of a pass, and its state afterwards."""
     with _inside(table, place):
@@ -78,7 +78,7 @@ def merge_shard(request: bytes, shard: Any) -> list[bytes]:
 def per_row(
     compute: bytes,
     table: Table,
-    place: Place,
+    place: Extent,
     blanks: dict[str, Array],
 ) -> dict[str, Array]:
     """Outputs with an entry per row. A block that has no complete row gets the `blanks`.

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._results.base import Result, describe
+from .._results.base import Result, short_repr
 from .._types import Array
 
 
@@ -35,7 +35,7 @@ class Dataset(Result):
 
     def __repr__(self) -> str:
         rows, columns = self.data.shape
-        return describe(self, f"{rows} × {columns}, dimension={self.dimension:.4g}")
+        return short_repr(self, f"{rows} × {columns}, dimension={self.dimension:.4g}")
 
 
 def check_count(value: object, name: str, least: int = 1) -> None:

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from ._spelling import either, is_number
+from ._spelling import is_number, parse_number
 
 Rows = Sequence[Sequence[Any]]
 
@@ -70,7 +70,7 @@ def _of_words(rows: Rows, header: bool | None) -> Block | None:
 
 def _around_numbers(rows: Rows, header: bool | None) -> Block | None:
     """None if no column is mostly numbers."""
-    values = [[either(cell) for cell in row[:JUDGED_COLUMNS]] for row in rows]
+    values = [[parse_number(cell) for cell in row[:JUDGED_COLUMNS]] for row in rows]
     with_numbers = [i for i, row in enumerate(values) if any(map(_is_number, row))]
     # Titles are at the top, so the lower rows show what data looks like.
     typical = with_numbers[len(with_numbers) // 4 :]
@@ -134,7 +134,7 @@ def _below_metadata(rows: Rows, data: list[int], wordy: list[int], n_numeric: in
         if any(len(row) > 2 for row in earlier) or filled(rows[header]) in earlier:
             break
         below = [i for i in data if i > header]
-        keyed = all(either(row[0]) is None for row in earlier if row)
+        keyed = all(parse_number(row[0]) is None for row in earlier if row)
         set_apart = n_numeric > 1 or not earlier[-1]
         if keyed and set_apart and len(filled(rows[header])) > 1 and len(below) > len(data) / 2:
             return below[0]

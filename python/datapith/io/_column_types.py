@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from .._input.date_parser import Dates, read_dates
 from .._prose import named_columns, quoted
 from ._cells import Cells, Column, as_text
-from ._numbers import decimal_mark, read_numbers
+from ._numbers import decimal_mark, parse_numbers
 from ._sheet import Hints, Options, Sheet
 
 #: The gaps of a column of text. The rarer ones, such as "none", may be labels there.
@@ -31,9 +31,9 @@ def as_sheet(cells: Cells, read: Callable[[], Cells], options: Options, hints: H
             columns[j] = _text(columns[j]).array
             continue
         try:
-            values = _truths(columns[j])
+            values = _booleans(columns[j])
             if values is None:
-                values = read_numbers(columns[j], decimal or ".", options.decimal is not None)
+                values = parse_numbers(columns[j], decimal or ".", options.decimal is not None)
         except ValueError as error:
             raise ValueError(f"in column {quoted(name)}, {error}") from None
         if values is None:
@@ -61,7 +61,7 @@ def _index(cells: Cells) -> pd.Index:
     return pd.Index(lines, name=unit)
 
 
-def _truths(column: Column) -> Any:
+def _booleans(column: Column) -> Any:
     """True and false, in any case, or None if the column holds something else."""
     first = str(column[0]).strip().lower() if len(column) else ""
     if first not in ("true", "false", "none", "na", "?"):
@@ -90,7 +90,7 @@ def _dates_or_text(column: Column, dayfirst: bool | None) -> tuple[Any, Dates]:
 
 
 def without_empty_columns(sheet: Sheet) -> Sheet:
-    """Names them among what was skipped, unless they have no name but their position."""
+    """Drops the empty columns. Those that had a name are listed among what was skipped."""
     frame = sheet.frame
     if not frame.iloc[:1].isna().any(axis=None):
         return sheet

@@ -10,7 +10,7 @@ import pyarrow.csv
 from .._types import Array
 from ._layout import Layout
 from ._records import Dialect, Record, count_breaks, is_regular, records
-from ._spelling import either, is_number
+from ._spelling import is_number, parse_number
 
 
 class _Chunk(NamedTuple):
@@ -88,13 +88,13 @@ def _one_by_one(text: str, layout: Layout, line: int) -> _Chunk:
 
 
 def check_quotes(record: Record, layout: Layout) -> None:
-    """Two stray quotes can pair up. Then the lines between them look like rows."""
+    """Refuses a quoted cell whose lines look like rows, as when two stray quotes pair up."""
     dialect, block = layout.dialect, layout.block
     if dialect.quotes or not (n_breaks := count_breaks(record.text)):
         return
     n_rows = sum(
         len(line.fields) == len(block.names)
-        and all(either(line.fields[j].strip('"')) is not None for j in block.numeric)
+        and all(parse_number(line.fields[j].strip('"')) is not None for j in block.numeric)
         and (not block.numeric or any(is_number(line.fields[j].strip('"')) for j in block.numeric))
         for line in records(record.text, Dialect(dialect.separator, quotes=False))
     )

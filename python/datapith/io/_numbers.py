@@ -15,7 +15,7 @@ from .._input.cells import GAPS, as_numbers
 from .._types import Array
 from ._block import JUDGED_COLUMNS
 from ._cells import Column, as_text
-from ._spelling import Marks, either, is_number
+from ._spelling import Marks, is_number, parse_number
 
 #: From here on, a float cannot hold every whole number.
 EXACT_WHOLES = 2**53
@@ -56,7 +56,7 @@ def _sample(column: Column) -> Array:
 
 
 def _are_numbers(cells: Array) -> bool:
-    return as_numbers(cells, either) is not None
+    return as_numbers(cells, parse_number) is not None
 
 
 def _marked_cells(column: Column) -> Any:
@@ -70,7 +70,7 @@ def _marked_cells(column: Column) -> Any:
     return marked[:_JUDGED_CELLS].to_pylist()
 
 
-def read_numbers(column: Column, decimal: str, is_stated: bool) -> Any:
+def parse_numbers(column: Column, decimal: str, is_stated: bool) -> Any:
     """The column's numbers, or None if it is text. Stray words stay, for the analysis to name.
 
     A column that shows another mark than `decimal` is read with its own.
@@ -115,7 +115,7 @@ def _spelled(cells: Array, decimal: str, is_stated: bool) -> Array | None:
         return cells.astype(np.int64)
     marks = Marks.of(dict.fromkeys(cells))
     own = decimal if is_stated else marks.shown() or decimal
-    read = functools.lru_cache(1 << 16)(functools.partial(either, decimal=own))
+    read = functools.lru_cache(1 << 16)(functools.partial(parse_number, decimal=own))
     if (numbers := as_numbers(cells, read)) is None:
         return None if any(read(cell) is None for cell in cells) else np.full(len(cells), np.nan)
     if all(marks) and not is_stated:

@@ -108,7 +108,7 @@ def open_parquet(files: Sequence[Stored], root: Path | None) -> Parquet:
 
 
 def _cost(fragment: Any) -> int:
-    """The columns are held twice, by Arrow and by pandas."""
+    """The memory that reading takes. The columns are held twice, by Arrow and by pandas."""
     metadata = fragment.metadata
     stored = sum(group.total_byte_size for group in fragment.row_groups)
     return int(2 * max(stored, 8 * metadata.num_rows * metadata.num_columns))
@@ -142,7 +142,7 @@ def _common_schema(schemas: list[Any], files: list[RowGroups]) -> Any:
 
 
 def _without_guesses(schema: Any, fragment: Any) -> Any:
-    """A column without a value has whatever type its writer fell back on."""
+    """The schema with the null type for empty columns, whose type their writer only guessed."""
     metadata = fragment.metadata
     n_null = dict.fromkeys(schema.names, 0)
     for group in map(metadata.row_group, range(metadata.num_row_groups)):

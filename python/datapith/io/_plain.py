@@ -17,7 +17,7 @@ from ._fields import parse
 from ._numbers import decimal_mark
 from ._records import count_breaks
 from ._sheet import Hints, Options, Sheet
-from ._spelling import either
+from ._spelling import parse_number
 from ._text import Span, Text, decoding
 
 #: Empty lines are looked for in this many bytes at the end.
@@ -77,10 +77,10 @@ def read_plain(
 
 
 def _has_remarks(cells: Cells, numbers: Array, names: pd.Index) -> bool:
-    """A total has numbers too, and so has the repeat of a header that is made of them."""
+    """Whether a line of numbers is no row: a total at the end, or a numeric header repeated."""
     if any(TOTAL.fullmatch(cell.strip()) for cell in cells.row(-1).values()):
         return True
-    first, last = either(names[0]), either(names[-1])
+    first, last = parse_number(names[0]), parse_number(names[-1])
     if not cells.found.header or first is None or last is None:
         return False
     return bool(((numbers[0] == first) & (numbers[-1] == last)).any())

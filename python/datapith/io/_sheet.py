@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from .._prose import counted, listed
+from .._prose import counted, numbered
 
 MAX_SKIPPED_ROWS = 100_000
 
@@ -77,15 +77,12 @@ class Account(NamedTuple):
         )
 
     def phrases(self) -> Iterable[str]:
-        def named(lines: Sequence[object]) -> str:
-            return f"{self.unit}{'s' * (len(lines) > 1)} {listed(lines)}"
-
         if self.skipped:
-            yield f"skipped {named(self.skipped)}"
+            yield f"skipped {numbered(self.unit, self.skipped)}"
         if self.n_empty:
             yield f"skipped {counted(self.n_empty, f'empty {self.unit}')}"
         if self.short:
-            yield f"too few fields on {named(self.short)}"
+            yield f"too few fields on {numbered(self.unit, self.short)}"
 
 
 class Sheet(NamedTuple):

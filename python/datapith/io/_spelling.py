@@ -44,14 +44,14 @@ def _reader(decimal: str, grouping: str) -> Reader:
 READERS = {".": _reader(".", ","), ",": _reader(",", ".")}
 
 
-def either(cell: Any, decimal: str = ".") -> float | None:
+def parse_number(cell: Any, decimal: str = ".") -> float | None:
     """The cell's number, under the other mark if need be: NaN for a gap, and None for a word."""
     number = READERS[decimal](cell)
     return READERS["," if decimal == "." else "."](cell) if number is None else number
 
 
 def is_number(cell: Any) -> bool:
-    return (number := either(cell)) is not None and not math.isnan(number)
+    return (number := parse_number(cell)) is not None and not math.isnan(number)
 
 
 class Marks(NamedTuple):

@@ -13,7 +13,7 @@ from openpyxl.utils import get_column_letter
 from openpyxl.utils.escape import unescape
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
-from .._prose import listed, quoted
+from .._prose import listed, numbered, quoted
 from ._block import Block, filled, find_block
 from ._cells import Cells, data_rows
 from ._memory import require_memory
@@ -145,7 +145,7 @@ def _cells(grid: _Grid, lines: list[int], head: list[list[Any]], block: Block, n
     names = [name or str(j) for name, j in zip(block.names, grid.values, strict=True)]
     form = [name, "no header" if block.header is None else f"header on row {lines[block.header]}"]
     if grid.stray:
-        form.append(f"skipped cell{'s' * (len(grid.stray) > 1)} {listed(grid.stray)}")
+        form.append(f"skipped {numbered('cell', grid.stray)}")
     skipped = [lines[i] for i in range(block.start) if i != block.header and filled(head[i])]
     cells = Cells(
         names,

@@ -21,7 +21,7 @@ from .._prose import counted, named_columns
 from .._types import Array
 from ._numbers import EXACT_WHOLES
 from ._sheet import Sheet
-from ._spelling import either
+from ._spelling import parse_number
 
 FORMATS = (".csv", ".tsv", ".txt", ".csv.gz", ".tsv.gz", ".xlsx", ".parquet", ".npy")
 _FORMULA = re.compile(r"\s*[=+\-@].", re.DOTALL)
@@ -105,9 +105,8 @@ def _write_parquet(cells: pd.DataFrame, has_labels: bool, file: BinaryIO) -> lis
     objects = cells.select_dtypes(object).items() if object in set(cells.dtypes) else ()
     mixed = [name for name, column in objects if _is_mixed(column)]
     cells.astype(dict.fromkeys(mixed, "string")).to_parquet(file, index=has_labels)
-    return [f"Wrote {named_columns(mixed)} as text, for Parquet has one type a column."] * bool(
-        mixed
-    )
+    change = f"Wrote {named_columns(mixed)} as text, for Parquet has one type a column."
+    return [change] if mixed else []
 
 
 def _is_mixed(column: pd.Series) -> bool:
@@ -119,7 +118,7 @@ def _write_text(cells: pd.DataFrame, sheet: Sheet, format: str, file: BinaryIO) 
 
     def as_text(cell: Any) -> Any:
         nonlocal escaped
-        if isinstance(cell, str) and _FORMULA.match(cell) and either(cell) is None:
+        if isinstance(cell, str) and _FORMULA.match(cell) and parse_number(cell) is None:
             escaped += 1
             return "'" + cell
         # NumPy would round the numbers of a list, and leave out the middle of a long one.

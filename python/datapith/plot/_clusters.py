@@ -35,7 +35,7 @@ def representatives(result: Representatives, ax: Axes, X: Any) -> None:
     if is_plain:
         title(ax, f"{count}, and the rows that each stands for")
     else:
-        title(ax, f"{count} in {_clusters(result.n_clusters)}")
+        title(ax, f"{count} in {counted(result.n_clusters, 'cluster')}")
     if X is None and is_plain:
         ax.stairs(np.sort(np.asarray(result.weights))[::-1], color=MAIN, fill=True)
         whole_ticks(ax.xaxis)
@@ -68,7 +68,7 @@ def representatives(result: Representatives, ax: Axes, X: Any) -> None:
 
 def fuzzy(result: FuzzyClusters, ax: Axes, X: Any) -> None:
     n_clusters = len(result.centers)
-    title(ax, f"{_clusters(n_clusters)}, fuzziness {result.fuzziness:g}")
+    title(ax, f"{counted(n_clusters, 'cluster')}, fuzziness {result.fuzziness:g}")
     if X is None:
         clear = np.flatnonzero(result.memberships.max(axis=1) > 0.5)
         _sizes(result.labels, clear, n_clusters, "membership over 0.5", ax)
@@ -79,10 +79,6 @@ def fuzzy(result: FuzzyClusters, ax: Axes, X: Any) -> None:
     _scatter(place(table.values[rows]), result.labels[rows], ax, _ROW)
     _scatter(place(result.centers), np.arange(n_clusters), ax, _CROSS, label="centres")
     ax.legend(fontsize="small")
-
-
-def _clusters(count: int) -> str:
-    return counted(count, "cluster")
 
 
 def _checked_length(table: Table, result: Any) -> Table:

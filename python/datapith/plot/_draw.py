@@ -8,7 +8,7 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from .._presentation.words import kinds_of
+from .._presentation.words import class_names
 from .._types import TableLike
 from . import _clusters, _columns, _curves, _factors, _spatial
 from ._style import PANEL_INCHES
@@ -74,10 +74,10 @@ def draw(result: Any, ax: Axes | None = None, *, X: TableLike = None) -> Axes:
 
 def panels_of(result: Any) -> list[Any]:
     """What is drawn side by side: a summary's parts, or a point pattern and its map."""
-    if "Summary" in kinds_of(result):
+    if "Summary" in class_names(result):
         parts = (result.dimension, result.features, result.representatives)
         return [part for part in parts if part is not None]
-    if _PLOTS.keys().isdisjoint(kinds_of(result)):
+    if _PLOTS.keys().isdisjoint(class_names(result)):
         raise TypeError(f"there is no plot for {type(result).__name__}; pass a datapith result")
     return [result, result._map] if hasattr(result, "_map") else [result]
 
@@ -93,4 +93,4 @@ def draw_panels(panels: Sequence[Any], figure: Figure, X: TableLike) -> Axes:
 
 
 def draw_panel(panel: Any, ax: Axes, X: TableLike) -> None:
-    next(filter(None, map(_PLOTS.get, kinds_of(panel))))(panel, ax, X)
+    next(filter(None, map(_PLOTS.get, class_names(panel))))(panel, ax, X)

@@ -30,7 +30,7 @@ def as_seed(random_state: Any) -> int:
 
 @functools.cache
 def _option_names(cls: Any) -> list[str]:
-    """`get_params` reads the constructor's signature at every call."""
+    """The parameters that go to the function. `get_params` would find them anew at each fit."""
     names = [own.name for own in fields(cls)] if is_dataclass(cls) else cls._get_param_names()
     return [name for name in names if name not in cls._own_parameters]
 

@@ -1,11 +1,10 @@
 """Estimators of intrinsic dimension."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from .._functions.grid import box_counting_dimension, morisita_dimension, renyi_dimension
 from .._functions.intrinsic import intrinsic_dimension
-from .._input.table import Table
 from .._results.dimension import Dimension
 from .._types import Kinds, MissingValues, TableLike
 from ._base import Estimator
@@ -24,16 +23,15 @@ class DimensionEstimator(Estimator):
         The estimate with its interval, verdict, notes and curve.
     """
 
+    _function: Callable[..., Dimension]
+
     def fit(self: Self, X: TableLike, y: None = None) -> Self:
         """Estimate the dimension of `X`, of shape (n_samples, n_features)."""
-        return self._keep(self._estimate(self._table(X), **self._options()))
+        return self._keep(self._function(self._table(X), **self._options()))
 
     def fit_transform(self, X: TableLike, y: None = None) -> float:
         """Fit, and return the dimension, as scikit-dimension does."""
         return self.fit(X).dimension_
-
-    def _estimate(self, table: Table, **options: Any) -> Dimension:
-        raise NotImplementedError
 
     def _keep(self: Self, result: Dimension) -> Self:
         self.result_, self.dimension_ = result, result.dimension
@@ -88,6 +86,8 @@ class Morisita(DimensionEstimator):
     2
     """
 
+    _function = staticmethod(morisita_dimension)
+
     def __init__(
         self,
         *,
@@ -105,9 +105,6 @@ class Morisita(DimensionEstimator):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _estimate(self, table: Table, **options: Any) -> Dimension:
-        return morisita_dimension(table, **options)
-
 
 class BoxCounting(DimensionEstimator):
     """`datapith.box_counting_dimension`, whose options are the parameters. Fits ``dimension_``.
@@ -118,6 +115,8 @@ class BoxCounting(DimensionEstimator):
     >>> round(BoxCounting().fit(sierpinski_triangle(50_000).data).dimension_, 1)
     1.6
     """
+
+    _function = staticmethod(box_counting_dimension)
 
     def __init__(
         self,
@@ -132,9 +131,6 @@ class BoxCounting(DimensionEstimator):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _estimate(self, table: Table, **options: Any) -> Dimension:
-        return box_counting_dimension(table, **options)
-
 
 class Renyi(DimensionEstimator):
     """`datapith.renyi_dimension`, whose options are the parameters. Fits ``dimension_``.
@@ -145,6 +141,8 @@ class Renyi(DimensionEstimator):
     >>> round(Renyi(q=2).fit(swiss_roll().data).dimension_)
     2
     """
+
+    _function = staticmethod(renyi_dimension)
 
     def __init__(
         self,
@@ -160,6 +158,3 @@ class Renyi(DimensionEstimator):
         self.nan_policy = nan_policy
         self.random_state = random_state
         self.n_jobs = n_jobs
-
-    def _estimate(self, table: Table, **options: Any) -> Dimension:
-        return renyi_dimension(table, **options)

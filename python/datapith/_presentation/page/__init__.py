@@ -7,7 +7,7 @@ from typing import Any
 from ... import _native
 from ..._input.raw import Raw
 from ..html import Html, bullets, explanation, joined, table, tag
-from ..words import kinds_of
+from ..words import class_names
 from ..words.finding import Description, Finding
 from . import columns, dimension, fields, rows
 from .subject import Subject, subject_of
@@ -29,7 +29,7 @@ def page(
 
     `remarks` are about the file, and `pictures` serve a result that the page cannot draw itself.
     """
-    is_summary = "Summary" in kinds_of(result)
+    is_summary = "Summary" in class_names(result)
     subject = subject_of(result, description, data, n_jobs)
     sections = _of_summary(subject) if is_summary else _of_one(subject, description, pictures)
     head = [
@@ -56,7 +56,7 @@ def page(
 
 
 def _is_last(found: Finding) -> bool:
-    """A reader can act on the columns and the rows at once, but not on the dimension."""
+    """The dimension goes last, since a reader can act on the other two answers directly."""
     return found.title == "Dimension"
 
 
@@ -74,7 +74,7 @@ def _section(name: str, title: str, content: Html) -> Html:
 
 
 def _of_summary(subject: Subject) -> list[Html]:
-    """The list of columns is for looking things up, and comes last."""
+    """A summary's sections. The list of all columns is for reference, and comes last."""
     return [
         _section("columns", columns.title(subject), columns.section(subject)),
         _section("rows", "What kinds of row there are", rows.section(subject)),

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ... import _native
+from ..._input.target import class_shares
 from ..._prose import called, counted, spelt
 from ..._types import Fields
 from ..html import Html, joined, tag
 from ..words.columns import names_of, reported
-from ..words.rows import Gauge
+from ..words.rows import TargetScale
 from .marks import Bar, bars, headed, target_span
 from .subject import Subject
 
@@ -30,8 +31,8 @@ _LINKED = 0.5
 
 def title(subject: Subject) -> str:
     has_target = subject.columns is not None and subject.columns.method == "relevance"
-    if has_target and subject.gauge is not None:
-        return f"What predicts {subject.gauge.name}"
+    if has_target and subject.scale is not None:
+        return f"What predicts {subject.scale.name}"
     return "Which columns matter"
 
 
@@ -74,63 +75,65 @@ def _curve(result: FeatureSelection) -> Html:
     if result.method == "relevance":
         lead = (
             "Each bar is how much the columns so far cut the error in predicting the target: 0% is "
+            "no better than guessing the average, and 100% is never wrong."
         )
-        lead += "no better than guessing the average, and 100% is never wrong."
     lead += " The dark part is what a column adds to those above it. That is no ranking: the first "
     lead += "gets the credit for all that it shares with later ones, and some help only together."
     return headed("What each kept column adds", lead, bars(lines, (0, 1)))
 
 
 def _trends(result: FeatureSelection, subject: Subject) -> Html:
-    target, gauge = subject.target, subject.gauge
-    if target is None or gauge is None or result.method != "relevance":
+    target, scale = subject.target, subject.scale
+    if target is None or scale is None or result.method != "relevance":
         return Html()
     plain = [own.start for at in result.selected.tolist() if len(own := subject.places[at]) == 1]
-    shown, has_classes = plain[:_MOST_TRENDS], isinstance(gauge.whole, dict)
+    shown, has_classes = plain[:_MOST_TRENDS], isinstance(scale.whole, dict)
     if not shown:
         return Html()
     found = _native.target_trends(
         subject.table, shown, target.values, has_classes, n_jobs=subject.n_jobs
     )
-    charts = [list(_bins(subject, gauge, j, bins)) for j, bins in zip(shown, found, strict=True)]
-    span, (whole, figure) = (
-        target_span(gauge, [own.value for chart in charts for own in chart]),
-        gauge.read(gauge.whole),
-    )
-    if gauge.has_many_classes:
+    charts = [list(_bins(subject, scale, j, bins)) for j, bins in zip(shown, found, strict=True)]
+    span = target_span(scale, [own.value for chart in charts for own in chart])
+    whole, figure = scale.read(scale.whole)
+    if scale.has_many_classes:
         line = None
-        lead = f"Each bar is the share of the {gauge.title} among the rows with those values."
+        lead = f"Each bar is the share of the {scale.title} among the rows with those values."
     else:
-        what = f"share of rows with {gauge.title}" if has_classes else gauge.title
+        what = f"share of rows with {scale.title}" if has_classes else scale.title
         line = whole
         lead = f"Each bar is the {what}, and the line marks the whole table's, {figure}."
     lead += " The other columns are not held fixed, so this shows what goes together, not causes."
     if len(plain) > len(shown):
         lead += f" These are the first {len(shown)} of the kept columns."
-    spec = "div.panels.classes" if gauge.has_many_classes else "div.panels"
+    spec = "div.panels.classes" if scale.has_many_classes else "div.panels"
     panels = (
         tag("div", tag("h4", subject.name(j)), bars(chart, span, line))
         for j, chart in zip(shown, charts, strict=True)
     )
-    return headed(f"How {gauge.name} moves with each", lead, tag(spec, panels))
+    return headed(f"How {scale.name} moves with each", lead, tag(spec, panels))
 
 
-def _bins(subject: Subject, gauge: Gauge, column: int, bins: list[Fields]) -> Iterator[Bar]:
-    table, classes, lines = subject.table, subject.target and subject.target.classes, []
+def _bins(subject: Subject, scale: TargetScale, column: int, bins: list[Fields]) -> Iterator[Bar]:
+    table, classes, lines = (
+        subject.table,
+        None if subject.target is None else subject.target.classes,
+        [],
+    )
     for own in bins:
         target: Any = own["target"]
         if isinstance(target, list):
-            target = {code if classes is None else classes[code]: share for code, share in target}
+            target = class_shares(target, classes)
         label: Any = tag("i", f"{own['n_levels']:,} others" if own["n_levels"] else "missing")
         if own["range"] is not None:
             ends = [table.label(column, end) for end in own["range"]]
             if table.kind(column) == "date" and ends[1] - ends[0] > np.timedelta64(7, "D"):
                 ends = [end.astype("M8[D]") for end in ends]
             label = " to ".join(dict.fromkeys(spelt(end, 4) for end in ends))
-        lines.append(Bar(label, *gauge.read(target), counted(own["n_rows"], "row")))
+        lines.append(Bar(label, *scale.read(target), counted(own["n_rows"], "row")))
     n_levels = sum(own["range"] is not None for own in bins) * (table.kind(column) == "category")
     # Levels have no order of their own.
-    if not gauge.has_many_classes:
+    if not scale.has_many_classes:
         yield from sorted(lines[:n_levels], key=lambda own: -own.value)
         lines = lines[n_levels:]
     yield from lines

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ..._types import Array
 from ..html import Html, joined, tag
-from ..words.rows import Gauge
+from ..words.rows import TargetScale
 
 
 class Bar(NamedTuple):
@@ -46,10 +46,10 @@ def span_of(values: Sequence[float]) -> tuple[float, float]:
     return min(known), max(known)
 
 
-def target_span(gauge: Gauge, values: Sequence[float]) -> tuple[float, float]:
+def target_span(scale: TargetScale, values: Sequence[float]) -> tuple[float, float]:
     """Shares are drawn out of 100%, unless all are so small that they would vanish."""
     span = span_of(values)
-    return (0, 1) if isinstance(gauge.whole, dict) and span[1] > 0.1 else span
+    return (0, 1) if isinstance(scale.whole, dict) and span[1] > 0.1 else span
 
 
 def bars(

@@ -12,7 +12,7 @@ from ..._input.target import Target
 from ..._prose import number, spelt
 from ..._types import Array
 from ..html import Html, joined, tag
-from ..words.rows import Gauge, Shown
+from ..words.rows import Shown, TargetScale
 from .marks import headed
 from .subject import Subject
 
@@ -65,14 +65,13 @@ def figures(
     caption = "Numbers mark the rows that stand for the groups"
     caption += ", and letters the unusual rows." if unusual else "."
     drawn = [_figure("By group", [dots, labels], caption)]
-    if subject.gauge is not None and subject.target is not None:
-        drawn.append(_by_target(points, rows, subject.gauge, subject.target))
+    if subject.scale is not None and subject.target is not None:
+        drawn.append(_by_target(points, rows, subject.scale, subject.target))
     n_rows = len(subject.table.values)
     lead = "Each mark is a row, placed near the rows that are most like it. The axes and the "
     lead += "distances between islands have no meaning."
-    lead += f" {len(set(rows.tolist())):,} of the {n_rows:,} rows are drawn, and no row twice." * (
-        len(rows) < n_rows
-    )
+    if len(rows) < n_rows:
+        lead += f" {len(set(rows.tolist())):,} of the {n_rows:,} rows are drawn, and no row twice."
     return headed("A map of the rows", lead, tag("div.panels.maps", drawn))
 
 
@@ -104,16 +103,16 @@ def _labels(points: Array, names: list[str], n_round: int) -> Iterator[Html]:
         yield tag("text", name, x=x, y=y, fill="#000" if i < n_round else "#fff")
 
 
-def _by_target(points: Array, rows: Array, gauge: Gauge, target: Target) -> Html:
+def _by_target(points: Array, rows: Array, scale: TargetScale, target: Target) -> Html:
     values = target.values[rows]
     kinds: list[tuple[str, Array, int | None]]
-    if isinstance(gauge.whole, dict):
+    if isinstance(scale.whole, dict):
         codes = {label: code for code, label in enumerate(target.classes or ())}
-        labels = list(gauge.whole)[:_MOST_CLASSES]
-        marks = range(len(labels)) if gauge.focus is None else (6, 1)
+        labels = list(scale.whole)[:_MOST_CLASSES]
+        marks = range(len(labels)) if scale.focus is None else (6, 1)
         each = zip(labels, marks, strict=True)
         kinds = [(spelt(own), values == codes.get(own, own), mark) for own, mark in each]
-        if len(gauge.whole) > len(labels):
+        if len(scale.whole) > len(labels):
             kinds.append(("others", ~np.any([own[1] for own in kinds], axis=0), None))
     else:
         low, high = np.nanquantile(target.values, [0.25, 0.75], method="nearest")
@@ -129,7 +128,7 @@ def _by_target(points: Array, rows: Array, gauge: Gauge, target: Target) -> Html
     kinds = [own for own in kinds if own[1].any()]
     dots = [_dots(points[chosen], mark) for _, chosen, mark in kinds]
     legend = ([tag("span.cell", key(mark), " ", name), " "] for name, _, mark in kinds)
-    return _figure(f"By {gauge.name}", dots, joined(legend))
+    return _figure(f"By {scale.name}", dots, joined(legend))
 
 
 def _figure(title: str, marks: Any, caption: str) -> Html:

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from ..._results.traits import Trait
 
 _MOST_CELLS, _MOST_UNUSUAL = 8, 5
-#: A row that is so many times as far from its neighbours as most rows are really stands out.
+#: A row is worth checking if it is this many times as far from its neighbours as most rows are.
 _FAR = 3
 
 
@@ -44,12 +44,12 @@ def section(subject: Subject) -> Html:
 
 
 def _groups(subject: Subject, result: Representatives, unit: str, shown: list[Shown]) -> Html:
-    gauge = subject.gauge if result.traits.target is not None else None
+    scale = subject.scale if result.traits.target is not None else None
     n_rows = result.traits.n_rows
     sizes = span_of([own.group.n_rows for own in shown])
-    figures = [gauge.read(own.group.target) for own in shown] if gauge else []
-    span = target_span(gauge, [value for value, _ in figures]) if gauge else (0, 1)
-    line = gauge.read(gauge.whole)[0] if gauge and not gauge.has_many_classes else None
+    figures = [scale.read(own.group.target) for own in shown] if scale else []
+    span = target_span(scale, [value for value, _ in figures]) if scale else (0, 1)
+    line = scale.read(scale.whole)[0] if scale and not scale.has_many_classes else None
     captions = subject.captions([own.row for own in shown])
     rows = []
     for i, own in enumerate(shown):
@@ -58,27 +58,25 @@ def _groups(subject: Subject, result: Representatives, unit: str, shown: list[Sh
             tag("td", tag("b", own.name), row_map.key(i) if subject.data else None),
             tag("td", f"{size:,.0f} ({percent(size / n_rows)})", bar(size, sizes), title="rows"),
         ]
-        if gauge is not None:
+        if scale is not None:
             value, text = figures[i]
-            cells.append(tag("td", text, bar(value, span, line=line), title=gauge.title))
+            cells.append(tag("td", text, bar(value, span, line=line), title=scale.title))
         traits = bullets(map(_trait, own.group.traits)) or "like the whole table"
         example = [(title, texts[i]) for title, texts in captions] + list(_cells(subject, own))
         cells += [tag("td", traits), tag("td", _example(f"{unit} {own.label}", example))]
         rows.append(tag("tr", cells))
     noun = "cluster" if result.weights is None else "group"
-    titles = [noun.title(), "Rows", *([gauge.title] if gauge else []), "What sets it apart"]
+    titles = [noun.title(), "Rows", *([scale.title] if scale else []), "What sets it apart"]
     head = tag(
         "thead", tag("tr", (tag("th", own) for own in [*titles, "A real row that stands for it"]))
     )
     lead = (
         f"Each row belongs to the {noun} that it is most like, judged by all the analysed columns."
     )
-    lead += (
-        " The target plays no part, so a column can shape groups and yet predict nothing."
-        * bool(gauge)
-    )
-    if gauge is not None and line is not None:
-        lead += f" The line marks the whole table's {gauge.read(gauge.whole)[1]}."
+    if scale is not None:
+        lead += " The target plays no part, so a column can shape groups and yet predict nothing."
+    if scale is not None and line is not None:
+        lead += f" The line marks the whole table's {scale.read(scale.whole)[1]}."
     if len(result.traits) > len(shown):
         lead += f" These are {len(shown)} of the {counted(len(result.traits), noun)}, the largest."
     return headed(f"The {noun}s", lead, tag("table.list.groups", head, tag("tbody", rows)))
@@ -95,8 +93,8 @@ def _cells(subject: Subject, shown: Shown) -> Iterator[tuple[str, str]]:
     row, traits = shown.row, {called(own.column) for own in shown.group.traits}
     if subject.data is None:
         return
-    if subject.target is not None and subject.gauge is not None:
-        yield subject.gauge.name, subject.target_cell(row)
+    if subject.target is not None and subject.scale is not None:
+        yield subject.scale.name, subject.target_cell(row)
     kept = [] if subject.columns is None else reported(subject.columns).selected.tolist()
     places = (subject.places[at] for at in kept or subject.places)
     plain = (own.start for own in places if len(own) == 1)
@@ -126,8 +124,8 @@ def _unusual(subject: Subject, found: list[tuple[int, float, list[tuple[int, flo
             for j, usual in oddities
         ]
         example = [(title, texts[i]) for title, texts in captions]
-        if subject.gauge is not None and subject.target is not None:
-            example.append((subject.gauge.name, subject.target_cell(row)))
+        if subject.scale is not None and subject.target is not None:
+            example.append((subject.scale.name, subject.target_cell(row)))
         far = tag("small", f"{number(remoteness, 2)} times as isolated as most rows")
         name = _example(f"{unit} {printable(labels[i], 24)}", example), far
         cells = tag("b", ascii_uppercase[i]), name, bullets(odd) or "many small differences"

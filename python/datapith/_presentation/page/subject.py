@@ -14,10 +14,10 @@ from ..._input.subtable import subtable
 from ..._input.table import Table
 from ..._input.target import Target
 from ..._prose import called, spelt
-from ..words import kinds_of
+from ..words import class_names
 from ..words.columns import target_name
 from ..words.finding import Description
-from ..words.rows import Gauge, gauge_of
+from ..words.rows import TargetScale, target_scale
 
 if TYPE_CHECKING:
     from ..._results.dimension import Dimension
@@ -37,7 +37,7 @@ class Subject(NamedTuple):
     data: Raw | None
     #: For each of the user's columns, by position, its columns in the table.
     places: dict[int, range]
-    gauge: Gauge | None
+    scale: TargetScale | None
     n_jobs: int | None
 
     @property
@@ -83,24 +83,26 @@ def subject_of(
     result: Any, description: Description, data: Raw | None, n_jobs: int | None
 ) -> Subject:
     def part(kind: str) -> Any:
-        return next((own.part for own in description.findings if kind in kinds_of(own.part)), None)
+        return next(
+            (own.part for own in description.findings if kind in class_names(own.part)), None
+        )
 
     if data is not None and not isinstance(getattr(data.table, "values", None), np.ndarray):
         data = None
     rows = part("Representatives")
-    gauge = rows and gauge_of(rows)
-    if gauge is None and data is not None and data.target is not None:
-        gauge = _gauge(data.target)
+    scale = rows and target_scale(rows)
+    if scale is None and data is not None and data.target is not None:
+        scale = _scale_of(data.target)
     places = {} if data is None else data.table.fields()
     parts = part("Dimension"), part("FeatureSelection"), rows
-    return Subject(*parts, getattr(result, "fields", ()), data, places, gauge, n_jobs)
+    return Subject(*parts, getattr(result, "fields", ()), data, places, scale, n_jobs)
 
 
-def _gauge(target: Target) -> Gauge:
+def _scale_of(target: Target) -> TargetScale:
     values, classes, name = target
     known = values[~np.isnan(values)]
     if classes is None:
-        return Gauge(target_name(name), float(known.mean()), float(known.std()))
+        return TargetScale(target_name(name), float(known.mean()), float(known.std()))
     shares = np.bincount(known.astype(np.intp)) / len(known)
     order = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
-    return Gauge(target_name(name), {classes[code]: float(shares[code]) for code in order})
+    return TargetScale(target_name(name), {classes[code]: float(shares[code]) for code in order})

@@ -41,14 +41,14 @@ _FOOTNOTES = _OF_THE_TABLE | {
 _ABSENT = {"no_dimension": 0, "no_features": 1, "no_representatives": 2}
 
 
-def kinds_of(result: object) -> list[str]:
+def class_names(result: object) -> list[str]:
     """The names of a result's class and its bases, since results import this package."""
     return [kind.__name__ for kind in type(result).__mro__]
 
 
 def describe(result: Any, reword: Rewording = str) -> Description:
     """A result's answers and notes. There are no findings if it has no wording."""
-    kinds = kinds_of(result)
+    kinds = class_names(result)
     if "Summary" in kinds:
         return _summary(result, reword)
     found = [word(result)._replace(part=result) for of, word in _WORDINGS.items() if of in kinds]
@@ -56,7 +56,7 @@ def describe(result: Any, reword: Rewording = str) -> Description:
 
 
 def _notes(result: Any) -> list[Note]:
-    """The answer on the columns words a leak itself."""
+    """The notes to show. That on a leak is left out, since the answer has it as a caveat."""
     return [note for note in getattr(result, "notes", ()) if note.code != "leak"]
 
 

@@ -90,10 +90,8 @@ def _for_target(whole: FeatureSelection, n_columns: int, target: str, on_leaks: 
     if not n_kept:
         return Finding("Columns", f"None of {columns} predicts {target}.")
     suffice = "is enough" if n_kept == 1 else "are enough"
-    headline, caveats = (
-        f"{n_kept:,} of {columns} {suffice} to predict {target}: {_kept(result)}.",
-        [],
-    )
+    headline = f"{n_kept:,} of {columns} {suffice} to predict {target}: {_kept(result)}."
+    caveats = []
     if n_leaks:
         names = names_of(whole)
         leaks = named_columns(names[at] for at in whole.leaks.tolist())
@@ -117,9 +115,8 @@ def _for_table(result: FeatureSelection, n_columns: int) -> Finding:
     n_kept, roles = len(result.selected), result.roles or ()
     if n_kept == n_columns:
         headline = f"All {n_kept:,} columns are needed." if n_kept > 1 else "There is one column."
-        detail = "None can be rebuilt well enough from the others." * (
-            n_kept > 1 and result.reliable
-        )
+        is_tested = n_kept > 1 and result.reliable
+        detail = "None can be rebuilt well enough from the others." if is_tested else ""
         return Finding("Columns", headline, detail)
     is_lossy, columns = "cut" in roles, f"of the {counted(n_columns, 'column')}"
     if not n_kept:
@@ -160,10 +157,10 @@ def _against_dimension(result: FeatureSelection, summary: Summary) -> str:
     dimension = summary.dimension
     if dimension is None or not dimension.dimension > 0 or not result.reliable:
         return ""
-    aside = set(dimension.categories.tolist())
-    n_numeric = sum(at not in aside for at in reported(result).selected.tolist())
     if result.method == "relevance" or "cut" in (result.roles or ()):
         return ""
+    aside = set(dimension.categories.tolist())
+    n_numeric = sum(at not in aside for at in reported(result).selected.tolist())
     if n_numeric > dimension.interval[1] + 0.5:
         return (
             f"The {n_numeric:,} numeric ones outnumber the quantities, since a column only "

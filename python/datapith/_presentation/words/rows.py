@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _NEARLY_ALL = 0.95
 
 
-class Gauge(NamedTuple):
+class TargetScale(NamedTuple):
     """How a target is shown as one figure: its mean, or the share of one class."""
 
     name: str
@@ -74,13 +74,13 @@ class Shown(NamedTuple):
     label: str
 
 
-def gauge_of(result: Representatives) -> Gauge | None:
+def target_scale(result: Representatives) -> TargetScale | None:
     traits = result.traits
     if traits.target is None:
         return None
     means = [own.target for own in traits[:MOST_TABLE_ROWS] if isinstance(own.target, float)]
     spread = max(means, default=0.0) - min(means, default=0.0)
-    return Gauge(target_name(traits.target_name), traits.target, spread)
+    return TargetScale(target_name(traits.target_name), traits.target, spread)
 
 
 def listed_groups(result: Representatives, most: int = MOST_TABLE_ROWS) -> tuple[str, list[Shown]]:
@@ -96,8 +96,8 @@ def listed_groups(result: Representatives, most: int = MOST_TABLE_ROWS) -> tuple
     shown = [
         Shown(str(at), result.traits[at], row, printable(label, 24)) for at, row, label in each
     ]
-    if (gauge := gauge_of(result)) and not gauge.has_many_classes:
-        shown.sort(key=lambda own: -np.nan_to_num(gauge.read(own.group.target)[0], nan=-np.inf))
+    if (scale := target_scale(result)) and not scale.has_many_classes:
+        shown.sort(key=lambda own: -np.nan_to_num(scale.read(own.group.target)[0], nan=-np.inf))
     if result.weights is not None:
         shown = [own._replace(name=str(place + 1)) for place, own in enumerate(shown)]
     return unit, shown
@@ -117,10 +117,10 @@ def in_brief(trait: Trait) -> str:
 
 
 def choice(result: Representatives) -> Finding:
-    (unit, shown), gauge = listed_groups(result), gauge_of(result)
-    table = [["#", "rows", unit, *([gauge.title] if gauge else []), "what sets it apart"]]
+    (unit, shown), scale = listed_groups(result), target_scale(result)
+    table = [["#", "rows", unit, *([scale.title] if scale else []), "what sets it apart"]]
     for own in shown:
-        target = [gauge.read(own.group.target)[1]] if gauge else []
+        target = [scale.read(own.group.target)[1]] if scale else []
         traits = "; ".join(map(in_brief, own.group.traits)) or "like the whole table"
         table.append([own.name, f"{own.group.n_rows:,.0f}", own.label, *target, traits])
     clusters = counted(result.n_clusters, "cluster") + " (a guess)" * result.count_is_guess
@@ -135,17 +135,17 @@ def choice(result: Representatives) -> Finding:
     headline = headline if n_chosen > 1 else f"One real row stands for all {n_rows:,}."
     trust = "Their number was set, not found, so they need not be natural kinds."
     trust = trust if result.count_is_guess else f"They come from {clusters}."
-    return Finding("Rows", headline, _extremes(gauge, shown), table, trust)
+    return Finding("Rows", headline, _extremes(scale, shown), table, trust)
 
 
-def _extremes(gauge: Gauge | None, shown: list[Shown]) -> str:
-    if gauge is None or gauge.has_many_classes or len(shown) < 2:
+def _extremes(scale: TargetScale | None, shown: list[Shown]) -> str:
+    if scale is None or scale.has_many_classes or len(shown) < 2:
         return ""
     known = [own.group.target for own in shown if own.group.target is not None]
     if not known:
         return ""
-    high, low, whole = (gauge.read(own)[1] for own in (known[0], known[-1], gauge.whole))
-    what = f"The {gauge.title}" if gauge.focus is None else f"The share with {gauge.title}"
+    high, low, whole = (scale.read(own)[1] for own in (known[0], known[-1], scale.whole))
+    what = f"The {scale.title}" if scale.focus is None else f"The share with {scale.title}"
     return f"{what} is {whole}, and from {low} to {high} in the groups."
 
 

@@ -83,7 +83,7 @@ class lPCA(GlobalEstimator):
             return self._keep(_native.published_fit_variances(variances, **options))
         if self.n_neighbors is not None:
             own = {"n_neighbors": self.n_neighbors, "threshold": self.alphaFO}
-            return self._judge(pca_dimension, X, **own)
+            return self._fit_with(pca_dimension, X, **own)
         return self._run(X, False)
 
 

@@ -87,7 +87,7 @@ class PublishedEstimator(Estimator):
     def _options(self) -> dict[str, Any]:
         return super()._options() | {"metric": getattr(self, "metric", None)}
 
-    def _judge(self: Self, function: Callable[..., Dimension], X: TableLike, **own: Any) -> Self:
+    def _fit_with(self: Self, function: Callable[..., Dimension], X: TableLike, **own: Any) -> Self:
         """Fit by one of datapith's functions, for options that only those have."""
         shared = {name: getattr(self, name) for name in ("standardize", "nan_policy", "n_jobs")}
         self.result_ = function(self._rows(X), random_state=self._seed(), **shared, **own)

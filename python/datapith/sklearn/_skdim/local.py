@@ -77,7 +77,7 @@ class MLE(LocalEstimator):
         k = self.n_neighbors if given["n_neighbors"] is None else given["n_neighbors"]
         if self.averaging is not None or isinstance(k, tuple | list):
             own = {"n_neighbors": k, "averaging": self.averaging}
-            self._judge(levina_bickel_dimension, X, **own)
+            self._fit_with(levina_bickel_dimension, X, **own)
         elif self.neighborhood_based:
             self._run(X, True, lists, **given)
         else:
