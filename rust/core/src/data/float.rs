@@ -6,7 +6,7 @@ use ndarray::{ArrayView2, NdFloat};
 use super::table::Values;
 
 /// `f32` or `f64`.
-pub trait Float: NdFloat + SimdFloatElement + bytemuck::Pod + faer::traits::RealField {
+pub trait Float: NdFloat + SimdFloatElement + bytemuck::Pod {
     /// The nearest value of this type.
     fn of(value: f64) -> Self;
 

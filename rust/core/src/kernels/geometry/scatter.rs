@@ -11,7 +11,7 @@ use crate::{Context, Result};
 
 /// Terms of each product that are taken at a time.
 const DEPTH: usize = 256;
-/// From this many columns on, a library's product repays its packing.
+/// From this many columns on, a general product repays its packing.
 const WIDE: usize = 64;
 
 /// XᵀX, or XXᵀ if the table has fewer rows than columns. Both have the same nonzero eigenvalues.

@@ -43,7 +43,7 @@ pub(crate) fn plane_layout(rows: &Array2<f64>, context: &Context) -> Result<Arra
         return buffer::matrix(n, 2);
     }
     let nearest = nearest_of_all(&euclidean(rows), NEIGHBORS.min(n.div_ceil(3)), 0, context)?;
-    let start = unrolled(rows, &nearest)?;
+    let start = unrolled(rows, &nearest, context)?;
     let mut places = [0, 1].map(|_| vec![FAR; n.next_multiple_of(8)]);
     for ((row, axis), &x) in start.indexed_iter() {
         // Rows that start in one place could never part.
@@ -54,7 +54,7 @@ pub(crate) fn plane_layout(rows: &Array2<f64>, context: &Context) -> Result<Arra
 }
 
 /// Classical scaling of the distances along the graph to some pivots that lie far apart.
-fn unrolled(rows: &Array2<f64>, nearest: &Nearest) -> Result<Array2<f64>> {
+fn unrolled(rows: &Array2<f64>, nearest: &Nearest, context: &Context) -> Result<Array2<f64>> {
     let n = rows.nrows();
     let mut edges = buffer::filled(Vec::new(), n)?;
     for ((row, rank), &other) in nearest.indices.indexed_iter() {
@@ -79,7 +79,7 @@ fn unrolled(rows: &Array2<f64>, nearest: &Nearest) -> Result<Array2<f64>> {
             line -= line.sum() / line.len() as f64;
         }
     }
-    let axes = principal_axes(squares.view(), 2)?;
+    let axes = principal_axes(squares.view(), 2, context)?;
     let mut start = buffer::matrix(n, 2)?;
     for (mut out, axis) in start.columns_mut().into_iter().zip(axes.vectors.rows()) {
         let scale = START_SPREAD * (n as f64 / axes.values[0].max(f64::MIN_POSITIVE.sqrt())).sqrt();

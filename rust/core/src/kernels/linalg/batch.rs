@@ -6,14 +6,12 @@
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 
-use super::eigen::not_converged;
+use super::eigen::{SWEEPS_EACH, not_converged};
 use super::lanes::Eight;
+use super::tridiagonal::TINY;
 use crate::base::buffer;
 use crate::base::simd::vectorized;
 use crate::{Context, Result};
-
-/// Squares are held above this, so that no rotation divides by zero.
-const TINY: f64 = 1e-100;
 
 #[inline(always)]
 fn load<S: Simd>(simd: S, values: &Eight) -> f64x8<S> {
@@ -121,7 +119,6 @@ fn moved<S: Simd>(simd: S, entry: &Eight, down: [f64x8<S>; 2], across: [&Eight; 
 /// Leaves the eigenvalues of tridiagonal matrices on their `diagonal`, in no order. `squares` are
 /// those of the entries beside it, and a last zero.
 pub(super) fn diagonalize(diagonal: &mut [Eight], squares: &mut [Eight]) -> Result<()> {
-    const SWEEPS_EACH: usize = 30;
     const NEGLIGIBLE: f64 = 1e-30;
     let size = diagonal.len();
     let converged = vectorized!(simd => {

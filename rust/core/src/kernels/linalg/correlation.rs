@@ -1,16 +1,17 @@
 //! Correlations between columns, and what their inverse tells. Matrices have a few hundred rows at most.
 
-use faer::Side;
-use faer::linalg::solvers::DenseSolveCore;
+use fearless_simd::f64x8;
+use fearless_simd::prelude::*;
 use ndarray::{Array2, ArrayView2};
 
 use super::eigen::not_converged;
 use super::gram::add_row_products;
-use super::product::{as_faer, claim_packing_buffer};
+use super::lanes::LANES;
 use crate::Result;
 use crate::base::buffer;
 use crate::base::random::mix;
 use crate::base::simd::vectorized;
+use crate::kernels::panels::Panel;
 
 /// The sum of `term` over `values`, with the same bits under every instruction set.
 #[inline(always)]
@@ -67,15 +68,35 @@ pub(crate) struct Precision {
 }
 
 impl Precision {
+    /// By the sweep operator (Goodnight 1979, The American Statistician 33, 149) on each column in turn.
     pub fn of(correlations: ArrayView2<f64>, ridge: f64) -> Result<Self> {
-        claim_packing_buffer()?;
-        let mut ridged = correlations.to_owned();
-        ridged.diag_mut().iter_mut().for_each(|x| *x += ridge);
-        let factor = as_faer(ridged.view()).llt(Side::Lower).map_err(|_| not_converged())?;
-        let logs = (0..ridged.nrows()).map(|i| 2.0 * libm::log(factor.L()[(i, i)]));
-        let (log_determinant, inverse) = (logs.sum(), factor.inverse());
-        ridged.indexed_iter_mut().for_each(|(at, x)| *x = inverse[at]);
-        Ok(Self { matrix: ridged, log_determinant })
+        let (size, mut log_determinant) = (correlations.nrows(), 0.0);
+        let entry = |i: usize, j: usize| correlations[(i, j)] + if i == j { ridge } else { 0.0 };
+        let mut swept = Panel::<f64>::from_fn(size, size, entry)?;
+        let stride = swept.stride();
+        let mut column = buffer::zeros::<f64>(stride)?;
+        for k in 0..size {
+            // Only the lower triangle is kept up, and a little more to fill the last vector of a row.
+            column[..size]
+                .iter_mut()
+                .enumerate()
+                .for_each(|(j, x)| *x = swept.row(j.max(k))[j.min(k)]);
+            let pivot = Some(column[k]).filter(|&pivot| pivot > 0.0).ok_or_else(not_converged)?;
+            let (inverse, runs) = (pivot.recip(), column.as_chunks::<LANES>().0);
+            vectorized!(simd => for (i, row) in swept.values_mut().chunks_exact_mut(stride).enumerate() {
+                let factor = -column[i] * inverse;
+                for (own, run) in row.as_chunks_mut().0.iter_mut().zip(&runs[..=i / LANES]) {
+                    let sum = f64x8::load_array_ref(simd, run).mul_add(factor, f64x8::load_array_ref(simd, own));
+                    *own = sum.to_array();
+                }
+            });
+            (0..size).for_each(|j| swept.row_mut(j.max(k))[j.min(k)] = column[j] * inverse);
+            swept.row_mut(k)[k] = -inverse;
+            log_determinant += libm::log(pivot);
+        }
+        let mut matrix = buffer::matrix(size, size)?;
+        matrix.indexed_iter_mut().for_each(|((i, j), x)| *x = -swept.row(i.max(j))[i.min(j)]);
+        Ok(Self { matrix, log_determinant })
     }
 
     /// Each column's uniqueness: the share of its variance that a regression on the others leaves,
@@ -91,6 +112,15 @@ mod tests {
     use ndarray::array;
 
     use super::*;
+
+    #[test]
+    fn the_precision_is_the_inverse() {
+        let columns = Array2::from_shape_fn((37, 90), |(i, j)| ((i * j * j + i) as f64).sin());
+        let matrix = correlations(columns.view()).unwrap();
+        let (precision, unit) =
+            (Precision::of(matrix.view(), 0.1).unwrap().matrix, Array2::<f64>::eye(37));
+        assert!((precision.dot(&(matrix + 0.1 * &unit)) - unit).iter().all(|x| x.abs() < 1e-12));
+    }
 
     #[test]
     fn two_columns_leave_one_less_the_square_of_their_correlation() {

@@ -2,13 +2,11 @@
 //! unspecified. A general product would do twice the work, and take longer to start than to finish
 //! on the small ones.
 
-use faer::linalg::matmul::triangular::{BlockStructure, matmul};
-use faer::{Accum, Par};
 use fearless_simd::prelude::*;
 use ndarray::{ArrayView2, ArrayViewMut2};
 
 use super::lanes::LANES;
-use super::product::{as_faer, as_faer_mut, claim_packing_buffer};
+use super::product::{Part, add_part, has_whole_rows};
 use crate::Result;
 use crate::base::simd::vectorized;
 
@@ -41,10 +39,11 @@ fn by_tiles<S: Simd>(simd: S, sums: &mut [f64], rows: &[f64], count: usize, stri
     }
 }
 
-/// Adds the products of the rows, which each lie in one piece.
+/// Adds the products of the rows.
 pub(crate) fn add_row_products(mut sums: ArrayViewMut2<f64>, rows: ArrayView2<f64>) -> Result<()> {
-    const FEW_ROWS: usize = 20;
-    if rows.nrows() <= FEW_ROWS {
+    /// Up to so many rows, copying them would cost more than it gains.
+    const FEW_ROWS: usize = 56;
+    if rows.nrows() <= FEW_ROWS && has_whole_rows(&rows) {
         let row =
             |i: usize| rows.index_axis_move(ndarray::Axis(0), i).to_slice().unwrap_or_default();
         let (count, starts) = (rows.nrows(), (0..rows.nrows()).step_by(SIDE));
@@ -58,11 +57,7 @@ pub(crate) fn add_row_products(mut sums: ArrayViewMut2<f64>, rows: ArrayView2<f6
         }
         return Ok(());
     }
-    claim_packing_buffer()?;
-    let (whole, rows) = (BlockStructure::Rectangular, as_faer(rows));
-    let (out, lower) = (as_faer_mut(sums), BlockStructure::TriangularLower);
-    matmul(out, lower, Accum::Add, rows, whole, rows.transpose(), whole, 1.0, Par::Seq);
-    Ok(())
+    add_part(sums, Part::Lower, rows, rows.t())
 }
 
 #[inline(always)]

@@ -2,7 +2,6 @@
 //!
 //! It works on a block of vectors, so repeated eigenvalues are no trouble, and it can be cancelled.
 
-use ndarray::ArrayView2;
 use rand::RngExt;
 
 use super::{Eigen, symmetric_eigen};
@@ -28,42 +27,6 @@ impl Operator for Panel<f64> {
     fn apply(&self, out: &mut Panel<f64>, block: &Panel<f64>, context: &Context) -> Result<()> {
         tall_product(out, self.view(), block, context)
     }
-}
-
-/// At least the eigenpairs above this `share` of the largest value, to full precision, of a matrix
-/// without negative ones. Where they are few, that costs far less than all do. Reads the lower triangle.
-pub(crate) fn eigenpairs_above(
-    lower: ArrayView2<f64>,
-    share: f64,
-    context: &Context,
-) -> Result<Eigen> {
-    /// A block of vectors pays while the matrix is so many times larger.
-    const NARROWER: usize = 6;
-    const MOST_PRODUCTS: usize = 200;
-    let size = lower.nrows();
-    if size < 24 * NARROWER {
-        return symmetric_eigen(lower);
-    }
-    let whole = Panel::from_fn(size, size, |i, j| lower[(i.max(j), i.min(j))])?;
-    for width in [24, 48, 96, 192].into_iter().take_while(|width| width * NARROWER <= size) {
-        // A rough look shows how many there are. The spare ones let those converge quickly.
-        let glance = Effort { spare: 0, tol: 0.0, max_products: 4 };
-        let rough = leading_eigenpairs(&whole, width, glance, 0, context)?.values;
-        let count = 1 + rough.iter().take_while(|&&value| value > 0.9 * share * rough[0]).count();
-        if 3 * count > 2 * width {
-            continue;
-        }
-        let effort = Effort { spare: width - count, tol: 1e-11, max_products: MOST_PRODUCTS };
-        let found = leading_eigenpairs(&whole, count, effort, 0, context)?;
-        let (value, vector) = (found.values[count - 1], found.vectors.row(count - 1));
-        let image = |i: usize| ndarray::aview1(&whole.row(i)[..size]).dot(&vector);
-        let is_exact =
-            (0..size).all(|i| (image(i) - value * vector[i]).abs() <= 1e-11 * found.values[0]);
-        if is_exact && value <= share * found.values[0] {
-            return Ok(found);
-        }
-    }
-    symmetric_eigen(lower)
 }
 
 /// How hard to try.
@@ -96,7 +59,8 @@ pub(crate) fn leading_eigenpairs(
         orthonormalize(&mut basis, &mut spare, &mut random, context)?;
         operator.apply(&mut image, &basis, context)?;
         products += 1;
-        let ritz = symmetric_eigen(cross_product(&basis, &image, context)?.to_array()?.view())?;
+        let projected = cross_product(&basis, &image, context)?.to_array()?;
+        let ritz = symmetric_eigen(projected.view(), &<[f64]>::len, context)?;
         let rotation = Panel::from_view(ritz.vectors.t())?;
         for block in [&mut basis, &mut image] {
             tall_product(&mut spare, block.view(), &rotation, context)?;

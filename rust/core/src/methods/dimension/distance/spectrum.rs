@@ -13,7 +13,7 @@ use crate::kernels::linalg::{Eight, LANES, add_row_products, symmetric_eigenvalu
 use crate::measure::Neighborhoods;
 use crate::{Context, Result};
 
-/// The largest eigenproblem, which cannot be interrupted.
+/// The largest eigenproblem. Its cost grows with the cube.
 pub(super) const MAX_AXES: usize = 1024;
 
 pub(super) fn check_coordinates(metric: Metric) -> Result<()> {
@@ -41,8 +41,8 @@ fn make_relative(values: &mut [f64]) {
     values.iter_mut().for_each(|value| *value = (*value / largest).max(0.0));
 }
 
-fn relative_eigenvalues(products: ArrayView2<f64>) -> Result<Vec<f64>> {
-    let mut values = symmetric_eigenvalues(products)?;
+fn relative_eigenvalues(products: ArrayView2<f64>, context: &Context) -> Result<Vec<f64>> {
+    let mut values = symmetric_eigenvalues(products, context)?;
     make_relative(&mut values);
     Ok(values)
 }
@@ -97,7 +97,7 @@ pub(super) fn of_few(space: &Space, terms: Terms, context: &Context) -> Result<V
         let squares = rows.fold_axis(Axis(0), 0.0, |sum, x| sum + x * x);
         rows *= &squares.mapv(|sum| terms.factor(sum / space.n_rows() as f64));
     }
-    relative_eigenvalues(row_products(rows.view(), context)?.view())
+    relative_eigenvalues(row_products(rows.view(), context)?.view(), context)
 }
 
 /// The spectrum of the rows within reach, and their number.
@@ -137,7 +137,7 @@ pub(super) fn of_many(space: &Space, terms: Terms, context: &Context) -> Result<
     for (i, j) in (0..width).flat_map(|i| (0..=i).map(move |j| (i, j))) {
         products[(i, j)] = centred(&products, i, j) * factors[i] * factors[j];
     }
-    Ok((relative_eigenvalues(products.slice(s![..width, ..width]))?, kept as usize))
+    Ok((relative_eigenvalues(products.slice(s![..width, ..width]), context)?, kept as usize))
 }
 
 /// Shifts columns of `step` values, and sets rows beyond `reach` to zero. A further column gets 1 for

@@ -29,7 +29,7 @@ pub(super) fn rotation(cube: &UnitCube, context: &Context) -> Result<Option<Arra
         values.mapv_inplace(|value| value.clamp(-0.5, 1.5));
         values -= values.mean().unwrap_or_default();
     }
-    let Eigen { values, vectors } = principal_axes(block.view(), MOST_AXES)?;
+    let Eigen { values, vectors } = principal_axes(block.view(), MOST_AXES, context)?;
     let variances = aview1(&values);
     let correlated = variances.sum().powi(2) < variances.dot(&variances) * columns as f64 / 2.0;
     Ok((correlated || columns > MOST_AXES).then_some(vectors))

@@ -4,12 +4,12 @@
 //! 247), noise gives a flat bulk of eigenvalues, and the axes of the signal stand above its edge
 //! (Gavish and Donoho 2014, IEEE Trans. Inf. Theory 60, 5040).
 
-use ndarray::{Array2, s};
+use ndarray::Array2;
 
 use super::columns::Columns;
 use super::ramp;
-use crate::Result;
 use crate::kernels::linalg::{correlations, symmetric_eigen, symmetric_eigenvalues};
+use crate::{Context, Result};
 
 pub(super) struct Floor {
     /// The correlations of the columns.
@@ -25,10 +25,11 @@ pub(super) struct Floor {
 }
 
 impl Floor {
-    pub fn of(columns: &Columns, uniquenesses: Vec<f64>) -> Result<Self> {
+    pub fn of(columns: &Columns, uniquenesses: Vec<f64>, context: &Context) -> Result<Self> {
         let (width, n_rows) = (columns.len(), columns.n_rows());
         let correlations = correlations(columns.scores.view())?;
-        let mut heights = symmetric_eigenvalues(whitened(&correlations, &uniquenesses).view())?;
+        let mut heights =
+            symmetric_eigenvalues(whitened(&correlations, &uniquenesses).view(), context)?;
         heights.truncate(n_rows - 1);
         // Columns that are exact sums of others leave eigenvalues of 0, which are no part of the bulk.
         heights.truncate(heights.iter().filter(|&&value| value > 1e-3).count().max(1));
@@ -67,9 +68,9 @@ impl Floor {
 
     /// A row for each axis above the floor, with the weights of the standardised columns. The noise
     /// along each has a variance of about 1.
-    pub fn axes(&self) -> Result<Array2<f64>> {
-        let eigen = symmetric_eigen(whitened(&self.correlations, &self.uniquenesses).view())?;
-        let mut axes = eigen.vectors.slice(s![..self.rank, ..]).to_owned();
+    pub fn axes(&self, context: &Context) -> Result<Array2<f64>> {
+        let whitened = whitened(&self.correlations, &self.uniquenesses);
+        let mut axes = symmetric_eigen(whitened.view(), &|_| self.rank, context)?.vectors;
         axes.indexed_iter_mut().for_each(|((_, j), x)| *x /= self.uniquenesses[j].sqrt());
         Ok(axes)
     }

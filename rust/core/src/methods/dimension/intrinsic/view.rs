@@ -73,7 +73,7 @@ impl Model {
         let is_as_given = is_shared || (mapped.is_none() && width < n_columns);
         given.each.iter_mut().for_each(|column| column.marginal = Default::default());
         let columns = mapped.unwrap_or(given);
-        let floor = Floor::of(&columns, fit.uniquenesses)?;
+        let floor = Floor::of(&columns, fit.uniquenesses, context)?;
         let weight = match are_items {
             true => floor.rank.min(1) as f64,
             false => ramp(floor.plainness(3 * n_coarse >= 2 * width, noise_share), 0.05, 0.95),
@@ -109,7 +109,7 @@ impl Model {
     pub fn above_floor(&self, space: &Space, context: &Context) -> Result<Array2<f64>> {
         let (each, own) = (&self.columns.each, &self.floor.uniquenesses);
         let (mut axes, widest) =
-            (self.floor.axes()?, each.iter().fold(0.0, |x, c| c.deviation.max(x)));
+            (self.floor.axes(context)?, each.iter().fold(0.0, |x, c| c.deviation.max(x)));
         let is_apart = |&j: &usize| {
             let is_wide = !self.is_as_given || each[j].deviation > 0.5 * widest;
             own[j] > 0.9 && is_wide && !each[j].is_coarse(own[j])

@@ -14,7 +14,8 @@ use crate::base::error::ensure_option;
 use crate::base::numeric::falling_root;
 use crate::base::parallel::blocks;
 use crate::base::simd::vectorized;
-use crate::kernels::linalg::{LANES, eigenpairs_above, set_product};
+use crate::kernels::linalg::{LANES, set_product, symmetric_eigen};
+use crate::methods::dimension::distance::count_axes;
 use crate::{Context, Result};
 
 /// The rows on each side of a tile of inner products.
@@ -59,16 +60,14 @@ impl FisherS {
     fn whitened(&self, rows: &Rows, context: &Context) -> Result<Option<Array2<f64>>> {
         let (space, scatter) = (&rows.space, scatter_of(rows, true, context)?);
         let share = 1.0 / self.conditional_number.min(1e14);
-        let eigen = eigenpairs_above(scatter.products.view(), share, context)?;
-        let least = eigen.values[0] * share;
-        let kept = eigen.values.iter().take_while(|&&value| value > least.max(0.0)).count();
-        if kept == 0 {
+        let kept = |values: &[f64]| count_axes(values, (values[0] * share).max(0.0));
+        let axes = symmetric_eigen(scatter.products.view(), &kept, context)?.vectors;
+        if axes.is_empty() {
             return Ok(None);
         }
-        let axes = eigen.vectors.slice(s![..kept, ..]);
         let mut scores = match space.n_rows() < space.n_columns() {
             true => axes.t().as_standard_layout().into_owned(),
-            false => scatter.project(space, axes, context)?,
+            false => scatter.project(space, axes.view(), context)?,
         };
         let squares = scores.fold_axis(Axis(0), 0.0, |sum, x| sum + x * x);
         scores *= &squares.mapv(|sum| ((space.n_rows() - 1) as f64 / sum).sqrt());

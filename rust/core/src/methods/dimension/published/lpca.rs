@@ -136,8 +136,10 @@ impl Lpca {
 
     /// The variance along each principal axis. Those that are round-off alone are 0.
     pub(super) fn variances(&self, rows: &Rows, context: &Context) -> Result<Vec<f64>> {
-        let mut values =
-            symmetric_eigenvalues(scatter_of(rows, self.center, context)?.products.view())?;
+        let mut values = symmetric_eigenvalues(
+            scatter_of(rows, self.center, context)?.products.view(),
+            context,
+        )?;
         let freedom = if self.center { (rows.space.n_rows() - 1).max(1) as f64 } else { 1.0 };
         let (least, unit) =
             (values[0] * f64::EPSILON * 8.0 * (values.len() as f64).sqrt(), rows.space.unit());
