@@ -1,7 +1,8 @@
 //! Counting cells chunk by chunk. Small grids are added up in a tree. The cells of a large one are
 //! shuffled, so that each is summed in one place and no worker holds them all.
 
-use super::dense::{BLOCK_ROWS, PASS_COUNTERS, halved, tally};
+use super::count::Chain;
+use super::dense;
 use super::frame::Frame;
 use super::keys::{Block, KeyLayout, STRIP};
 use super::occupancy::{Bin, Occupancy};
@@ -83,31 +84,12 @@ impl Pass for Grids {
     type Part = Vec<(Vec<u32>, Vec<u32>)>;
 
     fn map(&self, points: &Points, _: &mut Chunk, context: &Context) -> Result<Vec<Self::Part>> {
-        let (scales, width) = (&self.scales, points.n_columns());
-        let double = |scale: u64| scales.binary_search(&(2 * scale)).ok();
-        let mut grids = vec![(Vec::new(), Vec::new()); scales.len()];
-        let mut left: Vec<usize> =
-            (0..scales.len()).filter(|&i| double(scales[i]).is_none()).collect();
-        while !left.is_empty() {
-            let (mut batch, mut counters) = (Vec::new(), 0);
-            while let Some(i) = left.pop_if(|_| counters < PASS_COUNTERS / 2) {
-                grids[i].0 = buffer::zeros(scales[i].pow(width as u32) as usize)?;
-                counters += grids[i].0.len();
-                batch.push((i, KeyLayout::new(std::iter::repeat_n((scales[i], scales[i]), width))));
-            }
-            let mut block = Block::default();
-            for rows in blocks(points.n_rows(), BLOCK_ROWS) {
-                context.check()?;
-                block.stage(points, &self.frame, rows)?;
-                batch.iter().for_each(|(i, layout)| tally(&block, layout, &mut grids[*i].0, &[]));
-            }
-        }
-        for i in (0..scales.len()).rev() {
-            if let Some(finer) = double(scales[i]) {
-                grids[i].0 = halved(&grids[finer].0, scales[finer] as usize, width)?;
-            }
-        }
-        Ok(vec![grids])
+        let chains = Chain::all(&self.scales);
+        let stage = context.stage(Self::STAGE, points.n_rows().saturating_mul(chains.len()));
+        let copy = |grid: &[u32]| buffer::collect(grid.iter().copied());
+        let mut grids = dense::count(&chains, points, &self.frame, &copy, &stage, context)?;
+        grids.sort_unstable_by_key(|grid| grid.0);
+        Ok(vec![grids.into_iter().map(|(_, low)| (low, Vec::new())).collect()])
     }
 
     fn merge(&self, parts: impl Iterator<Item = Result<Self::Part>>) -> Result<Self::Part> {

@@ -22,6 +22,17 @@ pub(super) type Counted = (u64, Occupancy);
 pub(super) struct Chain(Vec<u64>);
 
 impl Chain {
+    /// The chains that hold all the `scales`, from the one with the finest scale down.
+    pub fn all(scales: &[u64]) -> Vec<Self> {
+        let odd_part = |scale: &u64| scale >> scale.trailing_zeros();
+        let mut scales = scales.to_vec();
+        scales.sort_unstable_by_key(|scale| (odd_part(scale), *scale));
+        let chains = scales.chunk_by(|a, b| odd_part(a) == odd_part(b));
+        let mut chains: Vec<_> = chains.map(|chain| Self(chain.to_vec())).collect();
+        chains.sort_unstable_by_key(|chain| std::cmp::Reverse(chain.finest()));
+        chains
+    }
+
     pub fn finest(&self) -> u64 {
         self.0[self.0.len() - 1]
     }
@@ -31,19 +42,19 @@ impl Chain {
         self.finest() / self.0[0]
     }
 
-    /// The occupancy at each scale, from the `counts` at the finest.
-    pub fn descend<C>(
+    /// What `read` makes of the counts at each scale, from the `counts` at the finest.
+    pub fn descend<C, T>(
         &self,
         mut counts: C,
-        occupancy: impl Fn(&C) -> Result<Occupancy>,
+        read: impl Fn(&C) -> Result<T>,
         halve: impl Fn(C, u64) -> Result<C>,
-    ) -> Result<Vec<Counted>> {
+    ) -> Result<Vec<(u64, T)>> {
         let (mut counted, mut scale) = (Vec::with_capacity(self.0.len()), self.finest());
         for &wanted in self.0.iter().rev() {
             while scale > wanted {
                 (counts, scale) = (halve(counts, scale)?, scale / 2);
             }
-            counted.push((scale, occupancy(&counts)?));
+            counted.push((scale, read(&counts)?));
         }
         Ok(counted)
     }
@@ -90,31 +101,24 @@ pub(crate) fn count_cells(
     let (rows, columns) = (points.n_rows(), points.n_columns());
     let context =
         &context.for_work(rows.saturating_mul(scales.len()).saturating_mul(columns.div_ceil(4)));
-    let odd_part = |scale: &u64| scale >> scale.trailing_zeros();
-    let mut by_chain = scales.to_vec();
-    by_chain.sort_unstable_by_key(|scale| (odd_part(scale), *scale));
-    let mut chains: Vec<_> = by_chain
-        .chunk_by(|a, b| odd_part(a) == odd_part(b))
-        .map(|chain| Chain(chain.to_vec()))
-        .collect();
-    chains.sort_unstable_by_key(|chain| std::cmp::Reverse(chain.finest()));
+    let chains = Chain::all(scales);
     let stage = context.stage("counting cells", rows.saturating_mul(chains.len()));
 
     let (mut small, mut sparse, mut wide) = (Vec::new(), Vec::new(), Vec::new());
     for chain in chains {
-        let cells = dense::cells_if_small(chain.finest(), points, context.threads());
-        match (cells, hashed::field_bits(chain.finest(), columns)) {
-            (Some(cells), Some(_)) => small.push((chain, cells)),
-            (_, Some(bits)) => sparse.push((chain, bits)),
-            _ => wide.push(chain),
+        match hashed::field_bits(chain.finest(), columns) {
+            Some(_) if dense::is_small(chain.finest(), points, context.threads()) => {
+                small.push(chain)
+            }
+            Some(bits) => sparse.push((chain, bits)),
+            None => wide.push(chain),
         }
     }
     let value_bytes = if points.table().is_f32() { 4 } else { 8 };
     let budget = rows.saturating_mul(columns).saturating_mul(value_bytes).max(LEAST_BUDGET);
     let mut counted = hashed::count(&sparse, points, frame, budget, &stage, context)?;
-    while !small.is_empty() {
-        counted.extend(dense::count_pass(&mut small, points, frame, &stage, context)?);
-    }
+    let read = |grid: &[u32]| Occupancy::of_counts(grid.iter().copied());
+    counted.extend(dense::count(&small, points, frame, &read, &stage, context)?);
     for chains in wide.chunks((budget / (rows * Partition::BYTES_PER_ROW)).max(1)) {
         let refine = |partition: &mut Partition, chain| {
             count_wide(partition, chain, points, frame, &stage, context)

@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use super::count::{Chain, Counted};
+use super::count::Chain;
 use super::frame::Frame;
 use super::keys::{Block, KeyLayout, STRIP};
-use super::occupancy::Occupancy;
 use crate::base::buffer;
 use crate::base::context::Stage;
 use crate::base::parallel::blocks;
@@ -13,48 +12,71 @@ use crate::base::simd::{prefetch, vectorized};
 use crate::data::points::Points;
 use crate::{Context, Result};
 
-pub(super) const BLOCK_ROWS: usize = 4096;
+const BLOCK_ROWS: usize = 4096;
 /// A worker takes several blocks at once, so that it knows which to fetch next.
 const BLOCKS_IN_A_ROW: usize = 16;
 
 /// Counters that one pass over the rows fills: as many as stay near the core.
-pub(super) const PASS_COUNTERS: usize = 1 << 19;
+const PASS_COUNTERS: usize = 1 << 19;
 
-/// The number of cells, if counters for all of them are cheaper than a hash table.
-pub(super) fn cells_if_small(scale: u64, points: &Points, threads: usize) -> Option<usize> {
-    let cells =
-        usize::try_from(scale.checked_pow(u32::try_from(points.n_columns()).ok()?)?).ok()?;
+/// Whether counters for all the cells are cheaper than a hash table.
+pub(super) fn is_small(scale: u64, points: &Points, threads: usize) -> bool {
     let rows = points.n_rows();
-    (cells <= 4 * rows + 256 && cells <= (3 * rows / threads).max(PASS_COUNTERS)).then_some(cells)
+    let most = (4 * rows + 256).min((3 * rows / threads).max(PASS_COUNTERS));
+    scale.checked_pow(points.n_columns() as u32).is_some_and(|cells| cells <= most as u64)
 }
 
-/// Counts as many of the chains as one pass takes, and removes them. Each has its number of cells.
-pub(super) fn count_pass(
-    chains: &mut Vec<(Chain, usize)>,
+/// Counts each of the chains, and gives what `read` makes of the counters at each of their scales.
+pub(super) fn count<T: Send>(
+    mut chains: &[Chain],
+    points: &Points,
+    frame: &Frame,
+    read: &(dyn Fn(&[u32]) -> Result<T> + Sync),
+    stage: &Stage,
+    context: &Context,
+) -> Result<Vec<(u64, T)>> {
+    let (width, mut counted) = (points.n_columns(), Vec::new());
+    while !chains.is_empty() {
+        let mut counters = 0;
+        let fitting = chains.iter().take_while(|chain| {
+            counters += chain.finest().pow(width as u32) as usize;
+            counters <= PASS_COUNTERS
+        });
+        let chains = chains.split_off(..fitting.count().max(1)).unwrap_or_default();
+        let mut parts = fill(chains, points, frame, stage, context)?;
+        let grids = parts.pop().unwrap_or_default().into_iter().zip(chains).enumerate();
+        let each = context.map(grids, |(), (i, (mut grid, chain))| {
+            for other in &parts {
+                grid.iter_mut().zip(&other[i]).for_each(|(count, more)| *count += more);
+            }
+            chain.descend(
+                grid,
+                |grid| read(grid),
+                |grid, scale| halved(&grid, scale as usize, width),
+            )
+        })?;
+        counted.extend(each.into_iter().flatten());
+    }
+    Ok(counted)
+}
+
+/// One pass over the rows. It gives each worker's counters at the finest scale of each chain.
+fn fill(
+    chains: &[Chain],
     points: &Points,
     frame: &Frame,
     stage: &Stage,
     context: &Context,
-) -> Result<Vec<Counted>> {
-    let mut counters = 0;
-    let fitting = chains.iter().take_while(|(_, cells)| {
-        counters += cells;
-        counters <= PASS_COUNTERS
-    });
-    let taken = fitting.count().max(1);
-    let chains: Vec<_> = chains.drain(..taken).collect();
-    let layout = |chain: &Chain| {
-        KeyLayout::new(std::iter::repeat_n((chain.finest(), chain.finest()), points.n_columns()))
-    };
-    let layouts: Vec<_> = chains.iter().map(|(chain, _)| layout(chain)).collect();
-
-    let new_grids =
-        || chains.iter().map(|&(_, cells)| buffer::zeros::<u32>(cells)).collect::<Result<Vec<_>>>();
+) -> Result<Vec<Vec<Vec<u32>>>> {
+    let (width, scales) = (points.n_columns(), || chains.iter().map(Chain::finest));
+    let layout = |scale| KeyLayout::new(std::iter::repeat_n((scale, scale), width));
+    let layouts: Vec<_> = scales().map(layout).collect();
+    let new_grid = |scale: u64| buffer::zeros::<u32>(scale.pow(width as u32) as usize);
     let share = points.n_rows().div_ceil(4 * context.threads() * BLOCK_ROWS);
     let part_rows = share.clamp(1, BLOCKS_IN_A_ROW) * BLOCK_ROWS;
-    let mut parts = context.fold(
+    let parts = context.fold(
         blocks(points.n_rows(), part_rows),
-        || Ok((new_grids()?, Block::default())),
+        || Ok((scales().map(new_grid).collect::<Result<Vec<_>>>()?, Block::default())),
         |(grids, block), part| {
             for rows in blocks(part.len(), BLOCK_ROWS) {
                 let rows = part.start + rows.start..part.start + rows.end;
@@ -71,18 +93,7 @@ pub(super) fn count_pass(
         },
     )?;
 
-    let grids = parts.pop().map(|(grids, _)| grids).unwrap_or_default();
-    let summaries = context.map(
-        grids.into_iter().zip(&chains).enumerate(),
-        |(), (i, (mut grid, (chain, _)))| {
-            for (other, _) in &parts {
-                grid.iter_mut().zip(&other[i]).for_each(|(count, more)| *count += more);
-            }
-            let halve = |grid: Vec<u32>, scale| halved(&grid, scale as usize, points.n_columns());
-            chain.descend(grid, |grid| Occupancy::of_counts(grid.iter().copied()), halve)
-        },
-    )?;
-    Ok(summaries.into_iter().flatten().collect())
+    Ok(parts.into_iter().map(|(grids, _)| grids).collect())
 }
 
 /// The memory of some rows, if it is one run of floats.
@@ -98,7 +109,7 @@ fn stored_bytes<'a>(points: &Points<'a>, rows: Range<usize>) -> &'a [u8] {
 }
 
 /// Counting leaves the memory idle, so the bytes that are needed `next` are fetched meanwhile.
-pub(super) fn tally(block: &Block, layout: &KeyLayout, grid: &mut [u32], next: &[u8]) {
+fn tally(block: &Block, layout: &KeyLayout, grid: &mut [u32], next: &[u8]) {
     const CACHE_LINE: usize = 64;
     let lines_per_group = (next.len() / CACHE_LINE).div_ceil(block.rows.div_ceil(8).max(1));
     vectorized!(simd => {
@@ -121,7 +132,7 @@ pub(super) fn tally(block: &Block, layout: &KeyLayout, grid: &mut [u32], next: &
 }
 
 /// The counts at half an even `scale`.
-pub(super) fn halved(grid: &[u32], scale: usize, columns: usize) -> Result<Vec<u32>> {
+fn halved(grid: &[u32], scale: usize, columns: usize) -> Result<Vec<u32>> {
     fn add(fine: &[u32], coarse: &mut [u32], scale: usize) {
         if fine.len() == scale {
             coarse
