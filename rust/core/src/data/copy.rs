@@ -24,7 +24,7 @@ pub(super) struct Span<'c> {
 impl Span<'_> {
     /// Where the `i`-th of them is in the table.
     #[inline(always)]
-    fn stored(self, i: usize) -> usize {
+    pub fn stored(self, i: usize) -> usize {
         self.chosen.map_or(self.first + i, |chosen| chosen[self.first + i])
     }
 }

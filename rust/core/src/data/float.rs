@@ -14,7 +14,7 @@ pub trait Float: NdFloat + SimdFloatElement + bytemuck::Pod {
     fn wide(self) -> f64;
 
     #[doc(hidden)]
-    fn view_of<'a>(values: &Values<'a>) -> Option<ArrayView2<'a, Self>>;
+    fn view_of<'a>(values: Values<'a>) -> Option<ArrayView2<'a, Self>>;
 }
 
 macro_rules! float {
@@ -30,9 +30,9 @@ macro_rules! float {
                 self.into()
             }
 
-            fn view_of<'a>(values: &Values<'a>) -> Option<ArrayView2<'a, Self>> {
+            fn view_of<'a>(values: Values<'a>) -> Option<ArrayView2<'a, Self>> {
                 match values {
-                    Values::$variant(view) => Some(*view),
+                    Values::$variant(view) => Some(view),
                     _ => None,
                 }
             }

@@ -10,6 +10,10 @@ const COLUMN_STRIP_ROWS: usize = 4096;
 
 /// The number of NaN in each column.
 pub(crate) fn count_gaps(points: &Points, context: &Context) -> Result<Vec<usize>> {
+    if let Some(chunked) = points.table().chunks() {
+        let columns = (0..points.n_columns()).map(|j| points.original_column(j));
+        return buffer::collect(columns.map(|column| chunked.n_gaps(column)));
+    }
     if points.is_sparse() {
         let mut counts = buffer::zeros(points.n_columns())?;
         for row in 0..points.n_rows() {

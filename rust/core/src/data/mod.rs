@@ -10,6 +10,7 @@ pub(crate) mod gaps;
 pub(crate) mod kind;
 pub(crate) mod points;
 mod read;
+mod reader;
 pub(crate) mod sparse;
 pub(crate) mod table;
 pub(crate) mod validate;

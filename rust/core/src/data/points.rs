@@ -3,16 +3,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use ndarray::ArrayView2;
-
 use super::chunks::{Fetched, Kept};
-use super::copy::CACHE_LINE;
 use super::sparse::places_of;
-use super::table::{Number, with_view};
 use crate::base::note::listed;
 use crate::base::parallel::{blocks, rows_per_block};
-use crate::base::simd::prefetch;
-use crate::{Float, Kind, Table};
+use crate::{Kind, Table};
 
 /// Rows and columns of a table. Positions count within the choice; `original_*` maps them back.
 #[derive(Debug, Clone)]
@@ -29,11 +24,11 @@ pub(crate) struct Points<'a> {
 #[derive(Debug, Clone)]
 pub(super) enum Origin<'a> {
     Table,
-    /// They are elsewhere, and cannot be read: only passes reach them.
+    /// They are those that validation and a window left of a chunked table.
     Chunks(Arc<Kept>),
-    /// They were brought here from there.
+    /// They were fetched from a chunked table.
     Fetched(&'a Fetched),
-    /// Each has a position of its own.
+    /// Each was given its position in the caller's table.
     Placed(Arc<Vec<usize>>),
 }
 
@@ -122,61 +117,6 @@ impl<'a> Points<'a> {
         columns.iter_mut().for_each(|column| *column = self.original_column(*column));
         let places = places_of(&self.table, &columns);
         Self { columns: Some(Arc::new(columns)), places, ..self.clone() }
-    }
-
-    /// The caller's own memory, if it holds exactly these points as `F`.
-    pub fn view<F: Float>(&self) -> Option<ArrayView2<'a, F>> {
-        let is_whole = self.rows.is_none() && self.columns.is_none();
-        F::view_of(&self.table.values).filter(|_| is_whole && self.table.entries.is_none())
-    }
-
-    /// Whether reading down a column is cheaper than reading along a row.
-    pub fn is_column_major(&self) -> bool {
-        with_view!(&self.table.values, view => {
-            view.ncols() == 1 || view.strides()[0].unsigned_abs() < view.strides()[1].unsigned_abs()
-        })
-    }
-
-    pub fn value(&self, row: usize, column: usize) -> f64 {
-        let at = (self.stored_row(row), self.original_column(column));
-        if let Some(entries) = &self.table.entries {
-            return entries.value(at.0, at.1);
-        }
-        with_view!(&self.table.values, view => view[at].as_f64())
-    }
-
-    /// Whether two rows hold equal values, and gaps in the same places.
-    pub fn are_equal(&self, a: usize, b: usize) -> bool {
-        if self.table.entries.is_some() {
-            return self.have_equal_entries(a, b);
-        }
-        let (a, b) = (self.stored_row(a), self.stored_row(b));
-        let same = |a: f64, b: f64| (a == b) | (a.is_nan() & b.is_nan());
-        with_view!(&self.table.values, view => {
-            let (a, b) = (view.row(a), view.row(b));
-            if let (Some(a), Some(b), None) = (a.as_slice(), b.as_slice(), &self.columns) {
-                // With no early exit it is vectorised, and rows that are compared are seldom unequal.
-                return a.iter().zip(b).fold(true, |all, (a, b)| all & same(a.as_f64(), b.as_f64()));
-            }
-            (0..self.n_columns()).map(|j| self.original_column(j)).all(|j| same(a[j].as_f64(), b[j].as_f64()))
-        })
-    }
-
-    /// Asks for a row's memory ahead of reading it.
-    pub fn prefetch_row(&self, row: usize) {
-        const MOST_LINES: usize = 64;
-        if self.table.entries.is_some() {
-            return;
-        }
-        with_view!(&self.table.values, view => {
-            let row = self.stored_row(row);
-            if let Some(values) = view.row(row).to_slice() {
-                let lines = (0..values.len()).step_by(CACHE_LINE / size_of_val(&values[0]));
-                lines.take(MOST_LINES).for_each(|at| prefetch(values, at));
-            } else if let Some(values) = view.t().to_slice() {
-                (0..view.ncols().min(MOST_LINES)).for_each(|j| prefetch(values, j * view.nrows() + row));
-            }
-        });
     }
 
     /// Ranges of rows that fit the cache, fixed by the shape alone.

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use ndarray::{Array2, s};
+use ndarray::{Array2, ArrayView2, s};
 
-use super::copy::{Span, gather, read_block};
+use super::copy::Span;
 use super::points::Points;
-use super::table::{Number, with_view};
+use super::reader::{Reader, with_reader};
+use super::table::with_view;
 use crate::base::buffer;
 use crate::base::parallel::rows_per_block;
 use crate::{Context, Float, Result};
@@ -20,40 +21,58 @@ impl<'a> Points<'a> {
         Span { first, len, chosen: self.columns.as_deref().map(Vec::as_slice) }
     }
 
+    fn all_columns(&self) -> Span<'_> {
+        self.column_span(0, self.n_columns())
+    }
+
+    pub fn value(&self, row: usize, column: usize) -> f64 {
+        let (row, column) = (self.stored_row(row), self.original_column(column));
+        with_reader!(self, reader => reader.value(row, column))
+    }
+
+    /// Visits the column and the value of each of a row's cells that is not 0.
+    #[inline]
+    pub fn for_each_entry(&self, row: usize, mut visit: impl FnMut(usize, f64)) {
+        let (row, columns) = (self.stored_row(row), self.all_columns());
+        with_reader!(self, reader => reader.entries(row, columns).for_each(|(j, x)| visit(j, x)));
+    }
+
+    /// Whether every cell of a row is 0.
+    pub fn is_zero(&self, row: usize) -> bool {
+        let (row, columns) = (self.stored_row(row), self.all_columns());
+        with_reader!(self, reader => reader.entries(row, columns).next().is_none())
+    }
+
+    /// Whether two rows hold equal values, and gaps in the same places.
+    pub fn are_equal(&self, a: usize, b: usize) -> bool {
+        let (a, b) = (self.stored_row(a), self.stored_row(b));
+        with_reader!(self, reader => reader.are_equal(a, b, self.all_columns()))
+    }
+
+    /// Asks for a row's memory ahead of reading it.
+    pub fn prefetch_row(&self, row: usize) {
+        with_reader!(self, reader => reader.prefetch_row(self.stored_row(row)));
+    }
+
     /// Fills `out` with a column's values from `first_row` on.
     pub fn read_column<F: Float>(&self, column: usize, first_row: usize, out: &mut [F]) {
-        if self.table.entries.is_some() {
-            return (first_row..).zip(out).for_each(|(row, x)| *x = F::of(self.value(row, column)));
-        }
         let (column, rows) = (self.original_column(column), self.row_span(first_row, out.len()));
-        with_view!(&self.table.values, view => gather(view.column(column), rows, out));
+        with_reader!(self, reader => reader.read_column(column, rows, out));
     }
 
     /// Fills `out` with a column's values in the given rows.
     pub fn read_column_at(&self, column: usize, rows: &[u32], out: &mut [f64]) {
-        if self.table.entries.is_some() {
-            return out
-                .iter_mut()
-                .zip(rows)
-                .for_each(|(x, &row)| *x = self.value(row as usize, column));
-        }
-        let column = self.original_column(column);
-        with_view!(&self.table.values, view => {
-            let (line, pairs) = (view.column(column), out.iter_mut().zip(rows));
-            match &self.rows {
-                Some(chosen) => pairs.for_each(|(x, &row)| *x = line[chosen[row as usize]].as_f64()),
-                None => pairs.for_each(|(x, &row)| *x = line[row as usize].as_f64()),
-            }
+        let (column, pairs) = (self.original_column(column), out.iter_mut().zip(rows));
+        with_reader!(self, reader => match &self.rows {
+            Some(chosen) => pairs.for_each(|(x, &row)| *x = reader.value(chosen[row as usize], column)),
+            None => pairs.for_each(|(x, &row)| *x = reader.value(row as usize, column)),
         });
     }
 
     /// Fills `out` with a row's values.
     pub fn read_row<F: Float>(&self, row: usize, out: &mut [F]) {
-        if self.table.entries.is_some() {
-            return self.spread_rows(row..row + 1, 0..out.len(), 0, out);
-        }
         let (row, columns) = (self.stored_row(row), self.column_span(0, out.len()));
-        with_view!(&self.table.values, view => gather(view.row(row), columns, out));
+        with_reader!(self, reader => reader.read_row(row, columns, out));
     }
 
     /// Fills `out` with whole rows from `first_row` on, row-major.
@@ -70,12 +89,9 @@ impl<'a> Points<'a> {
         stride: usize,
         out: &mut [F],
     ) {
-        if self.table.entries.is_some() {
-            return self.spread_rows(rows, columns, stride, out);
-        }
         let rows = self.row_span(rows.start, rows.len());
         let columns = self.column_span(columns.start, columns.len());
-        with_view!(&self.table.values, view => read_block(view.view(), rows, columns, stride, out));
+        with_reader!(self, reader => reader.read_rows(rows, columns, stride, out));
     }
 
     /// Writes each column's values in `rows` at the start of its run of `stride` values in `out`.
@@ -91,12 +107,9 @@ impl<'a> Points<'a> {
         stride: usize,
         out: &mut [F],
     ) {
-        if self.table.entries.is_some() {
-            return self.spread_columns(rows, columns, stride, out);
-        }
         let rows = self.row_span(rows.start, rows.len());
         let columns = self.column_span(columns.start, columns.len());
-        with_view!(&self.table.values, view => read_block(view.t(), columns, rows, stride, out));
+        with_reader!(self, reader => reader.read_columns(rows, columns, stride, out));
     }
 
     /// A block of rows, row-major: the caller's memory where it can be, or else staged in `scratch`.
@@ -120,8 +133,7 @@ impl<'a> Points<'a> {
         rows: Range<usize>,
         scratch: &'s mut Vec<F>,
     ) -> Result<&'s [F]> {
-        let view = F::view_of(&self.table.values)
-            .filter(|_| self.rows.is_none() && self.table.entries.is_none());
+        let view = self.table.dense().and_then(F::view_of).filter(|_| self.rows.is_none());
         let line =
             view.map(|view| view.index_axis_move(ndarray::Axis(1), self.original_column(column)));
         if let Some(own) = line.and_then(|line| line.to_slice()) {
@@ -130,6 +142,20 @@ impl<'a> Points<'a> {
         let staged = buffer::scratch(scratch, rows.len())?;
         self.read_column(column, rows.start, staged);
         Ok(staged)
+    }
+
+    /// The caller's own memory, if it holds exactly these points as `F`.
+    pub fn view<F: Float>(&self) -> Option<ArrayView2<'a, F>> {
+        F::view_of(self.table.dense()?).filter(|_| self.rows.is_none() && self.columns.is_none())
+    }
+
+    /// Whether reading down a column is cheaper than reading along a row.
+    pub fn is_column_major(&self) -> bool {
+        self.table.dense().is_some_and(|values| {
+            with_view!(values, view => {
+                view.ncols() == 1 || view.strides()[0].unsigned_abs() < view.strides()[1].unsigned_abs()
+            })
+        })
     }
 
     /// The caller's own memory, if it holds these rows as `F` in one piece.
@@ -152,7 +178,7 @@ impl<'a> Points<'a> {
 
 #[cfg(test)]
 mod tests {
-    use ndarray::{ArrayView2, Axis, ShapeBuilder};
+    use ndarray::{Axis, ShapeBuilder};
 
     use super::*;
 

@@ -6,10 +6,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use ndarray::{Array2, ArrayView2, Axis, aview1};
+use ndarray::{Array2, Axis, aview1};
 
+use super::copy::Span;
 use super::points::Points;
-use super::table::{Number, Values, with_view};
+use super::reader::{Reader, same};
+use super::table::{Number, Storage, Values, with_view};
 use crate::base::buffer;
 use crate::{Context, Float, Result, Table};
 
@@ -21,6 +23,7 @@ const SPARSE: (usize, usize) = (64, 8);
 /// Compressed sparse rows whose structure has been checked.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Entries<'a> {
+    pub width: usize,
     pub starts: &'a [usize],
     pub columns: &'a [u32],
     /// One column, with a row for each entry.
@@ -28,29 +31,80 @@ pub(crate) struct Entries<'a> {
 }
 
 impl<'a> Entries<'a> {
-    pub fn into_table(self, width: usize) -> Table<'a> {
-        Table {
-            entries: Some(self),
-            ..Table::without_rows(width, matches!(self.values, Values::F32(_)))
-        }
+    pub fn into_table(self) -> Table<'a> {
+        Table::new(Storage::Sparse(self))
+    }
+
+    pub(super) fn reader<'r>(&'r self, places: Option<&'r [u32]>) -> impl Reader {
+        Chosen { entries: self, places }
     }
 
     fn of_row(&self, row: usize) -> Range<usize> {
         self.starts[row]..self.starts[row + 1]
     }
 
-    pub(super) fn value(&self, row: usize, column: usize) -> f64 {
-        let own = self.of_row(row);
-        match self.columns[own.clone()].binary_search(&(column as u32)) {
-            Ok(at) => with_view!(&self.values, view => view[(own.start + at, 0)].as_f64()),
-            Err(_) => 0.0,
+    #[inline(always)]
+    fn value(&self, entry: usize) -> f64 {
+        with_view!(&self.values, view => view[(entry, 0)].as_f64())
+    }
+}
+
+/// The entries in some of the columns.
+struct Chosen<'r> {
+    entries: &'r Entries<'r>,
+    /// See [`places_of`].
+    places: Option<&'r [u32]>,
+}
+
+impl Reader for Chosen<'_> {
+    fn value(&self, row: usize, column: usize) -> f64 {
+        let own = self.entries.of_row(row);
+        let found = self.entries.columns[own.clone()].binary_search(&(column as u32));
+        found.map_or(0.0, |at| self.entries.value(own.start + at))
+    }
+
+    #[inline(always)]
+    fn entries(&self, row: usize, columns: Span) -> impl Iterator<Item = (usize, f64)> {
+        self.entries.of_row(row).filter_map(move |at| {
+            let column = self.entries.columns[at];
+            let place = self.places.map_or(column, |places| places[column as usize]);
+            let (place, value) =
+                ((place as usize).wrapping_sub(columns.first), self.entries.value(at));
+            (place < columns.len && value != 0.0).then_some((place, value))
+        })
+    }
+
+    fn read_row<F: Float>(&self, row: usize, columns: Span, out: &mut [F]) {
+        out[..columns.len].fill(F::of(0.0));
+        self.entries(row, columns).for_each(|(j, x)| out[j] = F::of(x));
+    }
+
+    fn read_column<F: Float>(&self, column: usize, rows: Span, out: &mut [F]) {
+        (0..rows.len).for_each(|i| out[i] = F::of(self.value(rows.stored(i), column)));
+    }
+
+    fn read_rows<F: Float>(&self, rows: Span, columns: Span, stride: usize, out: &mut [F]) {
+        (0..rows.len).for_each(|i| self.read_row(rows.stored(i), columns, &mut out[i * stride..]));
+    }
+
+    fn read_columns<F: Float>(&self, rows: Span, columns: Span, stride: usize, out: &mut [F]) {
+        (0..columns.len).for_each(|j| out[j * stride..][..rows.len].fill(F::of(0.0)));
+        for i in 0..rows.len {
+            self.entries(rows.stored(i), columns).for_each(|(j, x)| out[j * stride + i] = F::of(x));
         }
+    }
+
+    fn are_equal(&self, a: usize, b: usize, columns: Span) -> bool {
+        let mut others = self.entries(b, columns);
+        let is_next =
+            |(j, x): (usize, f64)| others.next().is_some_and(|(k, y)| j == k && same(x, y));
+        self.entries(a, columns).all(is_next) && others.next().is_none()
     }
 }
 
 /// Where each of a sparse table's columns is among the `chosen` ones.
 pub(super) fn places_of(table: &Table, chosen: &[usize]) -> Option<Arc<Vec<u32>>> {
-    table.entries.map(|_| {
+    table.entries().map(|_| {
         let mut places = vec![NOT_CHOSEN; table.shape().1];
         (0..).zip(chosen).for_each(|(place, &column)| places[column] = place);
         places.into()
@@ -64,86 +118,12 @@ impl Points<'_> {
         let is_thin = |entries: &Entries| {
             entries.columns.len().saturating_mul(SPARSE.1) <= n_rows.saturating_mul(width)
         };
-        self.table.entries.as_ref().is_some_and(is_thin) && self.n_columns() >= SPARSE.0
-    }
-
-    /// Visits the column and the value of each of a row's cells that is not 0.
-    #[inline]
-    pub fn for_each_entry(&self, row: usize, mut visit: impl FnMut(usize, f64)) {
-        let Some(entries) = &self.table.entries else {
-            let cells = (0..self.n_columns()).map(|column| (column, self.value(row, column)));
-            return cells.filter(|cell| cell.1 != 0.0).for_each(|cell| visit(cell.0, cell.1));
-        };
-        for at in entries.of_row(self.stored_row(row)) {
-            let column = entries.columns[at];
-            let place = self.places.as_ref().map_or(column, |places| places[column as usize]);
-            let value = with_view!(&entries.values, view => view[(at, 0)].as_f64());
-            if place != NOT_CHOSEN && value != 0.0 {
-                visit(place as usize, value);
-            }
-        }
-    }
-
-    /// Whether every cell of a row is 0.
-    pub fn is_zero(&self, row: usize) -> bool {
-        if self.table.entries.is_none() {
-            return (0..self.n_columns()).all(|column| self.value(row, column) == 0.0);
-        }
-        let mut is_zero = true;
-        self.for_each_entry(row, |_, _| is_zero = false);
-        is_zero
-    }
-
-    /// Writes the `columns` of each of a sparse table's `rows` at the start of its run of `stride` values.
-    pub(super) fn spread_rows<F: Float>(
-        &self,
-        rows: Range<usize>,
-        columns: Range<usize>,
-        stride: usize,
-        out: &mut [F],
-    ) {
-        for (i, row) in rows.enumerate() {
-            let out = &mut out[i * stride..][..columns.len()];
-            out.fill(F::of(0.0));
-            self.for_each_entry(row, |column, value| {
-                if columns.contains(&column) {
-                    out[column - columns.start] = F::of(value);
-                }
-            });
-        }
-    }
-
-    /// Writes each of a sparse table's `columns` at the start of its run of `stride` values.
-    pub(super) fn spread_columns<F: Float>(
-        &self,
-        rows: Range<usize>,
-        columns: Range<usize>,
-        stride: usize,
-        out: &mut [F],
-    ) {
-        (0..columns.len()).for_each(|j| out[j * stride..][..rows.len()].fill(F::of(0.0)));
-        for (i, row) in rows.enumerate() {
-            self.for_each_entry(row, |column, value| {
-                if columns.contains(&column) {
-                    out[(column - columns.start) * stride + i] = F::of(value);
-                }
-            });
-        }
-    }
-
-    /// Whether two rows of a sparse table are the same, gaps included.
-    pub(super) fn have_equal_entries(&self, a: usize, b: usize) -> bool {
-        let entries = |row: usize| {
-            let mut found = Vec::new();
-            self.for_each_entry(row, |j, x| found.push((j, Some(x).filter(|x| !x.is_nan()))));
-            found
-        };
-        entries(a) == entries(b)
+        self.table.entries().is_some_and(is_thin) && self.n_columns() >= SPARSE.0
     }
 
     /// A copy that is a table of its own, in the same precision, and sparse if this is.
     pub fn copied(&self, context: &Context) -> Result<OwnedTable> {
-        if self.table.entries.is_none() {
+        if self.table.entries().is_none() {
             return match self.table.is_f32() {
                 true => self.to_array(context).map(OwnedTable::Single),
                 false => self.to_array(context).map(OwnedTable::Double),
@@ -180,8 +160,8 @@ impl OwnedTable {
             Self::Single(values) => values.into(),
             Self::Double(values) => values.into(),
             Self::Sparse { width, starts, columns, values } => {
-                let values: ArrayView2<f64> = aview1(values).insert_axis(Axis(1));
-                Entries { starts, columns, values: Values::F64(values) }.into_table(*width)
+                let values = Values::F64(aview1(values).insert_axis(Axis(1)));
+                Entries { width: *width, starts, columns, values }.into_table()
             }
         }
     }

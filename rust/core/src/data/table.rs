@@ -14,18 +14,21 @@ use crate::base::error::{Result, ensure_input};
 /// array of `f64`, `f32`, `i64`, `i32`, `i16`, `u16` or `u8` will do. Nothing is copied.
 #[derive(Debug, Clone, Copy)]
 pub struct Table<'a> {
-    pub(crate) values: Values<'a>,
+    pub(crate) storage: Storage<'a>,
     pub(crate) names: Option<&'a [String]>,
     pub(crate) kinds: Option<&'a [Kind]>,
     pub(crate) fields: Option<&'a [usize]>,
     /// Whether missing-value codes have been dealt with.
     pub(crate) is_screened: bool,
-    /// Where the rows are, if `values` only shows their width and type.
-    pub(crate) chunks: Option<&'a Chunked<'a>>,
-    /// The cells of a sparse table, whose `values` likewise only show the width and type.
-    pub(crate) entries: Option<Entries<'a>>,
-    /// Whether the method knows how to work on chunks.
-    pub(crate) allows_chunks: bool,
+}
+
+/// Where a table's cells are.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Storage<'a> {
+    Dense(Values<'a>),
+    Sparse(Entries<'a>),
+    /// In other processes, where only a [`Pass`](super::chunks::Pass) reaches them.
+    Chunked(&'a Chunked<'a>),
 }
 
 macro_rules! values {
@@ -40,7 +43,7 @@ macro_rules! values {
         $(
             impl<'a> From<ArrayView2<'a, $type>> for Table<'a> {
                 fn from(view: ArrayView2<'a, $type>) -> Self {
-                    Self { values: Values::$variant(view), names: None, kinds: None, fields: None, is_screened: false, chunks: None, entries: None, allows_chunks: false }
+                    Self::new(Storage::Dense(Values::$variant(view)))
                 }
             }
 
@@ -84,7 +87,48 @@ macro_rules! with_view {
 
 pub(crate) use with_view;
 
+impl<'a> Values<'a> {
+    /// Those of a view, in whichever number type it has.
+    pub(crate) fn of<T>(view: ArrayView2<'a, T>) -> Self
+    where
+        ArrayView2<'a, T>: Into<Table<'a>>,
+    {
+        view.into().dense().expect("a view is dense")
+    }
+
+    pub(crate) fn shape(&self) -> (usize, usize) {
+        with_view!(self, view => view.dim())
+    }
+}
+
+impl<'a> From<Values<'a>> for Table<'a> {
+    fn from(values: Values<'a>) -> Self {
+        Self::new(Storage::Dense(values))
+    }
+}
+
 impl<'a> Table<'a> {
+    pub(crate) fn new(storage: Storage<'a>) -> Self {
+        Self { storage, names: None, kinds: None, fields: None, is_screened: false }
+    }
+
+    /// The same columns, with the cells of another table.
+    pub(crate) fn with_cells(self, other: impl Into<Self>) -> Self {
+        Self { storage: other.into().storage, ..self }
+    }
+
+    pub(crate) fn dense(&self) -> Option<Values<'a>> {
+        if let Storage::Dense(values) = self.storage { Some(values) } else { None }
+    }
+
+    pub(crate) fn entries(&self) -> Option<&Entries<'a>> {
+        if let Storage::Sparse(entries) = &self.storage { Some(entries) } else { None }
+    }
+
+    pub(crate) fn chunks(&self) -> Option<&'a Chunked<'a>> {
+        if let Storage::Chunked(chunked) = self.storage { Some(chunked) } else { None }
+    }
+
     /// Makes errors and notes call columns by these names rather than by position.
     pub fn with_names(self, names: &'a [String]) -> Self {
         Self { names: Some(names), ..self }
@@ -121,22 +165,21 @@ impl<'a> Table<'a> {
 
     /// The numbers of rows and of columns.
     pub fn shape(&self) -> (usize, usize) {
-        let (rows, columns) = with_view!(&self.values, view => view.dim());
-        let rows = self.entries.as_ref().map_or(rows, |entries| entries.starts.len() - 1);
-        (self.chunks.map_or(rows, Chunked::n_rows), columns)
-    }
-
-    /// The width and precision of a table whose cells are kept in another way.
-    pub(crate) fn without_rows(width: usize, is_f32: bool) -> Self {
-        match is_f32 {
-            true => ArrayView2::<f32>::from_shape((0, width), &[]).expect("no values").into(),
-            false => ArrayView2::<f64>::from_shape((0, width), &[]).expect("no values").into(),
+        match &self.storage {
+            Storage::Dense(values) => values.shape(),
+            Storage::Sparse(entries) => (entries.starts.len() - 1, entries.width),
+            Storage::Chunked(chunked) => (chunked.n_rows(), chunked.layout().0),
         }
     }
 
     /// Whether the values are `f32`.
     pub fn is_f32(&self) -> bool {
-        matches!(self.values, Values::F32(_))
+        match &self.storage {
+            Storage::Dense(values) | Storage::Sparse(Entries { values, .. }) => {
+                matches!(values, Values::F32(_))
+            }
+            Storage::Chunked(chunked) => chunked.layout().1,
+        }
     }
 
     /// Fails as any method would if the table is empty, or has too many rows or columns.
@@ -149,16 +192,17 @@ impl<'a> Table<'a> {
         check_shape(self.shape())
     }
 
-    /// For a method that sends its passes to the chunks, if there are any.
-    pub(crate) fn allowing_chunks(self) -> Self {
-        Self { allows_chunks: true, ..self }
-    }
-
+    /// Fails unless any row can be read, here and now.
     pub(crate) fn check_readable(&self) -> Result<()> {
         ensure_input!(
-            self.chunks.is_none() || self.allows_chunks,
+            self.chunks().is_none(),
             "this method needs all rows in one process, but the table is in chunks; pass them as an array, which may be memory-mapped"
         );
+        self.check_columns()
+    }
+
+    /// Fails unless the kinds and the fields, if any, are one for each column.
+    pub(crate) fn check_columns(&self) -> Result<()> {
         let width = self.shape().1;
         let lengths =
             [("kinds", self.kinds.map(<[_]>::len)), ("fields", self.fields.map(<[_]>::len))];

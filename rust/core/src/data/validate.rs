@@ -58,6 +58,17 @@ pub(crate) fn validate<'a>(
     notes: &mut Vec<Note>,
     context: &Context,
 ) -> Result<Validated<'a>> {
+    table.check_readable()?;
+    validate_for_passes(table, nan_policy, notes, context)
+}
+
+/// The same for a method that reaches the rows through passes and samples, so they may be in chunks.
+pub(crate) fn validate_for_passes<'a>(
+    table: Table<'a>,
+    nan_policy: NanPolicy,
+    notes: &mut Vec<Note>,
+    context: &Context,
+) -> Result<Validated<'a>> {
     let data = validate_cells(Points::new(table), nan_policy, notes, context)?;
     ensure_option!(
         data.bounds.finite,
@@ -70,6 +81,7 @@ pub(crate) fn validate<'a>(
 }
 
 /// For a method that knows kinds and gaps. It skips identifiers, text and nearly empty columns.
+/// The points may be in chunks.
 pub(crate) fn validate_mixed<'a>(
     table: Table<'a>,
     nan_policy: NanPolicy,
@@ -103,8 +115,8 @@ pub(crate) fn validate_cells<'a>(
     context: &Context,
 ) -> Result<Validated<'a>> {
     let table = points.table();
-    table.check_readable()?;
-    if let Some(chunked) = table.chunks {
+    table.check_columns()?;
+    if let Some(chunked) = table.chunks() {
         return chunked.validate(points, nan_policy, notes);
     }
     check_shape(table.shape())?;
@@ -121,8 +133,7 @@ pub(crate) fn validate_cells<'a>(
 /// Points out a customary missing-value code. It costs nothing unless a column ends in one.
 fn name_codes(Validated { points, bounds }: &Validated, context: &Context) -> Result<Option<Note>> {
     let may_hold = || bounds.low.iter().chain(&bounds.high).any(|&x| is_customary(x));
-    let is_in_reach = !points.is_chunked() || points.n_rows() <= points.table().most_fetched();
-    if points.table().is_screened || !is_in_reach || points.is_sparse() || !may_hold() {
+    if points.table().is_screened || !points.fits_here() || points.is_sparse() || !may_hold() {
         return Ok(None);
     }
     let points = &points.take_all(context)?;
@@ -194,12 +205,9 @@ pub(super) fn complete_rows(
 impl Validated<'_> {
     /// The number of gaps in each column.
     pub fn gaps(&self, context: &Context) -> Result<Vec<usize>> {
-        let points = &self.points;
-        let columns = (0..points.n_columns()).map(|j| points.original_column(j));
-        match points.table().chunks {
-            _ if self.bounds.finite => buffer::zeros(points.n_columns()),
-            Some(chunked) => buffer::collect(columns.map(|column| chunked.n_gaps(column))),
-            None => count_gaps(points, context),
+        match self.bounds.finite {
+            true => buffer::zeros(self.points.n_columns()),
+            false => count_gaps(&self.points, context),
         }
     }
 

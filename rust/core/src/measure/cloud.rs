@@ -9,10 +9,11 @@ use crate::base::buffer;
 use crate::base::error::ensure_input;
 use crate::base::random::seeded;
 use crate::data::points::Points;
+use crate::data::validate::validate_for_passes;
 use crate::kernels::geometry::{Metric, Space};
 use crate::kernels::neighbors::{Nearest, most_neighbors};
 use crate::kernels::rows::Sample;
-use crate::prepare::{Findings, Prepared, Repeats, RowOrder, Sampled, prepare};
+use crate::prepare::{Findings, Prepared, Repeats, RowOrder, Sampled, prepare, prepare_validated};
 use crate::{Context, DistanceOptions, Result, Table};
 
 /// Products of coordinates that one search may cost, and the limits on its queries.
@@ -78,7 +79,14 @@ impl<'a> Cloud<'a> {
         reach: Reach,
         context: &Context,
     ) -> Result<Self> {
-        let (all, mut findings) = prepare(table, &options.preparation(), context)?;
+        let mut findings = Findings::default();
+        let data = validate_for_passes(table, options.nan_policy, &mut findings.notes, context)?;
+        // Chunks check their rows as they are searched.
+        if !data.points.is_chunked() {
+            options.metric.check_rows(&data.points, context)?;
+        }
+        let (all, mut findings, _) =
+            prepare_validated(data, findings, &options.preparation(), usize::MAX, context)?;
         if reach == Reach::AllRows {
             let chunked;
             (chunked, findings.repeats) =

@@ -23,10 +23,7 @@ pub(crate) fn validate_for<'a>(
 ) -> Result<Validated<'a>> {
     if !metric.is_matrix() {
         let data = validate(table, nan_policy, notes, context)?;
-        // Chunks check their rows as they are searched.
-        if !data.points.is_chunked() {
-            metric.check_rows(&data.points, context)?;
-        }
+        metric.check_rows(&data.points, context)?;
         return Ok(data);
     }
     let (rows, columns) = table.shape();
@@ -100,7 +97,7 @@ fn largest(bounds: &Bounds) -> f64 {
 
 fn validate_distances<'a>(table: Table<'a>, context: &Context) -> Result<Validated<'a>> {
     ensure_input!(
-        table.entries.is_none(),
+        table.entries().is_none(),
         "a sparse matrix cannot be one of distances, since those that it leaves out would count as 0; \
          pass all distances as an array, or the rows themselves"
     );

@@ -27,7 +27,7 @@ impl DistanceOptions {
     pub(crate) fn is_large(&self, table: Table) -> bool {
         table.shape().0 > table.most_fetched()
             && !self.metric.is_matrix()
-            && table.entries.is_none()
+            && table.entries().is_none()
     }
 
     /// Every row as it is, for a published formula. `option` is the one that asked for that.

@@ -47,7 +47,7 @@ impl<'a> Quantities<'a> {
             let table = table.whole(policy, "metric=\"precomputed\"", context)?.0;
             validate_for(table, options.metric, policy, &mut findings.notes, context)?
         } else {
-            validate_mixed(table.allowing_chunks(), policy, &mut findings.notes, context)?
+            validate_mixed(table, policy, &mut findings.notes, context)?
         };
         let Validated { mut points, mut bounds } = data;
         let is_category = |&j: &usize| points.kind(j) == Kind::Category;
@@ -128,7 +128,8 @@ impl<'a> Quantities<'a> {
             self.findings.notes.push(Note::new(NoteCode::Missing, message));
         }
         let room: &'a Array2<f64> = room;
-        let filled = Table { values: Table::from(room).values, chunks: None, ..table };
-        Points::new(filled).select_columns(columns).placed(|row| points.original_row(row))
+        Points::new(table.with_cells(room))
+            .select_columns(columns)
+            .placed(|row| points.original_row(row))
     }
 }

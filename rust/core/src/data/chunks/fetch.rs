@@ -128,7 +128,7 @@ impl Chunked<'_> {
 impl<'a> Points<'a> {
     /// The rows of these chunked points that `fetch` brings, unless it has for this `tag` before.
     pub fn fetched(&self, tag: Vec<u8>, fetch: impl FnOnce() -> Result<Rows>) -> Result<Self> {
-        let chunked = self.table.chunks.ok_or_else(garbled)?;
+        let chunked = self.table.chunks().ok_or_else(garbled)?;
         let tag = super::Wire::to_bytes(&(self.choice(), tag))?;
         let fetched = match chunked.shelved().find(|fetched| fetched.tag == tag) {
             Some(fetched) => fetched,
@@ -179,7 +179,7 @@ impl<'a> Points<'a> {
 
     /// As [`Self::take_rows`], for positions in the whole table.
     pub fn take_places(&self, places: Vec<usize>, context: &Context) -> Result<Self> {
-        let table = self.table.chunks.and_then(|chunked| chunked.here).unwrap_or(self.table);
+        let table = self.table.chunks().and_then(|chunked| chunked.here).unwrap_or(self.table);
         Self { table, origin: Origin::Table, ..self.clone() }.take_rows(places, context)
     }
 
@@ -188,6 +188,11 @@ impl<'a> Points<'a> {
         let mut places = buffer::zeros(self.table.shape().0)?;
         (0..self.n_rows()).for_each(|row| places[self.stored_row(row)] = place(row));
         Ok(Self { origin: Origin::Placed(places.into()), ..self.clone() })
+    }
+
+    /// Whether the points are in memory, or few enough to be fetched.
+    pub fn fits_here(&self) -> bool {
+        !self.is_chunked() || self.n_rows() <= self.table.most_fetched()
     }
 
     /// All of the points, here.
@@ -237,6 +242,11 @@ impl<'a> Table<'a> {
         (values / self.shape().1.max(1)).clamp(rows >> 4, rows)
     }
 
+    /// Whether the rows are in memory, or few enough to be fetched.
+    pub(crate) fn fits_here(&self) -> bool {
+        Points::new(*self).fits_here()
+    }
+
     /// Every row, here, and the values beside them. `reason` says what needs them, in case there are too many.
     pub(crate) fn whole(
         self,
@@ -244,7 +254,7 @@ impl<'a> Table<'a> {
         reason: &str,
         context: &Context,
     ) -> Result<(Self, Vec<f64>)> {
-        let Some(chunked) = self.chunks else { return Ok((self, Vec::new())) };
+        let Some(chunked) = self.chunks() else { return Ok((self, Vec::new())) };
         let (rows, most) = (self.shape().0, self.most_fetched());
         ensure_input!(
             rows <= most,

@@ -18,6 +18,7 @@ pub(crate) use survey::{Kept, Recount, Survey};
 pub(crate) use wire::{Wire, garbled, wire, wire_as};
 
 use crate::base::error::ensure_input;
+use crate::data::table::Storage;
 use crate::{Result, Table};
 
 /// A table in chunks of rows, each of which has been looked over by [`Chunk::survey`].
@@ -69,8 +70,12 @@ impl<'a> Chunked<'a> {
     /// TwoNN, `correlation_dimension`, `select_features`, `fuzzy_cmeans`, `nmf` and `select_representatives`.
     /// The others return an error.
     pub fn table(&self) -> Table<'_> {
-        let (width, is_f32) = self.surveys[0].layout();
-        Table { chunks: Some(self), ..Table::without_rows(width, is_f32) }
+        Table::new(Storage::Chunked(self))
+    }
+
+    /// The number of columns, and whether they hold `f32`.
+    pub(crate) fn layout(&self) -> (usize, bool) {
+        self.surveys[0].layout()
     }
 
     pub(crate) fn n_rows(&self) -> usize {

@@ -99,7 +99,7 @@ pub(crate) fn merge_all<T>(
 
 impl Points<'_> {
     pub fn is_chunked(&self) -> bool {
-        self.table.chunks.is_some()
+        self.table.chunks().is_some()
     }
 
     pub(super) fn choice(&self) -> Choice {
@@ -114,7 +114,7 @@ impl Points<'_> {
 
     /// The result of a pass over chunked points. `None` if it met no row.
     pub fn run<P: Pass>(&self, pass: &P, context: &Context) -> Result<Option<P::Part>> {
-        let chunked = self.table.chunks.ok_or_else(garbled)?;
+        let chunked = self.table.chunks().ok_or_else(garbled)?;
         let mut request = (P::STAGE.to_string(), self.choice()).to_bytes()?;
         pass.put(&mut request)?;
         let lengths = chunked.lengths().enumerate();

@@ -159,7 +159,7 @@ impl Chunked<'_> {
         Ok(Validated { points: Points { origin, ..points }, bounds })
     }
 
-    pub(crate) fn n_gaps(&self, column: usize) -> usize {
+    pub(in crate::data) fn n_gaps(&self, column: usize) -> usize {
         self.surveys.iter().map(|survey| survey.gaps[column]).sum()
     }
 
@@ -204,7 +204,7 @@ impl Pass for Recount {
 impl<'a> Points<'a> {
     /// How many of the points each chunk holds.
     pub fn chunk_counts(&self) -> Vec<usize> {
-        match (&self.origin, self.table.chunks) {
+        match (&self.origin, self.table.chunks()) {
             (Origin::Chunks(kept), _) => kept.counts.clone(),
             (_, chunks) => chunks.into_iter().flat_map(Chunked::lengths).collect(),
         }

@@ -71,8 +71,11 @@ impl Space<'_> {
             return self.read_rows(row, out);
         }
         let (points, scaling) = (self.points(), self.scaling());
-        if self.is_by_columns() && self.has_all_columns && points.table().entries.is_none() {
-            with_view!(&points.table().values, view => {
+        if self.is_by_columns()
+            && self.has_all_columns
+            && let Some(values) = points.table().dense()
+        {
+            with_view!(values, view => {
                 if let Some(values) = view.row(points.stored_row(row)).to_slice() {
                     return vectorized!(_ => scaling.transform_into(values, out));
                 }

@@ -105,6 +105,7 @@ mod tests {
     use super::super::Layers;
     use super::*;
     use crate::base::random::mix;
+    use crate::data::table::Values;
 
     #[test]
     fn box_counts_are_the_mean_over_every_shift_of_the_grid() {
@@ -112,7 +113,7 @@ mod tests {
         let x = Array3::from_shape_fn(shape, |(z, y, x)| {
             u8::from(mix((z * 9999 + y * 200 + x) as u64).is_multiple_of(60))
         });
-        let bits = Layers(x.outer_iter().map(Into::into).collect()).above(0.0, &context).unwrap();
+        let bits = Layers(x.outer_iter().map(Values::of).collect()).above(0.0, &context).unwrap();
         for (level, count) in bits.box_counts(8, &context).unwrap().into_iter().enumerate() {
             let boxes = |(i, j, k): (usize, usize, usize)| {
                 let held = x.indexed_iter().filter(|&(_, &pixel)| pixel > 0);

@@ -124,11 +124,12 @@ mod tests {
 
     use super::super::Layers;
     use super::*;
+    use crate::data::table::Values;
 
     #[test]
     fn corners_join_only_if_asked() {
         let (x, context) = (array![[1u8, 1, 0, 1], [0, 0, 1, 1], [1, 0, 0, 0]], Context::new());
-        let bits = Layers(vec![(&x).into()]).above(0.0, &context).unwrap();
+        let bits = Layers(vec![Values::of(x.view())]).above(0.0, &context).unwrap();
         for (connectivity, expected) in
             [(Connectivity::Sides, &[2, 3, 1][..]), (Connectivity::Corners, &[5, 1])]
         {

@@ -10,8 +10,8 @@ use super::Bits;
 use crate::base::buffer;
 use crate::base::parallel::blocks;
 use crate::base::simd::vectorized;
-use crate::data::table::{Number, with_view};
-use crate::{Context, Result, Table};
+use crate::data::table::{Number, Values, with_view};
+use crate::{Context, Result};
 
 const BLOCK_PIXELS: usize = 1 << 18;
 
@@ -45,8 +45,8 @@ impl Pixel for f32 {
     }
 }
 
-/// At least one table, all of one shape that is not empty.
-pub(crate) struct Layers<'a>(pub Vec<Table<'a>>);
+/// At least one layer, all of one shape that is not empty.
+pub(crate) struct Layers<'a>(pub Vec<Values<'a>>);
 
 /// The range of the pixels' values.
 #[derive(Debug, Clone, Copy)]
@@ -66,7 +66,7 @@ impl Layers<'_> {
     fn map<T: Send>(
         &self,
         context: &Context,
-        work: impl Fn(&Table, Range<usize>) -> Result<T> + Sync,
+        work: impl Fn(&Values, Range<usize>) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
         let [_, rows, columns] = self.shape();
         let of_layer =
@@ -77,7 +77,7 @@ impl Layers<'_> {
 
     pub fn tones(&self, context: &Context) -> Result<Tones> {
         let parts = self.map(context, |layer, rows| {
-            Ok(with_view!(&layer.values, view => on_pixels(view, rows, tones_of)))
+            Ok(with_view!(layer, view => on_pixels(view, rows, tones_of)))
         })?;
         let merge = |a: Tones, b: &Tones| Tones {
             low: a.low.min(b.low),
@@ -90,7 +90,7 @@ impl Layers<'_> {
     /// Whether every pixel is at one end of the range.
     pub fn has_two_tones(&self, tones: Tones, context: &Context) -> Result<bool> {
         let parts = self.map(context, |layer, rows| {
-            Ok(with_view!(&layer.values, view => on_pixels(view, rows, |pixels| at_ends(pixels, tones))))
+            Ok(with_view!(layer, view => on_pixels(view, rows, |pixels| at_ends(pixels, tones))))
         })?;
         Ok(!parts.contains(&false))
     }
@@ -104,7 +104,7 @@ impl Layers<'_> {
         let parts = self.map(context, |layer, rows| {
             // Neighbouring pixels are often alike, and four tallies shorten the wait on one counter.
             let mut tallies = [[0u32; 4]; 256];
-            with_view!(&layer.values, view => on_pixels(view, rows, |pixels| {
+            with_view!(layer, view => on_pixels(view, rows, |pixels| {
                 for (i, pixel) in pixels.iter().enumerate() {
                     tallies[usize::from(bin(pixel.as_f64()))][i % 4] += 1;
                 }
@@ -126,7 +126,7 @@ impl Layers<'_> {
                     .map(move |block| (layer, block))
             });
         context.for_each(items, |(layer, (rows, words))| {
-            with_view!(&layer.values, view => {
+            with_view!(layer, view => {
                 on_pixels(view, rows, |pixels| pack(pixels, columns, level, words));
             });
             Ok(())

@@ -70,6 +70,7 @@ mod tests {
     use super::super::{Cells, Layers, Mass};
     use super::*;
     use crate::base::random::mix;
+    use crate::data::table::Values;
 
     #[test]
     fn counts_match_the_cells_that_have_mass() {
@@ -80,7 +81,7 @@ mod tests {
             let (x, context) =
                 (Array3::from_shape_fn(shape, |at| u8::from(pixel(at))), Context::new());
             let bits =
-                Layers(x.outer_iter().map(Into::into).collect()).above(0.0, &context).unwrap();
+                Layers(x.outer_iter().map(Values::of).collect()).above(0.0, &context).unwrap();
             let mut cells = Cells::finest(&bits, base, Mass::Count, &context).unwrap();
             for (_, count) in bits.nested_counts(base, &context).unwrap() {
                 assert_eq!(count, cells.masses.iter().filter(|&&mass| mass > 0.0).count());

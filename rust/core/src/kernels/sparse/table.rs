@@ -4,6 +4,7 @@ use ndarray::{ArrayView2, Axis, aview1};
 
 use crate::base::error::ensure_input;
 use crate::data::sparse::Entries;
+use crate::data::table::Values;
 use crate::data::validate::check_shape;
 use crate::{Context, Result, Table};
 
@@ -20,7 +21,7 @@ pub struct SparseTable<'a> {
     pub(crate) starts: &'a [usize],
     pub(crate) columns: &'a [u32],
     /// One column, with a row per entry.
-    pub(crate) values: Table<'a>,
+    pub(crate) values: Values<'a>,
 }
 
 impl<'a> SparseTable<'a> {
@@ -35,7 +36,7 @@ impl<'a> SparseTable<'a> {
     where
         ArrayView2<'a, T>: Into<Table<'a>>,
     {
-        Self { n_columns, starts, columns, values: aview1(values).insert_axis(Axis(1)).into() }
+        Self { n_columns, starts, columns, values: Values::of(aview1(values).insert_axis(Axis(1))) }
     }
 
     /// The numbers of rows and of columns.
@@ -48,7 +49,7 @@ impl<'a> SparseTable<'a> {
     pub fn table(&self) -> Result<Table<'a>> {
         self.check_structure(&Context::sequential())?;
         let Self { starts, columns, values, n_columns } = *self;
-        Ok(Entries { starts, columns, values: values.values }.into_table(n_columns))
+        Ok(Entries { width: n_columns, starts, columns, values }.into_table())
     }
 
     /// The row and column of an entry.

@@ -26,16 +26,12 @@ pub(crate) fn with_cloud(
     }
     // A Theiler window ties rows to their order, which a search of chunks does not know.
     let reach = if options.theiler > 0 { Reach::Sample } else { reach };
-    let of_large =
-        |table: Table| estimate(Cloud::of_large(table.allowing_chunks(), options, reach, context)?);
-    if table.chunks.is_some() || reach == Reach::Sample {
-        return of_large(table);
-    }
+    let of_large = |table: Table| estimate(Cloud::of_large(table, options, reach, context)?);
+    let (Some(values), Reach::AllRows) = (table.dense(), reach) else { return of_large(table) };
     let (n_rows, width) = table.shape();
     check_shape((n_rows, width))?;
     let slice = |(index, rows): (usize, std::ops::Range<usize>)| {
-        let part: Table =
-            with_view!(table.values, view => view.slice_move(s![rows.clone(), ..]).into());
+        let part: Table = with_view!(values, view => view.slice_move(s![rows.clone(), ..]).into());
         Chunk { table: part, side: None, index, first_row: rows.start, state: Vec::new() }
     };
     let slices: Vec<_> = blocks(n_rows, SLICE_ROWS).enumerate().map(slice).collect();

@@ -10,7 +10,7 @@ use crate::{Context, Note, Result, Table};
 /// Whether a table is better fetched whole: it is little more than a sample, or the scores need every row.
 pub(super) fn is_taken_whole(table: Table, options: &FeatureOptions) -> bool {
     let most = if options.n_subsamples > 0 { table.most_fetched() } else { 2 * MOST_ROWS };
-    table.chunks.is_none() || options.scales.is_some() || table.shape().0 <= most
+    table.chunks().is_none() || options.scales.is_some() || table.shape().0 <= most
 }
 
 /// Rows that hold the sample which the whole table would give, with its bounds, and their target.
@@ -20,8 +20,7 @@ pub(super) fn sampled<'a>(
     notes: &mut Vec<Note>,
     context: &Context,
 ) -> Result<(Validated<'a>, Vec<f64>)> {
-    let Validated { points, bounds } =
-        validate_mixed(table.allowing_chunks(), options.nan_policy, notes, context)?;
+    let Validated { points, bounds } = validate_mixed(table, options.nan_policy, notes, context)?;
     // A subsample is half of the rows, and must still fill a sample.
     let size = if options.n_subsamples > 0 { 3 * MOST_ROWS } else { MOST_ROWS };
     let points = Sample::source(&points, size, options.random_state, context)?;

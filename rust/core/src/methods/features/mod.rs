@@ -128,7 +128,7 @@ fn read<'a>(
     let (whole, side) = table.whole(nan_policy, "scales", context)?;
     let data =
         if is_published { validate } else { validate_mixed }(whole, nan_policy, notes, context)?;
-    match y.map(|y| if table.chunks.is_some() { ArrayView1::from(&side) } else { y.reborrow() }) {
+    match y.map(|y| if table.chunks().is_some() { ArrayView1::from(&side) } else { y.reborrow() }) {
         Some(y) => target::align(data, y, nan_policy, notes, context),
         None => Ok((data, Vec::new())),
     }

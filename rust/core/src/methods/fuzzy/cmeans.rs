@@ -9,7 +9,7 @@ use super::solve::{Problem, Solution};
 use super::start_rows::StartRows;
 use super::{Fit, FuzzyOptions, Stop, memberships};
 use crate::base::note::counted;
-use crate::data::validate::validate;
+use crate::data::validate::validate_for_passes;
 use crate::kernels::centers::{CenterPass, ChunkedRows, Rows, frame_for};
 use crate::{Context, Float, FloatMatrix, Note, NoteCode, Result, Table};
 
@@ -94,7 +94,7 @@ fn cluster<F: Float>(
     let n_clusters = n_clusters.or(options.init.as_ref().map(|init| init.nrows().max(1)));
     check_options(n_clusters, options)?;
     let (stop, mut notes) = (Stop::checked(options.max_iter, options.tol)?, Vec::new());
-    let mut valid = validate(table.allowing_chunks(), options.nan_policy, &mut notes, context)?;
+    let mut valid = validate_for_passes(table, options.nan_policy, &mut notes, context)?;
     valid.refuse_extreme_cell::<F>(context)?;
     let at_hand = StartRows::new(&valid.points, options, &mut notes, context)?;
     let (n_clusters, doubt) = match n_clusters {

@@ -25,7 +25,7 @@ impl<'a> StartRows<'a> {
         notes: &mut Vec<Note>,
         context: &Context,
     ) -> Result<Self> {
-        let Some(chunked) = all.table().chunks else {
+        let Some(chunked) = all.table().chunks() else {
             let weights =
                 options.sample_weight.as_ref().map(|weights| relative_weights(weights, all));
             let (weights, unit) = weights.transpose()?.unzip();

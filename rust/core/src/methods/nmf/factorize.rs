@@ -126,7 +126,7 @@ fn fit<F: Float>(
     options: &NmfOptions,
     context: &Context,
 ) -> Result<Factorization> {
-    if x.stored().chunks.is_some() {
+    if x.stored().chunks().is_some() {
         return chunked::fit::<F>(x.stored(), rank, options, context);
     }
     let (source, notes) = checked_source::<F>(x, options.nan_policy, context)?;

@@ -65,7 +65,7 @@ impl<'a> NonNegative<'a> {
     pub(super) fn stored(&self) -> Table<'a> {
         match self {
             Self::Dense(table) => *table,
-            Self::Sparse(table) => table.values,
+            Self::Sparse(table) => table.values.into(),
         }
     }
 }

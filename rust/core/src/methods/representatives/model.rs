@@ -123,6 +123,7 @@ impl RepresentativeModel {
         mut nan_policy: NanPolicy,
         context: &Context,
     ) -> Result<MappedRows<'a>> {
+        table.check_readable()?;
         let mut remedy = "pass the same columns, with one row per sample";
         if self.clusters.as_ref().is_some_and(|clusters| clusters.landmarks.is_matrix()) {
             remedy = "give each row an entry for every sample of the fit";

@@ -21,7 +21,7 @@ pub(super) fn of_sample(
     options: &RepresentativeOptions,
     context: &Context,
 ) -> Result<Representatives> {
-    let (table, most) = (table.allowing_chunks(), table.most_fetched());
+    let most = table.most_fetched();
     let n_rows =
         validate_mixed(table, options.nan_policy, &mut Vec::new(), context)?.points.n_rows();
     let wanted = options.size.as_ref().map_or(Ok(0), |size| size.among(n_rows, false))?;

@@ -73,10 +73,7 @@ pub(super) fn of_table(
     context: &Context,
 ) -> Result<Representatives> {
     options.check(table.shape().0)?;
-    if table.chunks.is_some()
-        && table.shape().0 > table.most_fetched()
-        && !options.metric.is_matrix()
-    {
+    if !table.fits_here() && !options.metric.is_matrix() {
         return of_sample(table, options, context);
     }
     let table = table.whole(options.nan_policy, "a matrix as the metric", context)?.0;

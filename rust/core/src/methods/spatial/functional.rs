@@ -95,6 +95,7 @@ fn measure(
         counted(values.len(), "value"),
         counted(table.shape().0, "point")
     );
+    table.check_readable()?;
     let mut chart = Array2::default((0, 0));
     let mut pattern = Pattern::new(table, spatial, 2, &mut chart, context)?;
     let ranked = rank(&mut pattern, values, spatial.nan_policy, context)?;

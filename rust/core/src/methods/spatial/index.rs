@@ -68,7 +68,7 @@ pub fn morisita_index<'a>(
     options: &SpatialOptions,
     context: &Context,
 ) -> Result<MorisitaIndex> {
-    measure(points.into().allowing_chunks(), options, context)
+    measure(points.into(), options, context)
 }
 
 fn measure(table: Table, options: &SpatialOptions, context: &Context) -> Result<MorisitaIndex> {
@@ -159,8 +159,7 @@ fn simulate(
     let (rows, axes) = (pattern.points.n_rows(), pattern.points.n_columns());
     let unit_box = Frame::new(&vec![0.0; axes], &vec![1.0; axes], 0.0, 1);
     let mut envelope = options.envelope;
-    let is_too_large = pattern.points.is_chunked() && rows > pattern.points.table().most_fetched();
-    if is_too_large && envelope.n_simulations.is_none() {
+    if !pattern.points.fits_here() && envelope.n_simulations.is_none() {
         envelope.n_simulations = Some(0);
         let message = format!(
             "Drew no envelope, since each simulation would hold {rows} points in one process; pass n_simulations if there is room for that."

@@ -84,8 +84,7 @@ impl RoundedScatter {
         if lattice.widest_step() > 0.34 || 10 * inner < TRIALS {
             return Ok(None);
         }
-        let all = buffer::collect(0..pattern.points.n_rows())?;
-        let (points, frame) = (pattern.points.take_rows(all, context)?, pattern.frame());
+        let (points, frame) = (pattern.points.take_all(context)?, pattern.frame());
         let mut rim = Vec::new();
         for rows in points.blocks() {
             context.check()?;

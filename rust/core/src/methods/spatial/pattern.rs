@@ -13,7 +13,7 @@ use crate::base::note::counted;
 use crate::base::random::mix;
 use crate::data::bounds::Bounds;
 use crate::data::points::Points;
-use crate::data::validate::{Validated, validate};
+use crate::data::validate::{Validated, validate_for_passes};
 use crate::kernels::grid::{Frame, checked_scales, count_cells};
 use crate::kernels::region::{MAX_MEASURED_CELLS, Region};
 use crate::methods::dimension::grid::check_order;
@@ -51,7 +51,7 @@ impl<'a> Pattern<'a> {
         check_order(order)?;
         let given = options.scales.as_deref().map(|scales| checked_scales(scales, fewest_scales));
         let Validated { mut points, mut bounds } =
-            validate(table, options.nan_policy, &mut notes, context)?;
+            validate_for_passes(table, options.nan_policy, &mut notes, context)?;
         ensure_input!(
             axes == 2 || (axes == 3 && !options.lonlat),
             "points need {}, but the table has {}; pass one row per point, with its coordinates alone",
@@ -282,16 +282,14 @@ fn in_memory<'a>(
     notes: &mut Vec<Note>,
     context: &Context,
 ) -> Result<Points<'a>> {
-    if !points.is_chunked() {
-        return Ok(points);
+    if points.fits_here() {
+        return points.take_all(context);
     }
     let (rows, stride) = (points.n_rows(), points.n_rows().div_ceil(points.table().most_fetched()));
-    if stride > 1 {
-        let message = format!(
-            "Put one in {stride} of the {rows} points on the map; to use all, project them yourself."
-        );
-        notes.push(Note::new(NoteCode::Sampled, message));
-    }
+    let message = format!(
+        "Put one in {stride} of the {rows} points on the map; to use all, project them yourself."
+    );
+    notes.push(Note::new(NoteCode::Sampled, message));
     // Each row is drawn by itself, since an even choice would make sorted points look regular.
     let is_drawn = |&row: &usize| mix(row as u64).is_multiple_of(stride as u64);
     points.take_rows(buffer::collect((0..rows).filter(is_drawn))?, context)

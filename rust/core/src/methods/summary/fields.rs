@@ -41,11 +41,8 @@ impl Field {
 
 /// The fields as they stand before any is chosen.
 pub(super) fn survey(table: Table, context: &Context) -> Result<Vec<Field>> {
-    let (points, (n_rows, width)) = (Points::new(table), table.shape());
-    let gaps = match table.chunks {
-        Some(chunked) => buffer::collect((0..width).map(|column| chunked.n_gaps(column)))?,
-        None => count_gaps(&points, context)?,
-    };
+    let (points, n_rows) = (Points::new(table), table.shape().0);
+    let gaps = count_gaps(&points, context)?;
     buffer::collect(points.fields().into_iter().map(|columns| {
         let (position, kind) = (table.field(columns.start), table.kind(columns.start));
         let n_missing = gaps[columns.clone()].iter().copied().max().unwrap_or(0);
@@ -65,5 +62,5 @@ pub(super) fn rows_in_use(
     if nan_policy == NanPolicy::Use {
         return Ok(table.shape().0);
     }
-    Ok(validate_mixed(table.allowing_chunks(), nan_policy, notes, context)?.points.n_rows())
+    Ok(validate_mixed(table, nan_policy, notes, context)?.points.n_rows())
 }

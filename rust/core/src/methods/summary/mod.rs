@@ -117,9 +117,9 @@ pub fn summarize<'a>(
     context: &Context,
 ) -> Result<Summary> {
     let table = table.into();
-    table.allowing_chunks().check_readable()?;
+    table.check_columns()?;
     table.check_shape()?;
-    if let (Some(target), None) = (target, table.chunks) {
+    if let (Some(target), None) = (target, table.chunks()) {
         ensure_input!(
             target.len() == table.shape().0,
             "the target has {} for {}; give one for each row",
@@ -127,12 +127,12 @@ pub fn summarize<'a>(
             counted(table.shape().0, "row")
         );
     }
-    if table.is_screened || table.chunks.is_some() || table.entries.is_some() {
+    if table.is_screened || table.dense().is_none() {
         return answer(table, target, Vec::new(), options, context);
     }
     let mut found = screen(table, &options.screening, context)?;
     let cleaned = found.cleaned::<f64>(table, context)?;
-    let values = cleaned.as_ref().map_or(table.values, |cleaned| Table::from(cleaned).values);
+    let table = cleaned.as_ref().map_or(table, |cleaned| table.with_cells(cleaned));
     let mut cleaned_target = None;
     if let Some(column) = target.map(|target| target.insert_axis(Axis(1))) {
         let name = ["target".to_owned()];
@@ -143,7 +143,7 @@ pub fn summarize<'a>(
     }
     let cleaned_target = cleaned_target.as_ref().map(|cleaned| cleaned.column(0));
     let target = cleaned_target.or(target.as_ref().map(|target| target.view()));
-    let table = Table { values, ..table }.with_kinds(&found.kinds).screened();
+    let table = table.with_kinds(&found.kinds).screened();
     answer(table, target, found.notes, options, context)
 }
 
@@ -169,7 +169,7 @@ fn answer(
     };
     let choose_rows = |table: Table| {
         let size = options.size.clone().or(Some(SubsetSize::Rows(READABLE_ROWS.min(n_samples))));
-        let known = target.filter(|_| table.chunks.is_none());
+        let known = target.filter(|_| table.chunks().is_none());
         let options = RepresentativeOptions {
             size,
             target: known.map(|target| described(target, y_kind, context)).transpose()?.flatten(),
@@ -181,7 +181,7 @@ fn answer(
         attempt(select_representatives(table, &options, context))
     };
     // Side by side, each part fills the threads that the others leave idle.
-    let (mut representatives, (features, dimension)) = match table.chunks {
+    let (mut representatives, (features, dimension)) = match table.chunks() {
         None => context.join(|| choose_rows(table), || context.join(features, dimension))?,
         Some(_) => (choose_rows(table)?, (features()?, dimension()?)),
     };

@@ -14,7 +14,7 @@ const PATCHINESS: f64 = 0.25;
 /// A note if there are just two values, in patches both across and down.
 pub(super) fn note(table: Table) -> Option<Note> {
     let (points, (n_rows, width)) = (Points::new(table), table.shape());
-    if table.chunks.is_some() || !SIDES.contains(&n_rows) || !SIDES.contains(&width) {
+    if table.chunks().is_some() || !SIDES.contains(&n_rows) || !SIDES.contains(&width) {
         return None;
     }
     let (paper, mut ink) = (points.value(0, 0), None);

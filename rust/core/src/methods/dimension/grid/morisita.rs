@@ -4,7 +4,7 @@ use super::ladder::Plan;
 use super::{Counts, automatic, curves, given, single_point};
 use crate::base::error::ensure_option;
 use crate::base::note::listed;
-use crate::data::validate::validate;
+use crate::data::validate::validate_for_passes;
 use crate::kernels::grid::{Frame, checked_scales};
 use crate::prepare::{checked_bounds, rows_inside};
 use crate::{Context, Dimension, NanPolicy, Note, NoteCode, Result, Table};
@@ -81,7 +81,7 @@ fn estimate(table: Table, options: &MorisitaOptions, context: &Context) -> Resul
     check_order(options.order)?;
     let scales = options.scales.as_deref().map(|scales| checked_scales(scales, 2)).transpose()?;
     let mut notes = Vec::new();
-    let mut data = validate(table.allowing_chunks(), options.nan_policy, &mut notes, context)?;
+    let mut data = validate_for_passes(table, options.nan_policy, &mut notes, context)?;
     let window = options
         .bounds
         .as_deref()

@@ -4,7 +4,7 @@ use super::ladder::Plan;
 use super::{Counts, automatic, curves, entropy, given, single_point};
 use crate::assess::scaling::Reading;
 use crate::base::error::ensure_option;
-use crate::data::validate::validate;
+use crate::data::validate::validate_for_passes;
 use crate::kernels::grid::{Occupancy, checked_scales};
 use crate::{Context, Dimension, NanPolicy, Note, NoteCode, Result, Table};
 
@@ -142,7 +142,7 @@ pub(super) fn count(
 ) -> Result<Counts> {
     let scales = scales.map(|scales| checked_scales(scales, 2)).transpose()?;
     let mut notes = Vec::new();
-    let data = validate(table.allowing_chunks(), nan_policy, &mut notes, context)?
+    let data = validate_for_passes(table, nan_policy, &mut notes, context)?
         .without_constant_columns(&mut notes);
     match scales {
         _ if data.points.n_columns() == 0 => {

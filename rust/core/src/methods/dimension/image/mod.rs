@@ -18,7 +18,7 @@ use self::shape::{Measured, shape_is_dark};
 use self::threshold::Split;
 use crate::base::choice::choice;
 use crate::base::error::{ensure_input, ensure_option};
-use crate::data::table::{Number, with_view};
+use crate::data::table::{Number, Values, with_view};
 use crate::kernels::raster::{Layers, Mass, Tones};
 use crate::{Context, Dimension, Error, Note, NoteCode, Result};
 
@@ -87,7 +87,7 @@ pub fn image_dimension(
         format!("Read the axis of length {} as colours, and made them grey.", image.layers.len());
     let grey = image.grey(context)?;
     estimate(
-        &Layers(vec![(&grey).into()]),
+        &Layers(vec![Values::of(grey.view())]),
         false,
         options,
         vec![Note::new(NoteCode::Colour, message)],
@@ -173,7 +173,7 @@ fn estimate(
     }
     let weigh = |[layer, row, first]: [usize; 3], out: &mut [f64]| {
         let unit = high.abs().max(low.abs());
-        with_view!(&layers.0[layer].values, view => {
+        with_view!(&layers.0[layer], view => {
             for (mass, pixel) in out.iter_mut().zip(view.slice(s![row, first..])) {
                 *mass = if is_dark { high / unit - pixel.as_f64() / unit } else { pixel.as_f64() / unit };
             }

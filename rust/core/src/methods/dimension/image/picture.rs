@@ -5,6 +5,7 @@ use ndarray::{Array2, ArrayView, ArrayView2, Axis, Dimension};
 use crate::base::buffer;
 use crate::base::error::ensure_input;
 use crate::data::points::Points;
+use crate::data::table::Values;
 use crate::kernels::raster::{Layers, Tones};
 use crate::{Context, Result, Table};
 
@@ -15,7 +16,7 @@ const MAX_SIDE: usize = 1 << 22;
 /// A picture or a volume, in any of the number types of a [`Table`]. Nothing is copied.
 #[derive(Debug, Clone)]
 pub struct Image<'a> {
-    pub(super) layers: Vec<Table<'a>>,
+    pub(super) layers: Vec<Values<'a>>,
     /// Whether the layers are the channels of one picture.
     pub(super) is_colour: bool,
     pub(super) is_mask: bool,
@@ -53,7 +54,7 @@ impl<'a> Image<'a> {
         let pixels = pixels.permuted_axes(order);
         let layer = |i: usize| {
             let layer = pixels.clone().index_axis_move(Axis(0), i);
-            Table::from(layer.into_dimensionality::<ndarray::Ix2>().expect("two axes are left"))
+            Values::of(layer.into_dimensionality::<ndarray::Ix2>().expect("two axes are left"))
         };
         let layers = buffer::collect((0..pixels.shape()[0]).map(layer))?;
         Ok(Self { layers, is_colour: channels.is_some(), is_mask: false })

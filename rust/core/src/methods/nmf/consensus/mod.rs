@@ -128,7 +128,7 @@ fn fit<F: Float>(
     options: &ConsensusOptions,
     context: &Context,
 ) -> Result<ConsensusFactorization> {
-    if x.stored().chunks.is_some() {
+    if x.stored().chunks().is_some() {
         return chunked::consensus::<F>(x.stored(), rank, options, context);
     }
     let ConsensusOptions { n_runs, loss, max_iter, tol, random_state, nan_policy, .. } = *options;

@@ -4,10 +4,10 @@ use super::super::NonNegative;
 use super::super::cells::Cells;
 use super::super::source::Source;
 use super::super::weights::by_component;
+use crate::base::buffer;
 use crate::base::error::ensure_input;
 use crate::base::parallel::blocks;
 use crate::data::points::Points;
-use crate::data::table::{Number, with_view};
 use crate::kernels::linalg::Operator;
 use crate::kernels::panels::{Panel, TILE, Write, multiply, row_products, transpose};
 use crate::{Context, Result};
@@ -46,15 +46,20 @@ fn check_symmetry(matrix: NonNegative, allowed: f64, context: &Context) -> Resul
         );
         Ok(())
     };
+    let mut staged = Vec::new();
     for rows in blocks(size, TILE) {
         context.check()?;
         match matrix {
-            NonNegative::Dense(table) => with_view!(&table.values, view => {
-                let value = |i: usize, j: usize| view[(i, j)].as_f64();
+            NonNegative::Dense(_) => {
+                let (own, mirrored) =
+                    buffer::scratch(&mut staged, 2 * TILE * size)?.split_at_mut(TILE * size);
+                points.read_some_columns(rows.clone(), 0..rows.end, TILE, own);
+                points.read_part(0..rows.end, rows.clone(), TILE, mirrored);
                 for j in 0..rows.end {
-                    rows.clone().try_for_each(|i| compare(i, j, value(i, j), value(j, i)))?;
+                    let mut cells = rows.clone().zip(j * TILE..);
+                    cells.try_for_each(|(i, at)| compare(i, j, own[at], mirrored[at]))?;
                 }
-            }),
+            }
             NonNegative::Sparse(table) => {
                 for i in rows {
                     for entry in table.starts[i]..table.starts[i + 1] {

@@ -117,7 +117,9 @@ pub fn group_traits<'a>(
     target: Option<&TraitTarget>,
     context: &Context,
 ) -> Result<Traits> {
-    let cells = validate_mixed(x.into(), NanPolicy::Use, &mut Vec::new(), context)?;
+    let table = x.into();
+    table.check_readable()?;
+    let cells = validate_mixed(table, NanPolicy::Use, &mut Vec::new(), context)?;
     let n_rows = cells.points.n_rows();
     ensure_input!(
         groups.len() == n_rows
