@@ -95,8 +95,4 @@ fn merge_parts<'py>(
     bytes(py, &py.detach(|| chunks::merge_parts(request, &parts)).map_err(errors::to_python)?)
 }
 
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(survey_chunk, module)?)?;
-    module.add_function(wrap_pyfunction!(map_chunk, module)?)?;
-    module.add_function(wrap_pyfunction!(merge_parts, module)?)
-}
+functions!(survey_chunk, map_chunk, merge_parts);

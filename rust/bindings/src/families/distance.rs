@@ -108,17 +108,11 @@ estimator!(two_nn_dimension(MatrixOrLists), TwoNnOptions { discard_fraction });
 estimator!(pca_dimension(Matrix), PcaOptions { n_neighbors, threshold });
 estimator!(spanning_tree_dimension(Matrix), SpanningTreeOptions { alpha });
 
-#[pyfunction]
-#[pyo3(signature = (x, **keywords))]
-fn participation_ratio<'py>(
-    py: Python<'py>,
-    x: Matrix<'py>,
-    keywords: Option<&Bound<'py, PyDict>>,
-) -> PyResult<Object<'py>> {
-    let (options, (x, work)) = (shared(keywords)?, x.with_work()?);
-    runtime::run(py, keywords, work, |context| datapith::participation_ratio(x, &options, context))?
-        .into_python(py)
-}
+function!(
+    participation_ratio,
+    DistanceOptions { metric, theiler, standardize, nan_policy, random_state },
+    |x, _| search_work(x, x.shape().0)
+);
 
 #[pyfunction]
 #[pyo3(signature = (x, queries, **keywords))]
@@ -181,14 +175,14 @@ fn compare_dimensions<'py>(
     fields!(py, found => results, n_samples, reliable, notes)
 }
 
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(compare_dimensions, module)?)?;
-    module.add_function(wrap_pyfunction!(correlation_dimension, module)?)?;
-    module.add_function(wrap_pyfunction!(levina_bickel_dimension, module)?)?;
-    module.add_function(wrap_pyfunction!(two_nn_dimension, module)?)?;
-    module.add_function(wrap_pyfunction!(pca_dimension, module)?)?;
-    module.add_function(wrap_pyfunction!(spanning_tree_dimension, module)?)?;
-    module.add_function(wrap_pyfunction!(participation_ratio, module)?)?;
-    module.add_function(wrap_pyfunction!(local_dimension, module)?)?;
-    module.add_function(wrap_pyfunction!(dimension_profile, module)?)
-}
+functions!(
+    compare_dimensions,
+    correlation_dimension,
+    levina_bickel_dimension,
+    two_nn_dimension,
+    pca_dimension,
+    spanning_tree_dimension,
+    participation_ratio,
+    local_dimension,
+    dimension_profile
+);

@@ -43,6 +43,4 @@ fn select_features<'py>(
     selection.into_python(py)
 }
 
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(select_features, module)?)
-}
+functions!(select_features);

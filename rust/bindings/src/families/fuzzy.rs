@@ -57,7 +57,4 @@ fn fuzzy_memberships<'py>(
     fields!(py, result => memberships, labels)
 }
 
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(fuzzy_cmeans, module)?)?;
-    module.add_function(wrap_pyfunction!(fuzzy_memberships, module)?)
-}
+functions!(fuzzy_cmeans, fuzzy_memberships);

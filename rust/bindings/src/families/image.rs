@@ -44,6 +44,4 @@ fn image_dimension<'py>(
     Err(PyTypeError::new_err("expected an array of a native number type"))
 }
 
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(image_dimension, module)?)
-}
+functions!(image_dimension);

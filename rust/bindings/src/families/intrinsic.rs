@@ -11,21 +11,11 @@ use crate::runtime;
 /// About as many rows as have their neighbours found.
 const QUERIES: usize = 2048;
 
-#[pyfunction]
-#[pyo3(signature = (x, **keywords))]
-fn intrinsic_dimension<'py>(
-    py: Python<'py>,
-    x: Matrix<'py>,
-    keywords: Option<&Bound<'py, PyDict>>,
-) -> PyResult<Object<'py>> {
-    let table = x.table()?;
-    let options = options!(keywords => IntrinsicOptions { metric, theiler, standardize, nan_policy, random_state });
-    let work = search_work(&table, QUERIES);
-    runtime::run(py, keywords, work, |context| {
-        datapith::intrinsic_dimension(table, &options, context)
-    })?
-    .into_python(py)
-}
+function!(
+    intrinsic_dimension,
+    IntrinsicOptions { metric, theiler, standardize, nan_policy, random_state },
+    |x, _| search_work(x, QUERIES)
+);
 
 #[pyfunction]
 #[pyo3(signature = (x, **keywords))]
@@ -43,7 +33,4 @@ fn intrinsic_statistics<'py>(
     views.into_iter().map(as_fields).collect()
 }
 
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(intrinsic_dimension, module)?)?;
-    module.add_function(wrap_pyfunction!(intrinsic_statistics, module)?)
-}
+functions!(intrinsic_dimension, intrinsic_statistics);

@@ -248,6 +248,4 @@ fn read_lines<'py>(
     Ok(Some((array, codes, PyBytes::new(py, &others))))
 }
 
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(read_lines, module)?)
-}
+functions!(read_lines);

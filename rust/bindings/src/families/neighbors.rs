@@ -5,7 +5,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::arrays::{Matrix, size};
-use crate::fields::{Object, fields};
+use crate::fields::{Field, Object, field, fields};
 use crate::options::{choices, options};
 use crate::runtime;
 
@@ -19,21 +19,13 @@ pub(super) fn search_work(table: &Table, n_queries: usize) -> usize {
         .saturating_add(n_queries.saturating_mul(500))
 }
 
-#[pyfunction]
-#[pyo3(signature = (x, **keywords))]
-fn pair_counts<'py>(
-    py: Python<'py>,
-    x: Matrix<'py>,
-    keywords: Option<&Bound<'py, PyDict>>,
-) -> PyResult<Object<'py>> {
-    let options = options!(keywords => PairCountOptions { radii, metric, theiler, nan_policy });
-    let table = x.table()?;
-    let work = search_work(&table, table.shape().0);
-    let result = runtime::run(py, keywords, work, |context| {
-        datapith::pair_counts(table, &options, context)
-    })?;
-    fields!(py, result => radii, counts, n_pairs, notes)
-}
+field!(datapith::PairCounts => |result, py| fields!(py, result => radii, counts, n_pairs, notes));
+
+function!(
+    pair_counts,
+    PairCountOptions { radii, metric, theiler, nan_policy },
+    |x, _| search_work(x, x.shape().0)
+);
 
 #[pyfunction]
 #[pyo3(signature = (x, queries, **keywords))]
@@ -55,7 +47,4 @@ fn nearest_neighbors<'py>(
     fields!(py, result => distances, indices, of_queries, notes; metric = result.metric.name())
 }
 
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(pair_counts, module)?)?;
-    module.add_function(wrap_pyfunction!(nearest_neighbors, module)?)
-}
+functions!(pair_counts, nearest_neighbors);

@@ -103,9 +103,4 @@ fn similarity_nmf<'py>(
     fields!(py, result => factor, labels, relative_error, n_iter, converged, notes)
 }
 
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(nmf, module)?)?;
-    module.add_function(wrap_pyfunction!(consensus_nmf, module)?)?;
-    module.add_function(wrap_pyfunction!(nmf_weights, module)?)?;
-    module.add_function(wrap_pyfunction!(similarity_nmf, module)?)
-}
+functions!(nmf, consensus_nmf, nmf_weights, similarity_nmf);

@@ -80,8 +80,4 @@ fn target_trends<'py>(
     each.collect::<PyResult<Vec<Vec<_>>>>()?.into_bound_py_any(py)
 }
 
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(map_rows, module)?)?;
-    module.add_function(wrap_pyfunction!(unusual_rows, module)?)?;
-    module.add_function(wrap_pyfunction!(target_trends, module)?)
-}
+functions!(map_rows, unusual_rows, target_trends);

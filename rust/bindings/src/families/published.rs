@@ -112,8 +112,4 @@ fn separability_dimensions(shares: Vec<f64>, alpha: f64) -> Vec<f64> {
     shares.into_iter().map(|share| papers::separability_dimension(share, alpha)).collect()
 }
 
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(published_fit, module)?)?;
-    module.add_function(wrap_pyfunction!(published_fit_variances, module)?)?;
-    module.add_function(wrap_pyfunction!(separability_dimensions, module)?)
-}
+functions!(published_fit, published_fit_variances, separability_dimensions);

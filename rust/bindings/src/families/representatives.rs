@@ -130,56 +130,28 @@ fn split_rows<'py>(
     fields!(py, result => train, test, notes; objective = result.objective.name())
 }
 
-/// Runs one of the model's methods on new rows.
-fn place<'py, T: Field + Send>(
-    py: Python<'py>,
-    (x, model): (Matrix<'py>, &[u8]),
-    keywords: Keywords<'_, 'py>,
-    method: impl Fn(
-        &RepresentativeModel,
-        datapith::Table,
-        datapith::NanPolicy,
-        &datapith::Context,
-    ) -> datapith::Result<T>
-    + Sync,
-) -> PyResult<Object<'py>> {
-    let (table, model) =
-        (x.table()?, RepresentativeModel::from_bytes(model).map_err(errors::to_python)?);
-    let nan_policy = options::get(keywords, "nan_policy")?.unwrap_or(datapith::NanPolicy::Use);
-    let work = size(&table).saturating_mul(model.n_references());
-    runtime::run(py, keywords, work, |context| method(&model, table, nan_policy, context))?
-        .into_python(py)
+/// Defines a function that runs one of the model's methods on new rows.
+macro_rules! of_model {
+    ($name:ident, $method:ident) => {
+        #[pyfunction]
+        #[pyo3(signature = (x, model, **keywords))]
+        fn $name<'py>(
+            py: Python<'py>,
+            x: Matrix<'py>,
+            model: &[u8],
+            keywords: Option<&Bound<'py, PyDict>>,
+        ) -> PyResult<Object<'py>> {
+            let table = x.table()?;
+            let model = RepresentativeModel::from_bytes(model).map_err(errors::to_python)?;
+            let policy = options::get(keywords, "nan_policy")?.unwrap_or(datapith::NanPolicy::Use);
+            let work = size(&table).saturating_mul(model.n_references());
+            runtime::run(py, keywords, work, |context| model.$method(table, policy, context))?
+                .into_python(py)
+        }
+    };
 }
 
-#[pyfunction]
-#[pyo3(signature = (x, model, **keywords))]
-fn assign_clusters<'py>(
-    py: Python<'py>,
-    x: Matrix<'py>,
-    model: &[u8],
-    keywords: Option<&Bound<'py, PyDict>>,
-) -> PyResult<Object<'py>> {
-    place(py, (x, model), keywords, |model, rows, policy, context| {
-        model.predict(rows, policy, context)
-    })
-}
+of_model!(assign_clusters, predict);
+of_model!(stand_ins, stand_ins);
 
-#[pyfunction]
-#[pyo3(signature = (x, model, **keywords))]
-fn stand_ins<'py>(
-    py: Python<'py>,
-    x: Matrix<'py>,
-    model: &[u8],
-    keywords: Option<&Bound<'py, PyDict>>,
-) -> PyResult<Object<'py>> {
-    place(py, (x, model), keywords, |model, rows, policy, context| {
-        model.stand_ins(rows, policy, context)
-    })
-}
-
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(select_representatives, module)?)?;
-    module.add_function(wrap_pyfunction!(split_rows, module)?)?;
-    module.add_function(wrap_pyfunction!(stand_ins, module)?)?;
-    module.add_function(wrap_pyfunction!(assign_clusters, module)?)
-}
+functions!(select_representatives, split_rows, stand_ins, assign_clusters);

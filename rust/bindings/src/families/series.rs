@@ -29,6 +29,4 @@ fn series_dimension<'py>(
         .into_python(py)
 }
 
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(series_dimension, module)?)
-}
+functions!(series_dimension);

@@ -99,7 +99,4 @@ fn functional_morisita<'py>(
     .into_python(py)
 }
 
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(morisita_index, module)?)?;
-    module.add_function(wrap_pyfunction!(functional_morisita, module)?)
-}
+functions!(morisita_index, functional_morisita);

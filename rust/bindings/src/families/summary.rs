@@ -82,8 +82,4 @@ fn summarize<'py>(
     run(py, keywords, work, |context| datapith::summarize(x, y, &options, context))?.into_python(py)
 }
 
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(screen, module)?)?;
-    module.add_function(wrap_pyfunction!(costly_columns, module)?)?;
-    module.add_function(wrap_pyfunction!(summarize, module)?)
-}
+functions!(screen, costly_columns, summarize);
