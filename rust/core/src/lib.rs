@@ -46,7 +46,9 @@ pub use methods::dimension::grid::{
     box_counting_dimension, morisita_dimension, renyi_dimension, renyi_spectrum,
 };
 pub use methods::dimension::image::{Foreground, Image, ImageOptions, image_dimension};
-pub use methods::dimension::intrinsic::*;
+pub use methods::dimension::intrinsic::{
+    IntrinsicOptions, Statistics, intrinsic_dimension, intrinsic_statistics,
+};
 pub use methods::dimension::published;
 pub use methods::dimension::result::{Curve, Detail, Dimension};
 pub use methods::dimension::series::{SeriesDimension, SeriesOptions, series_dimension};

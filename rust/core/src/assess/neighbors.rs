@@ -1,6 +1,6 @@
 //! How far to trust an estimate that was drawn from nearest neighbours.
 
-use super::scaling::{MAX_DRIFT, MAX_SPACING, Reading, spacing, too_few_points};
+use super::scaling::{MAX_DRIFT, MAX_SPACING, Reading, interval, spacing, too_few_points};
 use crate::base::note::counted;
 use crate::measure::{Cloud, Neighborhoods};
 use crate::{Note, NoteCode};
@@ -55,9 +55,7 @@ pub(crate) fn assess(
         doubts.push(Note::new(NoteCode::SeveralRegimes, message));
     }
     let variance = error * error + estimate.bias.powi(2) + (0.5 * drift).powi(2) + 0.015f64.powi(2);
-    let reach = |variance: f64| (1.96 * variance.sqrt()).exp();
-    let interval =
-        (dimension / reach(variance), dimension * reach(variance + (0.3 * width).powi(2)));
+    let interval = interval(dimension, variance, 0.3 * width);
     doubts.extend(time_order(cloud, found, Some(dimension)));
     let (standard_error, used) = (error * dimension, vec![true; points]);
     let mut reading =

@@ -17,9 +17,19 @@ pub(crate) fn quantile(values: &mut [f64], share: f64) -> f64 {
     }
 }
 
+/// The value that would stand at `rank`, from 0, if they were sorted. It reorders the values.
+pub(crate) fn order_statistic(values: &mut [f64], rank: usize) -> f64 {
+    *values.select_nth_unstable_by(rank, f64::total_cmp).1
+}
+
+/// The middle value, or the greater of the two middle ones. It reorders the values. NaN for none.
+pub(crate) fn upper_median(values: &mut [f64]) -> f64 {
+    if values.is_empty() { f64::NAN } else { order_statistic(values, values.len() / 2) }
+}
+
 /// The positive root of a decreasing function, which returns its value and slope. It is Newton's
 /// method from `guess`, with bisection whenever a step would leave the known bracket.
-pub(crate) fn falling_root(guess: f64, mut function: impl FnMut(f64) -> (f64, f64)) -> f64 {
+pub(crate) fn newton_root(guess: f64, mut function: impl FnMut(f64) -> (f64, f64)) -> f64 {
     const MOST_STEPS: usize = 200;
     let (mut low, mut high, mut x) = (0.0, f64::INFINITY, guess);
     for _ in 0..MOST_STEPS {
@@ -63,7 +73,7 @@ mod tests {
     #[test]
     fn a_root_is_found_from_far_on_either_side() {
         for guess in [1e-6, 1e6] {
-            let root = falling_root(guess, |x| (1.0 / x - 0.25, -1.0 / (x * x)));
+            let root = newton_root(guess, |x| (1.0 / x - 0.25, -1.0 / (x * x)));
             assert!((root - 4.0).abs() < 1e-12);
         }
     }

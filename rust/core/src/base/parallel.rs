@@ -40,6 +40,11 @@ impl Context<'_> {
         context
     }
 
+    /// This context, for work that must stay on the calling thread, as inside a worker.
+    pub(crate) fn on_one_thread(&self) -> Self {
+        self.for_work(0)
+    }
+
     /// Deals `items` to workers, each with a state of its own, and returns the states: at least one,
     /// in no fixed order. Checks for cancellation before each item.
     pub(crate) fn fold<I, S>(

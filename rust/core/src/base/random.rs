@@ -9,6 +9,11 @@ pub(crate) fn seeded(random_state: u64, stream: u64) -> Random {
     Random::seed_from_u64(mix(random_state) ^ stream)
 }
 
+/// At most `size` different positions below `len`, in a random order.
+pub(crate) fn draw_positions(len: usize, size: usize, random: &mut Random) -> Vec<usize> {
+    rand::seq::index::sample(random, len, size.min(len)).into_vec()
+}
+
 /// The SplitMix64 finaliser: a bijection in which every input bit reaches every output bit.
 #[inline(always)]
 pub(crate) fn mix(value: u64) -> u64 {

@@ -4,6 +4,12 @@ use std::sync::LazyLock;
 
 use fearless_simd::{Fallback, Level};
 
+/// The bytes in a cache line.
+pub(crate) const CACHE_LINE: usize = 64;
+
+/// Adding this to a float far below it leaves the nearest integer in the sum's low bits.
+pub(crate) const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
+
 /// The instruction sets that kernels are compiled for.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum InstructionSet {
@@ -81,4 +87,16 @@ pub(crate) fn prefetch<T>(values: &[T], index: usize) {
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = address;
+}
+
+/// The positions of the set bits of a `u32` or `u64` mask, from the lowest.
+#[inline(always)]
+pub(crate) fn set_bits<M: Into<u64>>(mask: M) -> impl Iterator<Item = usize> {
+    let mut mask: u64 = mask.into();
+    std::iter::from_fn(move || {
+        // The remainder changes nothing, but lets the compiler drop the caller's bounds checks.
+        let bit = (mask != 0).then(|| mask.trailing_zeros() as usize % (8 * size_of::<M>()))?;
+        mask &= mask - 1;
+        Some(bit)
+    })
 }

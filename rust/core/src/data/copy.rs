@@ -6,10 +6,9 @@ use ndarray::{ArrayView1, ArrayView2};
 use super::table::Number;
 use crate::Float;
 use crate::base::parallel::blocks;
-use crate::base::simd::{prefetch, vectorized};
+use crate::base::simd::{CACHE_LINE, prefetch, vectorized};
 use crate::base::transpose::transpose_lines;
 
-pub(super) const CACHE_LINE: usize = 64;
 /// From this many values a run is worth a call of its own, and vectors.
 const LONG_RUN: usize = 16;
 

@@ -3,11 +3,14 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use ndarray::Array2;
+
 use super::chunks::{Fetched, Kept};
 use super::sparse::places_of;
+use crate::base::buffer;
 use crate::base::note::listed;
 use crate::base::parallel::{blocks, rows_per_block};
-use crate::{Kind, Table};
+use crate::{Kind, Result, Table};
 
 /// Rows and columns of a table. Positions count within the choice; `original_*` maps them back.
 #[derive(Debug, Clone)]
@@ -117,6 +120,27 @@ impl<'a> Points<'a> {
         columns.iter_mut().for_each(|column| *column = self.original_column(*column));
         let places = places_of(&self.table, &columns);
         Self { columns: Some(Arc::new(columns)), places, ..self.clone() }
+    }
+
+    /// From a run of values for each of the points, which ascend, to one for each row of the table.
+    /// The rows that were left out get `blank`.
+    pub fn per_table_row<T: Copy>(&self, values: Vec<T>, blank: T) -> Result<Vec<T>> {
+        let (n_rows, width) = (self.table.shape().0, values.len() / self.n_rows());
+        if self.n_rows() == n_rows {
+            return Ok(values);
+        }
+        let mut all = buffer::filled(blank, n_rows * width)?;
+        for (row, values) in values.chunks_exact(width).enumerate() {
+            all[self.original_row(row) * width..][..width].copy_from_slice(values);
+        }
+        Ok(all)
+    }
+
+    /// [`Self::per_table_row`] for a row-major matrix with a row for each of the points.
+    pub fn matrix_per_table_row<T: Copy>(&self, values: Array2<T>, blank: T) -> Result<Array2<T>> {
+        let shape = (self.table.shape().0, values.ncols());
+        let all = self.per_table_row(values.into_raw_vec_and_offset().0, blank)?;
+        Ok(Array2::from_shape_vec(shape, all).expect("a run for each row"))
     }
 
     /// Ranges of rows that fit the cache, fixed by the shape alone.

@@ -2,10 +2,10 @@
 
 use ndarray::ArrayView2;
 
-use super::copy::{CACHE_LINE, Span, gather, read_block};
+use super::copy::{Span, gather, read_block};
 use super::table::Number;
 use crate::Float;
-use crate::base::simd::prefetch;
+use crate::base::simd::{CACHE_LINE, prefetch};
 
 /// Cells in memory. Single rows and columns are positions in the table, and `columns` are all of
 /// the chosen ones unless a block is asked for.

@@ -4,9 +4,9 @@
 //! rows are fetched. Among the few that arrive, the queries have the neighbours that they have among all.
 
 use crate::base::buffer;
-use crate::base::random::seeded;
+use crate::base::random::{draw_positions, seeded};
 use crate::kernels::geometry::Space;
-use crate::kernels::neighbors::{Lens, Lists, Question};
+use crate::kernels::neighbors::{CoordinateMap, Lists, QueryBatch};
 use crate::prepare::{Prepared, Repeats};
 use crate::{Context, Result};
 
@@ -18,7 +18,7 @@ const MOST_SPARE: usize = 12;
 /// The distinct rows of a chunked table.
 pub(crate) struct ChunkedKnn<'a> {
     whole: Prepared<'a>,
-    lens: Lens,
+    mapping: CoordinateMap,
     /// In the table's order, and without copies.
     pub sample: Space<'a>,
     /// How many distinct rows there are: an estimate, if some repeat and the sample lacks some.
@@ -56,23 +56,22 @@ impl<'a> ChunkedKnn<'a> {
         let near = if is_complete { in_sample.near } else { 0 };
         let repeats = Repeats { near, is_estimate: !is_complete, ..Repeats::exact(all - n_rows) };
         let (scaling, metric) = (space.scaling().clone(), space.metric());
-        let lens = Lens { scaling, metric, steps: None, keeps_repeats: false, random_state };
+        let mapping =
+            CoordinateMap { scaling, metric, steps: None, keeps_repeats: false, random_state };
         let n_rows = if is_complete { sample.n_rows() } else { n_rows };
-        Ok((Self { whole, lens, sample, n_rows }, repeats))
+        Ok((Self { whole, mapping, sample, n_rows }, repeats))
     }
 
     /// Spreads every row at random within the cell that it was rounded to.
     pub fn dither(&mut self, keeps_repeats: bool, context: &Context) -> Result<()> {
-        (self.lens.steps, self.lens.keeps_repeats) =
+        (self.mapping.steps, self.mapping.keeps_repeats) =
             (Some(self.whole.steps.clone()), keeps_repeats);
         let (all, mut points) = (self.whole.space.points(), self.sample.points().clone());
         if keeps_repeats {
             // Repeats share their contents, so only their places can tell them apart.
             self.n_rows = all.n_rows();
-            let mut random = seeded(self.lens.random_state, 0);
             let mut rows =
-                rand::seq::index::sample(&mut random, self.n_rows, SAMPLED.min(self.n_rows))
-                    .into_vec();
+                draw_positions(self.n_rows, SAMPLED, &mut seeded(self.mapping.random_state, 0));
             rows.sort_unstable();
             points = all.take_rows(rows, context)?;
         }
@@ -105,14 +104,14 @@ impl<'a> ChunkedKnn<'a> {
         context: &Context,
     ) -> Result<(Vec<Surroundings<'a>>, f64)> {
         let (all, sample) =
-            (self.whole.space.points(), self.lens.space(self.sample.points(), context)?);
-        let question = |wanted: &Wanted| {
+            (self.whole.space.points(), self.mapping.space(self.sample.points(), context)?);
+        let batch = |wanted: &Wanted| {
             let queries = sample.select_rows(wanted.rows.clone()).to_array(context)?;
             // A query finds itself first.
-            Ok(Question { queries, k: spare * (wanted.k + 1) })
+            Ok(QueryBatch { queries, k: spare * (wanted.k + 1) })
         };
-        let questions = wanted.iter().map(question).collect::<Result<_>>()?;
-        let lists = all.pass(&Lists { lens: self.lens.clone(), questions }, context)?;
+        let batches = wanted.iter().map(batch).collect::<Result<_>>()?;
+        let lists = all.pass(&Lists { mapping: self.mapping.clone(), batches }, context)?;
 
         let own = |&row: &usize| self.sample.points().original_row(row);
         let places = wanted.iter().zip(&lists).map(|(wanted, list)| {
@@ -126,7 +125,7 @@ impl<'a> ChunkedKnn<'a> {
         for (wanted, places) in wanted.iter().zip(&places) {
             let rows = places.iter().map(|place| union.partition_point(|other| other < place));
             let mut part = self.whole.over(fetched.select_rows(buffer::collect(rows)?));
-            if !self.lens.keeps_repeats {
+            if !self.mapping.keeps_repeats {
                 part = part.merge_copies(context)?.0;
             }
             let points = part.space.points();
@@ -143,7 +142,7 @@ impl<'a> ChunkedKnn<'a> {
                 kept.binary_search(&std::iter::successors(Some(own(row)), stand_in).last()?).ok()
             };
             let queries = buffer::collect(wanted.rows.iter().filter_map(position))?;
-            found.push((self.lens.space(points, context)?, queries));
+            found.push((self.mapping.space(points, context)?, queries));
         }
         Ok((found, growth))
     }

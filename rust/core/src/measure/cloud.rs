@@ -7,7 +7,7 @@ use super::given_lists::{DistinctLists, NeighborLists};
 use super::neighborhoods::Neighborhoods;
 use crate::base::buffer;
 use crate::base::error::ensure_input;
-use crate::base::random::seeded;
+use crate::base::random::{draw_positions, seeded};
 use crate::data::points::Points;
 use crate::data::validate::validate_for_passes;
 use crate::kernels::geometry::{Metric, Space};
@@ -175,8 +175,11 @@ impl<'a> Cloud<'a> {
         }
         let mut rows = if self.restored > 0 {
             // Repeats share their contents, so only their places can tell them apart.
-            let mut random = seeded(self.random_state, part.n_rows() as u64);
-            rand::seq::index::sample(&mut random, part.n_rows(), size).into_vec()
+            draw_positions(
+                part.n_rows(),
+                size,
+                &mut seeded(self.random_state, part.n_rows() as u64),
+            )
         } else {
             Sample::draw(part.points(), size, self.random_state, context)?.rows()?
         };

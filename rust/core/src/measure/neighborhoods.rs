@@ -1,9 +1,10 @@
 //! One search for neighbours, and the statistics that the estimators draw from it.
 
+use crate::base::numeric::upper_median;
 use crate::base::parallel::blocks;
 use crate::data::points::Points;
 use crate::kernels::geometry::Space;
-use crate::kernels::neighbors::{Nearest, log_spread, nearest_of_all, nearest_of_rows};
+use crate::kernels::neighbors::{Nearest, log_spread, nearest_of_rows};
 use crate::{Context, Result};
 
 /// Rows that stand for all in a median or a share.
@@ -22,12 +23,7 @@ impl Neighborhoods {
         theiler: usize,
         context: &Context,
     ) -> Result<Self> {
-        let nearest = if queries.iter().copied().eq(0..space.n_rows()) {
-            nearest_of_all(space, k, theiler, context)?
-        } else {
-            nearest_of_rows(space, &queries, k, theiler, context)?
-        };
-        Ok(Self { queries, nearest })
+        Ok(Self { nearest: nearest_of_rows(space, &queries, k, theiler, context)?, queries })
     }
 
     pub fn k(&self) -> usize {
@@ -57,10 +53,7 @@ impl Neighborhoods {
 
     /// Ranks count from 1.
     pub fn median_distance(&self, rank: usize) -> f64 {
-        let mut distances: Vec<f64> =
-            self.some().map(|(_, distances, _)| distances[rank - 1]).collect();
-        let middle = distances.len() / 2;
-        *distances.select_nth_unstable_by(middle, f64::total_cmp).1
+        upper_median(&mut Vec::from_iter(self.some().map(|(_, distances, _)| distances[rank - 1])))
     }
 
     /// The share of rows whose neighbour of this rank is nearer than `distance`.

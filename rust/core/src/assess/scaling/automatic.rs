@@ -160,7 +160,7 @@ fn read_between(
     let variance = errors.iter().map(|error| error * error).sum::<f64>().min(1.0);
     let window = whole.window(start, end);
     let used = (0..whole.x.len()).map(|i| window.contains(&i)).collect();
-    let interval = interval(dimension, variance, gap);
+    let interval = interval(dimension, variance, gap / 2.0);
     Reading { dimension, standard_error: slope.error, interval, used, notes, doubts }
 }
 

@@ -37,7 +37,7 @@ pub(crate) fn read_given_scales(curve: &ScalingCurve, rows: usize) -> Reading {
     Reading {
         dimension,
         standard_error: whole.error,
-        interval: interval(dimension, variance.min(1.0), gap),
+        interval: interval(dimension, variance.min(1.0), gap / 2.0),
         used,
         notes,
         doubts,

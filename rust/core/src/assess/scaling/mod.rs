@@ -58,10 +58,11 @@ pub(crate) fn spacing(rows: usize, dimension: f64) -> f64 {
     (rows as f64).powf(-1.0 / dimension)
 }
 
-/// A 95% interval from the variance of the log. Too few rows bias a slope down, so it reaches further up.
-fn interval(dimension: f64, log_variance: f64, spacing: f64) -> (f64, f64) {
+/// A 95% interval from the variance of the log. Too few rows bias an estimate down, so the upper
+/// end also allows for a relative `shortfall`.
+pub(super) fn interval(dimension: f64, log_variance: f64, shortfall: f64) -> (f64, f64) {
     let reach = |variance: f64| (1.96 * variance.sqrt()).exp();
-    (dimension / reach(log_variance), dimension * reach(log_variance + (spacing / 2.0).powi(2)))
+    (dimension / reach(log_variance), dimension * reach(log_variance + shortfall.powi(2)))
 }
 
 pub(crate) fn too_few_points(rows: usize) -> Note {

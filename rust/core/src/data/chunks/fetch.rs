@@ -10,7 +10,7 @@ use crate::{Context, NanPolicy, Result, Table};
 
 /// Rows with all of their table's columns, row-major in the one precision that is not empty.
 #[derive(Debug, Default)]
-pub(crate) struct Rows {
+pub(crate) struct CopiedRows {
     singles: Vec<f32>,
     doubles: Vec<f64>,
     /// The value beside each, or none.
@@ -21,9 +21,9 @@ pub(crate) struct Rows {
     pub copies: Vec<usize>,
 }
 
-wire!(Rows { singles, doubles, side, places, copies });
+wire!(CopiedRows { singles, doubles, side, places, copies });
 
-impl Rows {
+impl CopiedRows {
     /// A copy of some points of a chunk.
     pub fn read(points: &Points, chunk: &Chunk, context: &Context) -> Result<Self> {
         let whole = Points { columns: None, places: None, ..points.clone() };
@@ -79,7 +79,7 @@ impl Rows {
 /// Rows on a chunked table's shelf.
 #[derive(Debug)]
 pub(crate) struct Fetched {
-    pub rows: Rows,
+    pub rows: CopiedRows,
     /// How many points they were taken from.
     pub population: usize,
     /// What was asked for, so that the same need not be asked twice.
@@ -96,7 +96,7 @@ wire!(Fetch { wanted });
 
 impl Pass for Fetch {
     const STAGE: &'static str = "fetching rows";
-    type Part = Rows;
+    type Part = CopiedRows;
 
     fn merging(&self) -> Merging {
         Merging::Collect
@@ -106,16 +106,21 @@ impl Pass for Fetch {
         self.wanted.as_ref().is_none_or(|wanted| !wanted[chunk].is_empty())
     }
 
-    fn map(&self, points: &Points, chunk: &mut Chunk, context: &Context) -> Result<Vec<Rows>> {
+    fn map(
+        &self,
+        points: &Points,
+        chunk: &mut Chunk,
+        context: &Context,
+    ) -> Result<Vec<CopiedRows>> {
         let Some(wanted) = &self.wanted else {
-            return Ok(vec![Rows::read(points, chunk, context)?]);
+            return Ok(vec![CopiedRows::read(points, chunk, context)?]);
         };
         let rows = buffer::collect(wanted[chunk.index].iter().map(|&row| row as usize))?;
-        Ok(vec![Rows::read(&points.select_rows(rows), chunk, context)?])
+        Ok(vec![CopiedRows::read(&points.select_rows(rows), chunk, context)?])
     }
 
-    fn merge(&self, parts: impl Iterator<Item = Result<Rows>>) -> Result<Rows> {
-        merge_all(parts, Rows::append)
+    fn merge(&self, parts: impl Iterator<Item = Result<CopiedRows>>) -> Result<CopiedRows> {
+        merge_all(parts, CopiedRows::append)
     }
 }
 
@@ -127,7 +132,11 @@ impl Chunked<'_> {
 
 impl<'a> Points<'a> {
     /// The rows of these chunked points that `fetch` brings, unless it has for this `tag` before.
-    pub fn fetched(&self, tag: Vec<u8>, fetch: impl FnOnce() -> Result<Rows>) -> Result<Self> {
+    pub fn fetched(
+        &self,
+        tag: Vec<u8>,
+        fetch: impl FnOnce() -> Result<CopiedRows>,
+    ) -> Result<Self> {
         let chunked = self.table.chunks().ok_or_else(garbled)?;
         let tag = super::Wire::to_bytes(&(self.choice(), tag))?;
         let fetched = match chunked.shelved().find(|fetched| fetched.tag == tag) {

@@ -11,7 +11,7 @@ mod wire;
 use std::fmt;
 use std::sync::OnceLock;
 
-pub(crate) use fetch::{Fetch, Fetched, Rows};
+pub(crate) use fetch::{CopiedRows, Fetch, Fetched};
 pub(crate) use pass::{Choice, Pass, merge_all};
 pub use pass::{Chunk, Job, Merging, Scheduler};
 pub(crate) use survey::{Kept, Recount, Survey};

@@ -2,13 +2,13 @@
 
 use ndarray::{Array2, ArrayView2};
 
-use super::{CenterPass, CenterSums, Rows};
+use super::{CenterPass, CenterSums, WeightedRows};
 use crate::data::chunks::{Chunk, Pass, merge_all, wire, wire_as};
 use crate::data::points::Points;
 use crate::kernels::panels::{Frame, Panel};
 use crate::{Context, Result};
 
-/// As [`Rows`], for chunked points.
+/// As [`WeightedRows`], for chunked points.
 pub(crate) struct ChunkedRows<'a> {
     pub points: Points<'a>,
     pub frame: Frame,
@@ -60,8 +60,8 @@ impl Pass for Pulls {
         let (points, frame, weights) =
             (points.clone(), self.frame.clone(), chunk.side.map(|_| &weights[..]));
         let rows: &dyn CenterPass = match chunk.table.is_f32() {
-            true => &Rows::<f32>::new(points, frame, weights),
-            false => &Rows::<f64>::new(points, frame, weights),
+            true => &WeightedRows::<f32>::new(points, frame, weights),
+            false => &WeightedRows::<f64>::new(points, frame, weights),
         };
         Ok(vec![rows.sums(self.centers.view(), self.fuzziness, context)?])
     }

@@ -2,7 +2,7 @@
 
 use ndarray::{Array2, ArrayView2};
 
-use super::Rows;
+use super::WeightedRows;
 use super::nearest::nearest_in_tile;
 use super::shares::share_out;
 use crate::base::buffer;
@@ -10,7 +10,7 @@ use crate::base::parallel::blocks;
 use crate::kernels::panels::{Panel, transpose};
 use crate::{Context, Float, Result};
 
-impl<F: Float> Rows<'_, F> {
+impl<F: Float> WeightedRows<'_, F> {
     /// Each row's memberships, which sum to 1, and its nearest centre. `fuzziness` is above 1.
     pub fn memberships(
         &self,

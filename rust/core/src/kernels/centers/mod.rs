@@ -11,7 +11,7 @@ mod shares;
 mod sums;
 
 pub(crate) use chunked::{ChunkedRows, Pulls};
-pub(crate) use rows::{Rows, frame_for, single_precision_copy};
+pub(crate) use rows::{WeightedRows, frame_for, single_precision_copy};
 pub(crate) use sums::{CenterPass, CenterSums};
 
 /// The fuzziness at which fuzzy c-means is k-means.

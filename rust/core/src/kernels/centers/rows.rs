@@ -71,7 +71,7 @@ pub(crate) fn single_precision_copy(
 
 /// Finite points in working units, to be computed on in `F`. Centres are in the same units.
 #[derive(Debug, Clone)]
-pub(crate) struct Rows<'a, F> {
+pub(crate) struct WeightedRows<'a, F> {
     reader: Reader<'a, F>,
     weights: Option<&'a [f64]>,
 }
@@ -90,7 +90,7 @@ pub(super) struct Tile<F> {
 /// A tile, and room for its rows if they have to be copied.
 pub(super) type Scratch<F> = (Tile<F>, Vec<F>);
 
-impl<'a, F: Float> Rows<'a, F> {
+impl<'a, F: Float> WeightedRows<'a, F> {
     /// `weights`, one per row, are from 0 to 1.
     pub fn new(points: Points<'a>, frame: Frame, weights: Option<&'a [f64]>) -> Self {
         Self { reader: Reader::new(points, frame), weights }

@@ -6,7 +6,7 @@
 
 use rand::RngExt;
 
-use super::Rows;
+use super::WeightedRows;
 use crate::base::buffer;
 use crate::base::parallel::blocks;
 use crate::base::random::Random;
@@ -15,7 +15,7 @@ use crate::kernels::panels::vector::{Simd, SimdBase, SimdFloat, constant, lanes,
 use crate::kernels::panels::{Panel, TILE};
 use crate::{Context, Float, Result};
 
-impl<F: Float> Rows<'_, F> {
+impl<F: Float> WeightedRows<'_, F> {
     /// The rows that are the seeds: `count` of them, or fewer if no row lies apart from those.
     pub fn seeds(
         &self,

@@ -5,7 +5,7 @@ use ndarray::ArrayView2;
 use super::nearest::nearest_in_tile;
 use super::rows::Tile;
 use super::shares::{Tally, share_out};
-use super::{CRISP, Rows};
+use super::{CRISP, WeightedRows};
 use crate::base::buffer;
 use crate::base::parallel::blocks;
 use crate::base::simd::vectorized;
@@ -84,7 +84,7 @@ pub(crate) trait CenterPass {
     fn epsilon(&self) -> f64;
 }
 
-impl<F: Float> CenterPass for Rows<'_, F> {
+impl<F: Float> CenterPass for WeightedRows<'_, F> {
     fn sums(
         &self,
         centers: ArrayView2<f64>,

@@ -32,7 +32,7 @@ pub(super) fn herd(
     (n_fixed, count): (usize, usize),
     context: &Context,
 ) -> Result<Vec<usize>> {
-    let rows = Rows::new(block, n_candidates, context)?;
+    let rows = Block::new(block, n_candidates, context)?;
     let means = rows.mean_distances(weights, context)?;
     let mut field = Field {
         values: buffer::zeros(n_candidates)?,
@@ -72,14 +72,14 @@ pub(super) fn herd(
 }
 
 /// A block in single precision, around its first row.
-struct Rows {
+struct Block {
     all: Panel<f32>,
     /// The candidates, a column each.
     across: Panel<f32>,
     n_candidates: usize,
 }
 
-impl Rows {
+impl Block {
     fn new(block: &Space, n_candidates: usize, context: &Context) -> Result<Self> {
         let width = block.n_columns();
         let (mut all, mut origin) = (Panel::zeros(block.n_rows(), width)?, buffer::zeros(width)?);
@@ -170,7 +170,7 @@ struct Field {
 
 impl Field {
     /// Chooses a row. `offset` is the mean distances, or the distances from the row that it replaces.
-    fn add(&mut self, rows: &Rows, row: usize, offset: &[f32]) {
+    fn add(&mut self, rows: &Block, row: usize, offset: &[f32]) {
         rows.measure(rows.all.view().rows(row..row + 1), &mut self.distances);
         let changes = offset.iter().zip(self.distances.row(0));
         vectorized!(_ => for (value, (more, less)) in self.values.iter_mut().zip(changes) {

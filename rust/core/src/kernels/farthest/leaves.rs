@@ -3,10 +3,10 @@
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 
-use super::round::{Round, add_outside, set_bits, within};
+use super::round::{Round, add_outside, within};
 use crate::Result;
 use crate::base::buffer;
-use crate::base::simd::{prefetch, vectorized};
+use crate::base::simd::{prefetch, set_bits, vectorized};
 use crate::kernels::geometry::Space;
 use crate::kernels::panels::Panel;
 

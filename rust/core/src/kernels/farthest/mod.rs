@@ -18,7 +18,7 @@ use self::z_order::z_order;
 use crate::base::buffer;
 use crate::base::simd::vectorized;
 use crate::kernels::geometry::Space;
-use crate::kernels::medoids::Closest;
+use crate::kernels::neighbors::Closest;
 use crate::kernels::panels::Panel;
 use crate::{Context, Result};
 

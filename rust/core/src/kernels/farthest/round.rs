@@ -120,13 +120,3 @@ pub(super) fn add_outside<S: Simd>(
 pub(super) fn within<S: Simd>(sums: f64x8<S>, squares: f64x8<S>) -> u64 {
     sums.simd_le(squares * MARGIN).to_bitmask()
 }
-
-/// The positions of a mask's ones, from the lowest up.
-#[inline(always)]
-pub(super) fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (mask != 0).then(|| mask.trailing_zeros() as usize);
-        mask &= mask.wrapping_sub(1);
-        lowest
-    })
-}

@@ -2,7 +2,7 @@
 //! grid, refined where cells are crowded. One counting sort does the work of many kd-tree levels.
 
 use crate::base::buffer;
-use crate::base::simd::vectorized;
+use crate::base::simd::{ROUNDER, vectorized};
 use crate::kernels::geometry::Space;
 use crate::kernels::rows::Grouped;
 use crate::{Context, Result};
@@ -67,8 +67,6 @@ fn grid(space: &Space, bits: u32, context: &Context) -> Result<Vec<Axis>> {
 }
 
 fn keys(space: &Space, axes: &[Axis], context: &Context) -> Result<Vec<u16>> {
-    /// Adding this rounds a small float to a whole number, which its lowest bits then hold.
-    const ROUNDER: f64 = (3u64 << 51) as f64;
     let mut keys = buffer::zeros(space.n_rows())?;
     context.fold(
         keys.chunks_mut(BLOCK_ROWS).enumerate(),

@@ -6,6 +6,7 @@ use ndarray::Array2;
 use super::Graph;
 use crate::Result;
 use crate::base::buffer;
+use crate::base::numeric::upper_median;
 use crate::kernels::neighbors::Nearest;
 use crate::kernels::ward::DisjointSets;
 
@@ -64,7 +65,7 @@ struct Link {
 pub(crate) fn cut_at_wide_gaps(nearest: &Nearest, count: usize) -> Result<Option<Array2<usize>>> {
     let (size, k) = nearest.indices.dim();
     let mut radii = buffer::collect(nearest.distances.column(k - 1).iter().copied())?;
-    let usual = *radii.select_nth_unstable_by(size / 2, f64::total_cmp).1;
+    let usual = upper_median(&mut radii);
     if radii.iter().all(|&radius| radius <= WIDE_GAP * usual) {
         return Ok(None);
     }

@@ -19,7 +19,7 @@ const LEAST_BUDGET: usize = 8 << 20;
 pub(super) type Counted = (u64, Occupancy);
 
 /// Ascending scales that differ by powers of two. Their cells nest, so one count serves them all.
-pub(super) struct Chain(Vec<u64>);
+pub(crate) struct Chain(pub Vec<u64>);
 
 impl Chain {
     /// The chains that hold all the `scales`, from the one with the finest scale down.

@@ -8,7 +8,7 @@ use super::keys::{Block, KeyLayout, STRIP};
 use crate::base::buffer;
 use crate::base::context::Stage;
 use crate::base::parallel::blocks;
-use crate::base::simd::{prefetch, vectorized};
+use crate::base::simd::{CACHE_LINE, prefetch, vectorized};
 use crate::data::points::Points;
 use crate::{Context, Result};
 
@@ -110,7 +110,6 @@ fn stored_bytes<'a>(points: &Points<'a>, rows: Range<usize>) -> &'a [u8] {
 
 /// Counting leaves the memory idle, so the bytes that are needed `next` are fetched meanwhile.
 fn tally(block: &Block, layout: &KeyLayout, grid: &mut [u32], next: &[u8]) {
-    const CACHE_LINE: usize = 64;
     let lines_per_group = (next.len() / CACHE_LINE).div_ceil(block.rows.div_ceil(8).max(1));
     vectorized!(simd => {
         let (grid, next, lines_per_group) = (&mut *grid, next, lines_per_group);

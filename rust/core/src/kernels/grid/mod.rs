@@ -21,7 +21,7 @@ mod slot;
 mod table;
 
 pub(crate) use chunked::{Grids, ListCells};
-pub(crate) use count::{checked_scales, count_cells};
+pub(crate) use count::{Chain, checked_scales, count_cells};
 pub(crate) use frame::{Axis, Frame};
 pub(crate) use live::LiveCounts;
 pub(crate) use occupancy::Occupancy;

@@ -4,6 +4,7 @@
 //! cells of two coarser grids show how many should, whatever shape the rows lie on.
 
 use crate::base::buffer;
+use crate::base::numeric::upper_median;
 use crate::base::random::mix;
 use crate::data::points::Points;
 use crate::kernels::rows::survey_columns;
@@ -122,7 +123,7 @@ impl Coarsened {
         for (column, &step) in steps.iter().enumerate() {
             context.check()?;
             points.read_column(column, 0, &mut values);
-            let origin = *values.select_nth_unstable_by(copies.len() / 2, f64::total_cmp).1;
+            let origin = upper_median(&mut values);
             points.read_column(column, 0, &mut values);
             for ((fine, coarse), &value) in hashes.iter_mut().zip(&values) {
                 let place = ((value - origin) / step + 0.5) / width;

@@ -2,10 +2,11 @@
 
 use ndarray::{Array2, ArrayView2, s};
 
-use super::closest::closest;
 use crate::base::buffer;
+use crate::base::numeric::order_statistic;
 use crate::base::parallel::rows_per_block;
 use crate::kernels::geometry::euclidean;
+use crate::kernels::neighbors::closest;
 use crate::kernels::panels::vector::squared_gap;
 use crate::kernels::ward::{Groups, ward_around};
 use crate::{Context, Result};
@@ -89,7 +90,7 @@ impl<'p> KMeans<'p> {
             .zip(&gaps)
             .for_each(|(&cell, &gap)| least[cell] = gap.min(least[cell]));
         let free = &mut least[self.n_fixed.min(self.cells.count - 1)..];
-        let tether = *free.select_nth_unstable_by(free.len() * 3 / 4, f64::total_cmp).1;
+        let tether = order_statistic(free, free.len() * 3 / 4);
         for point in (0..self.n_fixed).filter(|&point| gaps[point] > tether) {
             let share = (tether / gaps[point]).sqrt();
             let pull = |center: &mut f64, &x: &f64| *center = x + share * (*center - x);

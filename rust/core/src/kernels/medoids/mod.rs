@@ -3,7 +3,6 @@
 //! Cells of alike points each offer their most central ones, and swaps choose among those. Few points
 //! are all offered.
 
-mod closest;
 mod costs;
 mod k_means;
 mod smoothing;
@@ -11,7 +10,6 @@ mod swaps;
 
 use ndarray::ArrayView2;
 
-pub(crate) use self::closest::{Closest, closest, closest_apart};
 use self::costs::Costs;
 pub(crate) use self::costs::Pricing;
 pub(crate) use self::k_means::KMeans;

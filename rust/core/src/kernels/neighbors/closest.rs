@@ -2,10 +2,11 @@
 
 use ndarray::ArrayView2;
 
+use super::search::nearest_to;
 use crate::base::buffer;
 use crate::base::simd::vectorized;
 use crate::kernels::geometry::{Space, euclidean};
-use crate::kernels::neighbors::nearest_to;
+
 use crate::kernels::panels::{Panel, Strided, Write, squared_distances, transpose};
 use crate::{Context, Result};
 

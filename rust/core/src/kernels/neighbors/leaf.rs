@@ -193,13 +193,3 @@ pub(super) fn fill<'r>(leaf: &mut [Lanes], rows: impl ExactSizeIterator<Item = &
     let (shape, out) = ((count.min(LEAF), leaf.len()), bytemuck::cast_slice_mut::<_, f64>(leaf));
     vectorized!(simd => transpose_lines(simd, |i| lines[i % LEAF], shape, (|x| x, 0), LEAF, out));
 }
-
-/// The positions of a mask's set bits, from the lowest.
-#[inline(always)]
-pub(super) fn set_bits(mut mask: u32) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let bit = (mask != 0).then(|| mask.trailing_zeros() as usize % LEAF)?;
-        mask &= mask - 1;
-        Some(bit)
-    })
-}

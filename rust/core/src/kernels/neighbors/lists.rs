@@ -15,7 +15,7 @@ use crate::{Context, Result};
 
 /// What makes the same coordinates of a row wherever it is.
 #[derive(Clone)]
-pub(crate) struct Lens {
+pub(crate) struct CoordinateMap {
     pub scaling: ColumnScaling,
     pub metric: Metric,
     /// The rounding steps to spread the values over, if any.
@@ -25,7 +25,7 @@ pub(crate) struct Lens {
     pub random_state: u64,
 }
 
-impl Lens {
+impl CoordinateMap {
     pub fn space<'a>(&self, points: &Points<'a>, context: &Context) -> Result<Space<'a>> {
         let over = |points| Space::new(points, Arc::new(self.scaling.clone()), self.metric);
         let Some(steps) = &self.steps else { return Ok(over(points.clone())) };
@@ -39,14 +39,14 @@ impl Lens {
 }
 
 /// The `k` nearest to each query.
-pub(crate) struct Question {
+pub(crate) struct QueryBatch {
     pub queries: Array2<f64>,
     pub k: usize,
 }
 
 pub(crate) struct Lists {
-    pub(crate) lens: Lens,
-    pub(crate) questions: Vec<Question>,
+    pub(crate) mapping: CoordinateMap,
+    pub(crate) batches: Vec<QueryBatch>,
 }
 
 #[derive(Clone, Copy)]
@@ -59,14 +59,14 @@ pub(crate) struct Neighbor {
 
 wire!(ColumnScaling { columns, offsets, factors, limit, unit });
 wire_as!(Metric => String, |metric| metric.name().into(), |name| name.parse());
-wire!(Lens { scaling, metric, steps, keeps_repeats, random_state });
-wire!(Question { queries, k });
-wire!(Lists { lens, questions });
+wire!(CoordinateMap { scaling, metric, steps, keeps_repeats, random_state });
+wire!(QueryBatch { queries, k });
+wire!(Lists { mapping, batches });
 wire!(Neighbor { distance, place, identity });
 
 impl Pass for Lists {
     const STAGE: &'static str = "finding neighbours";
-    /// For each question, a list of one length for each query.
+    /// For each batch, a list of one length for each query.
     type Part = Vec<Vec<Neighbor>>;
 
     fn map(
@@ -75,38 +75,38 @@ impl Pass for Lists {
         chunk: &mut Chunk,
         context: &Context,
     ) -> Result<Vec<Self::Part>> {
-        let lens = &self.lens;
+        let mapping = &self.mapping;
         let place = |row: usize| chunk.first_row + points.stored_row(row);
-        if lens.metric.is_angular() {
-            lens.metric.check_rows(&points.placed(place)?, context)?;
+        if mapping.metric.is_angular() {
+            mapping.metric.check_rows(&points.placed(place)?, context)?;
         }
         let hashes = row_hashes(points, context)?;
-        let (distinct, placed) = match lens.keeps_repeats {
+        let (distinct, placed) = match mapping.keeps_repeats {
             true => (buffer::collect(0..points.n_rows())?, &points.placed(place)?),
             false => (Copies::find(points, &hashes, context)?.distinct()?, points),
         };
-        let space = lens.space(placed, context)?;
+        let space = mapping.space(placed, context)?;
         let (rows, mut answers) = (distinct, Vec::new());
         if rows.is_empty() {
-            return Ok(vec![self.questions.iter().map(|_| Vec::new()).collect()]);
+            return Ok(vec![self.batches.iter().map(|_| Vec::new()).collect()]);
         }
         let searched = match rows.len() == space.n_rows() {
             true => space.clone(),
             false => space.select_rows(buffer::collect(rows.iter().copied())?),
         };
-        // An index serves all the questions, but holds a copy of the rows.
+        // An index serves all the batches, but holds a copy of the rows.
         let is_small = rows.len() * space.n_columns() <= LARGE_TABLE;
         let index = is_small.then(|| Index::new(&searched, context)).transpose()?;
-        for question in &self.questions {
-            let queries = Space::of_coordinates(Points::new(&question.queries), lens.metric);
-            let k = question.k.min(rows.len());
+        for batch in &self.batches {
+            let queries = Space::of_coordinates(Points::new(&batch.queries), mapping.metric);
+            let k = batch.k.min(rows.len());
             let found = match &index {
                 Some(index) => index.nearest_to(&queries, k, context)?,
                 None => nearest_to(&searched, &queries, k, context)?,
             };
             let neighbors = found.distances.iter().zip(&found.indices).map(|(&distance, &row)| {
                 let place = place(rows[row]);
-                let identity = if lens.keeps_repeats { place as u64 } else { hashes[rows[row]] };
+                let identity = if mapping.keeps_repeats { place as u64 } else { hashes[rows[row]] };
                 Neighbor { distance, place, identity }
             });
             answers.push(buffer::collect(neighbors)?);
@@ -116,8 +116,8 @@ impl Pass for Lists {
 
     fn merge(&self, parts: impl Iterator<Item = Result<Self::Part>>) -> Result<Self::Part> {
         merge_all(parts, |answers, more| {
-            for ((lists, more), question) in answers.iter_mut().zip(more).zip(&self.questions) {
-                *lists = merged(lists, &more, question)?;
+            for ((lists, more), batch) in answers.iter_mut().zip(more).zip(&self.batches) {
+                *lists = merged(lists, &more, batch)?;
             }
             Ok(())
         })
@@ -125,14 +125,14 @@ impl Pass for Lists {
 }
 
 /// Ties go to the earlier row, and `earlier` has the first copy of any row that is in both.
-fn merged(earlier: &[Neighbor], later: &[Neighbor], question: &Question) -> Result<Vec<Neighbor>> {
-    let count = question.queries.nrows();
-    let mut lists = buffer::with_capacity((earlier.len() + later.len()).min(count * question.k))?;
+fn merged(earlier: &[Neighbor], later: &[Neighbor], batch: &QueryBatch) -> Result<Vec<Neighbor>> {
+    let count = batch.queries.nrows();
+    let mut lists = buffer::with_capacity((earlier.len() + later.len()).min(count * batch.k))?;
     for query in 0..count {
         let [mut earlier, mut later] =
             [earlier, later].map(|all| &all[query * (all.len() / count)..][..all.len() / count]);
         let start = lists.len();
-        while lists.len() < start + question.k {
+        while lists.len() < start + batch.k {
             let is_later =
                 |next: &Neighbor| earlier.first().is_none_or(|own| next.distance < own.distance);
             let list = if later.first().is_some_and(is_later) { &mut later } else { &mut earlier };

@@ -8,6 +8,7 @@
 
 mod all_pairs;
 mod between;
+mod closest;
 mod growth;
 mod leaf;
 mod lists;
@@ -30,8 +31,9 @@ mod tree;
 mod window;
 
 pub(crate) use all_pairs::{measure_ahead, measure_ahead_in_full};
+pub(crate) use closest::{Closest, closest, closest_apart};
 pub(crate) use growth::{expected_growth, log_spread};
-pub(crate) use lists::{Lens, Lists, Question};
+pub(crate) use lists::{CoordinateMap, Lists, QueryBatch};
 pub(crate) use pairs::{MAX_RADII, PairCounts, count_pairs, count_pairs_of_rows, largest_where};
 pub(crate) use ratios::censored_sum;
 pub(crate) use search::{

@@ -5,7 +5,7 @@
 use super::growth::{expected_growth, log_spread};
 use super::search::Nearest;
 use crate::base::buffer;
-use crate::base::numeric::{falling_root, quantile};
+use crate::base::numeric::{newton_root, quantile};
 use crate::kernels::rows::{sort_floats, sorting_room};
 use crate::{Context, Result};
 
@@ -68,7 +68,7 @@ impl Nearest {
         };
         let guess = expected_growth(a, b) * count / total;
         let dimension =
-            falling_root(guess, |d| context.check().map_or((f64::NAN, 0.0), |()| score(d)));
+            newton_root(guess, |d| context.check().map_or((f64::NAN, 0.0), |()| score(d)));
         context.check()?;
         let information = 1.0 / (dimension * dimension) - score(dimension).1;
         Ok(RatioFit { dimension, error: 1.0 / information.sqrt(), n_tied })

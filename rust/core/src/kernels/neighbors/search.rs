@@ -78,8 +78,8 @@ pub(crate) fn nearest_of_rows(
     theiler: usize,
     context: &Context,
 ) -> Result<Nearest> {
-    let queries = space.as_queries(buffer::collect(chosen.iter().copied())?);
-    search(space, &Queries { space: &queries, origin: Origin::Rows(chosen), theiler }, k, context)
+    let asking = space.as_queries(buffer::collect(chosen.iter().copied())?);
+    search(space, &Queries::of_rows(space, (chosen, &asking), theiler), k, context)
 }
 
 /// The same for several sets of rows, each with its `k`, from the largest set down. Those that stream
@@ -93,10 +93,7 @@ pub(crate) fn nearest_of_sets(
     let asking: Vec<Space> = sets.iter().map(|(rows, _)| space.as_queries(rows.clone())).collect();
     let mut searches = Vec::new();
     for ((rows, k), asking) in sets.iter().zip(&asking) {
-        let queries = match rows.iter().copied().eq(0..space.n_rows()) {
-            true => Queries { space, origin: Origin::AllRows, theiler },
-            false => Queries { space: asking, origin: Origin::Rows(rows), theiler },
-        };
+        let queries = Queries::of_rows(space, (rows, asking), theiler);
         check_count(space, &queries, *k)?;
         let method = method_for(space, &queries, *k, context)?;
         searches.push(match is_streamed(method, space, &queries, *k) {
@@ -162,7 +159,7 @@ impl<'a> Index<'a> {
     }
 
     /// As [`nearest_to`]. To work block by block, call it from each worker with
-    /// `queries.as_queries(block)` and a sequential context, such as `context.for_work(0)`.
+    /// `queries.as_queries(block)` and a sequential context, such as `context.on_one_thread()`.
     pub fn nearest_to(&self, queries: &Space, k: usize, context: &Context) -> Result<Nearest> {
         let queries = Queries { space: queries, origin: Origin::Elsewhere, theiler: 0 };
         check_count(&self.space, &queries, k)?;

@@ -3,11 +3,12 @@
 
 use fearless_simd::prelude::*;
 
-use super::leaf::{LEAF, Lanes, Norm, set_bits};
+use super::leaf::{LEAF, Lanes, Norm};
 use super::queries::Filter;
 use super::ranking::{KEY_BLOCK, Ranking};
 use crate::Result;
 use crate::base::buffer;
+use crate::base::simd::set_bits;
 
 pub(super) struct Shortlist {
     k: usize,

@@ -1,12 +1,11 @@
 //! Minimum spanning trees of many subsets of one set of rows.
 
 use ndarray::Array2;
-use rand::seq::index::sample;
 
 use super::all_pairs;
 use super::postings::sum_between;
 use crate::base::buffer;
-use crate::base::random::seeded;
+use crate::base::random::{draw_positions, seeded};
 use crate::kernels::geometry::{Space, SparseRow};
 use crate::{Context, Result};
 
@@ -54,8 +53,8 @@ impl DistanceMatrix {
         let stage = context.stage("growing spanning trees", sizes.len());
         let lines = logs.as_slice_mut().unwrap_or_default().chunks_mut(powers.len());
         context.for_each(sizes.iter().zip(lines).enumerate(), |(draw, (&size, line))| {
-            let subset = sample(&mut seeded(random_state, draw as u64), count, size);
-            let edges = self.tree_edges(subset.into_vec(), context)?;
+            let subset = draw_positions(count, size, &mut seeded(random_state, draw as u64));
+            let edges = self.tree_edges(subset, context)?;
             for (to, &power) in line.iter_mut().zip(powers) {
                 let raised = |x: f64| if power == 1.0 { x } else { libm::pow(x, power) };
                 *to = libm::log(edges.iter().map(|&edge| raised(length(edge))).sum());

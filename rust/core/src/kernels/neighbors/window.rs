@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::leaf::{self, LEAF, Lanes, measure, set_bits};
+use super::leaf::{self, LEAF, Lanes, measure};
 use super::pairs::{Bins, Radii};
 use crate::base::buffer;
 use crate::base::parallel::{blocks, rows_per_block};
-use crate::base::simd::vectorized;
+use crate::base::simd::{set_bits, vectorized};
 use crate::kernels::geometry::Space;
 use crate::{Context, Result};
 

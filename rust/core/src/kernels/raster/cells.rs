@@ -2,6 +2,7 @@
 
 use super::Bits;
 use crate::base::buffer;
+use crate::base::simd::set_bits;
 use crate::{Context, Result};
 
 /// Finer grids add little to a slope. This takes in 729² and 81³.
@@ -16,7 +17,7 @@ pub(crate) enum Mass<'a> {
     Weights(&'a (dyn Fn([usize; 3], &mut [f64]) + Sync)),
 }
 
-pub(crate) struct Cells {
+pub(crate) struct CellMasses {
     pub shape: [usize; 3],
     pub masses: Vec<f64>,
 }
@@ -38,7 +39,7 @@ pub(super) fn edge(cell: usize, cells: usize, pixels: usize) -> usize {
     (cell * pixels + cells / 2) / cells
 }
 
-impl Cells {
+impl CellMasses {
     /// The finest grid. Masses are per pixel of the cell, since cells differ by a pixel in width.
     pub fn finest(bits: &Bits, base: usize, mass: Mass, context: &Context) -> Result<Self> {
         let (shape, width) = (finest_shape(bits.shape, base, MOST_CELLS), bits.shape[2]);
@@ -93,10 +94,7 @@ impl Cells {
 
 #[inline(always)]
 fn each_pixel(line: &[u64], mut visit: impl FnMut(usize)) {
-    for (i, mut word) in line.iter().copied().enumerate() {
-        while word != 0 {
-            visit(64 * i + word.trailing_zeros() as usize);
-            word &= word - 1;
-        }
+    for (i, &word) in line.iter().enumerate() {
+        set_bits(word).for_each(|bit| visit(64 * i + bit));
     }
 }

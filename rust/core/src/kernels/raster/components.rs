@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::Bits;
 use crate::base::buffer;
+use crate::base::simd::set_bits;
 use crate::kernels::ward::DisjointSets;
 use crate::{Context, Result};
 
@@ -79,17 +80,15 @@ impl Bits {
             let (layer, row, mut start, mut carry) =
                 (at / self.shape[1], at % self.shape[1], None, 0);
             for (i, &word) in line.iter().chain([&0]).enumerate() {
-                let mut changes = word ^ (word << 1 | carry);
+                let changes = word ^ (word << 1 | carry);
                 carry = word >> 63;
-                while changes != 0 {
-                    let column = 64 * i + changes.trailing_zeros() as usize;
+                for column in set_bits(changes).map(|bit| 64 * i + bit) {
                     match start.take() {
                         Some(start) => {
                             runs.push(Run { layer, row, columns: start..column, component: 0 })
                         }
                         None => start = Some(column),
                     }
-                    changes &= changes - 1;
                 }
             }
         }

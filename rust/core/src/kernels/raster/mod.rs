@@ -8,6 +8,6 @@ mod layers;
 mod nested;
 
 pub(crate) use bits::Bits;
-pub(crate) use cells::{Cells, Mass};
+pub(crate) use cells::{CellMasses, Mass};
 pub(crate) use components::{Components, Connectivity, Run};
 pub(crate) use layers::{Layers, Tones};

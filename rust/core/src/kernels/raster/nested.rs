@@ -11,7 +11,7 @@ const MOST_CELLS: usize = 1 << 16;
 
 impl Bits {
     /// The cells along the longest side and the number that are occupied, for the grids of
-    /// [`Cells`](super::Cells) that have more than one cell, from the finest on.
+    /// [`CellMasses`](super::Cells) that have more than one cell, from the finest on.
     pub fn nested_counts(&self, base: usize, context: &Context) -> Result<Vec<(usize, usize)>> {
         let (mut shape, width) = (finest_shape(self.shape, base, MOST_CELLS), self.shape[2]);
         let (mut counts, mut lines, finest) = (Vec::new(), None, shape[2]);
@@ -67,7 +67,7 @@ fn occupied_runs(line: &[u64], ends: &[u64]) -> usize {
 mod tests {
     use ndarray::Array3;
 
-    use super::super::{Cells, Layers, Mass};
+    use super::super::{CellMasses, Layers, Mass};
     use super::*;
     use crate::base::random::mix;
     use crate::data::table::Values;
@@ -82,7 +82,7 @@ mod tests {
                 (Array3::from_shape_fn(shape, |at| u8::from(pixel(at))), Context::new());
             let bits =
                 Layers(x.outer_iter().map(Values::of).collect()).above(0.0, &context).unwrap();
-            let mut cells = Cells::finest(&bits, base, Mass::Count, &context).unwrap();
+            let mut cells = CellMasses::finest(&bits, base, Mass::Count, &context).unwrap();
             for (_, count) in bits.nested_counts(base, &context).unwrap() {
                 assert_eq!(count, cells.masses.iter().filter(|&&mass| mass > 0.0).count());
                 cells = cells.coarser(base).unwrap();

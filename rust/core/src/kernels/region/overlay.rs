@@ -5,7 +5,7 @@
 
 use crate::Result;
 use crate::base::buffer;
-use crate::base::simd::vectorized;
+use crate::base::simd::{ROUNDER, vectorized};
 use crate::kernels::panels::vector::{Simd, SimdBase, SimdFloat, constant, lanes, load, store};
 
 /// A larger table would leave the second-level cache.
@@ -124,8 +124,6 @@ impl Overlay {
         ys: &[f64; BATCH],
         stride: usize,
     ) -> [usize; BATCH] {
-        /// A whole number that is added to this is left in the low bits.
-        const SHIFTER: f64 = (1u64 << 52) as f64;
         let (zero, top) = (constant::<S, f64>(simd, 0.0), constant::<S, f64>(simd, 1.0 - 1e-12));
         let (lanes, mut pieces) = (lanes::<S, f64>(), [0.0; BATCH]);
         for at in (0..BATCH / lanes / 2).map(|pair| 2 * pair * lanes) {
@@ -139,7 +137,7 @@ impl Overlay {
                 }
             }
             for half in 0..2 {
-                let piece = sums[2 * half] * stride as f64 + (sums[2 * half + 1] + SHIFTER);
+                let piece = sums[2 * half] * stride as f64 + (sums[2 * half + 1] + ROUNDER);
                 store::<S, f64>(piece, &mut pieces, at + half * lanes);
             }
         }

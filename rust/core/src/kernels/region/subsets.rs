@@ -6,7 +6,7 @@
 use crate::base::buffer;
 use crate::base::simd::vectorized;
 use crate::data::points::Points;
-use crate::kernels::grid::Frame;
+use crate::kernels::grid::{Chain, Frame};
 use crate::{Context, Result};
 
 /// Subsets that are counted side by side.
@@ -20,8 +20,8 @@ const SPARSE: u32 = 1 << 31;
 
 type Counts = [u32; LANES];
 
-/// Grids whose scales differ by powers of two, so that their cells nest.
-struct Chain {
+/// The points in an order that keeps together each cell of a [`Chain`] of nested grids.
+struct SortedPoints {
     /// The points, cell by cell.
     points: Vec<u32>,
     /// Each grid's place among the scales, and where its cells end.
@@ -29,7 +29,7 @@ struct Chain {
 }
 
 pub(crate) struct SubsetCounter {
-    chains: Vec<Chain>,
+    chains: Vec<SortedPoints>,
     n_scales: usize,
     order: usize,
 }
@@ -43,21 +43,17 @@ impl SubsetCounter {
         order: usize,
         context: &Context,
     ) -> Result<Self> {
-        let odd_part = |&place: &usize| scales[place] >> scales[place].trailing_zeros();
-        let mut places = Vec::from_iter(0..scales.len());
-        places.sort_by_key(odd_part);
-        let chains = Vec::from_iter(places.chunk_by(|a, b| odd_part(a) == odd_part(b)));
-        let chains = context.map(chains.into_iter(), |(), places| {
-            let finest = scales[places[places.len() - 1]];
+        let chains = context.map(Chain::all(scales).into_iter(), |(), chain| {
+            let finest = chain.finest();
             let keys = sorted_keys(points, frame, finest, context)?;
-            let grid = |&place: &usize| {
+            let grid = |&scale: &u64| {
                 context.check()?;
-                let shift = (finest / scales[place]).ilog2() as usize * frame.axes.len();
+                let shift = (finest / scale).ilog2() as usize * frame.axes.len();
                 let sizes = keys.chunk_by(|a, b| (a.0 ^ b.0) >> shift == 0).map(<[_]>::len);
-                Ok((place, cell_ends(sizes, order)?))
+                Ok((scales.partition_point(|&other| other < scale), cell_ends(sizes, order)?))
             };
-            let grids = places.iter().map(grid).collect::<Result<_>>()?;
-            Ok(Chain { points: buffer::collect(keys.iter().map(|key| key.1))?, grids })
+            let grids = chain.0.iter().map(grid).collect::<Result<_>>()?;
+            Ok(SortedPoints { points: buffer::collect(keys.iter().map(|key| key.1))?, grids })
         })?;
         Ok(Self { chains, n_scales: scales.len(), order })
     }
@@ -141,7 +137,7 @@ fn log_falling_factorial(n: u32, order: usize) -> f64 {
     }
 }
 
-impl Chain {
+impl SortedPoints {
     /// For each grid, ln of the number of ordered sets of `order` points that share a cell.
     fn log_tuples(
         &self,

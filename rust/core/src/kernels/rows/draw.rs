@@ -2,7 +2,7 @@
 
 use super::Sample;
 use crate::base::buffer;
-use crate::data::chunks::{Chunk, Merging, Pass, Rows, Wire, merge_all, wire};
+use crate::data::chunks::{Chunk, CopiedRows, Merging, Pass, Wire, merge_all, wire};
 use crate::data::points::Points;
 use crate::{Context, Result};
 
@@ -22,7 +22,7 @@ wire!(Draw { threshold, size, random_state });
 impl Pass for Draw {
     const STAGE: &'static str = "drawing a sample";
     /// Distinct rows in the table's order, and their keys.
-    type Part = (Rows, Vec<u64>);
+    type Part = (CopiedRows, Vec<u64>);
 
     fn merging(&self) -> Merging {
         // With a high threshold every chunk may give a whole sample.
@@ -39,7 +39,7 @@ impl Pass for Draw {
         let target = chunk.side.map(|_| &side[..]);
         let mut sample = Sample::below(threshold, points, target, size, random_state, context)?;
         sample.picks.sort_unstable_by_key(|pick| pick.row);
-        let mut rows = Rows::read(&points.select_rows(sample.rows()?), chunk, context)?;
+        let mut rows = CopiedRows::read(&points.select_rows(sample.rows()?), chunk, context)?;
         rows.copies = buffer::collect(sample.picks.iter().map(|pick| pick.copies as usize))?;
         Ok(vec![(rows, buffer::collect(sample.picks.iter().map(|pick| pick.key))?)])
     }

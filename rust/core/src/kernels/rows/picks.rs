@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::base::buffer;
-use crate::base::simd::vectorized;
+use crate::base::simd::{set_bits, vectorized};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Pick {
@@ -34,11 +34,8 @@ impl Picks {
     pub fn offer(&mut self, first_row: usize, keys: &[u64]) {
         for (first, keys) in (first_row..).step_by(64).zip(keys.chunks(64)) {
             let threshold = self.threshold;
-            let mut below = vectorized!(_ => mask_up_to(keys, threshold));
-            while below != 0 {
-                let at = below.trailing_zeros() as usize;
+            for at in set_bits(vectorized!(_ => mask_up_to(keys, threshold))) {
                 self.add(Pick { key: keys[at], row: (first + at) as u32, copies: 1 });
-                below &= below - 1;
             }
         }
     }

@@ -12,7 +12,7 @@ pub(super) const ITEMS_BETWEEN_CHECKS: usize = 1 << 18;
 pub(super) const LOOKAHEAD: usize = 24;
 
 /// An item that is alone in its cell is gone.
-pub(crate) struct Groups<I> {
+pub(crate) struct CellGroups<I> {
     pub(super) items: Vec<I>,
     /// The pairs of rows within items, which no column can part.
     pub(super) within: u64,
@@ -22,7 +22,7 @@ pub(crate) struct Groups<I> {
     pub(super) pairs: u64,
 }
 
-impl<I: Item> Groups<I> {
+impl<I: Item> CellGroups<I> {
     /// All the items in one cell.
     pub(super) fn whole(source: &impl Source<Item = I>, scale: usize) -> Result<Self> {
         let (mut items, weight) = (source.items(scale)?, source.weights());

@@ -1,24 +1,24 @@
 //! A subset of the columns: its groups at every scale.
 
-use super::groups::{Groups, Scratch};
+use super::groups::{CellGroups, Scratch};
 use super::tally::tally;
 use super::{Source, TILE};
 use crate::base::buffer;
 use crate::{Context, Result};
 
 pub(crate) struct Subset<S: Source> {
-    pub groups: Vec<Groups<S::Item>>,
+    pub groups: Vec<CellGroups<S::Item>>,
 }
 
 impl<S: Source> Subset<S> {
     /// No columns, so all rows share one cell.
     pub fn empty(source: &S) -> Result<Self> {
-        let groups = |scale| Groups::whole(source, scale);
+        let groups = |scale| CellGroups::whole(source, scale);
         Ok(Self { groups: (0..source.scales().len()).map(groups).collect::<Result<_>>()? })
     }
 
     pub fn try_clone(&self) -> Result<Self> {
-        Ok(Self { groups: self.groups.iter().map(Groups::try_clone).collect::<Result<_>>()? })
+        Ok(Self { groups: self.groups.iter().map(CellGroups::try_clone).collect::<Result<_>>()? })
     }
 
     /// The pairs of rows that share a cell, at each scale.
@@ -38,7 +38,7 @@ impl<S: Source> Subset<S> {
 
     pub fn add(&mut self, source: &S, column: usize, context: &Context) -> Result<()> {
         let context = self.context(4, context);
-        let split = |scratch: &mut _, (scale, groups): (usize, &mut Groups<_>)| {
+        let split = |scratch: &mut _, (scale, groups): (usize, &mut CellGroups<_>)| {
             groups.split(source, scale, column, scratch, &context)
         };
         context.fold(self.groups.iter_mut().enumerate(), || Ok(Scratch::new()), split).map(drop)

@@ -2,7 +2,7 @@
 
 use std::hint::select_unpredictable;
 
-use super::groups::{Groups, ITEMS_BETWEEN_CHECKS, LOOKAHEAD};
+use super::groups::{CellGroups, ITEMS_BETWEEN_CHECKS, LOOKAHEAD};
 use super::{Item, Source, TILE};
 use crate::base::parallel::blocks;
 use crate::base::simd::vectorized;
@@ -10,7 +10,7 @@ use crate::{Context, Result};
 
 /// The pairs with each of `N` columns of one tile added. There is a row of `counters` for each cell of a column.
 pub(super) fn tally<S: Source, const N: usize>(
-    groups: &Groups<S::Item>,
+    groups: &CellGroups<S::Item>,
     source: &S,
     scale: usize,
     columns: &[usize],

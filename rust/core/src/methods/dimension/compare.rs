@@ -101,9 +101,9 @@ pub fn compare_dimensions(
     ensure_option!(options.n_samples.is_none_or(|n| n >= 2), "n_samples", "must be at least 2");
     in_order(tables.iter().map(Table::check_shape).collect(), options)?;
     let is_small = |table: &Table| table.shape().0.saturating_mul(table.shape().1) <= SIDE_BY_SIDE;
-    let outer = if tables.iter().all(is_small) { context.clone() } else { context.for_work(0) };
+    let outer = if tables.iter().all(is_small) { context.clone() } else { context.on_one_thread() };
     let is_busy = outer.threads() > 1 && tables.len() >= outer.threads();
-    let inner = if is_busy { context.for_work(0) } else { context.clone() };
+    let inner = if is_busy { context.on_one_thread() } else { context.clone() };
 
     // Errors are kept in order, so that the first table at fault is named at any thread count.
     let surveyed =

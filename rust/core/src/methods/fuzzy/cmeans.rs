@@ -7,10 +7,10 @@ use super::count::count;
 use super::fuzziness::{NEARLY_CRISP, crispness, gap};
 use super::solve::{Problem, Solution};
 use super::start_rows::StartRows;
-use super::{Fit, FuzzyOptions, Stop, memberships};
+use super::{CenterFit, FuzzyOptions, Stop, memberships};
 use crate::base::note::counted;
 use crate::data::validate::validate_for_passes;
-use crate::kernels::centers::{CenterPass, ChunkedRows, Rows, frame_for};
+use crate::kernels::centers::{CenterPass, ChunkedRows, WeightedRows, frame_for};
 use crate::{Context, Float, FloatMatrix, Note, NoteCode, Result, Table};
 
 /// The fuzziness of the scores when that of the fit is chosen, and so varies with the count.
@@ -110,7 +110,7 @@ fn cluster<F: Float>(
         take_in_centers(&mut valid.bounds, init.view(), "init", context)?;
     }
     let frame = frame_for::<F>(&valid.bounds);
-    let here = Rows::<F>::new(points.clone(), frame.clone(), weights);
+    let here = WeightedRows::<F>::new(points.clone(), frame.clone(), weights);
     let chunked = ChunkedRows { points: valid.points.clone(), frame: frame.clone(), weight_unit };
     let rows: &dyn CenterPass = if valid.points.is_chunked() { &chunked } else { &here };
     let problem = Problem { n_clusters, options, stop };
@@ -153,7 +153,7 @@ fn cluster<F: Float>(
 
 /// The least squared distance between centres, and how many have fused with an earlier one: they
 /// are within a tenth of a row's usual distance, and did not start as a close pair of real clusters.
-fn separation(fit: &Fit, start: ArrayView2<f64>, context: &Context) -> Result<(f64, usize)> {
+fn separation(fit: &CenterFit, start: ArrayView2<f64>, context: &Context) -> Result<(f64, usize)> {
     let (near, formless) = (0.01 * fit.sums.inertia / fit.sums.weight, crispness(fit) < 0.1);
     let (mut least, mut fused) = (f64::NAN, 0);
     for a in 1..start.nrows() {
@@ -169,7 +169,7 @@ fn separation(fit: &Fit, start: ArrayView2<f64>, context: &Context) -> Result<(f
     Ok((least, fused))
 }
 
-fn remarks(fit: &Fit, fused: usize, options: &FuzzyOptions) -> impl Iterator<Item = Note> {
+fn remarks(fit: &CenterFit, fused: usize, options: &FuzzyOptions) -> impl Iterator<Item = Note> {
     let fuzziness = fit.fuzziness;
     let lowered = (options.fuzziness.is_none() && fuzziness < 2.0).then(|| {
         let message = format!(

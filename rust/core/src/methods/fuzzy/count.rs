@@ -21,11 +21,7 @@ pub(super) fn count(rows: &StartRows, random_state: u64, context: &Context) -> R
     };
     let sample =
         points.select_rows(Sample::draw(&points, LANDMARKS, random_state, context)?.rows()?);
-    let mut landmarks = buffer::matrix::<f64>(sample.n_rows(), sample.n_columns())?;
-    context.for_each(landmarks.rows_mut().into_iter().enumerate(), |(i, mut row)| {
-        sample.read_rows(i, row.as_slice_mut().unwrap_or_default());
-        Ok(())
-    })?;
+    let mut landmarks = sample.to_array::<f64>(context)?;
     loop {
         let search = |k| own_neighbors(&landmarks, k, context);
         let nearest = search(usual_neighbors(landmarks.nrows(), None))?;

@@ -2,7 +2,7 @@
 
 use ndarray::{Array2, ArrayView2};
 
-use super::iterate::{Fit, Stop};
+use super::iterate::{CenterFit, Stop};
 use crate::base::buffer;
 use crate::kernels::centers::CenterPass;
 use crate::kernels::panels::vector::squared_gap;
@@ -28,10 +28,10 @@ pub(crate) fn fit_unfused(
     start: ArrayView2<f64>,
     stop: Stop,
     context: &Context,
-) -> Result<Option<Fit>> {
+) -> Result<Option<CenterFit>> {
     let stage = context.stage("choosing the fuzziness", LADDER.len());
     for fuzziness in LADDER {
-        let mut fit = Fit::start(rows, copy_of(start)?, fuzziness, context)?;
+        let mut fit = CenterFit::start(rows, copy_of(start)?, fuzziness, context)?;
         while crispness(&fit) >= HOPELESS_CRISPNESS {
             let max_iter = stop.max_iter.min(2 * fit.n_iter + 4);
             fit = fit.run(rows, Stop { max_iter, ..stop }, context)?;
@@ -56,7 +56,7 @@ pub(super) fn copy_of(centers: ArrayView2<f64>) -> Result<Array2<f64>> {
     Ok(copy)
 }
 
-pub(super) fn crispness(fit: &Fit) -> f64 {
+pub(super) fn crispness(fit: &CenterFit) -> f64 {
     let count = fit.centers.nrows() as f64;
     if count > 1.0 { (count * fit.sums.partition_coefficient() - 1.0) / (count - 1.0) } else { 1.0 }
 }

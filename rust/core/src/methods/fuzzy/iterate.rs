@@ -4,7 +4,7 @@ use ndarray::Array2;
 
 use crate::base::note::counted;
 use crate::base::random::seeded;
-use crate::kernels::centers::{CRISP, CenterPass, CenterSums, Rows};
+use crate::kernels::centers::{CRISP, CenterPass, CenterSums, WeightedRows};
 use crate::{Context, Float, Note, NoteCode, Result};
 
 /// When an iteration ends.
@@ -28,7 +28,7 @@ impl Stop {
 
 /// Where an iteration ended.
 #[derive(Debug)]
-pub(crate) struct Fit {
+pub(crate) struct CenterFit {
     pub centers: Array2<f64>,
     pub fuzziness: f64,
     /// The sums at `centers`.
@@ -37,7 +37,7 @@ pub(crate) struct Fit {
     pub converged: bool,
 }
 
-impl Fit {
+impl CenterFit {
     /// The state before the first iteration. A fuzziness of [`CRISP`] makes it k-means.
     pub fn start(
         rows: &dyn CenterPass,
@@ -84,21 +84,21 @@ impl Fit {
 /// The best of `n_init` runs of k-means from k-means++ seeds. It has fewer than `count` centres if
 /// there are fewer distinct rows. Some row must have weight.
 pub(crate) fn k_means<F: Float>(
-    rows: &Rows<F>,
+    rows: &WeightedRows<F>,
     count: usize,
     (n_init, random_state): (usize, u64),
     stop: Stop,
     context: &Context,
-) -> Result<Fit> {
+) -> Result<CenterFit> {
     let stage = context.stage("placing centres", n_init);
     let attempt = |number: usize| {
         let seeds = rows.seeds(count, &mut seeded(random_state, number as u64), context)?;
-        let fit =
-            Fit::start(rows, rows.gather(&seeds)?, CRISP, context)?.run(rows, stop, context)?;
+        let fit = CenterFit::start(rows, rows.gather(&seeds)?, CRISP, context)?
+            .run(rows, stop, context)?;
         stage.advance(1).map(|()| fit)
     };
     // Runs go side by side, and threads that find no run left take a share of the others' passes.
-    let ((n_rows, width), mut best) = (rows.shape(), None::<Fit>);
+    let ((n_rows, width), mut best) = (rows.shape(), None::<CenterFit>);
     context.for_work(n_rows.saturating_mul(width * count)).merge_in_order(
         0..n_init,
         || Ok(()),

@@ -5,10 +5,8 @@ use ndarray::ArrayView2;
 use super::MembershipOptions;
 use super::checks::{check_fuzziness, take_in_centers};
 use super::fuzziness::copy_of;
-use crate::base::buffer;
-use crate::data::points::Points;
 use crate::data::validate::{Validated, validate};
-use crate::kernels::centers::{Rows, frame_for};
+use crate::kernels::centers::{WeightedRows, frame_for};
 use crate::{Context, Float, FloatMatrix, Note, Result, Table};
 
 /// How rows belong to clusters.
@@ -71,27 +69,10 @@ pub(super) fn in_precision<F: Float>(
 ) -> Result<(FloatMatrix, Vec<i64>)> {
     let (frame, mut centers) = (frame_for::<F>(&valid.bounds), copy_of(centers)?);
     frame.enter(&mut centers);
-    let rows = Rows::<F>::new(valid.points.clone(), frame, None);
+    let rows = WeightedRows::<F>::new(valid.points.clone(), frame, None);
     let (memberships, labels) = rows.memberships(centers.view(), fuzziness, context)?;
     let (memberships, count) = (memberships.into_raw_vec_and_offset().0, centers.nrows());
     let labels = labels.into_iter().map(|label| label as i64).collect();
-    let memberships = with_omitted(memberships, count, F::nan(), &valid.points)?;
-    Ok((FloatMatrix::new(memberships, count), with_omitted(labels, 1, -1, &valid.points)?))
-}
-
-fn with_omitted<T: Copy>(
-    values: Vec<T>,
-    width: usize,
-    blank: T,
-    points: &Points,
-) -> Result<Vec<T>> {
-    let n_rows = points.table().shape().0;
-    if n_rows == points.n_rows() {
-        return Ok(values);
-    }
-    let mut all = buffer::filled(blank, n_rows * width)?;
-    for (row, values) in values.chunks_exact(width).enumerate() {
-        all[points.original_row(row) * width..][..width].copy_from_slice(values);
-    }
-    Ok(all)
+    let memberships = valid.points.per_table_row(memberships, F::nan())?;
+    Ok((FloatMatrix::new(memberships, count), valid.points.per_table_row(labels, -1)?))
 }

@@ -13,7 +13,7 @@ mod start_rows;
 pub(crate) use checks::relative_weights;
 pub use cmeans::{FuzzyClusters, fuzzy_cmeans};
 pub(crate) use fuzziness::fit_unfused;
-pub(crate) use iterate::{Fit, Stop, k_means};
+pub(crate) use iterate::{CenterFit, Stop, k_means};
 pub use memberships::{Memberships, fuzzy_memberships};
 pub use options::{FuzzyOptions, MembershipOptions};
 

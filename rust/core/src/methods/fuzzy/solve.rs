@@ -5,10 +5,10 @@ use ndarray::Array2;
 use super::checks::check_enough_rows;
 use super::fuzziness::{NEARLY_CRISP, copy_of};
 use super::start_rows::StartRows;
-use super::{Fit, FuzzyOptions, Stop, fit_unfused, k_means};
+use super::{CenterFit, FuzzyOptions, Stop, fit_unfused, k_means};
 use crate::data::bounds::Bounds;
 use crate::data::points::Points;
-use crate::kernels::centers::{CRISP, CenterPass, Rows, single_precision_copy};
+use crate::kernels::centers::{CRISP, CenterPass, WeightedRows, single_precision_copy};
 use crate::kernels::panels::Frame;
 use crate::{Context, Float, Result};
 
@@ -29,14 +29,14 @@ pub(super) struct Problem<'a> {
 pub(super) struct Solution {
     /// The centres before the first fuzzy iteration.
     pub start: Array2<f64>,
-    pub fit: Fit,
+    pub fit: CenterFit,
 }
 
 impl Problem<'_> {
     /// `here` are the rows that k-means runs on. Both are in the `frame`.
     pub fn solve<F: Float>(
         &self,
-        (rows, here): (&dyn CenterPass, &Rows<F>),
+        (rows, here): (&dyn CenterPass, &WeightedRows<F>),
         frame: &Frame,
         context: &Context,
     ) -> Result<Solution> {
@@ -57,8 +57,12 @@ impl Problem<'_> {
             return Ok(None);
         }
         let (values, own_frame) = single_precision_copy(&all.points, bounds, context)?;
-        let copy = Rows::<f32>::new(Points::new(&values), Frame::default(), all.weights.as_deref());
-        let is_resolved = |fit: &Fit| fit.sums.inertia >= SINGLE.1.powi(2) * fit.sums.weight;
+        let copy = WeightedRows::<f32>::new(
+            Points::new(&values),
+            Frame::default(),
+            all.weights.as_deref(),
+        );
+        let is_resolved = |fit: &CenterFit| fit.sums.inertia >= SINGLE.1.powi(2) * fit.sums.weight;
         let first = self.start((&copy, &copy), &own_frame, context)?;
         if !is_resolved(&first) || first.centers.nrows() < self.n_clusters {
             return Ok(None);
@@ -71,17 +75,20 @@ impl Problem<'_> {
             frame.enter(centers);
         }
         let n_iter = fit.n_iter;
-        let fit =
-            Fit { n_iter, converged, ..Fit::start(rows, fit.centers, fit.fuzziness, context)? };
+        let fit = CenterFit {
+            n_iter,
+            converged,
+            ..CenterFit::start(rows, fit.centers, fit.fuzziness, context)?
+        };
         Ok(Some(Solution { start, fit: fit.run(rows, self.stop, context)? }))
     }
 
     fn start<F: Float>(
         &self,
-        (rows, here): (&dyn CenterPass, &Rows<F>),
+        (rows, here): (&dyn CenterPass, &WeightedRows<F>),
         frame: &Frame,
         context: &Context,
-    ) -> Result<Fit> {
+    ) -> Result<CenterFit> {
         let FuzzyOptions { init, n_init, fuzziness, random_state, .. } = self.options;
         let Some(init) = init else {
             let n_init = n_init.unwrap_or_else(|| affordable_starts(here.shape(), self.n_clusters));
@@ -90,16 +97,16 @@ impl Problem<'_> {
         let mut init = copy_of(init.view())?;
         frame.enter(&mut init);
         match *fuzziness {
-            Some(fuzziness) => Fit::start(rows, init, fuzziness, context),
+            Some(fuzziness) => CenterFit::start(rows, init, fuzziness, context),
             // The choice of fuzziness compares with a crisp partition.
-            None => Fit::start(rows, init, CRISP, context)?.run(rows, ROUGH, context),
+            None => CenterFit::start(rows, init, CRISP, context)?.run(rows, ROUGH, context),
         }
     }
 
     fn finish(
         &self,
         rows: &dyn CenterPass,
-        first: Fit,
+        first: CenterFit,
         stop: Stop,
         context: &Context,
     ) -> Result<Solution> {
@@ -112,7 +119,7 @@ impl Problem<'_> {
         let fuzziness = self.options.fuzziness.unwrap_or(NEARLY_CRISP);
         let fit = match first.fuzziness == fuzziness {
             true => first,
-            false => Fit::start(rows, first.centers, fuzziness, context)?,
+            false => CenterFit::start(rows, first.centers, fuzziness, context)?,
         };
         Ok(Solution { start, fit: fit.run(rows, stop, context)? })
     }

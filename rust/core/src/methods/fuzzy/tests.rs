@@ -4,7 +4,7 @@ use rand::RngExt;
 use crate::Context;
 use crate::base::random::seeded;
 use crate::data::points::Points;
-use crate::kernels::centers::{CRISP, CenterPass, Rows};
+use crate::kernels::centers::{CRISP, CenterPass, WeightedRows};
 use crate::kernels::panels::Frame;
 
 fn uniform(shape: (usize, usize)) -> Array2<f64> {
@@ -12,8 +12,8 @@ fn uniform(shape: (usize, usize)) -> Array2<f64> {
     Array2::from_shape_simple_fn(shape, || random.random())
 }
 
-fn rows(x: &Array2<f64>) -> Rows<'_, f64> {
-    Rows::new(Points::new(x), Frame::default(), None)
+fn rows(x: &Array2<f64>) -> WeightedRows<'_, f64> {
+    WeightedRows::new(Points::new(x), Frame::default(), None)
 }
 
 #[test]

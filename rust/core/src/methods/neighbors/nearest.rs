@@ -2,7 +2,6 @@
 
 use ndarray::Array2;
 
-use crate::base::buffer;
 use crate::data::validate::Validated;
 use crate::kernels::geometry::{ColumnScaling, Metric, Space};
 use crate::kernels::neighbors::{Nearest, nearest_of_all, nearest_to};
@@ -88,7 +87,8 @@ fn find(table: Table, options: &NeighborOptions, context: &Context) -> Result<Ne
     let Some(queries) = options.queries else {
         let space = Space::exact(&data, metric);
         let found = in_callers_terms(nearest_of_all(&space, k, options.theiler, context)?, &space);
-        let Nearest { distances, indices } = with_omitted_rows(found, &data)?;
+        let distances = data.points.matrix_per_table_row(found.distances, f64::NAN)?;
+        let indices = data.points.matrix_per_table_row(found.indices, usize::MAX)?;
         return Ok(Neighbors { distances, indices, metric, of_queries: false, notes });
     };
     refuse_theiler(options.theiler)?;
@@ -113,24 +113,4 @@ fn in_callers_terms(mut found: Nearest, space: &Space) -> Nearest {
         found.indices.mapv_inplace(|row| space.points().original_row(row));
     }
     found
-}
-
-/// Gives every row of the caller's table its own row of the result.
-fn with_omitted_rows(found: Nearest, data: &Validated) -> Result<Nearest> {
-    let n_rows = data.points.table().shape().0;
-    if data.points.n_rows() == n_rows {
-        return Ok(found);
-    }
-    let mut all = Nearest {
-        distances: buffer::matrix(n_rows, found.k())?,
-        indices: buffer::matrix(n_rows, found.k())?,
-    };
-    all.distances.fill(f64::NAN);
-    all.indices.fill(usize::MAX);
-    for row in 0..data.points.n_rows() {
-        let original = data.points.original_row(row);
-        all.distances.row_mut(original).assign(&found.distances.row(row));
-        all.indices.row_mut(original).assign(&found.indices.row(row));
-    }
-    Ok(all)
 }

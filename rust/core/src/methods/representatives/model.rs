@@ -93,7 +93,7 @@ impl RepresentativeModel {
         let (subset, rows) = (self.subset()?, self.new_rows(x.into(), nan_policy, context)?);
         let places = nearest_among(subset.coordinates.view(), &rows, false, context)?.places;
         let slots = places.into_iter().map(|place| subset.slots[place] as i64).collect();
-        per_table_row(&rows.points, -1, slots)
+        rows.points.per_table_row(slots, -1)
     }
 
     /// The model as bytes, for another process that runs the same version.
@@ -169,37 +169,12 @@ impl ClusterAssignments {
 
     /// Adds the rows of the table that are not among `points`.
     fn in_table(self, points: &Points) -> Result<Self> {
-        let Self { labels, mut posteriors, ambiguity, is_outlier, is_representative } = self;
-        let n_rows = points.table().shape().0;
-        if points.n_rows() < n_rows {
-            let mut all = buffer::matrix(n_rows, posteriors.ncols())?;
-            all.fill(f64::NAN);
-            for (row, shares) in posteriors.rows().into_iter().enumerate() {
-                all.row_mut(points.original_row(row)).assign(&shares);
-            }
-            posteriors = all;
-        }
         Ok(Self {
-            labels: per_table_row(points, -1, labels)?,
-            posteriors,
-            ambiguity: per_table_row(points, f64::NAN, ambiguity)?,
-            is_outlier: per_table_row(points, false, is_outlier)?,
-            is_representative: per_table_row(points, false, is_representative)?,
+            labels: points.per_table_row(self.labels, -1)?,
+            posteriors: points.matrix_per_table_row(self.posteriors, f64::NAN)?,
+            ambiguity: points.per_table_row(self.ambiguity, f64::NAN)?,
+            is_outlier: points.per_table_row(self.is_outlier, false)?,
+            is_representative: points.per_table_row(self.is_representative, false)?,
         })
     }
-}
-
-/// From a value for each of `points`, which ascend, to one for each row of their table.
-pub(super) fn per_table_row<T: Copy>(
-    points: &Points,
-    left_out: T,
-    values: Vec<T>,
-) -> Result<Vec<T>> {
-    let n_rows = points.table().shape().0;
-    if values.len() == n_rows {
-        return Ok(values);
-    }
-    let mut all = buffer::filled(left_out, n_rows)?;
-    values.iter().enumerate().for_each(|(row, &value)| all[points.original_row(row)] = value);
-    Ok(all)
 }

@@ -1,7 +1,7 @@
 //! The public function: each cluster's core, or a subset of a given size.
 
 use super::clusters::{Clusters, matrix_rows};
-use super::model::{ClusterAssignments, RepresentativeModel, per_table_row};
+use super::model::{ClusterAssignments, RepresentativeModel};
 use super::options::{Objective, RepresentativeOptions};
 use super::sampled::of_sample;
 use super::subset::{Request, Subset};
@@ -128,7 +128,7 @@ pub(super) fn of_table(
                 ClusterAssignments::of_one_cluster(&gaps, model.fence, points, context)?;
         }
         let stand_ins = context.tabulate(groups.len(), |row| found.indices[groups[row]] as i64)?;
-        found.stand_ins = Some(per_table_row(points, -1, stand_ins)?);
+        found.stand_ins = Some(points.per_table_row(stand_ins, -1)?);
         found.weights =
             Some(buffer::collect(found.traits.groups.iter().map(|group| group.n_rows))?);
         (found.objective, found.model.subset) = (Some(options.objective), Some(model));

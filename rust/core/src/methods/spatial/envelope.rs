@@ -100,7 +100,7 @@ impl Simulations {
             "n_simulations",
             "must be from {fewest} to {MAX_SIMULATIONS} at a confidence of {confidence}, or 0 for no envelope, not {count}"
         );
-        let (stage, one_thread) = (context.stage("simulating", count), context.for_work(0));
+        let (stage, one_thread) = (context.stage("simulating", count), context.on_one_thread());
         let runs = context.map(0..count, |scratch, run| {
             let statistics = simulate(&mut seeded(random_state, run as u64), scratch, &one_thread)?;
             stage.advance(1).map(|()| statistics)

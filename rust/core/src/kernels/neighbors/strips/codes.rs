@@ -7,11 +7,11 @@ use bytemuck::Zeroable;
 
 use crate::base::buffer;
 use crate::base::parallel::blocks;
-use crate::base::simd::vectorized;
+use crate::base::simd::{ROUNDER, vectorized};
 use crate::base::transpose::transpose_lines;
 use crate::kernels::geometry::StripReader;
 use crate::kernels::neighbors::leaf::{LEAF, Lanes};
-use crate::kernels::neighbors::tiles::{ROUNDER, Words};
+use crate::kernels::neighbors::tiles::Words;
 use crate::{Context, Result};
 
 const STRIP: usize = 256;

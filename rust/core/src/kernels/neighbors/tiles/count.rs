@@ -11,10 +11,10 @@ use super::grid::{Grid, LONGEST_CODE, Slack};
 use super::product::{PairProducts, Words, product};
 use crate::base::buffer;
 use crate::base::parallel::blocks;
-use crate::base::simd::vectorized;
+use crate::base::simd::{set_bits, vectorized};
 use crate::kernels::geometry::Space;
 use crate::kernels::neighbors::between::{SIDE_BY_SIDE, add_squares};
-use crate::kernels::neighbors::leaf::{LEAF, set_bits};
+use crate::kernels::neighbors::leaf::LEAF;
 use crate::kernels::neighbors::pairs::{Bins, Radii};
 use crate::{Context, Result};
 
@@ -73,7 +73,7 @@ pub(in crate::kernels::neighbors) fn count(
     } else {
         let stage = context.stage("counting pairs", space.n_rows());
         context.fold(blocks(space.n_rows(), step), new_state, |(counter, passing), rows| {
-            passing.fill(&grid, space, rows.clone(), &context.for_work(0))?;
+            passing.fill(&grid, space, rows.clone(), &context.on_one_thread())?;
             for own in &own_blocks {
                 context.check()?;
                 counter.count(&job, [(&codes, own.clone()), (passing, rows.clone())], 1);

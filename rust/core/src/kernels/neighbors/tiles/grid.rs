@@ -7,7 +7,7 @@ use ndarray::Array2;
 use super::product::Words;
 use super::{polar, sketch};
 use crate::base::buffer;
-use crate::base::simd::vectorized;
+use crate::base::simd::{ROUNDER, vectorized};
 use crate::kernels::geometry::{Space, dot};
 use crate::kernels::neighbors::leaf::{LEAF, Lanes};
 use crate::kernels::neighbors::plan::strided;
@@ -18,8 +18,6 @@ use crate::{Context, Result};
 pub(super) const LONGEST_CODE: f64 = 23_160.0;
 /// Covers the round-off of `f64` in coordinates and distances, in cells.
 const ROUND_OFF: f64 = 0.01;
-/// Adding this leaves the nearest integer in the low bits.
-pub(in crate::kernels::neighbors) const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
 
 const CENTER_ROWS: usize = 31;
 
@@ -173,7 +171,7 @@ pub(in crate::kernels::neighbors) fn polar_origin(
 
 /// Each column's median over a few rows.
 fn center(space: &Space, most_rows: usize, context: &Context) -> Result<Vec<f64>> {
-    let mut few = strided(space, most_rows)?.to_array::<f64>(&context.for_work(0))?;
+    let mut few = strided(space, most_rows)?.to_array::<f64>(&context.on_one_thread())?;
     let ((n_rows, width), values) = (few.dim(), few.as_slice_mut().unwrap_or_default());
     // Each round carries the greatest that is left of every column to its place.
     for last in (n_rows / 2..n_rows).rev() {

@@ -19,7 +19,7 @@ mod sketch;
 mod stream;
 
 pub(super) use count::count;
-pub(super) use grid::{ROUNDER, polar_origin};
+pub(super) use grid::polar_origin;
 pub(super) use nearest::Tiles;
 pub(super) use product::{PairProducts, Words, dots};
 pub(super) use short::is_short;

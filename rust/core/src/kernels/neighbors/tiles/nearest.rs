@@ -13,9 +13,9 @@ use super::product::{PairProducts, Words, product, whole_square};
 use super::short;
 use crate::base::buffer;
 use crate::base::parallel::blocks;
-use crate::base::simd::vectorized;
+use crate::base::simd::{set_bits, vectorized};
 use crate::kernels::geometry::Space;
-use crate::kernels::neighbors::leaf::{LEAF, set_bits};
+use crate::kernels::neighbors::leaf::LEAF;
 use crate::kernels::neighbors::queries::{Demand, Origin, Queries};
 use crate::kernels::neighbors::search::Nearest;
 use crate::{Context, Result};
@@ -132,7 +132,7 @@ impl Tiles {
         context: &Context,
     ) -> Result<()> {
         let (n_queries, step, alone) =
-            (job.queries.len(), block_rows(&self.grid), context.for_work(0));
+            (job.queries.len(), block_rows(&self.grid), context.on_one_thread());
         let stage = context.stage(STAGE, n_queries);
         let tasks = blocks(n_queries, step).zip(found.chunks_mut(step));
         let n_tiles = if is_short { job.rows.n_rows().div_ceil(LEAF) } else { 0 };

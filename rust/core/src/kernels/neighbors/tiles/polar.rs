@@ -7,8 +7,8 @@
 use super::codes::Panel;
 use super::grid::Slack;
 use super::product::Words;
-use crate::base::simd::vectorized;
-use crate::kernels::neighbors::leaf::{LEAF, set_bits};
+use crate::base::simd::{set_bits, vectorized};
+use crate::kernels::neighbors::leaf::LEAF;
 
 /// Lengths are held to this, so that their squares fit an `f32`. A longer row is far.
 pub(super) const LONGEST: f64 = 1e15;

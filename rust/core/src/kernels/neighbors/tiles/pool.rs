@@ -10,10 +10,10 @@ use super::polar::Polar;
 use super::product::Words;
 use crate::Result;
 use crate::base::buffer;
-use crate::base::simd::vectorized;
+use crate::base::simd::{set_bits, vectorized};
 use crate::kernels::geometry::Space;
 use crate::kernels::neighbors::between::{SIDE_BY_SIDE, add_squares};
-use crate::kernels::neighbors::leaf::{LEAF, Norm, set_bits};
+use crate::kernels::neighbors::leaf::{LEAF, Norm};
 use crate::kernels::neighbors::queries::{Filter, Queries};
 use crate::kernels::neighbors::shortlist::Shortlist;
 

@@ -3,7 +3,8 @@
 use fearless_simd::prelude::*;
 
 use super::codes::Panel;
-use crate::kernels::neighbors::leaf::{LEAF, set_bits};
+use crate::base::simd::set_bits;
+use crate::kernels::neighbors::leaf::LEAF;
 
 /// An `i32`, or two `i16`, for each row of a panel.
 #[derive(Debug, Clone, Copy)]

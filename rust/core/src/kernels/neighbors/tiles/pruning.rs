@@ -7,8 +7,8 @@ use super::product::{Words, product};
 use super::short::Tile;
 use crate::Result;
 use crate::base::buffer;
-use crate::base::simd::vectorized;
-use crate::kernels::neighbors::leaf::{LEAF, Lanes, set_bits};
+use crate::base::simd::{set_bits, vectorized};
+use crate::kernels::neighbors::leaf::{LEAF, Lanes};
 
 pub(super) struct Pruner {
     /// The code of each panel's centre, laid out as a panel's rows are.

@@ -6,9 +6,9 @@ use fearless_simd::prelude::*;
 use super::codes::{Codes, Panel};
 use super::pool::{Job, Pool, Workspace};
 use super::product::{Words, product};
-use crate::base::simd::vectorized;
+use crate::base::simd::{set_bits, vectorized};
 use crate::kernels::geometry::Space;
-use crate::kernels::neighbors::leaf::{LEAF, set_bits};
+use crate::kernels::neighbors::leaf::LEAF;
 use crate::kernels::neighbors::queries::Demand;
 
 const MOST_ROWS: usize = 6144;

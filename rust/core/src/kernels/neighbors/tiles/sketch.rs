@@ -5,6 +5,7 @@ use ndarray::{Array2, ArrayView2, Axis, s};
 
 use super::grid::Grid;
 use crate::base::buffer;
+use crate::base::numeric::order_statistic;
 use crate::kernels::geometry::{Space, dot};
 use crate::kernels::linalg::set_product;
 use crate::kernels::neighbors::plan::{strided, tile_pair_cost};
@@ -99,7 +100,7 @@ fn passing_shares(sample: ArrayView2<f64>, sketches: ArrayView2<f64>, rank: usiz
         let square =
             |(row, length): (&[f64], f64)| lengths[probe] + length - 2.0 * dot(row, &point);
         let mut squares: Vec<f64> = rows.clone().zip(lengths.iter().copied()).map(square).collect();
-        let bound = *squares.select_nth_unstable_by(rank, f64::total_cmp).1 + 1.0;
+        let bound = order_statistic(&mut squares, rank) + 1.0;
         for other in sketches.to_slice().unwrap_or_default().chunks_exact(sketch.len()) {
             let mut partial = 0.0;
             for (share, (a, b)) in

@@ -83,7 +83,7 @@ fn pass(space: &Space, searches: &mut [(Queries, &mut Nearest)], context: &Conte
     let Some(demand) = searches.first().map(|(queries, found)| queries.demand(found.k())) else {
         return Ok(());
     };
-    let (grid, alone) = (Grid::for_search(space, demand, context)?, context.for_work(0));
+    let (grid, alone) = (Grid::for_search(space, demand, context)?, context.on_one_thread());
     let mut open = Vec::new();
     for (queries, found) in searches {
         let asking = Codes::of_all(&grid, queries.space, context)?;

@@ -6,8 +6,8 @@ use fearless_simd::prelude::*;
 use super::Tree;
 use crate::base::buffer;
 use crate::base::parallel::blocks;
-use crate::base::simd::vectorized;
-use crate::kernels::neighbors::leaf::{LEAF, Lanes, Norm, measure, set_bits, with_norm};
+use crate::base::simd::{set_bits, vectorized};
+use crate::kernels::neighbors::leaf::{LEAF, Lanes, Norm, measure, with_norm};
 use crate::kernels::neighbors::pairs::{Bins, Radii};
 use crate::{Context, Result};
 

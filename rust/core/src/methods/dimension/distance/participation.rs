@@ -7,6 +7,7 @@ use crate::assess::scaling::too_few_points;
 use crate::base::buffer;
 use crate::base::error::ensure_option;
 use crate::base::numeric::mean;
+use crate::base::random::{draw_positions, seeded};
 use crate::kernels::geometry::{Metric, Scatter, Space};
 use crate::kernels::neighbors::DistanceMatrix;
 use crate::prepare::{Sampled, prepare};
@@ -61,8 +62,10 @@ fn estimate(table: Table, options: &DistanceOptions, context: &Context) -> Resul
     let (moments, used) = if is_narrow && !options.metric.is_matrix() {
         (Moments::of_columns(space, context)?, n_rows)
     } else {
+        // Repeats have their share of the variance, so rows are drawn by position, not by content.
+        let random = &mut seeded(options.random_state, 0);
         let sample = match n_rows > LONGEST_SIDE {
-            true => space.select_rows(drawn(n_rows, LONGEST_SIDE, options.random_state)),
+            true => space.select_rows(draw_positions(n_rows, LONGEST_SIDE, random)),
             false => space.clone(),
         };
         let size = sample.n_rows();
@@ -92,12 +95,6 @@ fn estimate(table: Table, options: &DistanceOptions, context: &Context) -> Resul
     Ok(result)
 }
 
-/// Repeats have their share of the variance, so rows are drawn by position rather than by content.
-fn drawn(n_rows: usize, size: usize, random_state: u64) -> Vec<usize> {
-    let mut random = crate::base::random::seeded(random_state, 0);
-    rand::seq::index::sample(&mut random, n_rows, size.min(n_rows)).into_vec()
-}
-
 impl Moments {
     fn of_columns(space: &Space, context: &Context) -> Result<Self> {
         let mut scatter = Scatter::of(space, true, context)?;
@@ -106,7 +103,7 @@ impl Moments {
         for (i, j) in (0..space.n_columns()).flat_map(|i| (0..i).map(move |j| (i, j))) {
             covariance[(j, i)] = covariance[(i, j)];
         }
-        let some = space.select_rows(drawn(space.n_rows(), INFLUENCES, 0));
+        let some = space.select_rows(draw_positions(space.n_rows(), INFLUENCES, &mut seeded(0, 0)));
         let (along, mut centred) =
             (scatter.project(&some, covariance.view(), context)?, some.to_array::<f64>(context)?);
         centred -= &scatter.center;

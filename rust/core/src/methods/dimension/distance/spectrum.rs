@@ -91,7 +91,7 @@ impl Terms {
 
 /// The spectrum of no more rows than columns, all within reach, from the products of the rows.
 pub(super) fn of_few(space: &Space, terms: Terms, context: &Context) -> Result<Vec<f64>> {
-    let mut rows = space.to_array::<f64>(&context.for_work(0))?;
+    let mut rows = space.to_array::<f64>(&context.on_one_thread())?;
     rows -= &(rows.sum_axis(Axis(0)) / rows.nrows() as f64);
     if terms.is_standardized {
         let squares = rows.fold_axis(Axis(0), 0.0, |sum, x| sum + x * x);

@@ -46,7 +46,7 @@ pub(super) fn rotated(
     let step = rows_per_block(columns).max(64);
     let parts = axes.axis_chunks_iter_mut(Axis(1), step).zip(blocks(rows, step));
     context.for_work(rows * columns).for_each(parts, |(out, rows)| {
-        set_product(out, rotation.view(), cube.block(rows, &context.for_work(0))?.view())
+        set_product(out, rotation.view(), cube.block(rows, &context.on_one_thread())?.view())
     })?;
     let points = Points::new(axes.t());
     let surveys = survey(&points, &Bounds::of(&points, context)?, context)?;

@@ -4,7 +4,7 @@
 //! has. The number of pixels that differ from the one r further on has no such bias. It grows as
 //! r^(d − D) in d dimensions, as long as both regions are thicker than r.
 
-use super::slope::{Fit, Ladder, steadiest};
+use super::slope::{InformationCurve, SlopeFit, steadiest};
 use crate::kernels::raster::{Bits, Connectivity};
 use crate::{Context, Result};
 
@@ -16,30 +16,31 @@ const MOST_DRIFT: f64 = 0.15;
 /// The reading of the border of `land`, if it is steady and can be a correction of the box count's.
 pub(super) fn between_regions(
     land: &Bits,
-    boxes: &Fit,
+    boxes: &SlopeFit,
     context: &Context,
-) -> Result<Option<(Ladder, Fit)>> {
+) -> Result<Option<(InformationCurve, SlopeFit)>> {
     let axes = Vec::from_iter((0..3).filter(|&axis| land.shape[axis] > 1));
-    let ladders = context.map(axes.into_iter(), |(), axis| crossings(land, axis, context))?;
-    let dimensions = Vec::from_iter(ladders.iter().map(|ladder| steadiest(&ladder.slopes(), 0)));
+    let curves = context.map(axes.into_iter(), |(), axis| crossings(land, axis, context))?;
+    let dimensions = Vec::from_iter(curves.iter().map(|curve| steadiest(&curve.slopes(), 0)));
     let greatest = dimensions.iter().flatten().map(|fit| fit.dimension).fold(0.0, f64::max);
-    let is_rough =
-        |fit: &Option<Fit>| fit.as_ref().is_some_and(|fit| fit.dimension > greatest - SAME_BORDER);
-    let rough = ladders.into_iter().zip(&dimensions).filter(|(_, fit)| is_rough(fit));
-    let Some(ladder) = rough.map(|(ladder, _)| ladder).reduce(together) else { return Ok(None) };
+    let is_rough = |fit: &Option<SlopeFit>| {
+        fit.as_ref().is_some_and(|fit| fit.dimension > greatest - SAME_BORDER)
+    };
+    let rough = curves.into_iter().zip(&dimensions).filter(|(_, fit)| is_rough(fit));
+    let Some(curve) = rough.map(|(curve, _)| curve).reduce(together) else { return Ok(None) };
     let believable = boxes.dimension - 0.1 - boxes.drift..boxes.dimension + 0.3;
-    let fit = steadiest(&ladder.slopes(), 0);
+    let fit = steadiest(&curve.slopes(), 0);
     Ok(fit
         .filter(|fit| fit.drift < MOST_DRIFT && believable.contains(&fit.dimension))
-        .map(|fit| (ladder, fit)))
+        .map(|fit| (curve, fit)))
 }
 
 /// The same for a thin line in a picture, by way of the largest region that it fences off.
 pub(super) fn along_line(
     line: &Bits,
-    boxes: &Fit,
+    boxes: &SlopeFit,
     context: &Context,
-) -> Result<Option<(Ladder, Fit)>> {
+) -> Result<Option<(InformationCurve, SlopeFit)>> {
     if line.axes() != 2 || line.share() > 0.1 || !(1.1..1.7).contains(&boxes.dimension) {
         return Ok(None);
     }
@@ -53,7 +54,7 @@ pub(super) fn along_line(
 }
 
 /// How many steps of 1, 2, 4, … pixels along an axis cross the border, on a grid of that spacing.
-fn crossings(land: &Bits, axis: usize, context: &Context) -> Result<Ladder> {
+fn crossings(land: &Bits, axis: usize, context: &Context) -> Result<InformationCurve> {
     let (len, longest) = (land.shape[axis], land.shape.into_iter().max().unwrap_or(1));
     let thinner = land.count().min(land.shape.iter().product::<usize>() - land.count());
     let mut points = Vec::new();
@@ -69,11 +70,11 @@ fn crossings(land: &Bits, axis: usize, context: &Context) -> Result<Ladder> {
         ));
     }
     let (scales, values) = points.into_iter().rev().unzip();
-    Ok(Ladder { scales, values })
+    Ok(InformationCurve { scales, values })
 }
 
 /// The crossings along two axes, at the scales that both have.
-fn together(a: Ladder, b: Ladder) -> Ladder {
+fn together(a: InformationCurve, b: InformationCurve) -> InformationCurve {
     let (mut short, long) = if a.scales.len() < b.scales.len() { (a, b) } else { (b, a) };
     for (own, other) in short.values.iter_mut().rev().zip(long.values.iter().rev()) {
         *own = (own.exp() + other.exp()).ln();

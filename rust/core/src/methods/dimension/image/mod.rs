@@ -181,11 +181,11 @@ fn estimate(
     };
     let method = if q == 0.0 { "box_counting" } else { "renyi" };
     let mass = if weighted { Mass::Weights(&weigh) } else { Mass::Count };
-    let Measured { ladder, fit, n_pixels, doubt } =
+    let Measured { curve, fit, n_pixels, doubt } =
         Measured::of(shape, options, mass, &mut notes, context)?;
-    let reading = ladder.read(fit);
+    let reading = curve.read(fit);
     let mut result =
-        Dimension::from_reading(method, n_pixels, notes, reading, ladder.scales, ladder.values);
+        Dimension::from_reading(method, n_pixels, notes, reading, curve.scales, curve.values);
     doubt.into_iter().for_each(|reason| result.doubt(reason));
     if !weighted && split.is_some_and(|split| split.clarity < POOR_SPLIT) {
         let message = "The grey levels do not fall into a shape and a background, so the threshold decides the answer; set it yourself, or pass q=2 to weigh the pixels.";

@@ -1,6 +1,6 @@
 //! Which pixels are the shape, and which way of counting suits it.
 
-use super::slope::{self, Fit, Ladder};
+use super::slope::{self, InformationCurve, SlopeFit};
 use super::specks::{Specks, find_specks};
 use super::{ImageOptions, coast};
 use crate::base::note::counted;
@@ -8,8 +8,8 @@ use crate::kernels::raster::{Bits, Mass};
 use crate::{Context, Note, NoteCode, Result};
 
 pub(super) struct Measured {
-    pub ladder: Ladder,
-    pub fit: Option<Fit>,
+    pub curve: InformationCurve,
+    pub fit: Option<SlopeFit>,
     pub n_pixels: usize,
     pub doubt: Option<Note>,
 }
@@ -26,8 +26,8 @@ impl Measured {
         let by_boxes = |shape: &Bits| -> Result<Self> {
             let outline = boundary.then(|| outline(shape, context)).transpose()?;
             let counted = outline.as_ref().unwrap_or(shape);
-            let (ladder, fit) = slope::measure(counted, q, mass, context)?;
-            Ok(Self { ladder, fit, n_pixels: counted.count(), doubt: None })
+            let (curve, fit) = slope::measure(counted, q, mass, context)?;
+            Ok(Self { curve, fit, n_pixels: counted.count(), doubt: None })
         };
         let mut measured = by_boxes(&shape)?;
         if matches!(mass, Mass::Weights(_)) || measured.fit.as_ref().is_none_or(|fit| fit.is_exact)
@@ -49,14 +49,14 @@ impl Measured {
         }
         let read = if boundary { coast::between_regions } else { coast::along_line };
         if let Some(boxes) = measured.fit.as_ref().filter(|fit| q == 0.0 && !fit.is_exact)
-            && let Some((ladder, fit)) = read(&shape, boxes, context)?
+            && let Some((curve, fit)) = read(&shape, boxes, context)?
         {
             let message = format!(
                 "The border parts two solid regions, so the curve counts the steps of each length that cross it; boxes, which miss its finest turns, give {:.2}.",
                 boxes.dimension
             );
             notes.push(Note::new(NoteCode::Coast, message));
-            (measured.ladder, measured.fit) = (ladder, Some(fit));
+            (measured.curve, measured.fit) = (curve, Some(fit));
         }
         Ok(measured)
     }
@@ -92,7 +92,7 @@ pub(super) fn shape_is_dark(light: &Bits, context: &Context) -> Result<bool> {
         return Ok(border_is_light);
     }
     // A carpet without margins fills its own border. It shows by scaling better than its holes.
-    let fit = |bits: Bits| -> Result<Option<slope::Fit>> {
+    let fit = |bits: Bits| -> Result<Option<slope::SlopeFit>> {
         let Some(shape) = bits.cropped(context)? else { return Ok(None) };
         Ok(slope::measure(&shape, 0.0, Mass::Count, context)?.1)
     };

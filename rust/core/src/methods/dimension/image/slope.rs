@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::edges::slope_between_edges;
 use crate::assess::scaling::{Reading, line_slope};
 use crate::kernels::grid::Occupancy;
-use crate::kernels::raster::{Bits, Cells, Mass};
+use crate::kernels::raster::{Bits, CellMasses, Mass};
 use crate::methods::dimension::grid::renyi_information;
 use crate::{Context, Note, NoteCode, Result};
 
@@ -18,16 +18,16 @@ const STEPS: usize = 3;
 const MOST_DRIFT: f64 = 0.2;
 
 /// Rényi information against cells along the longest side, from coarse to fine.
-pub(super) struct Ladder {
+pub(super) struct InformationCurve {
     pub scales: Vec<f64>,
     pub values: Vec<f64>,
 }
 
-pub(super) struct Fit {
+pub(super) struct SlopeFit {
     pub dimension: f64,
     /// How much the local slope changes over the steps. 0 for an exact power law.
     pub drift: f64,
-    /// A step joins a point of the ladder to the next.
+    /// A step joins a point of the curve to the next.
     steps: Range<usize>,
     remark: Option<Note>,
     pub is_exact: bool,
@@ -39,7 +39,7 @@ pub(super) fn measure(
     q: f64,
     mass: Mass,
     context: &Context,
-) -> Result<(Ladder, Option<Fit>)> {
+) -> Result<(InformationCurve, Option<SlopeFit>)> {
     let axes = bits.axes() as f64;
     let (halves, thirds) = (nested(bits, 2, q, mass, context)?, nested(bits, 3, q, mass, context)?);
     if let Some(fit) = thirds.exact(axes) {
@@ -48,26 +48,32 @@ pub(super) fn measure(
     if let Some(fit) = halves.exact(axes) {
         return Ok((halves, Some(fit)));
     }
-    let ladder = if q == 0.0 { sliding(bits, context)? } else { halves };
-    let slopes = ladder.slopes();
+    let curve = if q == 0.0 { sliding(bits, context)? } else { halves };
+    let slopes = curve.slopes();
     // Cells over an eighth of the set wide show its outline, unless it is too small to do without them.
-    let coarse = ladder.scales.partition_point(|&scale| scale < 7.0);
+    let coarse = curve.scales.partition_point(|&scale| scale < 7.0);
     let first = coarse.min(slopes.len().saturating_sub(STEPS));
     let fit = steadiest(&slopes, first).map(|fit| {
-        let stroke = || (q == 0.0).then(|| ladder.stroke(first, axes, &fit)).flatten();
-        let sagging = || (q == 0.0).then(|| ladder.between_edges(coarse, axes, &fit)).flatten();
+        let stroke = || (q == 0.0).then(|| curve.stroke(first, axes, &fit)).flatten();
+        let sagging = || (q == 0.0).then(|| curve.between_edges(coarse, axes, &fit)).flatten();
         solid(&slopes, axes, &fit).or_else(stroke).or_else(sagging).unwrap_or(fit)
     });
-    Ok((ladder, fit))
+    Ok((curve, fit))
 }
 
-fn nested(bits: &Bits, base: usize, q: f64, mass: Mass, context: &Context) -> Result<Ladder> {
+fn nested(
+    bits: &Bits,
+    base: usize,
+    q: f64,
+    mass: Mass,
+    context: &Context,
+) -> Result<InformationCurve> {
     let mut points = Vec::new();
     if q == 0.0 {
         let counts = bits.nested_counts(base, context)?.into_iter();
         points.extend(counts.map(|(scale, count)| (scale as f64, (count as f64).ln())));
     } else {
-        let mut cells = Cells::finest(bits, base, mass, context)?;
+        let mut cells = CellMasses::finest(bits, base, mass, context)?;
         while cells.masses.len() > 1 {
             context.check()?;
             let information = renyi_information(&Occupancy::of_masses(&cells.masses)?, q);
@@ -76,15 +82,15 @@ fn nested(bits: &Bits, base: usize, q: f64, mass: Mass, context: &Context) -> Re
         }
     }
     let (scales, values) = points.into_iter().chain([(1.0, 0.0)]).rev().unzip();
-    Ok(Ladder { scales, values })
+    Ok(InformationCurve { scales, values })
 }
 
-fn sliding(bits: &Bits, context: &Context) -> Result<Ladder> {
+fn sliding(bits: &Bits, context: &Context) -> Result<InformationCurve> {
     let longest = bits.shape.into_iter().max().unwrap_or(1);
     let counts = bits.box_counts((longest / 4).max(longest.min(8)), context)?;
     let point = |(i, count): (usize, &f64)| (longest as f64 / (i as f64).exp2(), count.ln());
     let (scales, values) = counts.iter().enumerate().rev().map(point).unzip();
-    Ok(Ladder { scales, values })
+    Ok(InformationCurve { scales, values })
 }
 
 fn range_of(slopes: &[f64]) -> f64 {
@@ -93,24 +99,25 @@ fn range_of(slopes: &[f64]) -> f64 {
 }
 
 /// The steps from `first` on whose slopes differ least, the finest of equals.
-pub(super) fn steadiest(slopes: &[f64], first: usize) -> Option<Fit> {
-    let fits = slopes.windows(STEPS).enumerate().skip(first).rev().map(|(start, slopes)| Fit {
-        dimension: slopes.iter().sum::<f64>() / STEPS as f64,
-        drift: range_of(slopes),
-        steps: start..start + STEPS,
-        remark: None,
-        is_exact: false,
-    });
+pub(super) fn steadiest(slopes: &[f64], first: usize) -> Option<SlopeFit> {
+    let fits =
+        slopes.windows(STEPS).enumerate().skip(first).rev().map(|(start, slopes)| SlopeFit {
+            dimension: slopes.iter().sum::<f64>() / STEPS as f64,
+            drift: range_of(slopes),
+            steps: start..start + STEPS,
+            remark: None,
+            is_exact: false,
+        });
     let fits = fits.filter(|fit| fit.dimension.is_finite());
     fits.min_by_key(|fit| (fit.drift * 1e6) as u64)
 }
 
 /// A solid's outline lowers the slope in proportion to the cells' width, so the loss can be undone.
-fn solid(slopes: &[f64], axes: f64, plain: &Fit) -> Option<Fit> {
+fn solid(slopes: &[f64], axes: f64, plain: &SlopeFit) -> Option<SlopeFit> {
     let &[.., coarse, fine] = slopes else { return None };
     let is_solid = plain.steps.end == slopes.len() && fine > 0.92 * axes && fine > coarse;
     let dimension = (2.0 * fine - coarse).min(axes);
-    (is_solid && dimension > 0.985 * axes).then(|| Fit {
+    (is_solid && dimension > 0.985 * axes).then(|| SlopeFit {
         dimension,
         drift: (axes - fine) / 2.0,
         steps: slopes.len() - 2..slopes.len(),
@@ -119,14 +126,14 @@ fn solid(slopes: &[f64], axes: f64, plain: &Fit) -> Option<Fit> {
     })
 }
 
-impl Ladder {
+impl InformationCurve {
     pub fn slopes(&self) -> Vec<f64> {
         let steps = self.scales.windows(2).zip(self.values.windows(2));
         steps.map(|(x, y)| (y[1] - y[0]) / (x[1] / x[0]).ln()).collect()
     }
 
     /// The longest run of equal slopes, if it is too long for chance. Any dense set fills coarse grids.
-    fn exact(&self, axes: f64) -> Option<Fit> {
+    fn exact(&self, axes: f64) -> Option<SlopeFit> {
         const LEAST_SPAN: f64 = 16.0;
         let slopes = self.slopes();
         let runs = (0..slopes.len())
@@ -141,7 +148,7 @@ impl Ladder {
         let x: Vec<_> =
             self.scales[steps.start..=steps.end].iter().map(|scale| scale.ln()).collect();
         let dimension = line_slope(&x, &self.values[steps.start..=steps.end]);
-        Some(Fit {
+        Some(SlopeFit {
             dimension,
             drift: range_of(&slopes[steps.clone()]),
             steps,
@@ -151,7 +158,7 @@ impl Ladder {
     }
 
     /// A thick stroke adds the same area at every scale, which the growth of the covered area is free of.
-    fn stroke(&self, first: usize, axes: f64, plain: &Fit) -> Option<Fit> {
+    fn stroke(&self, first: usize, axes: f64, plain: &SlopeFit) -> Option<SlopeFit> {
         let slopes = self.slopes();
         let (&finest, least) = (slopes.last()?, slopes.iter().copied().fold(axes, f64::min));
         if least > axes - 0.45 || finest < plain.dimension + 0.15 {
@@ -162,7 +169,7 @@ impl Ladder {
         let freed: Vec<_> = (1..slopes.len()).map(|i| axes + growth(i) - growth(i - 1)).collect();
         let fit = steadiest(&freed, first.min(freed.len().saturating_sub(STEPS)))?;
         let message = "The lines are several pixels thick, so the estimate was read from the growth of the area around them; it is below the curve's slope.";
-        (fit.drift < plain.drift + 0.05 && fit.dimension < plain.dimension).then(|| Fit {
+        (fit.drift < plain.drift + 0.05 && fit.dimension < plain.dimension).then(|| SlopeFit {
             steps: fit.steps.start..fit.steps.end + 1,
             remark: Some(Note::new(NoteCode::ThickLines, message)),
             ..fit
@@ -171,23 +178,23 @@ impl Ladder {
 
     /// The steps from `first` on, freed of the pixels' and the outline's effects. The last is too
     /// much the pixels' own.
-    fn between_edges(&self, first: usize, axes: f64, plain: &Fit) -> Option<Fit> {
+    fn between_edges(&self, first: usize, axes: f64, plain: &SlopeFit) -> Option<SlopeFit> {
         let (slopes, steps) = (self.slopes(), first..self.scales.len().checked_sub(2)?);
         let freed = slope_between_edges(
             slopes.get(steps.clone())?,
             *self.scales.get(first)?,
             plain.dimension,
         )?;
-        Some(Fit { dimension: freed.min(axes), steps, remark: None, ..*plain })
+        Some(SlopeFit { dimension: freed.min(axes), steps, remark: None, ..*plain })
     }
 
-    pub fn read(&self, fit: Option<Fit>) -> Reading {
+    pub fn read(&self, fit: Option<SlopeFit>) -> Reading {
         const FEWEST_CELLS: f64 = 26.0;
         let too_small = || {
             let message = "The shape is too few pixels across to show a dimension; pass a larger picture of it.";
             Note::new(NoteCode::TooFewPoints, message)
         };
-        let Some(Fit { dimension, drift, steps, remark, is_exact }) = fit else {
+        let Some(SlopeFit { dimension, drift, steps, remark, is_exact }) = fit else {
             return Reading::unknown(self.scales.len(), too_small());
         };
         let slopes = self.slopes();

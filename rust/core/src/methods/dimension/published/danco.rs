@@ -14,8 +14,7 @@ use crate::base::choice::choice;
 use crate::base::error::ensure_option;
 use crate::base::numeric::{digamma, mean};
 use crate::base::random::{fill_normal, seeded};
-use crate::data::points::Points;
-use crate::kernels::geometry::{Metric, Patch, Space, dot};
+use crate::kernels::geometry::{Patch, Space, dot, euclidean};
 use crate::kernels::neighbors::{expected_growth, nearest_of_all};
 use crate::{Context, Result};
 
@@ -152,7 +151,7 @@ impl Danco {
             point.iter_mut().for_each(|x| *x *= factor);
         }
         let most = if self.ver == DancoVersion::Danco { k } else { usize::MAX };
-        statistics(&Space::of_coordinates(Points::new(&ball), Metric::Euclidean), k, most, context)
+        statistics(&euclidean(&ball), k, most, context)
     }
 }
 

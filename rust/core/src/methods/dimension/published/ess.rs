@@ -2,13 +2,12 @@
 //! simplex skewness".
 
 use libm::lgamma;
-use rand::seq::index::sample;
 
 use super::formula::{Formula, LARGEST_PATCH, Outcome, Pointwise, Rows, of_each_patch};
 use crate::base::buffer;
 use crate::base::choice::choice;
 use crate::base::error::ensure_option;
-use crate::base::random::seeded;
+use crate::base::random::{draw_positions, seeded};
 use crate::kernels::geometry::Patch;
 use crate::kernels::neighbors::Nearest;
 use crate::{Context, Result};
@@ -65,7 +64,7 @@ impl Ess {
         if count.round() > MOST_SIMPLICES as f64 {
             let mut random = seeded(rows.random_state, 0x65_7373);
             let draws = (0..MOST_SIMPLICES).flat_map(|_| {
-                let mut simplex = sample(&mut random, size, corners).into_vec();
+                let mut simplex = draw_positions(size, corners, &mut random);
                 simplex.sort_unstable_by(|a, b| b.cmp(a));
                 simplex
             });
@@ -176,8 +175,7 @@ impl Formula for Ess {
 
     fn whole(&self, rows: &Rows, context: &Context) -> Result<Outcome> {
         let count = rows.space.n_rows();
-        let mut chosen =
-            sample(&mut seeded(rows.random_state, 0), count, count.min(LARGEST_PATCH)).into_vec();
+        let mut chosen = draw_positions(count, LARGEST_PATCH, &mut seeded(rows.random_state, 0));
         chosen.sort_unstable();
         let simplices = self.simplices(chosen.len(), rows)?;
         let mut patch = Patch::new(&rows.space, usize::MAX)?;

@@ -11,7 +11,7 @@ use super::formula::{Formula, Outcome, Rows};
 use super::lpca::scatter_of;
 use crate::base::buffer;
 use crate::base::error::ensure_option;
-use crate::base::numeric::falling_root;
+use crate::base::numeric::newton_root;
 use crate::base::parallel::blocks;
 use crate::base::simd::vectorized;
 use crate::kernels::linalg::{LANES, set_product, symmetric_eigen};
@@ -52,7 +52,7 @@ pub fn separability_dimension(share: f64, alpha: f64) -> f64 {
     let decay = -libm::log(1.0 - alpha * alpha);
     let level = decay - libm::log(TAU * (share * alpha).powi(2));
     let excess = |n: f64| (level - decay * n - libm::log(n), -decay - 1.0 / n);
-    if share > 0.0 { falling_root(1.0, excess) } else { f64::NAN }
+    if share > 0.0 { newton_root(1.0, excess) } else { f64::NAN }
 }
 
 impl FisherS {

@@ -40,7 +40,7 @@ pub(super) trait Formula: Sync {
 
     /// An estimate for each row. By default it is that of the row's neighbours, taken as a table.
     fn each(&self, rows: &Rows, nearest: &Nearest, context: &Context) -> Result<Pointwise> {
-        let (count, alone) = (rows.space.n_rows(), context.for_work(0));
+        let (count, alone) = (rows.space.n_rows(), context.on_one_thread());
         let stage = context.stage("fitting neighbourhoods", count);
         let dimensions = context.map(0..count, |(), row| {
             let space = rows.space.select_rows(nearest.list(row).1.to_vec());

@@ -58,7 +58,7 @@ impl Formula for Knn {
             let mut random = seeded(rows.random_state, draw as u64);
             let chosen = (0..sizes[draw / n_samples]).map(|_| random.random_range(0..count));
             let sample = rows.space.select_rows(buffer::collect(chosen)?);
-            let edges = nearest_of_all(&sample, k, 0, &context.for_work(0))?.distances;
+            let edges = nearest_of_all(&sample, k, 0, &context.on_one_thread())?.distances;
             Ok(edges.iter().map(|edge| libm::pow(edge * sample.unit(), gamma)).sum::<f64>())
         })?;
         let residuals = context.map(1..rows.space.n_columns() + 1, |(), dimension| {

@@ -5,7 +5,7 @@ use super::formula::{Formula, Outcome, Rows, passed_over};
 use crate::base::buffer;
 use crate::base::choice::choice;
 use crate::base::error::ensure_option;
-use crate::base::numeric::falling_root;
+use crate::base::numeric::newton_root;
 use crate::kernels::neighbors::{Nearest, expected_growth};
 use crate::{Context, Result};
 
@@ -54,7 +54,7 @@ impl MindMl {
             (count / d + total - others * first, -count / (d * d) - others * second)
         };
         let guess = -expected_growth(1, nearest.k()) * count / total;
-        let root = falling_root(guess, |d| context.check().map_or((f64::NAN, 0.0), |()| score(d)));
+        let root = newton_root(guess, |d| context.check().map_or((f64::NAN, 0.0), |()| score(d)));
         context.check()?;
         let likelihood = |d: f64| {
             let inside: f64 = logs.iter().map(|log| libm::log(-libm::expm1(d * log))).sum();

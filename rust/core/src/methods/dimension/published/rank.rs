@@ -13,10 +13,9 @@ use super::lpca::{Lpca, LpcaRule};
 use crate::base::buffer;
 use crate::base::choice::choice;
 use crate::base::error::ensure_option;
-use crate::base::numeric::{falling_root, quantile};
+use crate::base::numeric::{newton_root, quantile};
 use crate::base::random::seeded;
-use crate::data::points::Points;
-use crate::kernels::geometry::{Metric, Space};
+use crate::kernels::geometry::euclidean;
 use crate::{Context, Error, Result};
 
 /// Upper tail probabilities of the Tracy-Widom law for real matrices, with their quantiles.
@@ -174,7 +173,7 @@ fn median_of_noise(beta: f64) -> f64 {
             angle + sin / root - (1.0 - beta) / beta * libm::atan2(root * sin, 1.0 - root * cos);
         (PI / 2.0 - below, -2.0 * sin * sin / value(angle))
     };
-    value(falling_root(PI / 2.0, shortfall))
+    value(newton_root(PI / 2.0, shortfall))
 }
 
 /// The number of leading `variances` above those of tables whose columns are unrelated.
@@ -207,8 +206,8 @@ pub(super) fn parallel_analysis(
                 }
             }
         }
-        let space = Space::of_coordinates(Points::new(columns.t()), Metric::Euclidean);
-        options.variances(&Rows { space, given: None, random_state: 0 }, &context.for_work(0))
+        let space = euclidean(columns.t());
+        options.variances(&Rows { space, given: None, random_state: 0 }, &context.on_one_thread())
     })?;
     let stands_out = |&axis: &usize| {
         variances[axis]

@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use crate::base::buffer;
+use crate::base::numeric::upper_median;
 use crate::base::parallel::{BLOCK_VALUES, blocks};
 use crate::{Context, Result};
 
@@ -31,8 +32,7 @@ fn filled_runs(values: &[f64], epsilon: f64, context: &Context) -> Result<Vec<Ra
     let mut sizes =
         Vec::from_iter(values.iter().step_by(values.len().div_ceil(64)).map(|x| x.abs()));
     sizes.retain(|size| !size.is_nan());
-    sizes.sort_unstable_by(f64::total_cmp);
-    let usual = sizes.get(sizes.len() / 2).copied().unwrap_or(0.0);
+    let usual = upper_median(&mut sizes).max(0.0);
     // The bend at each inner value, and what round-off can make of it.
     let bend = |at: usize| {
         let (a, b, c) = (values[at - 1], values[at], values[at + 1]);
@@ -73,7 +73,7 @@ fn idle_runs(values: &[f64], context: &Context) -> Result<Vec<Range<usize>>> {
     let size = (values.len() / (50 * BLOCKS)).max(12);
     let widen = |(low, high): (f64, f64), (a, b): (f64, f64)| (low.min(a), high.max(b));
     let none = (f64::NAN, f64::NAN);
-    let ends = context.for_work(0).map(values.chunks(size), |(), block| {
+    let ends = context.on_one_thread().map(values.chunks(size), |(), block| {
         Ok(block.iter().map(|&x| (x, x)).fold(none, widen))
     })?;
     let ranges = ends.windows(BLOCKS).map(|ends| match ends.iter().any(|end| end.0.is_nan()) {

@@ -10,7 +10,7 @@ mod timing;
 use self::embedding::{Embedded, Series};
 use self::plateau::{Plateau, RUN};
 use self::record::Record;
-use self::sums::CorrelationSum;
+use self::sums::EmbeddingSum;
 use crate::base::error::{ensure_input, ensure_option};
 use crate::base::note::counted;
 use crate::data::validate::validate;
@@ -120,12 +120,12 @@ fn estimate(table: Table, options: &SeriesOptions, context: &Context) -> Result<
             points.n_rows() > 1,
             "too many values are missing to make vectors of {width}; fill them in, or lower embedding_dimensions"
         );
-        let sum = CorrelationSum::count(&points, window, series.resolution, options.random_state, context)?;
+        let sum = EmbeddingSum::count(&points, window, series.resolution, options.random_state, context)?;
         stage.advance(1).map(|()| sum)
     })?;
 
     let plateau = Plateau::best(&sums, &widths, len / memory);
-    let slope = |sum: &CorrelationSum| match &plateau {
+    let slope = |sum: &EmbeddingSum| match &plateau {
         Some(plateau) => sum.slopes[plateau.height],
         None => sum.slopes[..4].iter().rev().find_map(|&slope| slope),
     };

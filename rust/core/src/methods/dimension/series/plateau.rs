@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::sums::{CorrelationSum, HEIGHTS};
+use super::sums::{EmbeddingSum, HEIGHTS};
 
 /// Embeddings in a row whose slopes must agree, within 10% and within 0.25.
 pub(super) const RUN: usize = 3;
@@ -20,7 +20,7 @@ pub(super) struct Plateau {
 impl Plateau {
     /// The levellest and straightest. `widths` are the embeddings' numbers of coordinates,
     /// and `lags` is the length of the series over that of its memory.
-    pub fn best(sums: &[CorrelationSum], widths: &[usize], lags: usize) -> Option<Self> {
+    pub fn best(sums: &[EmbeddingSum], widths: &[usize], lags: usize) -> Option<Self> {
         /// Plateaus whose costs differ by about this differ by chance, so they are averaged.
         const CHANCE: f64 = 0.005;
         let run = RUN.min(sums.len());
@@ -42,7 +42,7 @@ impl Plateau {
         plateaus.pop().map(|best| Self { dimension, ..best })
     }
 
-    fn at(sums: &[CorrelationSum], embeddings: Range<usize>, height: usize) -> Option<Self> {
+    fn at(sums: &[EmbeddingSum], embeddings: Range<usize>, height: usize) -> Option<Self> {
         let slopes = sums[embeddings.clone()].iter().map(|sum| sum.filled_slope(height));
         let slopes: Vec<_> = slopes.collect::<Option<_>>()?;
         let (values, count) = (|| slopes.iter().map(|slope| slope.value), slopes.len() as f64);
@@ -63,7 +63,7 @@ impl Plateau {
     }
 
     /// Reaches as far as the slope moves between embeddings and to the heights on either side.
-    pub fn interval(&self, sums: &[CorrelationSum]) -> (f64, f64) {
+    pub fn interval(&self, sums: &[EmbeddingSum]) -> (f64, f64) {
         let near = self.height.saturating_sub(1)..HEIGHTS.len().min(self.height + 2);
         let others = near.filter_map(|height| Self::at(sums, self.embeddings.clone(), height));
         let drift =

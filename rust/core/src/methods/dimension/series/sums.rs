@@ -24,7 +24,7 @@ const COARSE_VECTORS: usize = 1500;
 /// Radii that hold a smaller share than this are counted among all vectors.
 const FINE_SHARE: f64 = 0.004;
 
-pub(super) struct CorrelationSum {
+pub(super) struct EmbeddingSum {
     radii: Vec<f64>,
     shares: Vec<f64>,
     pub slopes: [Option<Slope>; HEIGHTS.len()],
@@ -38,7 +38,7 @@ pub(super) struct Slope {
     first: usize,
 }
 
-impl CorrelationSum {
+impl EmbeddingSum {
     /// Radii start above `resolution`. The vectors' rows are in time order.
     pub fn count(
         vectors: &Points,

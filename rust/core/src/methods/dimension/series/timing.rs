@@ -3,6 +3,7 @@
 use crate::base::buffer;
 use crate::base::error::ensure_option;
 use crate::base::note::counted;
+use crate::base::numeric::order_statistic;
 use crate::data::points::Points;
 use crate::{Context, Kind, Note, NoteCode, Result, Table};
 
@@ -70,8 +71,7 @@ impl Timing {
     /// Counts the distinct, ascending `stamps` in steps of their median interval.
     fn place(&mut self, stamps: &[(f64, usize)], n_rows: usize, context: &Context) -> Result<()> {
         let intervals = || stamps.windows(2).map(|pair| pair[1].0 - pair[0].0);
-        let mut sorted = buffer::collect(intervals())?;
-        let step = *sorted.select_nth_unstable_by(stamps.len() / 2 - 1, f64::total_cmp).1;
+        let step = order_statistic(&mut buffer::collect(intervals())?, stamps.len() / 2 - 1);
         let steps = || intervals().map(|interval| interval / step);
         let uneven = steps().filter(|steps| (steps - steps.round().max(1.0)).abs() > 0.25).count();
         let is_uneven = uneven as f64 > MOST_UNEVEN * stamps.len() as f64;

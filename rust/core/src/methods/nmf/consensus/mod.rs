@@ -194,7 +194,8 @@ fn run_all(
     let sketch = Sketch::new(source, rank, options, context)?;
     let stage = context.stage("fitting from random starts", n_runs);
     // Whole runs share out better than their passes do, where there are enough of them.
-    let within = if n_runs >= context.threads() { context.for_work(0) } else { context.clone() };
+    let within =
+        if n_runs >= context.threads() { context.on_one_thread() } else { context.clone() };
     let work = source.totals.stored.saturating_mul(rank * n_runs);
     context.for_work(work).map(0..n_runs, |(), number| {
         let random_state = mix(options.random_state).wrapping_add(number as u64);

@@ -7,7 +7,7 @@ use super::super::options::RepresentativeOptions;
 use crate::base::buffer;
 use crate::base::random::seeded;
 use crate::data::points::Points;
-use crate::kernels::centers::Rows;
+use crate::kernels::centers::WeightedRows;
 use crate::kernels::geometry::Space;
 use crate::kernels::graph::{Graph, local_factor};
 use crate::kernels::linalg::{Effort, Eigen, Operator, leading_eigenpairs};
@@ -138,7 +138,7 @@ fn fuzzy_start(
     let ones = buffer::filled(1.0, embedding.nrows())?;
     let crisp = ward(embedding.view(), &ones, &parts.labels, count, context)?;
     let (centers, _) = crisp.means(embedding.view(), &ones, context)?;
-    let rows = Rows::<f64>::new(Points::new(embedding), Frame::default(), None);
+    let rows = WeightedRows::<f64>::new(Points::new(embedding), Frame::default(), None);
     let Some(fit) = fit_unfused(&rows, centers.view(), STOP, context)? else {
         return one_hot(&crisp);
     };

@@ -24,7 +24,7 @@ use crate::{Context, Note, NoteCode, Result};
 /// Near-copies are merged only if that leaves each cluster this many landmarks.
 const CLUMPS_PER_CLUSTER: usize = 10;
 
-pub(super) struct Fit {
+pub(super) struct LandmarkFit {
     pub landmarks: Landmarks,
     pub n_neighbors: usize,
     /// Takes the mean over the landmarks that are tied to each landmark.
@@ -38,7 +38,7 @@ pub(super) struct Fit {
     pub notes: Vec<Note>,
 }
 
-impl Fit {
+impl LandmarkFit {
     /// Fits a sample, and once more if its outliers turn out to hold clusters of their own.
     pub fn new(input: &Input, options: &RepresentativeOptions, context: &Context) -> Result<Self> {
         let mut rows =

@@ -10,7 +10,7 @@ mod wide;
 
 use ndarray::Array2;
 
-use self::fit::Fit;
+use self::fit::LandmarkFit;
 use self::landmarks::Landmarks;
 pub(super) use self::matrix::matrix_rows;
 use self::matrix::unordered_hashes;
@@ -97,8 +97,16 @@ impl Clusters {
         );
         let coordinates = rows.coordinates(context)?;
         let input = Input { space: coordinates.space(), distinct: &distinct, matrix_floor };
-        let Fit { landmarks, n_neighbors, backward, scorer, scores, fences, count_is_guess, notes } =
-            Fit::new(&input, options, context)?;
+        let LandmarkFit {
+            landmarks,
+            n_neighbors,
+            backward,
+            scorer,
+            scores,
+            fences,
+            count_is_guess,
+            notes,
+        } = LandmarkFit::new(&input, options, context)?;
         let missed_count = options.n_clusters.filter(|&asked| fences.len() < asked);
         let (affinities, overlaps) = (scorer.affinities.to_array()?, scorer.overlaps.to_array()?);
         let model = ClusterModel { landmarks, n_neighbors, affinities, overlaps, fences };

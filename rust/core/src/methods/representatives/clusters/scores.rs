@@ -75,7 +75,8 @@ impl Scorer {
         context: &Context,
     ) -> Result<Scores> {
         let mut scores = Scores::zeros(rows.n_rows(), self.overlaps.n_rows())?;
-        let (stage, alone) = (context.stage("scoring rows", rows.n_rows()), context.for_work(0));
+        let (stage, alone) =
+            (context.stage("scoring rows", rows.n_rows()), context.on_one_thread());
         let step = BLOCK_ROWS.min(rows.n_rows().div_ceil(context.threads()));
         context.for_each(
             blocks(rows.n_rows(), step).zip(scores.blocks(step)),

@@ -103,7 +103,7 @@ fn features(
     clusters: &Clusters,
     context: &Context,
 ) -> Result<Array2<f64>> {
-    let (width, alone, model) = (space.n_columns(), context.for_work(0), &clusters.model);
+    let (width, alone, model) = (space.n_columns(), context.on_one_thread(), &clusters.model);
     // The products of a block cannot be interrupted, so wide rows come in small ones.
     let step = (32 * rows_per_block(width)).min(512);
     let landmarks = Panel::from_view(model.landmarks.coordinates.view())?;

@@ -18,7 +18,7 @@ use crate::base::buffer;
 use crate::base::note::counted;
 use crate::base::parallel::{BLOCK_VALUES, blocks};
 use crate::data::chunks::wire;
-use crate::kernels::medoids::{Closest, closest, closest_apart};
+use crate::kernels::neighbors::{Closest, closest, closest_apart};
 use crate::prepare::MappedRows;
 use crate::{Context, Note, NoteCode, Result};
 
@@ -150,7 +150,7 @@ pub(super) fn nearest_among(
         (Closest::zeros(rows.n_rows())?, context.stage("assigning rows", rows.n_rows()));
     let outputs = all.places.chunks_mut(step).zip(all.gaps.chunks_mut(step));
     context.for_each(blocks(rows.n_rows(), step).zip(outputs), |(block, (places, gaps))| {
-        let own = search(&rows.select(block)?, &context.for_work(0))?;
+        let own = search(&rows.select(block)?, &context.on_one_thread())?;
         places.copy_from_slice(&own.places);
         gaps.copy_from_slice(&own.gaps);
         stage.advance(gaps.len())
