@@ -74,7 +74,7 @@ pub(super) fn read_block<T: Number, F: Float>(
     }
 }
 
-/// The same where memory runs the other way, with `step` values for each position of `along`.
+/// [`read_block`] for a view that is stored by columns, with `step` values in each column.
 #[inline(always)]
 fn read_across<S: Simd, T: Number, F: Float>(
     simd: S,

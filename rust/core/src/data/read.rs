@@ -99,7 +99,7 @@ impl<'a> Points<'a> {
         self.read_some_columns(rows, 0..self.n_columns(), stride, out);
     }
 
-    /// The same for a range of the columns.
+    /// Writes the values in `rows` of each of `columns` at the start of its run of `stride` values.
     pub fn read_some_columns<F: Float>(
         &self,
         rows: Range<usize>,
@@ -126,7 +126,7 @@ impl<'a> Points<'a> {
         Ok(staged)
     }
 
-    /// The same for a part of a column.
+    /// A part of a column: the caller's memory where it can be, or else staged in `scratch`.
     pub fn column<'s, F: Float>(
         &'s self,
         column: usize,

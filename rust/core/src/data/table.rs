@@ -88,7 +88,7 @@ macro_rules! with_view {
 pub(crate) use with_view;
 
 impl<'a> Values<'a> {
-    /// Those of a view, in whichever number type it has.
+    /// Wraps a view of any of the number types.
     pub(crate) fn of<T>(view: ArrayView2<'a, T>) -> Self
     where
         ArrayView2<'a, T>: Into<Table<'a>>,

@@ -21,7 +21,7 @@ const SEARCH_BUDGET: usize = 200_000_000_000;
 const QUERIES: (usize, usize) = (2048, 100_000);
 /// Rounding shows in distances of fewer steps than this.
 const FELT_STEPS: f64 = 5.0;
-/// The queries of a pilot search, which shows whether it does.
+/// The queries of a pilot search, which shows whether rounding is felt.
 const PILOT: usize = 64;
 
 /// Which rows of a large table may be neighbours.
@@ -29,7 +29,7 @@ const PILOT: usize = 64;
 pub(crate) enum Reach {
     /// All of them, found chunk by chunk for a sample of queries.
     AllRows,
-    /// Those of a sample that fits in memory.
+    /// Only the rows of a sample that fits in memory.
     Sample,
 }
 
@@ -66,13 +66,13 @@ pub(crate) fn affordable_queries(space: &Space) -> usize {
 }
 
 impl<'a> Cloud<'a> {
-    /// Of every row, which must be in memory.
+    /// The cloud of every row of a table in memory.
     pub fn new(table: Table<'a>, options: &DistanceOptions, context: &Context) -> Result<Self> {
         let (prepared, findings) = prepare(table, &options.preparation(), context)?;
         Self::of(prepared, findings, options, context)
     }
 
-    /// Of a large table, which must be in chunks if the `reach` is all rows.
+    /// The cloud of a large table, which must be in chunks if the `reach` is all rows.
     pub fn of_large(
         table: Table<'a>,
         options: &DistanceOptions,
@@ -101,7 +101,7 @@ impl<'a> Cloud<'a> {
         Self::of(sampled, findings, options, context)
     }
 
-    /// Of the neighbours of every row, in lists that hold at least `k`.
+    /// The cloud of which only each row's neighbours are known, in lists of at least `k`.
     pub fn of_lists(lists: NeighborLists<'a>, k: usize, options: &DistanceOptions) -> Result<Self> {
         ensure_input!(
             lists.indices.is_some(),
@@ -115,7 +115,7 @@ impl<'a> Cloud<'a> {
         Ok(Self { given: Some(given), ..Self::unmerged(whole, findings, options) })
     }
 
-    /// Of rows that are prepared, but still hold their copies.
+    /// The cloud of rows that are prepared, but still hold their copies.
     pub fn of(
         whole: Prepared<'a>,
         mut findings: Findings,
@@ -168,7 +168,8 @@ impl<'a> Cloud<'a> {
         self.sample_of(&self.space, size, context)
     }
 
-    /// The same from a part of the cloud. The choice depends on the rows' contents, not their order.
+    /// At most `size` rows of a part of the cloud, in the table's order. The choice depends on the
+    /// rows' contents, not on their order.
     pub fn sample_of(&self, part: &Space, size: usize, context: &Context) -> Result<Vec<usize>> {
         if part.n_rows() <= size {
             return buffer::collect(0..part.n_rows());
@@ -244,7 +245,7 @@ impl<'a> Cloud<'a> {
         search(self, n_queries)
     }
 
-    /// As [`Self::search`], for an estimate of the whole cloud.
+    /// The `k` neighbours of at most `n_queries` rows, for an estimate of the whole cloud.
     ///
     /// A Theiler window keeps out a row's own stretch of a trajectory, but if that is finely sampled
     /// its neighbours still come in runs from a few other stretches. Then rows are skipped.

@@ -8,9 +8,10 @@ use super::neighborhoods::Neighborhoods;
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct CrossCheck {
     pub dimension: f64,
-    /// The least that the neighbours allow.
+    /// The least dimension that the neighbours allow.
     pub least: f64,
-    /// The same among the nearer neighbours and among the farther, if they were measured apart.
+    /// The dimension among the nearer neighbours and among the farther, if they were measured
+    /// apart.
     pub parts: Option<[f64; 2]>,
 }
 

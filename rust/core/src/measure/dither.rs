@@ -15,7 +15,7 @@ const SEARCHED_ROWS: usize = 1 << 16;
 const FIRST_COLUMNS: usize = 6;
 /// Fewer coinciding pairs than this to a row move no estimate.
 const FELT_PAIRS: f64 = 0.004;
-/// Nor do fewer than this in all.
+/// Fewer coinciding pairs than this in the whole table move no estimate.
 const FEWEST_PAIRS: f64 = 2.0;
 
 impl Cloud<'_> {

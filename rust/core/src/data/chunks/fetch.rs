@@ -65,7 +65,7 @@ impl CopiedRows {
         })
     }
 
-    /// As a table like the one that they came from.
+    /// These rows as a table, with the columns and the precision of the one that they came from.
     fn table<'a>(&'a self, like: Table<'a>) -> Result<Table<'a>> {
         let shape = (self.places.len(), like.shape().1);
         let table: Table = match like.is_f32() {
@@ -76,13 +76,13 @@ impl CopiedRows {
     }
 }
 
-/// Rows on a chunked table's shelf.
+/// Rows that were fetched. A chunked table keeps them in a list, so that they can be borrowed.
 #[derive(Debug)]
 pub(crate) struct Fetched {
     pub rows: CopiedRows,
     /// How many points they were taken from.
     pub population: usize,
-    /// What was asked for, so that the same need not be asked twice.
+    /// The request that brought them, so that a repeated request makes no second pass.
     tag: Vec<u8>,
     next: std::sync::OnceLock<Box<Fetched>>,
 }
@@ -156,7 +156,7 @@ impl<'a> Points<'a> {
         Ok(Self { table, origin, rows: None, ..self.clone() })
     }
 
-    /// As `select_rows`, for ascending rows of points that may be chunked.
+    /// The given rows, which ascend. They are fetched if the points are in chunks.
     pub fn take_rows(&self, rows: Vec<usize>, context: &Context) -> Result<Self> {
         if !self.is_chunked() {
             return Ok(self.select_rows(rows));
@@ -171,7 +171,7 @@ impl<'a> Points<'a> {
         self.fetch(&Fetch { wanted: Some(wanted) }, context)
     }
 
-    /// As [`Self::take_rows`] twice, in one pass.
+    /// Two lists of ascending rows. Points in chunks are fetched in one pass for both.
     pub fn take_both(&self, mut lists: [Vec<usize>; 2], context: &Context) -> Result<[Self; 2]> {
         if !self.is_chunked() {
             return Ok(lists.map(|rows| self.select_rows(rows)));
@@ -186,13 +186,13 @@ impl<'a> Points<'a> {
         Ok(lists.map(|rows| fetched.select_rows(rows)))
     }
 
-    /// As [`Self::take_rows`], for positions in the whole table.
+    /// The rows at ascending positions in the whole table, fetched if it is in chunks.
     pub fn take_places(&self, places: Vec<usize>, context: &Context) -> Result<Self> {
         let table = self.table.chunks().and_then(|chunked| chunked.here).unwrap_or(self.table);
         Self { table, origin: Origin::Table, ..self.clone() }.take_rows(places, context)
     }
 
-    /// The same points, with other original positions.
+    /// These points, with `place(row)` as each one's position in the caller's table.
     pub fn placed(&self, place: impl Fn(usize) -> usize) -> Result<Self> {
         let mut places = buffer::zeros(self.table.shape().0)?;
         (0..self.n_rows()).for_each(|row| places[self.stored_row(row)] = place(row));

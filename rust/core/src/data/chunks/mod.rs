@@ -31,7 +31,7 @@ pub struct Chunked<'a> {
     starts: Vec<usize>,
     /// What messages call the value that goes with each row, if there is one.
     side: Option<String>,
-    /// The same rows as one table, if the chunks are only slices of it.
+    /// The whole table, if it is in memory and the chunks are only slices of it.
     here: Option<Table<'a>>,
     /// Rows that were fetched. They stay as long as the table, so that they can be borrowed like it.
     shelf: OnceLock<Box<Fetched>>,

@@ -133,7 +133,7 @@ impl Points<'_> {
             .transpose()
     }
 
-    /// The same for a pass that visits a row for sure.
+    /// The result of a pass that is sure to meet a row.
     pub fn pass<P: Pass>(&self, pass: &P, context: &Context) -> Result<P::Part> {
         self.run(pass, context)?.ok_or_else(garbled)
     }

@@ -8,7 +8,7 @@ use crate::data::points::Points;
 use crate::kernels::panels::{Frame, Panel};
 use crate::{Context, Result};
 
-/// As [`WeightedRows`], for chunked points.
+/// Weighted rows in chunks. Each chunk computes its sums as [`WeightedRows`] does.
 pub(crate) struct ChunkedRows<'a> {
     pub points: Points<'a>,
     pub frame: Frame,

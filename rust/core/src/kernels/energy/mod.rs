@@ -14,11 +14,12 @@ use crate::kernels::geometry::{Space, along_main_axis};
 use crate::kernels::rows::sort_key;
 use crate::{Context, Result};
 
-/// Every row is measured against the candidates of its block. These are the pairs that a table may
-/// take in all, and the candidates that a block may have however long the table is.
+/// Every row is measured against the candidates of its block. A block has as many candidates as
+/// keep all those pairs within the first number, or else the second number of them.
 const MOST_PAIRS: usize = 1 << 28;
 const MOST_CANDIDATES: usize = 2048;
-/// The pairs that are cheap enough to spend on few rows, and the candidates that they get in any case.
+/// A block has at least as many candidates as this many pairs allow, and never fewer than the next
+/// constant.
 const CHEAP_PAIRS: usize = 1 << 25;
 const FEWEST_CANDIDATES: usize = 256;
 const CANDIDATES_PER_ROW: usize = 16;

@@ -29,7 +29,7 @@ pub(super) fn load<S: Simd>(simd: S, values: &[f64], first: usize) -> f64x8<S> {
 /// The row with the largest gap among some.
 #[derive(Clone, Copy)]
 pub(super) struct Farthest {
-    /// It is squared.
+    /// The squared distance from the row to its nearest centre.
     pub gap: f64,
     pub row: u32,
     /// The place of the row, or of its leaf or branch, among those that were compared.

@@ -66,7 +66,7 @@ impl Round {
         below(self.len) & !below(seen.saturating_sub(self.first))
     }
 
-    /// Those of the centres in `mask` whose squared distance to a box may be under `square`.
+    /// The mask of the centres in `mask` whose squared distance to a box may be under `square`.
     #[inline(always)]
     pub fn reaching<S: Simd>(
         &self,

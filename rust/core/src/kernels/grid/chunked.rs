@@ -60,7 +60,7 @@ pub(super) fn count(
     Ok(occupancies)
 }
 
-/// As [`Occupancy::of_counts`], for counts of any size.
+/// The occupancy from each cell's count, which may be too large for a `u32`.
 fn occupancy(counts: impl ExactSizeIterator<Item = u64> + Clone) -> Result<Occupancy> {
     let mut occupancy =
         Occupancy::of_counts(counts.clone().map(|count| count.try_into().unwrap_or(0)))?;

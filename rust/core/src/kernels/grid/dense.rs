@@ -108,7 +108,8 @@ fn stored_bytes<'a>(points: &Points<'a>, rows: Range<usize>) -> &'a [u8] {
     }
 }
 
-/// Counting leaves the memory idle, so the bytes that are needed `next` are fetched meanwhile.
+/// Adds a block's rows to the counters. That leaves the memory bus idle, so the bytes of the `next`
+/// block are prefetched meanwhile.
 fn tally(block: &Block, layout: &KeyLayout, grid: &mut [u32], next: &[u8]) {
     let lines_per_group = (next.len() / CACHE_LINE).div_ceil(block.rows.div_ceil(8).max(1));
     vectorized!(simd => {

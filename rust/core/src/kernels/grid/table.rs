@@ -87,7 +87,7 @@ impl<P: Packing> CellTable<P> {
         places
     }
 
-    /// As `add`, but first grows if the keys might not fit.
+    /// Adds the keys as [`Self::add`] does, after growing the table if they might not fit.
     pub fn add_growing(
         &mut self,
         keys: &[u64],
@@ -107,7 +107,8 @@ impl<P: Packing> CellTable<P> {
         if 2 * self.cells <= slots || slots >= enough {
             return slots;
         }
-        // The birthday problem, backwards: few repeats so far mean many cells to come.
+        // Estimate the number of cells as in the birthday problem: the fewer keys have repeated so
+        // far, the more cells are still to come.
         let repeats = seen.saturating_sub(self.cells) + 1;
         let expected = self.cells as f64 * seen as f64 / (2 * repeats) as f64;
         let wanted = ((8.0 * expected) as usize).max(2 * slots);

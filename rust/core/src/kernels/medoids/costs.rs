@@ -110,8 +110,8 @@ impl Costs {
         Ok(())
     }
 
-    /// Of a square table: fills the earlier points of each strip from the later points of the other
-    /// strips. With `both_ways` it transposes the whole.
+    /// Completes the costs between all pairs of points from the triangle that was measured. With
+    /// `both_ways` it transposes them instead.
     pub fn mirror(&mut self, both_ways: bool) {
         let (height, n_strips, lines) = (self.height, self.n_strips, self.lines_mut());
         let turned = |lines: &[Line], at: usize| {

@@ -16,7 +16,7 @@ use crate::{Context, Result};
 const MICRO_CLUSTERS: (usize, usize) = (4, 96);
 /// Beyond this many, finding them would cost more than merging the points themselves.
 const MOST_MICRO_CLUSTERS: usize = 1024;
-/// Passes times cells. Beyond this a pass costs too much for what it adds to Ward's cells.
+/// The most passes times cells. Further passes cost too much for what they add to Ward's cells.
 const PASS_BUDGET: usize = 40_000;
 
 /// No cell is empty. Each of the first `n_fixed` holds the point of its number, which will stand for it.
@@ -40,7 +40,7 @@ impl<'p> KMeans<'p> {
         Self::of_cells(points, weights, cells, n_fixed, context)
     }
 
-    /// The same, in one zone, by way of the micro-clusters around the first points.
+    /// Ward's groups of the micro-clusters that form around the first points. There is one zone.
     pub fn from_micro_clusters(
         points: ArrayView2<'p, f64>,
         weights: &'p [f64],

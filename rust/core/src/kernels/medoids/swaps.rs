@@ -12,7 +12,8 @@ use crate::{Context, Result};
 const MOST_PASSES: usize = 30;
 /// A swap must save this share of a cell's cost.
 const LEAST_SAVING: f32 = 1e-3;
-/// A later swap must save this many times more, so that round-off does not decide between equals.
+/// A swap must save this many times more than the best one so far, so that round-off does not
+/// decide between equals.
 const CLEARLY: f32 = 1.001;
 
 /// The points of one vector, as the medoids serve them.

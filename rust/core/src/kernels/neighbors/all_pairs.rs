@@ -13,7 +13,8 @@ use crate::kernels::geometry::{BAND, PairSums, Space};
 use crate::kernels::linalg::{LANES, triangle};
 use crate::{Context, Result};
 
-/// The lesser limit is for narrow rows, whose sums cost more to store than to measure.
+/// The most rows of a narrow table and of a wide one. A narrow table's sums cost more to store than
+/// to measure again.
 const MOST_ROWS: (usize, usize) = (1024, 2048);
 const MOST_VALUES: usize = 1 << 23;
 /// So many columns of a leaf stay in the first-level cache.
@@ -43,7 +44,8 @@ pub(crate) fn measure_ahead(space: &Space, context: &Context) -> Result<()> {
     measure_ahead_in_full(space, context)
 }
 
-/// The same for formulas that must match their source: only the last bits of a distance may change.
+/// Measures all pairs ahead if that pays, for formulas that must match their source: only the last
+/// bits of a distance may change.
 pub(crate) fn measure_ahead_in_full(space: &Space, context: &Context) -> Result<()> {
     const FEWEST_COLUMNS: usize = 64;
     /// With more rows it takes the large patches of a high dimension to pay for all pairs.
@@ -78,7 +80,7 @@ fn neighbors_are_distinct(space: &Space, context: &Context) -> Result<bool> {
     Ok(2 * (0..n_rows).filter(is_distinct).count() > n_rows)
 }
 
-/// A place without a row holds NaN.
+/// The sums of all pairs. A place without a row holds NaN.
 pub(super) fn measure(space: &Space, context: &Context) -> Result<PairSums> {
     measure_by(space, false, context)
 }

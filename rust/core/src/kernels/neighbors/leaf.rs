@@ -100,7 +100,7 @@ pub(super) fn measure<S: Simd>(
 /// Points that are measured against a leaf together.
 pub(super) const TOGETHER: usize = 4;
 
-/// The same for several points, which share each load of the leaf.
+/// Measures several points against a leaf, which share each load of it. See [`measure`].
 #[inline(always)]
 pub(super) fn measure_each<S: Simd, const N: usize>(
     simd: S,

@@ -13,7 +13,7 @@ use crate::kernels::geometry::{ColumnScaling, Metric, Space};
 use crate::kernels::rows::{Copies, row_hashes};
 use crate::{Context, Result};
 
-/// What makes the same coordinates of a row wherever it is.
+/// How a row becomes coordinates, alike in every chunk.
 #[derive(Clone)]
 pub(crate) struct CoordinateMap {
     pub scaling: ColumnScaling,
@@ -38,7 +38,7 @@ impl CoordinateMap {
     }
 }
 
-/// The `k` nearest to each query.
+/// Queries that each want their `k` nearest rows.
 pub(crate) struct QueryBatch {
     pub queries: Array2<f64>,
     pub k: usize,

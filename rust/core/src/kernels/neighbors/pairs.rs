@@ -94,7 +94,7 @@ pub(crate) fn count_pairs(
     count_by(method, space, None, radii, theiler, context)
 }
 
-/// The same for ordered pairs of one of the `chosen` rows and any other row.
+/// Counts the ordered pairs of one of the `chosen` rows and any other row. See [`count_pairs`].
 pub(crate) fn count_pairs_of_rows(
     space: &Space,
     chosen: &[usize],

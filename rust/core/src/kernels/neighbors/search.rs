@@ -70,7 +70,8 @@ pub(crate) fn nearest_of_all(
     search(space, &Queries { space, origin: Origin::AllRows, theiler }, k, context)
 }
 
-/// The same for the `chosen` rows only, among all rows. A few queries stream over a large table.
+/// The `k` nearest other rows of each of the `chosen` rows, outside its Theiler window. For a few
+/// of them a large table is streamed, not copied.
 pub(crate) fn nearest_of_rows(
     space: &Space,
     chosen: &[usize],
@@ -82,8 +83,8 @@ pub(crate) fn nearest_of_rows(
     search(space, &Queries::of_rows(space, (chosen, &asking), theiler), k, context)
 }
 
-/// The same for several sets of rows, each with its `k`, from the largest set down. Those that stream
-/// share one pass.
+/// [`nearest_of_rows`] for several sets of rows, each with its `k`, from the largest set down. The
+/// searches that stream the table share one pass over it.
 pub(crate) fn nearest_of_sets(
     space: &Space,
     sets: &[(Vec<usize>, usize)],
@@ -158,8 +159,8 @@ impl<'a> Index<'a> {
         Ok(Self { space: space.clone(), built })
     }
 
-    /// As [`nearest_to`]. To work block by block, call it from each worker with
-    /// `queries.as_queries(block)` and a sequential context, such as `context.on_one_thread()`.
+    /// The `k` nearest rows to each of `queries`. To work block by block, call it from each worker
+    /// with `queries.as_queries(block)` and `context.on_one_thread()`.
     pub fn nearest_to(&self, queries: &Space, k: usize, context: &Context) -> Result<Nearest> {
         let queries = Queries { space: queries, origin: Origin::Elsewhere, theiler: 0 };
         check_count(&self.space, &queries, k)?;

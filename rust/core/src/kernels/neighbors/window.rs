@@ -88,7 +88,8 @@ pub(super) fn count(
     Ok(merge(parts.into_iter().map(|state| state.0)))
 }
 
-/// The same in a distance matrix. Among all rows it reads the upper triangle, and counts it twice.
+/// The pairs within the window by radius, and their number, in a distance matrix. Unless rows are
+/// `chosen` it reads the upper triangle, and counts it twice.
 pub(super) fn count_matrix(
     space: &Space,
     chosen: Option<&[usize]>,

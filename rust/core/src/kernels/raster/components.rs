@@ -96,7 +96,7 @@ impl Bits {
         Ok((runs, starts))
     }
 
-    /// Those of its `components` that are to be kept.
+    /// The pixels of those of its `components` that are to be kept.
     pub fn keeping(
         &self,
         components: &Components,

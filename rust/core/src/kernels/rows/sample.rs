@@ -40,7 +40,7 @@ impl Sample {
         Self::draw_with(points, None, size, random_state, context)
     }
 
-    /// The same, with each row's `target` as part of its contents.
+    /// At most `size` distinct rows, where each row's `target` is part of its contents.
     pub fn draw_with(
         points: &Points,
         target: Option<&[f64]>,

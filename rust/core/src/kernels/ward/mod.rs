@@ -83,7 +83,8 @@ fn merge(
     Ok(Groups { count, ..groups })
 }
 
-/// As [`ward`], but each of the first `n_fixed` points is in the group of its number.
+/// Exactly `count` of Ward's groups, with each of the first `n_fixed` points in the group of its
+/// number. See [`ward`].
 pub(crate) fn ward_around(
     points: ArrayView2<f64>,
     weights: &[f64],

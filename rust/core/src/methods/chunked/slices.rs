@@ -41,7 +41,8 @@ pub(crate) fn with_cloud(
     of_large(chunked.table().with_names(table.names.unwrap_or_default()))
 }
 
-/// It serves the passes of the search for neighbours, which neither shuffle nor keep a state.
+/// A scheduler that visits the slices one after another. It serves only the passes of the search
+/// for neighbours, which neither shuffle nor keep a state.
 struct InTurn<'a>(Vec<Chunk<'a>>);
 
 impl Scheduler for InTurn<'_> {

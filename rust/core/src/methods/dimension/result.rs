@@ -9,7 +9,7 @@ use crate::assess::scaling::Reading;
 pub struct Dimension {
     /// The answer. NaN when the data cannot give one, and then a note says why.
     pub dimension: f64,
-    /// The same, never rounded to a whole number. It is the one to compare between tables.
+    /// The dimension, never rounded to a whole number. It is the one to compare between tables.
     pub estimate: f64,
     /// How much `estimate` varies between samples of this size. It leaves out bias, which
     /// `interval` allows for. NaN if the method gives none.

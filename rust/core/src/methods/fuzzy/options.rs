@@ -47,7 +47,7 @@ impl Default for FuzzyOptions {
 /// Options of [`fuzzy_memberships`](super::fuzzy_memberships).
 #[derive(Debug, Clone, PartialEq)]
 pub struct MembershipOptions {
-    /// That of the fit which gave the centres.
+    /// The fuzziness of the fit that gave the centres.
     pub fuzziness: f64,
     /// What to do about rows that hold NaN.
     pub nan_policy: NanPolicy,

@@ -16,8 +16,8 @@ use crate::{Context, Float, Result};
 const ROUGH: Stop = Stop { max_iter: 30, tol: 1e-2 };
 /// Smaller tables gain nothing from a copy, and a copy of larger ones would take over 64 MiB.
 const COPIED_VALUES: std::ops::RangeInclusive<usize> = 1 << 17..=1 << 24;
-/// Single precision moves the centres until their steps fall to this `tol`. It resolves those while
-/// the rows' usual distance to a centre is the second share of the table's reach or more.
+/// The least `tol` that single precision can reach, and the least distance from a usual row to its
+/// centre, as a share of the table's reach, at which it does.
 const SINGLE: (f64, f64) = (1e-5, 1.0 / 256.0);
 
 pub(super) struct Problem<'a> {
@@ -45,8 +45,8 @@ impl Problem<'_> {
         self.finish(rows, start, self.stop, context)
     }
 
-    /// The same for rows in memory and in double precision, with most iterations made at twice the
-    /// speed on a copy. None if that would not pay, or would cost accuracy.
+    /// Solves for rows in memory and in double precision, with most iterations made at twice the
+    /// speed on a single-precision copy. None if that would not pay, or would cost accuracy.
     pub fn solve_on_copy(
         &self,
         (rows, frame): (&dyn CenterPass, &Frame),

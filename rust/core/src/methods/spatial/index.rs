@@ -33,7 +33,7 @@ pub struct MorisitaIndex {
     pub verdicts: Vec<Verdict>,
     /// The verdict of one test over all the scales.
     pub pattern: Verdict,
-    /// That test's chance of so large a deviation among random points.
+    /// The chance of so large a deviation over all scales among random points.
     pub p_value: f64,
     /// How many points must share a cell.
     pub order: usize,
@@ -154,7 +154,7 @@ fn simulate(
     options: &SpatialOptions,
     context: &Context,
 ) -> Result<Simulations> {
-    /// An overlay is counted without a look at Ctrl-C.
+    /// The most points that an overlay takes, since its count cannot be cancelled.
     const MOST_OVERLAID: usize = 1 << 22;
     let (rows, axes) = (pattern.points.n_rows(), pattern.points.n_columns());
     let unit_box = Frame::new(&vec![0.0; axes], &vec![1.0; axes], 0.0, 1);

@@ -20,7 +20,8 @@ use crate::methods::dimension::grid::check_order;
 use crate::{Context, Note, NoteCode, Result, Table};
 
 pub(super) struct Pattern<'a> {
-    /// Those inside the window. They, the bounds and the region are on the map, if there is a band.
+    /// The points inside the window. With a `band`, the points, the bounds and the region are all
+    /// on the equal-area map.
     pub points: Points<'a>,
     pub bounds: Bounds,
     pub region: Region,

@@ -165,7 +165,7 @@ fn select<'r, S: Simd, const N: usize>(
     }
 }
 
-/// The same for queries that hold their distances to the rows.
+/// The search under a precomputed metric, where each query holds its distances to the rows.
 pub(super) fn search_matrix(
     rows: &Space,
     queries: &Queries,

@@ -83,7 +83,7 @@ impl Grid {
         Ok(Self { center, is_polar, scale, reach, worst_error, axes: None })
     }
 
-    /// The same, with axes to sketch on if they speed up such a search.
+    /// The grid for a search, with axes to sketch on if they speed it up.
     pub fn for_search(space: &Space, demand: Demand, context: &Context) -> Result<Self> {
         let grid = Self::fit(space, true, context)?;
         Ok(Self { axes: sketch::choose_axes(space, &grid, demand, context)?, ..grid })
@@ -110,7 +110,7 @@ impl Grid {
         length
     }
 
-    /// The same for the rows of a leaf.
+    /// Turns the coordinates of a leaf into cells from the centre, and writes its rows' `lengths`.
     #[inline(always)]
     pub fn place_leaf<S: Simd>(&self, simd: S, leaf: &mut [Lanes], lengths: &mut Lanes) {
         let side = S::f64s::LEN;

@@ -105,7 +105,8 @@ fn encoded(key: f64) -> i32 {
     ((bits ^ ((bits as i32 >> 31) as u32 | 1 << 31)) >> 1) as i32
 }
 
-/// The reverse, rounded up. The greatest integer gives NaN, which no key is beyond.
+/// The key that an integer from [`encoded`] stands for, rounded up. The greatest integer gives NaN,
+/// which no key is beyond.
 #[inline(always)]
 fn decoded(key: i32) -> f32 {
     let ordered = (key as u32) << 1 | 1;

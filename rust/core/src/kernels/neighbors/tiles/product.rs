@@ -111,7 +111,7 @@ pub(super) fn product<S: PairProducts>(
     product_of(simd, (count, |i| usize::from(rows[i % LEAF]) % LEAF), down, across, squares)
 }
 
-/// The same for `count` rows, rounded up to a multiple of [`PairProducts::ROWS`].
+/// [`product`] for the `count` rows that `row_at` lists, in whole groups of [`PairProducts::ROWS`].
 #[inline(always)]
 fn product_of<S: PairProducts>(
     simd: S,

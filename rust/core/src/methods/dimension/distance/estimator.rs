@@ -39,7 +39,8 @@ pub(super) fn from_neighbors(
     }
 }
 
-/// The same for one of many tables. With a `size`, it is what so many of its rows give on average.
+/// The estimator's answer for one of many tables. With a `size`, it is what so many of the table's
+/// rows give on average.
 pub(crate) fn at_size(
     table: Table,
     options: &DistanceOptions,

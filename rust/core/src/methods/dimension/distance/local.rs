@@ -174,7 +174,7 @@ fn of_queries(
     Ok(LocalDimension { dimensions, notes: cloud.findings.with(tied) })
 }
 
-/// The same rows, as neighbourhoods of each query's nearest.
+/// Each query's neighbours, recast as the neighbourhood of the nearest of them.
 fn around_nearest(found: &Nearest) -> Result<Neighborhoods> {
     let mut nearest = Nearest::new(found.indices.nrows(), found.k() - 1)?;
     nearest.indices.assign(&found.indices.slice(s![.., 1..]));

@@ -35,7 +35,7 @@ pub(super) fn between_regions(
         .map(|fit| (curve, fit)))
 }
 
-/// The same for a thin line in a picture, by way of the largest region that it fences off.
+/// The reading of a thin line in a picture, as the border of the largest region that it fences off.
 pub(super) fn along_line(
     line: &Bits,
     boxes: &SlopeFit,

@@ -24,7 +24,7 @@ use crate::{Context, Dimension, Error, Note, NoteCode, Result};
 
 /// Grey levels that split less clearly than this are shades rather than a shape on a background.
 const CLEAR_SPLIT: f64 = 0.85;
-/// Those that split less clearly than this do so no better than noise.
+/// Grey levels that split less clearly than this do so no better than noise.
 const POOR_SPLIT: f64 = 0.7;
 
 choice! {

@@ -26,11 +26,11 @@ choice! {
     pub enum DancoVersion for "ver" {
         /// The balls' distance estimates are held to at most `k`, as scikit-dimension holds them.
         Danco = "DANCo",
-        /// They are not held, as in the paper.
+        /// The balls' distance estimates are not capped, as in the paper.
         Fit = "DANCoFit",
         /// The distance estimate alone.
         MindReal = "MIND_MLk",
-        /// The same as a whole number.
+        /// The distance estimate alone, as a whole number.
         MindWhole = "MIND_MLi",
     }
 }

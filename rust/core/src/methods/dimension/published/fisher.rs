@@ -122,7 +122,7 @@ impl FisherS {
 
 /// Counts the thresholds that a value reaches, with a table in place of a search.
 struct Levels {
-    /// They end with infinity.
+    /// The ascending thresholds, and then infinity.
     thresholds: Vec<f64>,
     /// The count at the start of each of the even cells between 0 and 1.
     starts: [u16; Self::CELLS + 1],

@@ -20,29 +20,29 @@ const MOST_AXES: usize = 4096;
 choice! {
     /// Which principal axes count.
     pub enum LpcaRule for "ver" {
-        /// Those with over `alpha_fo` times the first one's variance.
+        /// The axes with over `alpha_fo` times the first one's variance.
         FukunagaOlsen = "FO",
-        /// Those up to a gap of `alpha_fan` or a share of `beta_fan`, once the noise is taken off.
+        /// The axes up to a gap of `alpha_fan` or a share of `beta_fan`, once the noise is taken off.
         Fan = "Fan",
-        /// Those before the largest ratio of one variance to the next.
+        /// The axes before the largest ratio of one variance to the next.
         MaxGap = "maxgap",
         /// The fewest that hold `alpha_ratio` of the variance.
         Ratio = "ratio",
         /// (Σλ)² / Σλ², which need not be whole.
         ParticipationRatio = "participation_ratio",
-        /// Those above the mean variance.
+        /// The axes above the mean variance.
         Kaiser = "Kaiser",
-        /// Those above the pieces of a stick that is broken at random.
+        /// The axes above the pieces of a stick that is broken at random.
         BrokenStick = "broken_stick",
-        /// Those above the edge of the Marchenko-Pastur law of the noise.
+        /// The axes above the edge of the Marchenko-Pastur law of the noise.
         MarchenkoPastur = "MP",
-        /// Those above Gavish and Donoho's threshold.
+        /// The axes above Gavish and Donoho's threshold.
         GavishDonoho = "GD",
-        /// Those that pass Kritchman and Nadler's tests.
+        /// The axes that pass Kritchman and Nadler's tests.
         KritchmanNadler = "KN",
         /// The number with the greatest Bayesian evidence, after Minka.
         Minka = "Minka",
-        /// Those above the variances of scrambled tables, after Horn.
+        /// The axes above the variances of scrambled tables, after Horn.
         Parallel = "parallel",
         /// The fewest that leave no more variance than the noise has.
         Denoised = "denoised",

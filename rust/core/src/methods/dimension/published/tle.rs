@@ -25,7 +25,8 @@ impl Default for Tle {
     }
 }
 
-/// That share, from the squares of the gap and of both distances to the row, in a ball of radius 1.
+/// The distance between two neighbours as a share of the way from the first to the edge of a ball
+/// of radius 1, from the squares of that distance and of theirs to the row.
 #[inline(always)]
 fn share(gap: f64, from: f64, to: f64) -> f64 {
     let lean = from + gap - to;

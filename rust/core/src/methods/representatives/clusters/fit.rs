@@ -30,7 +30,7 @@ pub(super) struct LandmarkFit {
     /// Takes the mean over the landmarks that are tied to each landmark.
     pub backward: Ties,
     pub scorer: Scorer,
-    /// Of every row of the input.
+    /// The scores of every row of the input.
     pub scores: Scores,
     /// For each cluster, the radius beyond which a row is an outlier.
     pub fences: Vec<f64>,

@@ -42,7 +42,7 @@ struct Input<'a> {
 pub(super) struct ClusterModel {
     pub landmarks: Landmarks,
     pub n_neighbors: usize,
-    /// Those of the [`Scorer`].
+    /// The two matrices of the [`Scorer`].
     pub affinities: Array2<f64>,
     overlaps: Array2<f64>,
     /// For each cluster, the radius beyond which a row is an outlier.

@@ -90,7 +90,7 @@ impl Scorer {
         Ok(scores)
     }
 
-    /// The same for rows whose neighbours are known.
+    /// Scores rows whose nearest landmarks are known.
     pub fn score_known(&self, nearest: &Nearest, context: &Context) -> Result<Scores> {
         let n_rows = nearest.indices.nrows();
         let mut scores = Scores::zeros(n_rows, self.overlaps.n_rows())?;

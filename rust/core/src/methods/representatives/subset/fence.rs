@@ -38,7 +38,7 @@ fn sorted(gaps: &[f64]) -> Result<Option<[f64; 2]>> {
         .map(|ranks| ranks.map(|rank| f32::from_bits(*bits.select_nth_unstable(rank).1).into())))
 }
 
-/// The same to within 2%, from a histogram of the gaps' leading bits.
+/// The median and the ninth decile to within 2%, from a histogram of the gaps' leading bits.
 fn binned(gaps: &[f64], context: &Context) -> Result<Option<[f64; 2]>> {
     const DROPPED_BITS: u32 = 18;
     let new = || buffer::zeros::<u32>(1 << (32 - DROPPED_BITS));

@@ -14,7 +14,8 @@ use crate::{Context, Result};
 /// The pool has a quarter of the distinct rows, within these numbers for each row that is wanted.
 const SAMPLED_PER_ROW: (usize, usize) = (50, 128);
 const FEWEST_SAMPLED: usize = 2048;
-/// It is drawn from a first sample of one row in this many, and no fewer than the second number.
+/// The pool is drawn from a first sample of one row in this many, and of no fewer rows than the
+/// second number.
 const FIRST_SAMPLE: (usize, usize) = (8, 1 << 17);
 /// The most rows in the pilot subset, which shows how far rows lie from a subset.
 const MOST_PILOTS: usize = 64;

@@ -29,7 +29,8 @@ pub(super) struct Means {
     factors: Lanes,
     shifts: Lanes,
     slots: Vec<Sums>,
-    /// Of the whole table, in those units.
+    /// The whole table's weight of cells that are there, mean and deviation, in the units of the
+    /// sums.
     present: Lanes,
     means: Lanes,
     deviations: Lanes,
@@ -132,7 +133,8 @@ fn sum_cells(
         })
 }
 
-/// The same for all rows. A column that has zeros has no shift, so they add nothing.
+/// The slots' sums and the sums of squares, from a sparse table's entries. A column that has zeros
+/// has no shift, so its zeros add nothing.
 fn sum_entries(
     entries: &SparseColumns,
     columns: &[usize],

@@ -47,9 +47,9 @@ pub struct Trait {
     pub column: usize,
     /// What is compared.
     pub value: TraitValue,
-    /// That mean or share in the group.
+    /// The mean or the share in the group.
     pub group: f64,
-    /// The same in the whole table.
+    /// The mean or the share in the whole table.
     pub table: f64,
     /// Cohen's d or h: 0.2 is a small difference, and 0.8 a large one.
     pub strength: f64,
