@@ -25,11 +25,11 @@ pub use data::codes::Code;
 pub use data::float::Float;
 pub use data::gaps::costly_columns;
 pub use data::kind::Kind;
+pub use data::sparse::SparseTable;
 pub use data::table::Table;
 pub use data::validate::NanPolicy;
 pub use kernels::geometry::Metric;
 pub use kernels::panels::FloatMatrix;
-pub use kernels::sparse::SparseTable;
 pub use measure::{NeighborLists, TableOrLists};
 pub use methods::dimension::compare::{
     CompareMethod, CompareOptions, DimensionComparison, compare_dimensions,

@@ -6,13 +6,15 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use ndarray::{Array2, Axis, aview1};
+use ndarray::{Array2, ArrayView2, Axis, aview1};
 
 use super::copy::Span;
 use super::points::Points;
 use super::reader::{Reader, same};
 use super::table::{Number, Storage, Values, with_view};
+use super::validate::check_shape;
 use crate::base::buffer;
+use crate::base::error::ensure_input;
 use crate::{Context, Float, Result, Table};
 
 /// The place of a column that is not among the chosen ones.
@@ -20,19 +22,79 @@ const NOT_CHOSEN: u32 = u32::MAX;
 /// A table is quicker read by its entries from this width, if one cell in so many is stored or fewer.
 const SPARSE: (usize, usize) = (64, 8);
 
-/// Compressed sparse rows whose structure has been checked.
+/// A matrix in compressed sparse rows, as SciPy's `csr_array` holds it. Nothing is copied.
+///
+/// ```
+/// // [[1, 0, 2], [0, 0, 3]]
+/// let x = datapith::SparseTable::new(3, &[0, 2, 3], &[0, 2, 2], &[1.0, 2.0, 3.0]);
+/// assert_eq!(x.shape(), (2, 3));
+/// ```
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Entries<'a> {
-    pub width: usize,
-    pub starts: &'a [usize],
-    pub columns: &'a [u32],
-    /// One column, with a row for each entry.
-    pub values: Values<'a>,
+pub struct SparseTable<'a> {
+    n_columns: usize,
+    pub(crate) starts: &'a [usize],
+    pub(crate) columns: &'a [u32],
+    /// One column, with a row per entry.
+    pub(crate) values: Values<'a>,
 }
 
-impl<'a> Entries<'a> {
-    pub fn into_table(self) -> Table<'a> {
-        Table::new(Storage::Sparse(self))
+impl<'a> SparseTable<'a> {
+    /// Row `i` has the entries `starts[i]..starts[i + 1]`, in rising columns.
+    /// The function that takes the matrix checks this.
+    pub fn new<T>(
+        n_columns: usize,
+        starts: &'a [usize],
+        columns: &'a [u32],
+        values: &'a [T],
+    ) -> Self
+    where
+        ArrayView2<'a, T>: Into<Table<'a>>,
+    {
+        Self { n_columns, starts, columns, values: Values::of(aview1(values).insert_axis(Axis(1))) }
+    }
+
+    /// The numbers of rows and of columns.
+    pub fn shape(&self) -> (usize, usize) {
+        (self.starts.len().saturating_sub(1), self.n_columns)
+    }
+
+    /// The matrix as a table, for the functions that rest on distances between rows. They give the
+    /// answer of its dense form, which they never hold whole. Fails if the matrix is malformed.
+    pub fn table(&self) -> Result<Table<'a>> {
+        self.check_structure(&Context::sequential())?;
+        Ok(Table::new(Storage::Sparse(*self)))
+    }
+
+    /// The row and column of an entry.
+    pub(crate) fn place(&self, entry: usize) -> (usize, usize) {
+        (self.starts.partition_point(|&start| start <= entry) - 1, self.columns[entry] as usize)
+    }
+
+    pub(crate) fn check_structure(&self, context: &Context) -> Result<()> {
+        check_shape(self.shape())?;
+        let (n_rows, entries) = (self.shape().0, self.columns.len());
+        ensure_input!(
+            self.starts[0] == 0
+                && self.starts.is_sorted()
+                && self.starts[n_rows] == entries
+                && self.values.shape().0 == entries,
+            "the sparse matrix is malformed: its row starts must rise from 0 to the number of \
+             entries, with a column and a value for each; build it again"
+        );
+        for (row, ends) in self.starts.windows(2).enumerate() {
+            if row % 1024 == 0 {
+                context.check()?;
+            }
+            let columns = &self.columns[ends[0]..ends[1]];
+            ensure_input!(
+                columns.is_sorted_by(|a, b| a < b)
+                    && columns.last().is_none_or(|&last| (last as usize) < self.n_columns),
+                "row {row} of the sparse matrix has columns that repeat, fall or lie past its {} \
+                 columns; sort them and add up repeats",
+                self.n_columns
+            );
+        }
+        Ok(())
     }
 
     pub(super) fn reader<'r>(&'r self, places: Option<&'r [u32]>) -> impl Reader {
@@ -51,7 +113,7 @@ impl<'a> Entries<'a> {
 
 /// The entries in some of the columns.
 struct Chosen<'r> {
-    entries: &'r Entries<'r>,
+    entries: &'r SparseTable<'r>,
     /// See [`places_of`].
     places: Option<&'r [u32]>,
 }
@@ -115,7 +177,7 @@ impl Points<'_> {
     /// Whether a pass over the stored entries is far quicker than one over the cells.
     pub fn is_sparse(&self) -> bool {
         let (n_rows, width) = self.table.shape();
-        let is_thin = |entries: &Entries| {
+        let is_thin = |entries: &SparseTable| {
             entries.columns.len().saturating_mul(SPARSE.1) <= n_rows.saturating_mul(width)
         };
         self.table.entries().is_some_and(is_thin) && self.n_columns() >= SPARSE.0
@@ -161,7 +223,12 @@ impl OwnedTable {
             Self::Double(values) => values.into(),
             Self::Sparse { width, starts, columns, values } => {
                 let values = Values::F64(aview1(values).insert_axis(Axis(1)));
-                Entries { width: *width, starts, columns, values }.into_table()
+                Table::new(Storage::Sparse(SparseTable {
+                    n_columns: *width,
+                    starts,
+                    columns,
+                    values,
+                }))
             }
         }
     }

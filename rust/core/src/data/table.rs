@@ -4,7 +4,7 @@ use ndarray::{Array2, ArrayBase, ArrayView2, Ix2, ViewRepr};
 
 use super::chunks::Chunked;
 use super::kind::Kind;
-use super::sparse::Entries;
+use super::sparse::SparseTable;
 use super::validate::check_shape;
 use crate::base::error::{Result, ensure_input};
 
@@ -26,7 +26,8 @@ pub struct Table<'a> {
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Storage<'a> {
     Dense(Values<'a>),
-    Sparse(Entries<'a>),
+    /// A matrix whose structure has been checked.
+    Sparse(SparseTable<'a>),
     /// In other processes, where only a [`Pass`](super::chunks::Pass) reaches them.
     Chunked(&'a Chunked<'a>),
 }
@@ -121,7 +122,7 @@ impl<'a> Table<'a> {
         if let Storage::Dense(values) = self.storage { Some(values) } else { None }
     }
 
-    pub(crate) fn entries(&self) -> Option<&Entries<'a>> {
+    pub(crate) fn entries(&self) -> Option<&SparseTable<'a>> {
         if let Storage::Sparse(entries) = &self.storage { Some(entries) } else { None }
     }
 
@@ -167,7 +168,7 @@ impl<'a> Table<'a> {
     pub fn shape(&self) -> (usize, usize) {
         match &self.storage {
             Storage::Dense(values) => values.shape(),
-            Storage::Sparse(entries) => (entries.starts.len() - 1, entries.width),
+            Storage::Sparse(entries) => entries.shape(),
             Storage::Chunked(chunked) => (chunked.n_rows(), chunked.layout().0),
         }
     }
@@ -175,7 +176,7 @@ impl<'a> Table<'a> {
     /// Whether the values are `f32`.
     pub fn is_f32(&self) -> bool {
         match &self.storage {
-            Storage::Dense(values) | Storage::Sparse(Entries { values, .. }) => {
+            Storage::Dense(values) | Storage::Sparse(SparseTable { values, .. }) => {
                 matches!(values, Values::F32(_))
             }
             Storage::Chunked(chunked) => chunked.layout().1,

@@ -10,7 +10,7 @@ use ndarray::Array2;
 use crate::base::buffer;
 use crate::kernels::linalg::Operator;
 use crate::kernels::panels::Panel;
-use crate::kernels::sparse::SparseRows;
+use crate::kernels::sparse::{SparseColumns, SparseRows};
 use crate::kernels::ward::{DisjointSets, Groups};
 use crate::{Context, Result};
 
@@ -57,22 +57,16 @@ impl Ties {
 
     /// `diag(1/δ)·Nᵀ`, of a square `N`.
     fn reversed(&self) -> Result<Self> {
-        let size = self.rows().n_rows();
-        let (mut starts, mut degrees) = (buffer::zeros(size + 1)?, buffer::zeros::<f64>(size)?);
-        for (&column, value) in self.columns.iter().zip(&self.values) {
-            starts[column as usize + 1] += 1;
-            degrees[column as usize] += value;
-        }
-        (0..size).for_each(|row| starts[row + 1] += starts[row]);
-        let mut next: Vec<usize> = starts.clone();
-        let (mut columns, mut values) =
-            (buffer::zeros(starts[size])?, buffer::zeros(starts[size])?);
-        for row in 0..size {
-            for (column, value) in self.rows().row(row) {
-                (columns[next[column]], values[next[column]]) =
-                    (row as u32, value / degrees[column]);
-                next[column] += 1;
-            }
+        let (rows, size) = (self.rows(), self.rows().n_rows());
+        let mut read = |row: usize, visit: &mut dyn FnMut(usize, f64)| {
+            rows.row(row).for_each(|(j, x)| visit(j, x))
+        };
+        let SparseColumns { starts, rows: columns, mut values } =
+            SparseColumns::of((size, size), &mut read, &Context::sequential())?;
+        for ends in starts.windows(2) {
+            let own = &mut values[ends[0]..ends[1]];
+            let degree: f64 = own.iter().sum();
+            own.iter_mut().for_each(|value| *value /= degree);
         }
         Ok(Self { starts, columns, values })
     }

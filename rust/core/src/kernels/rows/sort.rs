@@ -103,20 +103,29 @@ fn in_registers<S: Simd, const FROM_SCRATCH: bool>(simd: S, values: &mut [f64]) 
 
 type Block<S> = [<S as Simd>::f64s; LANES];
 
+/// Puts the lesser value of each lane in vector `i`, and the greater in vector `j`.
 #[inline(always)]
-fn exchange<S: Simd>(block: &mut Block<S>, i: usize, j: usize) {
+pub(crate) fn exchange<S: Simd, V: SimdFloat<S>>(block: &mut [V], i: usize, j: usize) {
     (block[i], block[j]) = (block[i].min(block[j]), block[i].max(block[j]));
+}
+
+/// Sorts each lane down eight vectors, or if `run` is 4, down each half of them (Batcher, 1968).
+#[inline(always)]
+pub(crate) fn sort_down<S: Simd, V: SimdFloat<S>>(block: &mut [V; 8], run: usize) {
+    macro_rules! network {
+        ($($i:literal $j:literal),+) => { $(exchange(block, $i, $j);)+ };
+    }
+    network!(0 1, 2 3, 4 5, 6 7, 0 2, 1 3, 4 6, 5 7, 1 2, 5 6);
+    if run == 8 {
+        network!(0 4, 1 5, 2 6, 3 7, 2 4, 3 5, 1 2, 3 4, 5 6);
+    }
 }
 
 /// Sorts down the lanes and transposes, so that each vector rises.
 #[inline(always)]
 fn sorted_each<S: Simd>(mut block: Block<S>) -> Block<S> {
-    macro_rules! network {
-        ($($i:literal $j:literal),+) => { $(exchange::<S>(&mut block, $i, $j);)+ };
-    }
-    network!(0 1, 2 3, 0 2, 1 3, 1 2, 4 5, 6 7, 4 6, 5 7, 5 6);
+    sort_down(&mut block, S::f64s::LEN);
     if S::f64s::LEN == LANES {
-        network!(0 4, 1 5, 2 6, 3 7, 2 4, 3 5, 1 2, 3 4, 5 6);
         return transposed(block);
     }
     let [_, _, _, _, a, b, c, d] = block;
@@ -142,7 +151,7 @@ fn merge<S: Simd, const RUN: usize>(block: &mut Block<S>) {
     for gap in [4, 2] {
         for i in 0..LANES {
             if gap < RUN && i & gap == 0 {
-                exchange::<S>(block, i, i | gap);
+                exchange(block, i, i | gap);
             }
         }
     }

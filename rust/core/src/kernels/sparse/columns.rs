@@ -9,9 +9,9 @@ type ReadRow<'r> = &'r mut dyn FnMut(usize, &mut dyn FnMut(usize, f64));
 
 /// For each column, the rows that have an entry in it, in ascending order, and those entries.
 pub(crate) struct SparseColumns {
-    starts: Vec<usize>,
-    rows: Vec<u32>,
-    values: Vec<f64>,
+    pub starts: Vec<usize>,
+    pub rows: Vec<u32>,
+    pub values: Vec<f64>,
 }
 
 impl SparseColumns {
@@ -34,6 +34,7 @@ impl SparseColumns {
             (rows[*next], values[*next]) = (row as u32, value);
             *next += 1;
         })?;
+        starts.pop();
         Ok(Self { starts, rows, values })
     }
 

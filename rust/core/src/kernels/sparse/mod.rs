@@ -2,8 +2,6 @@
 
 mod columns;
 mod rows;
-mod table;
 
 pub(crate) use columns::SparseColumns;
 pub(crate) use rows::SparseRows;
-pub use table::SparseTable;

@@ -6,7 +6,7 @@ use crate::base::buffer;
 use crate::base::error::ensure_input;
 use crate::base::note::counted;
 use crate::data::points::Points;
-use crate::kernels::sparse::SparseTable;
+use crate::data::sparse::SparseTable;
 use crate::{Context, Error, NanPolicy, Note, NoteCode, Result, Table};
 
 /// A dense or sparse matrix whose entries must not be negative.

@@ -7,7 +7,7 @@ use super::source::Source;
 use super::units::{Units, frame_up_to};
 use crate::base::buffer;
 use crate::base::parallel::{BLOCK_VALUES, blocks, rows_per_block};
-use crate::kernels::sparse::SparseTable;
+use crate::data::sparse::SparseTable;
 use crate::{Context, Float, Result};
 
 /// A row's columns, if it is sparse, and its stored values.

@@ -8,6 +8,7 @@ use fearless_simd::prelude::*;
 
 use super::Keys;
 use crate::base::simd::vectorized;
+use crate::kernels::rows::{exchange, sort_down};
 use crate::{Context, Result};
 
 /// Vectors that are held in registers, through three rounds of the network.
@@ -54,11 +55,7 @@ fn sort_cached<S: Simd>(simd: S, keys: &mut [Keys]) {
     for group in keys.chunks_mut(GROUP) {
         let mut held = [f64x8::splat(simd, 0.0); GROUP];
         (0..GROUP).for_each(|i| held[i] = load(simd, group, i));
-        macro_rules! network {
-            ($($low:literal $high:literal),*) => { $(order(&mut held, $low, $high);)* };
-        }
-        network!(0 1, 2 3, 4 5, 6 7, 0 2, 1 3, 4 6, 5 7, 1 2, 5 6);
-        network!(0 4, 1 5, 2 6, 3 7, 2 4, 3 5, 1 2, 3 4, 5 6);
+        sort_down(&mut held, GROUP);
         (0..GROUP).for_each(|i| store(held[i], group, i));
     }
     let mut size = GROUP;
@@ -96,12 +93,12 @@ fn rounds<S: Simd, const N: usize, const MIRRORED: bool>(simd: S, keys: &mut [Ke
                 *held = load(simd, run, place(i));
             }
             for i in 0..N / 2 {
-                order(&mut held, i, if MIRRORED { N - 1 - i } else { i + N / 2 });
+                exchange(&mut held, i, if MIRRORED { N - 1 - i } else { i + N / 2 });
             }
             for gap in [N / 4, N / 8] {
                 for i in 0..N {
                     if i & gap != 0 {
-                        order(&mut held, i - gap, i);
+                        exchange(&mut held, i - gap, i);
                     }
                 }
             }
@@ -110,11 +107,6 @@ fn rounds<S: Simd, const N: usize, const MIRRORED: bool>(simd: S, keys: &mut [Ke
             }
         }
     }
-}
-
-#[inline(always)]
-fn order<S: Simd>(held: &mut [f64x8<S>], low: usize, high: usize) {
-    (held[low], held[high]) = (held[low].min(held[high]), held[low].max(held[high]));
 }
 
 /// A list is taken to go on with infinities up to a power of two. They never move.
