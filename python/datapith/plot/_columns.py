@@ -19,8 +19,10 @@ _MOST_NAMED, _RUNNERS_UP = 30, 8
 
 def selection(result: FeatureSelection, ax: Axes, X: Any) -> None:
     n_kept = len(result.selected)
-    title(ax, f"{n_kept} of {counted(len(result.ranking), 'column')} kept")
-    scores = result.scores[: n_kept + _RUNNERS_UP]
+    # The columns that were not analysed come last in the ranking.
+    n_analysed = len(result.ranking) - (result.roles or ()).count("unused")
+    title(ax, f"{n_kept} of {counted(n_analysed, 'column')} kept")
+    scores = result.scores[: min(n_kept + _RUNNERS_UP, n_analysed)]
     if not np.isfinite(scores).any() or result.score_name == "none":
         say(ax, "No scores: see the notes")
         return

@@ -71,8 +71,8 @@ impl Watch {
     pub fn poll(&self, progress: Progress) {
         let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
         let callback = self.callback.as_ref().filter(|_| progress != state.shown);
-        let at_an_end = progress.stage != state.shown.stage || progress.done == progress.total;
-        let due = (callback.is_some() && at_an_end) || state.polled.elapsed() >= POLL_INTERVAL;
+        let at_an_end = || progress.stage != state.shown.stage || progress.done == progress.total;
+        let due = (callback.is_some() && at_an_end()) || state.polled.elapsed() >= POLL_INTERVAL;
         if !due || state.raised.is_some() {
             return;
         }

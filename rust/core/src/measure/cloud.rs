@@ -11,7 +11,7 @@ use crate::base::random::{draw_positions, seeded};
 use crate::data::points::Points;
 use crate::data::validate::validate_for_passes;
 use crate::kernels::geometry::{Metric, Space};
-use crate::kernels::neighbors::{Nearest, most_neighbors};
+use crate::kernels::neighbors::{Nearest, estimate_ahead, most_neighbors};
 use crate::kernels::rows::Sample;
 use crate::prepare::{Findings, Prepared, Repeats, RowOrder, Sampled, prepare, prepare_validated};
 use crate::{Context, DistanceOptions, Result, Table};
@@ -231,6 +231,9 @@ impl<'a> Cloud<'a> {
         }
         let felt = FELT_STEPS * self.resolution();
         if self.findings.dither.is_some() || felt == 0.0 {
+            if self.chunked.is_none() && n_queries >= self.n_rows() {
+                estimate_ahead(&self.space, context)?;
+            }
             return search(self, n_queries);
         }
         // Where a few queries leave no doubt, the full search is made once only.

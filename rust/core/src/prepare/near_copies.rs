@@ -48,6 +48,27 @@ pub(super) fn near_copies(
     Ok(Vec::new())
 }
 
+/// Whether a few of a wide table's columns show that it has no copies, near or exact, which saves
+/// reading the rest.
+pub(super) fn differ_in_some_columns(
+    space: &Space,
+    spreads: &[f64],
+    context: &Context,
+) -> Result<bool> {
+    /// The columns come in runs, which share cache lines.
+    const RUNS: usize = 8;
+    const RUN: usize = 16;
+    let width = space.n_columns();
+    if width < 8 * RUNS * RUN || !space.metric().has_units() || space.is_sparse() {
+        return Ok(false);
+    }
+    let start = |run: usize| (2 * run + 1) * width / (2 * RUNS);
+    let some = Vec::from_iter((0..RUNS).flat_map(|run| start(run)..start(run) + RUN));
+    let spreads = Vec::from_iter(some.iter().filter_map(|&j| spreads.get(j).copied()));
+    let part = space.select_columns(&some);
+    Ok(in_table(&part, &sharpness(&part, &spreads, ROUND_OFFS[0]), context)?.copies.is_empty())
+}
+
 #[derive(Default)]
 struct Found {
     copies: Vec<(u32, u32)>,

@@ -1,7 +1,7 @@
 //! Keeping one row of each set of copies, in all of a table or in a sample of it.
 
 use super::findings::Repeats;
-use super::near_copies::near_copies;
+use super::near_copies::{differ_in_some_columns, near_copies};
 use super::rows::Prepared;
 use crate::base::buffer;
 use crate::data::points::Points;
@@ -12,6 +12,9 @@ impl<'a> Prepared<'a> {
     /// Keeps one of each set of rows that are equal, or equal but for round-off.
     /// The rest stay in order. One row is left if all are equal.
     pub fn merge_copies(mut self, context: &Context) -> Result<(Self, Repeats)> {
+        if differ_in_some_columns(&self.space, &self.spreads, context)? {
+            return Ok((Self { space: self.space.held(context)?, ..self }, Repeats::exact(0)));
+        }
         let points = self.space.points();
         let first = Copies::find(points, &row_hashes(points, context)?, context)?.first;
         let exact = buffer::collect((0..).zip(first).filter(|(row, first)| row != first))?;

@@ -57,7 +57,7 @@ impl RowOrder {
         let starts = |lag: usize| (0..pairs).map(move |i| i * (n_rows - lag) / pairs);
         let at_lag =
             |lag: usize| median_distance(space, starts(lag).map(|row| (row, row + lag)), context);
-        let golden = |i: usize| (i as f64 * 0.618_034 % 1.0 * n_rows as f64) as usize;
+        let golden = |i: usize| ((i as f64 * 0.618_034).fract() * n_rows as f64) as usize;
         let unrelated = median_distance(space, starts(0).zip((1..).map(golden)), context)?;
         let mut variogram = vec![at_lag(1)?];
         // Sorting by a column brings neighbours in the table closer too, but no closer than those
@@ -120,7 +120,9 @@ fn median_distance(
     let (mut one, mut other) =
         (buffer::zeros(space.n_columns())?, buffer::zeros(space.n_columns())?);
     let distance = |(a, b): (usize, usize)| {
-        context.check()?;
+        if one.len() > VALUES {
+            context.check()?;
+        }
         space.read_row(a, &mut one);
         space.read_row(b, &mut other);
         one.iter_mut().zip(&other).for_each(|(x, y)| *x -= y);

@@ -1,12 +1,14 @@
 //! The inner products of patches: small sets of nearby rows.
 
+use ndarray::{ArrayView2, ShapeBuilder};
+
 use super::metric::Norm;
 use super::space::Space;
 use super::sums::KnownSums;
 use crate::base::buffer;
 use crate::base::random::mix;
 use crate::base::simd::vectorized;
-use crate::kernels::linalg::{Eight, LANES, add_column_products, triangle, write_columns};
+use crate::kernels::linalg::{Eight, LANES, add_column_products, sum_of, write_columns};
 use crate::{Context, Result};
 
 /// The terms of an inner product that are taken at a time, to stay in the cache.
@@ -83,7 +85,14 @@ impl<'s> Patch<'s> {
             return from_squares(square, origin, rows, stride, products);
         }
         if let Some(squares) = &self.squares {
-            return from_squares(|a, b| squares.between(a, b), origin, rows, stride, products);
+            let places = buffer::collect(rows.iter().map(|&row| squares.place(row)))?;
+            return from_squares(
+                |a, b| squares.at(a, b),
+                squares.place(origin),
+                &places,
+                stride,
+                products,
+            );
         }
         let staged: &mut [f64] =
             bytemuck::cast_slice_mut(buffer::scratch(&mut self.staged, width * stride / LANES)?);
@@ -141,56 +150,49 @@ impl<'s> Patch<'s> {
         if self.space.metric().is_matrix() { n_rows } else { n_rows.min(self.width) }
     }
 
-    /// Writes that matrix to a lane of `lower`, with a trace of 1, or as zeros if the rows coincide.
-    /// Returns the log of the rows' variance.
+    /// That matrix, on and below its diagonal; its trace, which is 0 if the rows coincide; and the log
+    /// of the rows' variance.
     pub(super) fn centred(
         &mut self,
         rows: &[usize],
-        lane: usize,
-        lower: &mut [Eight],
         context: &Context,
-    ) -> Result<f64> {
+    ) -> Result<(ArrayView2<'_, f64>, f64, f64)> {
+        const LEAST_TRACE: f64 = 1e-290;
         let (side, share) = (self.side(rows.len()), 1.0 / rows.len() as f64);
+        let mut sums = buffer::zeros::<f64>(side)?;
         if side < rows.len() {
             self.multiply_columns(rows, context)?;
-            let sums = self.line(side);
-            let trace = self.write(side, lane, lower, |i, j| sums[i] * sums[j] * share);
-            return Ok(libm::log(trace * share));
+            sums.copy_from_slice(&self.line(side)[..side]);
+        } else {
+            self.multiply_rows(rows[0], rows, context)?;
+            vectorized!(_ => for i in 0..side {
+                sums[..i].iter_mut().zip(self.line(i)).for_each(|(sum, x)| *sum += x);
+                sums[i] = sum_of(self.line(i), |x| x);
+            });
         }
-        self.multiply_rows(rows[0], rows, context)?;
-        let mut sums = buffer::zeros::<f64>(side)?;
-        for i in 0..side {
-            sums[..i].iter_mut().zip(self.line(i)).for_each(|(sum, x)| *sum += x);
-            sums[i] = self.line(i).iter().sum();
-        }
-        let mean = sums.iter().sum::<f64>() * share;
-        let trace = self.write(side, lane, lower, |i, j| (sums[i] + sums[j] - mean) * share);
-        Ok(libm::log(trace * share) + 2.0 * libm::log(self.unit))
-    }
-
-    fn write(
-        &self,
-        side: usize,
-        lane: usize,
-        lower: &mut [Eight],
-        of_mean: impl Fn(usize, usize) -> f64,
-    ) -> f64 {
-        let trace: f64 = (0..side).map(|i| self.line(i)[i] - of_mean(i, i)).sum();
-        let factor = if trace > 1e-290 { 1.0 / trace } else { 0.0 };
-        for i in 0..side {
-            for (j, (to, x)) in lower[triangle(i)..].iter_mut().zip(self.line(i)).enumerate() {
-                to.0[lane] = (x - of_mean(i, j)) * factor;
-            }
-        }
-        trace.max(1e-290)
+        let products: &mut [f64] = bytemuck::cast_slice_mut(&mut self.products);
+        let (mean, stride, mut trace) = (sums.iter().sum::<f64>() * share, self.stride, 0.0);
+        vectorized!(_ => for (i, (line, own)) in products.chunks_mut(stride).zip(&sums).enumerate() {
+            // What the mean adds to a product of two columns, or of two rows, is linear in the other's sum.
+            let (slope, level) = if side < rows.len() { (*own, 0.0) } else { (1.0, own - mean) };
+            line[..=i].iter_mut().zip(&sums).for_each(|(x, sum)| *x -= (slope * sum + level) * share);
+            trace += line[i];
+        });
+        let matrix = ArrayView2::from_shape((side, side).strides((stride, 1)), &*products);
+        let log_variance = libm::log(trace.max(LEAST_TRACE) * share) + 2.0 * libm::log(self.unit);
+        Ok((
+            matrix.expect("whole rows"),
+            if trace > LEAST_TRACE { trace } else { 0.0 },
+            log_variance,
+        ))
     }
 }
 
 /// Inner products by the law of cosines.
-fn from_squares(
-    square: impl Fn(usize, usize) -> f64,
-    origin: usize,
-    rows: &[usize],
+fn from_squares<R: Copy>(
+    square: impl Fn(R, R) -> f64,
+    origin: R,
+    rows: &[R],
     stride: usize,
     products: &mut [f64],
 ) -> Result<()> {

@@ -5,7 +5,7 @@ use ndarray::Array2;
 use super::patch::Patch;
 use super::space::Space;
 use crate::base::buffer;
-use crate::kernels::linalg::{Eight, LANES, batch_eigenvalues, triangle};
+use crate::kernels::linalg::{EigenBatch, LANES};
 use crate::{Context, Result};
 
 /// For each patch, the shares of its variance along its principal axes, from the largest down, and
@@ -18,7 +18,8 @@ pub(crate) fn patch_spectra(
     most_columns: usize,
     context: &Context,
 ) -> Result<(Array2<f64>, Vec<f64>)> {
-    let new_state = || Ok((Patch::new(space, most_columns)?, buffer::zeros(size)?, Vec::new()));
+    let new_state =
+        || Ok((Patch::new(space, most_columns)?, buffer::zeros(size)?, EigenBatch::default()));
     let side = Patch::new(space, most_columns)?.side(size);
     let mut spectra = buffer::matrix(n_patches, side)?;
     let mut log_variances = buffer::zeros(n_patches)?;
@@ -29,20 +30,20 @@ pub(crate) fn patch_spectra(
     context.for_work(work).fold(
         batches,
         new_state,
-        |(patch, rows, lower), (batch, (out, logs))| {
-            let (lower, count) = (buffer::scratch(lower, triangle(side))?, out.len() / side);
-            if count < LANES {
-                lower.fill(Eight([0.0; LANES]));
-            }
+        |(patch, rows, matrices), (batch, (out, logs))| {
+            let count = logs.len();
+            matrices.reset(count, side)?;
             for (lane, log) in logs.iter_mut().enumerate() {
                 rows_of(batch * LANES + lane, rows);
-                *log = patch.centred(rows, lane, lower, context)?;
+                let (matrix, trace, log_variance) = patch.centred(rows, context)?;
+                matrices.set(lane, matrix, if trace > 0.0 { 1.0 / trace } else { 0.0 }, context)?;
+                *log = log_variance;
             }
-            let values = batch_eigenvalues(lower, side, context)?;
+            let values = matrices.eigenvalues(context)?;
             for (lane, spectrum) in out.chunks_mut(side).enumerate() {
                 spectrum
                     .iter_mut()
-                    .zip(&values)
+                    .zip(values)
                     .for_each(|(to, value)| *to = value.0[lane].max(0.0));
             }
             stage.advance(count)

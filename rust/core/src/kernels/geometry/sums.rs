@@ -2,6 +2,8 @@
 //!
 //! A *sum* is a distance, or its square under the norm of squares.
 
+use std::hint::select_unpredictable;
+
 use super::space::Space;
 use crate::Result;
 use crate::base::buffer;
@@ -33,6 +35,13 @@ pub(super) struct KeptSums {
 pub(crate) struct KnownSums<'s> {
     sums: &'s PairSums,
     places: Vec<usize>,
+}
+
+/// A row's part of the position of a sum, where it is the later of the two rows and the earlier.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    as_late: usize,
+    as_early: usize,
 }
 
 impl PairSums {
@@ -85,6 +94,20 @@ impl<'s> KnownSums<'s> {
     #[inline(always)]
     pub fn between(&self, a: usize, b: usize) -> f64 {
         self.sums.between(self.places[a], self.places[b])
+    }
+
+    #[inline(always)]
+    pub(super) fn place(&self, row: usize) -> Place {
+        let row = self.places[row];
+        Place { as_late: row * BAND, as_early: self.sums.place(row, row) - row * BAND }
+    }
+
+    /// As [`Self::between`], and quicker for rows that are in many pairs.
+    #[inline(always)]
+    pub(super) fn at(&self, a: Place, b: Place) -> f64 {
+        let (first, second) = (a.as_late + b.as_early, b.as_late + a.as_early);
+        bytemuck::cast_slice(&self.sums.values)
+            [select_unpredictable(a.as_late > b.as_late, first, second)]
     }
 
     /// The bands, if their rows are the space's.

@@ -3,10 +3,15 @@
 //! Each node takes the best of a few random cuts, and the forest is the mean of its trees. Unlike
 //! boosting it gains from columns that are weak or say much the same, since their noise averages out.
 
-use super::histogram::{Lanes, Sums, fall, minus, plus, times, with_lanes};
+use std::hint::select_unpredictable;
+
+use fearless_simd::f32x16;
+use fearless_simd::prelude::*;
+
+use super::cuts::{BinRows, CUTS, Cut};
+use super::histogram::{Lanes, PRIOR_ROWS, Sums, minus, plus, times, with_lanes};
 use super::{Feature, Outputs, Split};
 use crate::base::buffer;
-use crate::base::random::mix;
 use crate::base::simd::vectorized;
 use crate::{Context, Result};
 
@@ -31,8 +36,9 @@ pub(crate) fn forest(
     context: &Context,
 ) -> Result<Forest> {
     let (width, n_trees) = (target.width(), (20_000 / split.train.len().max(1)).clamp(16, 64));
+    let bins = BinRows::new(features)?;
     let trees = context.map(0..n_trees, |(), seed| {
-        with_lanes!(width, |lanes| tree(lanes, features, target, split, seed))
+        with_lanes!(width, |lanes| tree(lanes, &bins, target, split, seed))
     })?;
     let truth = |&row: &u32| target.values.column(row as usize);
     let mut residuals = buffer::collect(split.test.iter().flat_map(truth).copied())?;
@@ -47,7 +53,7 @@ pub(crate) fn forest(
 /// Each feature's gain, and the guesses for the test rows.
 fn tree<const L: usize>(
     _: Lanes<L>,
-    features: &[&Feature],
+    bins: &BinRows,
     target: &Outputs,
     split: &Split,
     seed: usize,
@@ -61,13 +67,14 @@ fn tree<const L: usize>(
     };
     let mut train = buffer::collect(rows.take(split.train.len().min(MOST_ROWS)).map(with_values))?;
     let mut test = buffer::collect(split.test.iter().copied().zip(0..))?;
+    let n_features = bins.n_features();
     let mut tree = Tree {
-        features,
-        n_tried: features.len().div_ceil(2).max(2).min(4 + 2 * features.len().isqrt()),
+        bins,
+        n_tried: n_features.div_ceil(2).max(2).min(4 + 2 * n_features.isqrt()),
         smallest_parted: (train.len() / 200).max(2 * SMALLEST_LEAF + 1),
         state: (seed as u64) << 32,
         width: target.width(),
-        gains: vec![0.0; features.len()],
+        gains: vec![0.0; n_features],
         guesses: buffer::zeros(test.len() * target.width())?,
     };
     let total = train.iter().fold([0.0; L], |sums, (_, own)| plus(sums, own));
@@ -76,7 +83,7 @@ fn tree<const L: usize>(
 }
 
 struct Tree<'a> {
-    features: &'a [&'a Feature],
+    bins: &'a BinRows<'a>,
     n_tried: usize,
     smallest_parted: usize,
     state: u64,
@@ -85,91 +92,45 @@ struct Tree<'a> {
     guesses: Vec<f32>,
 }
 
-/// The bins `first..=first + span` of a feature go to the left.
-#[derive(Clone, Copy)]
-struct Cut<'a> {
-    place: usize,
-    bins: &'a [u8],
-    first: u8,
-    span: u8,
-}
-
-impl Cut<'_> {
-    #[inline(always)]
-    fn is_left(self, row: u32) -> bool {
-        self.bins[row as usize].wrapping_sub(self.first) <= self.span
-    }
-
-    #[inline(always)]
-    fn left_of<const L: usize>(self, rows: &[(u32, Sums<L>)]) -> Sums<L> {
-        // Two sums, so that no addition waits for the last.
-        let (mut sums, (pairs, last)) = ([[0.0; L]; 2], rows.as_chunks::<2>());
-        for [first, second] in pairs {
-            sums = [self.added(sums[0], first), self.added(sums[1], second)];
-        }
-        for row in last {
-            sums[0] = self.added(sums[0], row);
-        }
-        plus(sums[0], &sums[1])
-    }
-
-    #[inline(always)]
-    fn added<const L: usize>(self, mut sums: Sums<L>, (row, own): &(u32, Sums<L>)) -> Sums<L> {
-        let mask = u32::from(self.is_left(*row)).wrapping_neg();
-        for lane in 0..L {
-            sums[lane] += f32::from_bits(own[lane].to_bits() & mask);
-        }
-        sums
-    }
-}
-
 impl<'a> Tree<'a> {
-    /// A cut at a random row: of its level from the others, or of the values up to or from its own.
     #[inline(always)]
-    fn random_cut<T>(&mut self, rows: &[(u32, T)]) -> Cut<'a> {
-        self.state += 1;
-        let bits = mix(self.state);
-        let below = |count: usize, shift: u32| {
-            (((bits >> shift & 0xff_ffff) * count as u64) >> 24) as usize
-        };
-        let place = below(self.features.len(), 0);
-        let feature = self.features[place];
-        let bin = feature.bins[rows[below(rows.len(), 24)].0 as usize];
-        let last = feature.n_filled().saturating_sub(1) as u8;
-        let (first, span) = match feature.is_ordered() && bin <= last {
-            false => (bin, 0),
-            true if bin == last || (bin > 0 && bits >> 63 == 1) => (bin, last - bin),
-            true => (0, bin),
-        };
-        Cut { place, bins: &feature.bins, first, span }
-    }
-
-    #[inline(always)]
-    fn best_cut<const L: usize>(
+    fn best_cut<S: Simd, const L: usize>(
         &mut self,
+        simd: S,
         rows: &[(u32, Sums<L>)],
         total: &Sums<L>,
     ) -> Option<(Cut<'a>, Sums<L>)> {
         let mean = times(*total, 1.0 / total[L - 1]);
-        let (mut best, mut most, mut tried) = (None, 1e-6, 0);
+        let (mut best, mut most) = (None, 1e-6);
         // A cut that leaves a side too small does not count, up to as many again.
-        for _ in 0..2 * self.n_tried {
-            let cut = self.random_cut(rows);
-            let left = cut.left_of(rows);
-            let (n_left, n_right) = (left[L - 1], total[L - 1] - left[L - 1]);
-            if n_left.min(n_right) < SMALLEST_LEAF as f32 {
-                continue;
+        let (mut to_try, mut to_draw) = (self.n_tried, 2 * self.n_tried);
+        while to_try > 0 && to_draw > 0 {
+            let mut drawn = to_draw.min(CUTS);
+            let cuts = self.bins.draw(self.state, drawn, rows);
+            let lefts = self.bins.left_sums(simd, &cuts, rows);
+            let (n_left, mut squares) = (lefts[L - 1], f32x16::splat(simd, 0.0));
+            let n_right = -n_left + total[L - 1];
+            for lane in 0..L - 1 {
+                let excess = lefts[lane] - n_left * mean[lane];
+                squares += excess * excess;
             }
-            let mut excess = minus(left, &times(mean, n_left));
-            excess[L - 1] = n_left * n_right / total[L - 1];
-            let gain = fall(&excess);
-            if gain > most {
-                (best, most) = (Some((cut, left)), gain);
+            let gains = (squares / (n_left * n_right / total[L - 1] + PRIOR_ROWS)).to_array();
+            let mut valid =
+                n_left.min(n_right).simd_ge(SMALLEST_LEAF as f32).to_bitmask() & ((1 << drawn) - 1);
+            let mut winner = CUTS;
+            while valid != 0 && to_try > 0 {
+                let at = valid.trailing_zeros() as usize % CUTS;
+                (winner, most) =
+                    select_unpredictable(gains[at] > most, (at, gains[at]), (winner, most));
+                (valid, to_try) = (valid & (valid - 1), to_try - 1);
+                drawn = if to_try == 0 { at + 1 } else { drawn };
             }
-            tried += 1;
-            if tried == self.n_tried {
-                break;
+            if winner < CUTS {
+                let mut left = [0.0; L];
+                (0..L).for_each(|lane| left[lane] = lefts[lane].to_array()[winner]);
+                best = Some((self.bins.cut(&cuts, winner), left));
             }
+            (self.state, to_draw) = (self.state + drawn as u64, to_draw - drawn);
         }
         best.inspect(|(cut, _)| self.gains[cut.place] += f64::from(most))
     }
@@ -184,7 +145,8 @@ impl<'a> Tree<'a> {
         let may_part = train.len() >= self.smallest_parted
             && depth < MOST_DEPTH
             && train.iter().any(|(_, own)| *own != train[0].1);
-        let best = if may_part { vectorized!(_ => self.best_cut(train, &total)) } else { None };
+        let best =
+            if may_part { vectorized!(simd => self.best_cut(simd, train, &total)) } else { None };
         let Some((cut, left)) = best else {
             for &(_, place) in &*test {
                 let guesses = &mut self.guesses[place as usize * self.width..][..self.width];
@@ -213,6 +175,7 @@ fn part<'r, T>(rows: &'r mut [(u32, T)], cut: Cut) -> [&'r mut [(u32, T)]; 2] {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::random::mix;
 
     #[test]
     fn a_curve_is_learnt_from_the_feature_that_carries_it() {

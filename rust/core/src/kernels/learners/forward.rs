@@ -32,6 +32,8 @@ pub(crate) struct Forward<'a> {
     /// For each term, what they leave of its products with the terms of its own block.
     within: Vec<f64>,
     starts: Vec<usize>,
+    /// For each term, the sum of the squares of its line of `left.cross`, if the outputs are several.
+    cross_squares: Vec<f64>,
     /// For each term taken, its column of the Cholesky factor, and then its orthogonal part on the test rows.
     factor: Vec<f64>,
     /// The blocks taken.
@@ -99,6 +101,7 @@ impl<'a> Forward<'a> {
             shrinkage,
             left,
             within,
+            cross_squares: buffer::zeros(design.gram.nrows())?,
             starts,
             factor,
             order,
@@ -170,7 +173,9 @@ impl<'a> Forward<'a> {
         let (size, cross) = (terms.len(), self.left.cross.as_slice().unwrap_or_default());
         if size == 1 {
             let (term, left) = (terms.start, self.within[self.starts[block]]);
-            let fall = squares(&cross[term * width..][..width]) / (left + self.ridge(term));
+            let square =
+                if width == 1 { cross[term] * cross[term] } else { self.cross_squares[term] };
+            let fall = square / (left + self.ridge(term));
             return if self.is_spent(term, left) { (0.0, 0) } else { (fall, 1) };
         }
         room.clear();
@@ -208,7 +213,9 @@ impl<'a> Forward<'a> {
         for term in terms {
             let (start, ridge) = (self.factor.len(), self.ridge(term));
             self.factor.extend_from_slice(self.gram.row(term).to_slice().unwrap_or_default());
-            self.factor.extend(self.design.test.row(term).iter().take(n_test));
+            self.factor.extend_from_slice(
+                &self.design.test.row(term).to_slice().unwrap_or_default()[..n_test],
+            );
             let (earlier, own) = self.factor.split_at_mut(start);
             vectorized!(_ => for line in earlier.chunks_exact(stride) {
                 subtract(own, line[term], line);
@@ -220,7 +227,7 @@ impl<'a> Forward<'a> {
             let scale = 1.0 / (own[term] + ridge).sqrt();
             own.iter_mut().for_each(|value| *value *= scale);
             let done = weights.len();
-            weights.extend(self.left.cross.row(term));
+            weights.extend_from_slice(self.left.cross.row(term).to_slice().unwrap_or_default());
             let (pending, weight) = weights.split_at_mut(done);
             for (line, pending) in earlier[before..].chunks_exact(stride).zip(pending.chunks(width))
             {
@@ -245,15 +252,17 @@ impl<'a> Forward<'a> {
         let lines = self.factor[before..].chunks_exact(stride).zip(weights.chunks(width));
         let (of_terms, of_tests): (Vec<_>, Vec<_>) =
             lines.map(|(line, weight)| ((line, weight), (weight, &line[n_terms..]))).unzip();
-        subtract_products(&mut self.left.cross, &of_terms, context)?;
-        subtract_products(&mut self.left.test, &of_tests, context)
+        subtract_products(&mut self.left.cross, &of_terms, &mut self.cross_squares, context)?;
+        subtract_products(&mut self.left.test, &of_tests, &mut [], context)
     }
 }
 
-/// Subtracts the outer product of each pair.
+/// Subtracts the outer product of each pair. While a line of several values is in the cache, the sum
+/// of its squares goes to `sums`, unless that is empty.
 fn subtract_products(
     matrix: &mut Array2<f64>,
     pairs: &[(&[f64], &[f64])],
+    sums: &mut [f64],
     context: &Context,
 ) -> Result<()> {
     let (width, step) = (matrix.ncols().max(1), rows_per_block(matrix.ncols()));
@@ -266,10 +275,14 @@ fn subtract_products(
     }
     let context = context.for_work(matrix.len() * pairs.len() / 4);
     let parts = matrix.as_slice_mut().unwrap_or_default().chunks_mut(step * width).enumerate();
-    context.for_each(parts, |(part, lines)| {
-        vectorized!(_ => for (line, i) in lines.chunks_exact_mut(width).zip(part * step..) {
+    let sums = sums.chunks_mut(step).chain(std::iter::repeat_with(Default::default));
+    context.for_each(parts.zip(sums), |((part, lines), sums)| {
+        vectorized!(_ => for (i, line) in lines.chunks_exact_mut(width).enumerate() {
             for (down, across) in pairs {
-                subtract(line, down[i], across);
+                subtract(line, down[part * step + i], across);
+            }
+            if let Some(sum) = sums.get_mut(i) {
+                *sum = squares(line);
             }
         });
         Ok(())

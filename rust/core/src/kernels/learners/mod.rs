@@ -5,6 +5,7 @@
 //! [`forest`] averages deep random trees, which make the most of many weak columns.
 
 mod boost;
+mod cuts;
 mod design;
 mod feature;
 mod forest;

@@ -5,10 +5,11 @@
 
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
+use ndarray::ArrayView2;
 
 use super::eigen::{SWEEPS_EACH, not_converged};
-use super::lanes::Eight;
-use super::tridiagonal::TINY;
+use super::lanes::{Eight, LANES};
+use super::tridiagonal::{TINY, Tridiagonal};
 use crate::base::buffer;
 use crate::base::simd::vectorized;
 use crate::{Context, Result};
@@ -23,37 +24,80 @@ pub(crate) fn triangle(row: usize) -> usize {
     row * (row + 1) / 2
 }
 
-/// The eigenvalues from the largest down. `lower` holds the lower triangles row by row, with entries
-/// of at most about 1, and is overwritten.
-pub(crate) fn batch_eigenvalues(
-    lower: &mut [Eight],
-    size: usize,
-    context: &Context,
-) -> Result<Vec<Eight>> {
-    let (mut values, mut squares) = (buffer::zeros::<Eight>(size)?, buffer::zeros::<Eight>(size)?);
-    let mut room = buffer::zeros::<Eight>(3 * size)?;
-    for last in (0..size).rev() {
-        if last % 8 == 0 {
-            context.check()?;
+/// Up to [`LANES`] symmetric matrices of one size, with entries of at most about 1.
+#[derive(Default)]
+pub(crate) struct EigenBatch {
+    /// The lower triangles row by row. Empty if each matrix is reduced as it comes.
+    lower: Vec<Eight>,
+    /// The tridiagonal forms: their diagonals, and the squares of the entries beside those.
+    values: Vec<Eight>,
+    squares: Vec<Eight>,
+}
+
+impl EigenBatch {
+    /// Eight larger matrices would not stay in the second-level cache together.
+    pub const LARGEST_TOGETHER: usize = 128;
+
+    /// Starts anew, for `count` matrices.
+    pub fn reset(&mut self, count: usize, size: usize) -> Result<()> {
+        let len = if count > 1 && size <= Self::LARGEST_TOGETHER { triangle(size) } else { 0 };
+        if count < LANES || self.lower.len() != len {
+            self.lower = buffer::zeros(len)?;
         }
-        let (rest, row) = lower.split_at_mut(triangle(last));
-        let square =
-            vectorized!(simd => reflect(simd, rest, &mut row[..=last], &mut room).to_array());
-        values[last] = row[last];
-        if last > 0 {
-            squares[last - 1].0 = square;
-        }
+        (self.values, self.squares) = (buffer::zeros(size)?, buffer::zeros(size)?);
+        Ok(())
     }
-    diagonalize(&mut values, &mut squares)?;
-    vectorized!(simd => for next in 1..size {
-        let mut least = load(simd, &values[next]);
-        for value in &mut values[..next] {
-            let own = load(simd, value);
-            (value.0, least) = (own.max(least).to_array(), own.min(least));
+
+    /// Takes the lower triangle of `matrix`, whose rows each lie in one piece, times `factor`.
+    pub fn set(
+        &mut self,
+        lane: usize,
+        matrix: ArrayView2<f64>,
+        factor: f64,
+        context: &Context,
+    ) -> Result<()> {
+        if self.lower.is_empty() {
+            let Tridiagonal { unit, diagonal, beside, .. } = Tridiagonal::of(matrix, context)?;
+            for (i, (value, square)) in self.values.iter_mut().zip(&mut self.squares).enumerate() {
+                let [own, next] = [diagonal[i], beside[i]].map(|x| x * (unit * factor));
+                (value.0[lane], square.0[lane]) = (own, next * next);
+            }
+            return Ok(());
         }
-        values[next].0 = least.to_array();
-    });
-    Ok(values)
+        for (i, row) in matrix.outer_iter().enumerate() {
+            let line = self.lower[triangle(i)..][..=i].iter_mut();
+            line.zip(row.to_slice().unwrap_or_default())
+                .for_each(|(to, x)| to.0[lane] = x * factor);
+        }
+        Ok(())
+    }
+
+    /// Each lane's eigenvalues, from the largest down.
+    pub fn eigenvalues(&mut self, context: &Context) -> Result<&[Eight]> {
+        let Self { lower, values, squares } = self;
+        let size = values.len();
+        let mut room = buffer::zeros::<Eight>(3 * size)?;
+        context.check()?;
+        for last in (0..if lower.is_empty() { 0 } else { size }).rev() {
+            let (rest, row) = lower.split_at_mut(triangle(last));
+            let square =
+                vectorized!(simd => reflect(simd, rest, &mut row[..=last], &mut room).to_array());
+            values[last] = row[last];
+            if last > 0 {
+                squares[last - 1].0 = square;
+            }
+        }
+        diagonalize(values, squares)?;
+        vectorized!(simd => for next in 1..size {
+            let mut least = load(simd, &values[next]);
+            for value in &mut values[..next] {
+                let own = load(simd, value);
+                (value.0, least) = (own.max(least).to_array(), own.min(least));
+            }
+            values[next].0 = least.to_array();
+        });
+        Ok(values)
+    }
 }
 
 /// Finds the Householder reflection that leaves `row` one entry before its diagonal, and returns

@@ -145,7 +145,7 @@ mod tests {
 
     use super::*;
     use crate::base::random::seeded;
-    use crate::kernels::linalg::batch_eigenvalues;
+    use crate::kernels::linalg::EigenBatch;
 
     fn all(matrix: &Array2<f64>) -> Result<Eigen> {
         symmetric_eigen(matrix.view(), &<[f64]>::len, &Context::new())
@@ -183,7 +183,7 @@ mod tests {
     #[test]
     fn a_batch_gives_the_values_of_each_matrix() {
         let mut random = seeded(1, 0);
-        for size in [1, 2, 3, 8, 17, 70] {
+        for size in [1, 2, 3, 8, 17, 70, 131] {
             let of_lane = |lane: usize| {
                 let rank = [0, 1, 2, size / 2, size, size, 3 * size, size][lane];
                 let factor = Array2::from_shape_fn((size, rank), |(i, j)| match lane {
@@ -194,10 +194,12 @@ mod tests {
                 factor.dot(&factor.t()) / size as f64
             };
             let matrices: [_; LANES] = std::array::from_fn(of_lane);
-            let places = (0..size).flat_map(|i| (0..=i).map(move |j| (i, j)));
-            let mut lower =
-                Vec::from_iter(places.map(|at| Eight(matrices.each_ref().map(|m| m[at]))));
-            let found = batch_eigenvalues(&mut lower, size, &Context::new()).unwrap();
+            let (mut batch, context) = (EigenBatch::default(), Context::new());
+            batch.reset(LANES, size).unwrap();
+            for (lane, matrix) in matrices.iter().enumerate() {
+                batch.set(lane, matrix.as_standard_layout().view(), 1.0, &context).unwrap();
+            }
+            let found = batch.eigenvalues(&context).unwrap();
             for (lane, matrix) in matrices.iter().enumerate() {
                 let expected = all(matrix).unwrap().values;
                 assert!(found.iter().zip(expected).all(|(a, b)| (a.0[lane] - b).abs() < 1e-13));

@@ -10,7 +10,7 @@ mod principal;
 mod product;
 mod tridiagonal;
 
-pub(crate) use batch::{batch_eigenvalues, triangle};
+pub(crate) use batch::{EigenBatch, triangle};
 pub(crate) use correlation::{Precision, correlations, interleaved_groups, standardize, sum_of};
 pub(crate) use eigen::{Eigen, symmetric_eigen, symmetric_eigenvalues};
 pub(crate) use gram::{add_column_products, add_row_products};

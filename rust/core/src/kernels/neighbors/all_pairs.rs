@@ -34,14 +34,20 @@ pub(super) fn fits(space: &Space) -> bool {
 /// Measures all pairs ahead of several searches and many patches, if that costs less than they would.
 /// If the rows are very wide, later distances in this space are right to about five digits.
 pub(crate) fn measure_ahead(space: &Space, context: &Context) -> Result<()> {
+    estimate_ahead(space, context)?;
+    measure_ahead_in_full(space, context)
+}
+
+/// Estimates all pairs ahead if the rows are very wide, which costs less than one exact search.
+pub(crate) fn estimate_ahead(space: &Space, context: &Context) -> Result<()> {
     const MOST_EXACT_VALUES: usize = 1 << 21;
     let (n_rows, width) = (space.n_rows(), space.n_columns());
     let is_large = width >= VERY_WIDE && n_rows * width > MOST_EXACT_VALUES;
     if is_large && has_strips(space) && n_rows <= strips::MOST_ROWS && space.known_sums().is_none()
     {
-        return space.keep_sums(strips::approximate(space, context)?);
+        space.keep_sums(strips::approximate(space, context)?)?;
     }
-    measure_ahead_in_full(space, context)
+    Ok(())
 }
 
 /// Measures all pairs ahead if that pays, for formulas that must match their source: only the last

@@ -30,7 +30,7 @@ mod tiles;
 mod tree;
 mod window;
 
-pub(crate) use all_pairs::{measure_ahead, measure_ahead_in_full};
+pub(crate) use all_pairs::{estimate_ahead, measure_ahead, measure_ahead_in_full};
 pub(crate) use closest::{Closest, closest, closest_apart};
 pub(crate) use growth::{expected_growth, log_spread};
 pub(crate) use lists::{CoordinateMap, Lists, QueryBatch};

@@ -163,11 +163,15 @@ fn spacing_dimension(sorted: &[f64]) -> f64 {
     if sorted.len() < 16 * LAG {
         return 1.0;
     }
-    let runs = sorted.windows(LAG + 1).step_by(sorted.len() / 256);
-    let ratios =
-        runs.filter(|run| run[1] > run[0]).map(|run| (run[LAG] - run[0]) / (run[1] - run[0]));
-    let (sum, count) = ratios.fold((0.0, 0.0), |(sum, count), x| (sum + libm::log(x), count + 1.0));
-    expected_growth(1, LAG) * count / sum
+    // A log costs many products, so it is taken only when the product nears the largest number.
+    let (mut sum, mut product, mut count) = (0.0, 1.0, 0.0);
+    for run in sorted.windows(LAG + 1).step_by(sorted.len() / 256).filter(|run| run[1] > run[0]) {
+        (product, count) = (product * ((run[LAG] - run[0]) / (run[1] - run[0])), count + 1.0);
+        if product > 1e100 {
+            (sum, product) = (sum + libm::log(product), 1.0);
+        }
+    }
+    expected_growth(1, LAG) * count / (sum + libm::log(product))
 }
 
 /// Each column regressed on the others, or on a group of them if the rows are too few for all.

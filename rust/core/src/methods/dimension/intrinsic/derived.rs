@@ -38,10 +38,14 @@ pub(super) fn products(columns: &Columns) -> Vec<usize> {
         // Columns that hardly vary, or that are copies, follow a product by accident.
         let matters = |&k: &usize| k != j && !follows(&|row| values[k][row], 5.0 * TOLERANCE);
         let factors = Vec::from_iter(kept.iter().copied().filter(matters));
+        // A second row rules out nearly every pair, by one product of their ratios to the first.
+        let ratio = |k: usize| values[k][nonzero[1]] / values[k][base];
+        let (own, ratios) = (ratio(j), Vec::from_iter(factors.iter().map(|&k| ratio(k))));
         let is_product = |(at, &a): (usize, &usize)| {
-            factors[..at]
-                .iter()
-                .any(|&b| follows(&|row| values[a][row] * values[b][row], TOLERANCE))
+            let may_be =
+                |other: &f64| (own - ratios[at] * other).abs() <= 2.0 * TOLERANCE * own.abs();
+            let mut others = factors[..at].iter().zip(&ratios).filter(|(_, other)| may_be(other));
+            others.any(|(&b, _)| follows(&|row| values[a][row] * values[b][row], TOLERANCE))
         };
         if factors.iter().enumerate().any(is_product) {
             kept.retain(|&k| k != j);

@@ -30,7 +30,7 @@ use self::measurement::Measurement;
 use crate::base::numeric::quantile;
 use crate::data::points::Points;
 use crate::prepare::RowOrder;
-use crate::{Context, Dimension, DistanceOptions, Note, NoteCode, Result, Table};
+use crate::{Context, Dimension, DistanceOptions, Note, Result, Table};
 
 /// The rank of the neighbour that bounds a row's smallest patch.
 const PATCH_RANK: usize = 16;
@@ -161,44 +161,38 @@ fn report(found: &Measurement, main: &Reading, mut notes: Vec<Note>) -> Dimensio
         curve: Some(profile.curve(added as f64)),
         ..Dimension::new(method, found.n_samples, notes, dimension.min(most), interval)
     };
-    if let Some(reason) = doubt(found, main, &answer, added) {
-        if reason.code == NoteCode::MixedDimensions {
-            let [low, high] = profile.row_counts.map(|count| (count + added as f64).min(most));
-            result.interval = (interval.0.min(low), interval.1.max(high));
-        }
-        result.doubt(reason);
-    }
+    doubt(&mut result, found, main, &answer, added);
     result
 }
 
-/// Why the answer cannot be trusted, if it cannot: the table is unlike any that the model was
+/// Says why the answer cannot be trusted, if it cannot: the table is unlike any that the model was
 /// fitted on, or the chance of a large error is too high.
-fn doubt(found: &Measurement, main: &Reading, answer: &Answer, added: usize) -> Option<Note> {
-    let (profile, n_rows) = (&main.evidence.profile, found.n_distinct);
-    let is_sparse = (n_rows as f64) < MIN_ROWS_PER_DIMENSION * answer.dimension;
-    if is_sparse && !found.roles.is_factorial {
-        return Some(notes::too_sparse(n_rows));
-    }
-    if found.roles.related.is_empty() {
-        return None;
-    }
-    if found.order == RowOrder::Path && (!answer.is_whole || n_rows < 200) {
-        return Some(notes::one_path());
-    }
-    if profile.unevenness() > MOST_UNEVEN && !notes::has_clumps(profile) && !main.is_above_floor {
-        return Some(notes::mixed_dimensions(profile));
-    }
-    if answer.is_reliable {
-        return None;
-    }
+fn doubt(result: &mut Dimension, found: &Measurement, main: &Reading, answer: &Answer, added: usize) {
+    let (roles, profile, n_rows) = (&found.roles, &main.evidence.profile, found.n_distinct);
+    let has_fewer_rows = |each: f64| (n_rows as f64) < each * answer.dimension;
+    let is_mixed = || profile.unevenness() > MOST_UNEVEN && !notes::has_clumps(profile) && !main.is_above_floor;
     let alone = |view: usize| Answer::of_view(&found.readings[view], added).dimension;
-    Some(match found.readings.len() {
-        2 if alone(1) > 1.3 * alone(0) => notes::two_views([alone(0), alone(1)]),
-        _ if main.posterior.fractional < 0.5 && (n_rows as f64) < 40.0 * answer.dimension => {
-            notes::too_sparse(n_rows)
-        }
-        _ => notes::no_gap(answer),
-    })
+    let reason = if has_fewer_rows(MIN_ROWS_PER_DIMENSION) && !roles.is_factorial {
+        notes::too_sparse(n_rows)
+    } else if roles.related.is_empty() {
+        return;
+    } else if found.order == RowOrder::Path && (!answer.is_whole || n_rows < 200) {
+        notes::one_path()
+    } else if is_mixed() {
+        let most = (roles.related.len() + roles.unrelated.len()) as f64;
+        let [low, high] = profile.row_counts.map(|count| (count + added as f64).min(most));
+        result.interval = (result.interval.0.min(low), result.interval.1.max(high));
+        notes::mixed_dimensions(profile)
+    } else if answer.is_reliable {
+        return;
+    } else if found.readings.len() == 2 && alone(1) > 1.3 * alone(0) {
+        notes::two_views([alone(0), alone(1)])
+    } else if main.posterior.fractional < 0.5 && has_fewer_rows(40.0) {
+        notes::too_sparse(n_rows)
+    } else {
+        notes::no_gap(answer)
+    };
+    result.doubt(reason);
 }
 
 /// 0 at `from` and 1 at `to`, straight between them and level beyond.

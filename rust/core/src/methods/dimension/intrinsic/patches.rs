@@ -3,6 +3,7 @@
 use super::search::{Layer, Search, THINNING, evenly};
 use super::{PATCH_RANK, median};
 use crate::kernels::geometry::{Patch, Space, patch_spectra};
+use crate::kernels::linalg::EigenBatch;
 use crate::{Context, Result};
 
 /// A direction with less than this share of a patch's variance is not spanned at all.
@@ -122,16 +123,18 @@ fn around(layer: &Layer, rank: usize, most_rows: usize, context: &Context) -> Re
     Level::of(space, (anchors.len(), size), &rows_of, context)
 }
 
-/// Eight samples of the table without its rim, where one wild row could claim an axis.
+/// Samples of the table without its rim, where one wild row could claim an axis.
 fn of_table(search: &Search, most_rows: usize, context: &Context) -> Result<Level> {
-    const SAMPLES: usize = 8;
     let (space, inner) = (&search.near.space, &search.pool[..search.pool.len() * 97 / 100]);
     let size = inner.len().min(most_rows);
+    // Large samples cost much, and those that share most of their rows say the same.
+    let is_large = size.min(space.n_columns()) > EigenBatch::LARGEST_TOGETHER;
+    let samples = if is_large { (2 * inner.len() / size).min(8) } else { 8 };
     let rows_of = |patch: usize, rows: &mut [usize]| {
-        let place = |i: usize| (i * SAMPLES + patch) * inner.len() / (size * SAMPLES);
+        let place = |i: usize| (i * samples + patch) * inner.len() / (size * samples);
         (0..).zip(rows).for_each(|(i, row)| *row = inner[place(i)]);
     };
-    Level::of(space, (SAMPLES, size), &rows_of, context)
+    Level::of(space, (samples, size), &rows_of, context)
 }
 
 /// Between random directions in `d` dimensions the cosine has variance `1 / d`. The pull that all

@@ -5,6 +5,8 @@
 //! sum, which finds a shell; and, in few columns, whether rows that are close in some are close in
 //! another (Chatterjee 2021, JASA 116, 2009), which finds a coil.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{f64x8, u64x8};
 use ndarray::{Array2, Axis};
 
 use super::columns::{Columns, Regressions};
@@ -12,7 +14,8 @@ use super::search::evenly;
 use crate::base::buffer;
 use crate::base::simd::vectorized;
 use crate::kernels::geometry::dot;
-use crate::kernels::linalg::{set_product, standardize, sum_of};
+use crate::kernels::linalg::{LANES, set_product, standardize, sum_of};
+use crate::kernels::panels::Panel;
 use crate::kernels::rows::sort_key;
 use crate::{Context, Result};
 
@@ -151,30 +154,11 @@ fn never_close(columns: &Columns, found: Vec<usize>, context: &Context) -> Resul
     let ranked = Vec::from_iter(chosen.map(|j| Ranked::of(&columns.scores_of(j)[..n_rows])));
     let queries = 0..n_rows.min(CLOSE_SAMPLE.1);
     let context = context.for_work(n_rows * queries.len() * ranked.len());
-    let nearest = context.map(queries, |(sums, less), query| {
-        let sums = buffer::scratch::<f64>(sums, n_rows)?;
-        let less = buffer::scratch::<u64>(less, n_rows)?;
-        sums.fill(1.0);
-        sums[query] = f64::MAX;
-        let squares = |i: usize| {
-            let ranks = &ranked[i].ranks;
-            ranks.iter().map(move |rank| (rank - ranks[query]).powi(2))
-        };
-        let mut nearest = Vec::new();
-        vectorized!(_ => {
-            for i in 0..ranked.len() {
-                sums.iter_mut().zip(squares(i)).for_each(|(sum, square)| *sum += square);
-            }
-            for i in 0..found.len() {
-                // The last bits hold the row, so that one minimum finds it. Ties differ by query.
-                let keys = sums.iter().zip(squares(i)).map(|(sum, own)| (sum - own).to_bits());
-                for ((to, key), row) in less.iter_mut().zip(keys).zip(0u64..) {
-                    *to = key & !0xffff | (row ^ query as u64);
-                }
-                nearest.push((less.iter().fold(u64::MAX, |a, &b| a.min(b)) & 0xffff) as usize ^ query);
-            }
-        });
-        Ok(nearest)
+    let mut ranks = Panel::<f64>::zeros(ranked.len(), n_rows)?;
+    ranked.iter().enumerate().for_each(|(i, own)| ranks.row_mut(i).copy_from_slice(&own.ranks));
+    let nearest = context.map(queries, |sums, query| {
+        let sums = buffer::scratch(sums, ranks.stride())?;
+        Ok(vectorized!(simd => nearest_without_each(simd, &ranks, (query, found.len()), sums)))
     })?;
     let is_related = |i: usize| {
         let next = || ranked[i].order.windows(2).map(|pair| (pair[0], pair[1]));
@@ -182,4 +166,39 @@ fn never_close(columns: &Columns, found: Vec<usize>, context: &Context) -> Resul
             || (0..ranked.len()).any(|other| other != i && ranked[other].is_close(next()))
     };
     Ok((0..found.len()).filter(|&i| !is_related(i)).map(|i| found[i]).collect())
+}
+
+/// For each of the first `count` columns, the row that is nearest to the `query` in all the others.
+/// `ranks` has a row for each column.
+#[inline(always)]
+fn nearest_without_each<S: Simd>(
+    simd: S,
+    ranks: &Panel<f64>,
+    (query, count): (usize, usize),
+    sums: &mut [f64],
+) -> [usize; FEW] {
+    sums[..ranks.n_columns()].fill(1.0);
+    sums[ranks.n_columns()..].fill(f64::MAX);
+    sums[query] = f64::MAX;
+    let (sums, lines) = (sums.as_chunks_mut::<LANES>().0, ranks.values().chunks(ranks.stride()));
+    for line in lines.clone() {
+        for (sums, ranks) in sums.iter_mut().zip(line.as_chunks().0) {
+            let gaps = f64x8::load_array_ref(simd, ranks) - line[query];
+            *sums = (f64x8::load_array_ref(simd, sums) + gaps * gaps).to_array();
+        }
+    }
+    let mut nearest = [0; FEW];
+    for (row, line) in nearest[..count].iter_mut().zip(lines) {
+        let mut least = f64x8::splat(simd, f64::MAX);
+        let mut rows = u64x8::load_array_ref(simd, &[0, 1, 2, 3, 4, 5, 6, 7]);
+        for (sums, ranks) in sums.iter().zip(line.as_chunks().0) {
+            let gaps = f64x8::load_array_ref(simd, ranks) - line[query];
+            let less: u64x8<S> = (f64x8::load_array_ref(simd, sums) - gaps * gaps).bitcast();
+            // The last bits hold the row, so that one minimum finds it. Ties differ by query.
+            least = least.min(((less & !0xffff) | (rows ^ query as u64)).bitcast::<f64x8<S>>());
+            rows += LANES as u64;
+        }
+        *row = (least.reduce_min().to_bits() & 0xffff) as usize ^ query;
+    }
+    nearest
 }

@@ -67,7 +67,8 @@ impl Walk {
             let is_past = |step: &Step| step.needed <= steps.len() as f64;
             ask.n_features.is_none() && steps.len() >= n_kept && steps.iter().any(is_past)
         };
-        while steps.len() < most && !is_covered(&steps) {
+        let is_over = |steps: &[Step]| ask.n_features.is_none() && is_level(steps, n_kept, width);
+        while steps.len() < most && !is_covered(&steps) && !is_over(&steps) {
             context.for_each(many.fits.iter_mut(), |fit| add_best(fit, &keep, &pool, context))?;
             steps.push(step(&many, width, ask.min_explained));
             stage.advance(1)?;
@@ -82,6 +83,22 @@ impl Walk {
     fn share(&self, count: usize) -> f64 {
         self.steps[..count.min(self.steps.len())].last().map_or(0.0, |step| step.share)
     }
+}
+
+/// Whether the last steps, after those of the `n_kept` columns, have neither bent the curve further from
+/// its diagonal nor lowered the columns needed. Greedy gains only fall, so later ones would not.
+fn is_level(steps: &[Step], n_kept: usize, width: usize) -> bool {
+    const PATIENCE: usize = 16;
+    /// Held-out shares of noise, which cannot be negative, add up to about so much.
+    const BY_CHANCE: f64 = 0.002;
+    let Some((before, recent)) = steps.split_last_chunk::<PATIENCE>() else { return false };
+    let is_no_better = |last: &Step| {
+        (1..).zip(recent).all(|(count, step): (usize, _)| {
+            step.share - count as f64 / width as f64 <= last.share + BY_CHANCE
+                && step.needed >= last.needed - 0.5
+        })
+    };
+    before.len() >= n_kept && before.last().is_some_and(is_no_better)
 }
 
 /// The search with straight terms among many columns, or that with curves among fewer if it gets

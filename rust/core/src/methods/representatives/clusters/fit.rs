@@ -34,8 +34,10 @@ pub(super) struct LandmarkFit {
     pub scores: Scores,
     /// For each cluster, the radius beyond which a row is an outlier.
     pub fences: Vec<f64>,
-    pub count_is_guess: bool,
-    pub notes: Vec<Note>,
+    /// Why the number of clusters is a guess, if it is.
+    pub guess: Option<Note>,
+    /// That near-copies were merged, if they were.
+    pub clumps: Option<Note>,
 }
 
 impl LandmarkFit {
@@ -77,10 +79,8 @@ impl LandmarkFit {
             && let Some(kept) = without_near_copies(&graph, &nearest, fewest, &search)?
         {
             let kept = buffer::collect(kept.iter().map(|&landmark| rows[landmark]))?;
-            let mut fit = Self::on(input, &kept, options, context)?;
-            fit.notes.retain(|note| note.code != NoteCode::NearDuplicates);
-            fit.notes.push(near_copies_note(kept.len()));
-            return Ok(fit);
+            let fit = Self::on(input, &kept, options, context)?;
+            return Ok(Self { clumps: Some(near_copies_note(kept.len())), ..fit });
         }
 
         let Count { n_clusters, doubt, eigen } = match options.n_clusters {
@@ -100,10 +100,9 @@ impl LandmarkFit {
             scorer.score(&all, &landmarks.finder(context)?, k, context)?
         };
         let fences = fences(&scores, &input.distinct.first, context)?;
-        let (count_is_guess, notes) =
-            (doubt.is_some(), Vec::from_iter(doubt.map(|doubt| doubt.note(n_clusters))));
+        let guess = doubt.map(|doubt| doubt.note(n_clusters));
         let (n_neighbors, backward) = (k, graph.backward);
-        Ok(Self { landmarks, n_neighbors, backward, scorer, scores, fences, count_is_guess, notes })
+        Ok(Self { landmarks, n_neighbors, backward, scorer, scores, fences, guess, clumps: None })
     }
 }
 
