@@ -34,16 +34,23 @@ impl Bounds {
 
     fn of_entries(points: &Points, context: &Context) -> Result<Self> {
         let width = points.n_columns();
-        let (mut bounds, mut counts) = (Self::empty(width)?, buffer::zeros::<usize>(width)?);
-        for rows in blocks(points.n_rows(), 1024) {
-            context.check()?;
-            for row in rows {
-                points.for_each_entry(row, |column, value| {
-                    bounds.widen(column, value, value);
-                    bounds.finite &= value.is_finite();
-                    counts[column] += 1;
-                });
-            }
+        let new_state = || Ok((Self::empty(width)?, buffer::zeros::<usize>(width)?));
+        let context = context.for_work(10 * points.n_rows());
+        let mut parts =
+            context.fold(blocks(points.n_rows(), 1024), new_state, |(bounds, counts), rows| {
+                for row in rows {
+                    points.for_each_entry(row, |column, value| {
+                        bounds.widen(column, value, value);
+                        bounds.finite &= value.is_finite();
+                        counts[column] += 1;
+                    });
+                }
+                Ok(())
+            })?;
+        let (mut bounds, mut counts) = parts.swap_remove(0);
+        for (own, own_counts) in parts {
+            bounds.merge(&own);
+            counts.iter_mut().zip(own_counts).for_each(|(count, own)| *count += own);
         }
         (0..width).filter(|&j| counts[j] < points.n_rows()).for_each(|j| bounds.widen(j, 0.0, 0.0));
         Ok(bounds)

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::check::validate_for;
 use super::findings::{Findings, Outliers};
+use super::near_copies::differ_in_some_columns;
 use super::units::{Standardize, divisors};
 use crate::base::error::ensure_option;
 use crate::data::points::Points;
@@ -18,8 +19,9 @@ const FARTHEST: f64 = 1e15;
 /// The values that the survey sorts, and the limits on its rows.
 const SURVEY_VALUES: usize = 1 << 18;
 const SURVEY_ROWS: (usize, usize) = (256, 8192);
-/// In a wider table no one column matters enough to be sorted.
+/// In a wider table no one column matters enough to be sorted, and moments are taken of so many rows.
 const MOST_SORTED: usize = 4096;
+const MOMENT_ROWS: usize = 512;
 
 /// What to prepare for.
 #[derive(Debug, Clone, Copy, Default)]
@@ -56,7 +58,7 @@ pub(crate) fn prepare<'a>(
 
 /// What a table's scaling was fitted on.
 pub(crate) struct ScalingFit {
-    /// `None` if nothing was surveyed.
+    /// `None` if no sample was drawn.
     pub sample: Option<Sample>,
     /// Whether every column was brought to a spread of 1.
     pub is_standardized: bool,
@@ -101,8 +103,7 @@ pub(crate) fn prepare_validated<'a>(
         ));
     }
     let data = without_round_off_columns(data).without_constant_columns(notes);
-    let size = (SURVEY_VALUES / data.points.n_columns()).clamp(SURVEY_ROWS.0, SURVEY_ROWS.1);
-    let (rows, sample) = Sample::take(&data.points, size.min(most_surveyed), 0, context)?;
+    let (rows, sample) = surveyed_rows(&data, metric, most_surveyed, context)?;
     let columns = survey(&data, &rows, context)?;
     findings.outliers = outliers(&data, &columns);
     let divisors = divisors(&rows, &columns, options.standardize, notes)?;
@@ -130,11 +131,31 @@ pub(crate) fn prepare_validated<'a>(
         Prepared { space, steps, spreads, merged: Vec::new() },
         findings,
         ScalingFit {
-            sample: Some(sample),
+            sample,
             is_standardized: divisors.common.is_none(),
             is_shared: divisors.is_shared,
         },
     ))
+}
+
+/// At most `most` distinct rows, and the sample that they are, unless they are simply all.
+fn surveyed_rows<'a>(
+    data: &Validated<'a>,
+    metric: Metric,
+    most: usize,
+    context: &Context,
+) -> Result<(Points<'a>, Option<Sample>)> {
+    let (points, width) = (&data.points, data.points.n_columns());
+    let size = match width <= MOST_SORTED {
+        true => (SURVEY_VALUES / width).clamp(SURVEY_ROWS.0, SURVEY_ROWS.1),
+        false => MOMENT_ROWS,
+    };
+    // Moments need no random order, and drawing a sample would cost as much as they do.
+    let is_short = width > MOST_SORTED && points.n_rows() <= size.min(most) && !points.is_chunked();
+    if is_short && differ_in_some_columns(&Space::exact(data, metric), &[], context)? {
+        return Ok((points.clone(), None));
+    }
+    Sample::take(points, size.min(most), 0, context).map(|(rows, sample)| (rows, Some(sample)))
 }
 
 /// Takes a column that varies by round-off alone, such as a sum of shares, for a constant one.
@@ -153,7 +174,7 @@ fn without_round_off_columns(mut data: Validated) -> Validated {
 fn survey(data: &Validated, rows: &Points, context: &Context) -> Result<Vec<ColumnSurvey>> {
     let mut columns = match rows.n_columns() <= MOST_SORTED {
         true => survey_columns(rows, context)?,
-        false => survey_moments(rows, context)?,
+        false => survey_moments(rows, &data.bounds, context)?,
     };
     for (j, column) in columns.iter_mut().enumerate().filter(|(_, column)| column.spread == 0.0) {
         column.spread = (data.bounds.high[j] - data.bounds.low[j]).min(f64::MAX);

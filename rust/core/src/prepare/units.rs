@@ -9,7 +9,7 @@ use crate::base::buffer;
 use crate::base::note::rounded;
 use crate::data::points::Points;
 use crate::kernels::linalg::{Precision, correlations, standardize, sum_of};
-use crate::kernels::rows::ColumnSurvey;
+use crate::kernels::rows::{ColumnSurvey, sorted_rows};
 use crate::{Note, NoteCode, Result};
 
 /// Whether to bring the columns to one spread before measuring distances.
@@ -62,8 +62,7 @@ pub(crate) fn divisors(
     {
         return Ok(divisors);
     }
-    let mut order = buffer::collect(0..spreads.len())?;
-    order.sort_unstable_by(|&a, &b| spreads[a].total_cmp(&spreads[b]).then(a.cmp(&b)));
+    let mut order = buffer::collect(sorted_rows(&spreads)?.into_iter().map(|j| j as usize))?;
     let sorted = buffer::collect(order.iter().map(|&j| spreads[j]))?;
     let (count, widest) = (sorted.len(), sorted[sorted.len() - 1]);
     if standardize == Standardize::Never || widest / sorted[0] <= ALIKE {

@@ -9,6 +9,7 @@ use super::{Outputs, Split};
 use crate::base::buffer;
 use crate::base::parallel::blocks;
 use crate::kernels::linalg::{add_product, set_product};
+use crate::kernels::panels::TILE;
 use crate::{Context, Result};
 
 /// The ridge of a term that may carry a fine difference, as a share of its sum of squares. It only
@@ -228,9 +229,10 @@ fn products(
     is_lower: bool,
     context: &Context,
 ) -> Result<Array2<f64>> {
-    const BAND: usize = 48;
+    // Each band copies all of `right` once, so bands grow with the matrix.
+    let step = TILE * (left.nrows() / (8 * TILE)).clamp(1, 4);
     let mut out = buffer::matrix(left.nrows(), right.nrows())?;
-    let bands = blocks(left.nrows(), BAND).zip(out.axis_chunks_iter_mut(ndarray::Axis(0), BAND));
+    let bands = blocks(left.nrows(), step).zip(out.axis_chunks_iter_mut(ndarray::Axis(0), step));
     context.for_work(left.len() * right.nrows() / 16).for_each(bands, |(band, mut out)| {
         let end = if is_lower { band.end } else { right.nrows() };
         let (left, right) = (left.slice(s![band, ..]), right.slice(s![..end, ..]));

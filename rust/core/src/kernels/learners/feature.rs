@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::base::buffer;
-use crate::kernels::rows::sort_key;
+use crate::kernels::rows::sorted_rows;
 
 /// The number of groups that [`Feature::coarse`] makes.
 pub(crate) const COARSE_BINS: usize = 4;
@@ -119,23 +119,6 @@ impl Feature {
             false => bin.min(groups - 1),
         }
     }
-}
-
-/// The rows that have a value, from the least value up.
-fn sorted_rows(values: &[f64]) -> Result<Vec<u32>> {
-    // Single words sort twice as fast as pairs, so a row rides in the lowest bits of its value.
-    let low_bits = values.len().next_power_of_two() as i64 - 1;
-    let key = |row: i64| sort_key(values[row as usize] + 0.0);
-    let mut order = buffer::with_capacity(values.len())?;
-    let known = (0..values.len() as i64).filter(|&row| !values[row as usize].is_nan());
-    order.extend(known.map(|row| key(row) & !low_bits | row));
-    order.sort_unstable();
-    for alike in order.chunk_by_mut(|a, b| a & !low_bits == b & !low_bits) {
-        if alike.len() > 1 {
-            alike.sort_unstable_by_key(|entry| key(entry & low_bits));
-        }
-    }
-    buffer::collect(order.into_iter().map(|entry| (entry & low_bits) as u32))
 }
 
 fn standard_scores(values: &[f64], order: &[u32]) -> Result<Option<Vec<f32>>> {

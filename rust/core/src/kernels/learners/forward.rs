@@ -15,6 +15,7 @@ use super::{Design, Outputs};
 use crate::base::buffer;
 use crate::base::parallel::rows_per_block;
 use crate::base::simd::vectorized;
+use crate::kernels::panels::{Strided, TILE, Write, multiply, padded};
 use crate::{Context, Result};
 
 /// A term with a smaller share of itself left is a combination of those taken.
@@ -50,11 +51,22 @@ impl<'a> Forward<'a> {
         shrinkage: f64,
         context: &Context,
     ) -> Result<Self> {
+        Self::from_products(design, target, design.cross(&[target], context)?, shrinkage, context)
+    }
+
+    /// As [`Self::of`], given the target's [`Design::cross`].
+    pub fn from_products(
+        design: &'a Design,
+        target: &Outputs,
+        products: Products,
+        shrinkage: f64,
+        context: &Context,
+    ) -> Result<Self> {
         let gram = match target.has_gaps() {
             true => design.gram_where_known(target, context)?.into(),
             false => design.gram.view().into(),
         };
-        Self::start(design, gram, design.cross(&[target], context)?, shrinkage, context)
+        Self::start(design, gram, products, shrinkage, context)
     }
 
     /// The fit of any outputs by their means. Their gaps count as typical values.
@@ -207,25 +219,37 @@ impl<'a> Forward<'a> {
 
     fn take_terms(&mut self, terms: Range<usize>, context: &Context) -> Result<()> {
         let (n_terms, n_test, width) = (self.gram.nrows(), self.left.test.ncols(), self.width());
-        let (stride, before) = (n_terms + n_test, self.factor.len());
+        let (stride, before) = (padded::<f64>(n_terms + n_test), self.factor.len());
         buffer::reserve(&mut self.factor, terms.len() * stride)?;
-        let mut weights = Vec::new();
-        for term in terms {
-            let (start, ridge) = (self.factor.len(), self.ridge(term));
+        for term in terms.clone() {
             self.factor.extend_from_slice(self.gram.row(term).to_slice().unwrap_or_default());
             self.factor.extend_from_slice(
                 &self.design.test.row(term).to_slice().unwrap_or_default()[..n_test],
             );
-            let (earlier, own) = self.factor.split_at_mut(start);
-            vectorized!(_ => for line in earlier.chunks_exact(stride) {
+            self.factor.resize(self.factor.len().next_multiple_of(stride), 0.0);
+        }
+        // The earlier blocks are taken out of all the new terms at once, so that they are read once.
+        let (earlier, new) = self.factor.split_at_mut(before);
+        for lines in earlier.chunks(TILE * stride).filter(|_| !terms.is_empty()) {
+            let each = lines.chunks(stride).flat_map(|line| line[terms.clone()].iter().map(|x| -x));
+            let (weights, count) = (Vec::from_iter(each), lines.len() / stride);
+            let left = Strided::new(&weights, (count, terms.len()), terms.len()).t();
+            multiply((new, stride), Write::Add, left, Strided::new(lines, (count, stride), stride));
+        }
+        let (mut weights, mut start) = (Vec::new(), before);
+        for term in terms {
+            let ridge = self.ridge(term);
+            let (earlier, own) = self.factor[..start + stride].split_at_mut(start);
+            vectorized!(_ => for line in earlier[before..].chunks_exact(stride) {
                 subtract(own, line[term], line);
             });
             if own[term] <= SPENT * self.sizes[term].max(1.0) {
-                self.factor.truncate(start);
+                self.factor.drain(start..start + stride);
                 continue;
             }
+            start += stride;
             let scale = 1.0 / (own[term] + ridge).sqrt();
-            own.iter_mut().for_each(|value| *value *= scale);
+            vectorized!(_ => own.iter_mut().for_each(|value| *value *= scale));
             let done = weights.len();
             weights.extend_from_slice(self.left.cross.row(term).to_slice().unwrap_or_default());
             let (pending, weight) = weights.split_at_mut(done);
@@ -237,21 +261,21 @@ impl<'a> Forward<'a> {
                 *weight *= scale;
                 *squares -= *weight * *weight;
             }
-            for (block, &start) in self.design.blocks.iter().zip(&self.starts) {
-                if block.len() == 1 {
-                    self.within[start] -= own[block.start] * own[block.start];
-                    continue;
+            vectorized!(_ => for (block, &start) in self.design.blocks.iter().zip(&self.starts) {
+                let (own, within) = (&own[block.clone()], &mut self.within[start..]);
+                match *own {
+                    [value] => within[0] -= value * value,
+                    // Most other blocks are whole curves, and a constant size lets their loops unroll.
+                    [_, _, _, _, _, _] => subtract_square(within, &own[..6]),
+                    _ => subtract_square(within, own),
                 }
-                let (own, size) = (&own[block.clone()], block.len());
-                for (i, &weight) in own.iter().enumerate() {
-                    subtract(&mut self.within[start + i * size..][..size], weight, own);
-                }
-            }
+            });
         }
         // The outputs may be many, so they are brought up to date once for the whole block.
         let lines = self.factor[before..].chunks_exact(stride).zip(weights.chunks(width));
-        let (of_terms, of_tests): (Vec<_>, Vec<_>) =
-            lines.map(|(line, weight)| ((line, weight), (weight, &line[n_terms..]))).unzip();
+        let (of_terms, of_tests): (Vec<_>, Vec<_>) = lines
+            .map(|(line, weight)| ((line, weight), (weight, &line[n_terms..][..n_test])))
+            .unzip();
         subtract_products(&mut self.left.cross, &of_terms, &mut self.cross_squares, context)?;
         subtract_products(&mut self.left.test, &of_tests, &mut [], context)
     }
@@ -287,6 +311,14 @@ fn subtract_products(
         });
         Ok(())
     })
+}
+
+/// Subtracts the outer product of `values` with themselves from the start of `matrix`.
+#[inline(always)]
+fn subtract_square(matrix: &mut [f64], values: &[f64]) {
+    for (i, &weight) in values.iter().enumerate() {
+        subtract(&mut matrix[i * values.len()..][..values.len()], weight, values);
+    }
 }
 
 #[inline(always)]

@@ -1,5 +1,10 @@
 //! Sums of residuals by bin, and the best split of a feature that they show.
 
+use std::hint::select_unpredictable;
+
+use fearless_simd::f32x16;
+use fearless_simd::prelude::*;
+
 use super::Feature;
 use crate::base::simd::vectorized;
 
@@ -164,21 +169,41 @@ pub(super) fn best_split<const L: usize>(
 }
 
 /// The greatest gain from sending `left` and a start of the `bins` one way, and that start's length.
-#[inline(always)]
 fn best_cut<'a, const L: usize>(
-    bins: impl Iterator<Item = &'a Sums<L>>,
+    mut bins: impl Iterator<Item = &'a Sums<L>>,
     mut left: Sums<L>,
     total: &Sums<L>,
 ) -> (f32, usize) {
+    const SIDE: usize = 16;
     let whole = fall(total);
-    let mut best = (whole, 0);
-    for (sums, length) in bins.zip(1..) {
-        left = plus(left, sums);
-        let both = fall(&left) + fall(&minus(*total, &left));
-        if both > best.0 {
-            best = (both, length);
+    let (mut best, mut length) = ((whole, 0), 0);
+    vectorized!(simd => loop {
+        // A cut in each lane. Spare lanes repeat the last cut, and so never come first.
+        let (mut lefts, mut count) = ([[0.0; SIDE]; L], 0);
+        for place in 0..SIDE {
+            if let Some(sums) = bins.next() {
+                (left, count) = (plus(left, sums), count + 1);
+            }
+            lefts.iter_mut().zip(left).for_each(|(line, sum)| line[place] = sum);
         }
-    }
+        if count == 0 {
+            break;
+        }
+        let [mut on_left, mut on_right] = [f32x16::splat(simd, 0.0); 2];
+        for lane in 0..L - 1 {
+            let own = f32x16::load_array_ref(simd, &lefts[lane]);
+            let other = -own + total[lane];
+            (on_left, on_right) = (on_left + own * own, on_right + other * other);
+        }
+        let n_left = f32x16::load_array_ref(simd, &lefts[L - 1]);
+        let both = on_left / (n_left + PRIOR_ROWS) + on_right / (-n_left + total[L - 1] + PRIOR_ROWS);
+        let most = both.reduce_max();
+        let first = length + 1 + both.simd_eq(most).to_bitmask().trailing_zeros() as usize;
+        (best, length) = (select_unpredictable(most > best.0, (most, first), best), length + count);
+        if count < SIDE {
+            break;
+        }
+    });
     (best.0 - whole, best.1)
 }
 

@@ -16,7 +16,7 @@ mod pairs;
 mod tree;
 
 pub(crate) use boost::{Boosted, boost};
-pub(crate) use design::{Basis, Design};
+pub(crate) use design::{Basis, Design, Products};
 pub(crate) use feature::{COARSE_BINS, Feature};
 pub(crate) use forest::{Forest, forest};
 pub(crate) use forward::Forward;

@@ -10,6 +10,7 @@ use crate::base::buffer;
 use crate::base::parallel::blocks;
 use crate::base::simd::vectorized;
 use crate::base::transpose::transpose_lines;
+use crate::kernels::panels::vector::sum_pairs;
 use crate::kernels::panels::{Strided, TILE, Write, multiply, padded};
 use crate::{Float, Result};
 
@@ -42,6 +43,14 @@ pub(crate) fn add_product<F: Float>(
     left: ArrayView2<F>,
     right: ArrayView2<F>,
 ) -> Result<()> {
+    // With one column on the right, a copy of the left would cost more than the product.
+    if let (1, Some(column), true) = (right.ncols(), right.as_slice(), has_whole_rows(&left)) {
+        vectorized!(simd => for (sum, row) in out.into_iter().zip(left.outer_iter()) {
+            let pairs = (row.to_slice().unwrap_or_default(), column);
+            *sum += F::of(sum_pairs(simd, pairs, #[inline(always)] |a, b| a * b));
+        });
+        return Ok(());
+    }
     match has_whole_rows(&out.view()) {
         true => add_part(out, Part::Whole, left, right),
         false => add_part(out.reversed_axes(), Part::Whole, right.t(), left.t()),

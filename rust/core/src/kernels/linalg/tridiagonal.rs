@@ -110,19 +110,23 @@ fn update_band<S: Simd>(
         *own = [splat(simd, normal[i]), splat(simd, change[i]), splat(simd, row[i])];
     }
     let (normal, change, row) = (&normal[..len], &change[..len], &row[..len]);
-    for at in (0..len).step_by(S::f64s::LEN) {
+    let ((upper, lower), image) = (lines.split_at_mut(2 * stride), &mut image[..len]);
+    let ((a, b), (c, d)) = (upper.split_at_mut(stride), lower.split_at_mut(stride));
+    let (lines, mut at) = ([&mut a[..len], &mut b[..len], &mut c[..len], &mut d[..len]], 0);
+    while at <= len - S::f64s::LEN {
         let across = [load(simd, normal, at), load(simd, change, at), load(simd, row, at)];
         let mut mirrored = load(simd, image, at);
         for i in 0..BAND {
-            let entry = own[i][0].mul_add(across[1], load(simd, lines, i * stride + at));
+            let entry = own[i][0].mul_add(across[1], load(simd, lines[i], at));
             let entry = own[i][1].mul_add(across[0], entry);
-            store::<S, f64>(entry, lines, i * stride + at);
+            store::<S, f64>(entry, lines[i], at);
             sums[i] = entry.mul_add(across[2], sums[i]);
             mirrored = entry.mul_add(own[i][2], mirrored);
         }
         if at < square {
             store::<S, f64>(mirrored, image, at);
         }
+        at += S::f64s::LEN;
     }
     for i in 0..BAND {
         image[first + i] += sums[i].reduce_sum();

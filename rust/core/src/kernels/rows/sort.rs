@@ -2,6 +2,8 @@
 
 use fearless_simd::prelude::*;
 
+use crate::Result;
+use crate::base::buffer;
 use crate::base::simd::vectorized;
 use crate::base::transpose::transposed;
 use crate::kernels::linalg::{Eight, LANES};
@@ -163,10 +165,44 @@ fn merge<S: Simd, const RUN: usize>(block: &mut Block<S>) {
     }
 }
 
+/// The rows that are not NaN, from the least value up. Equal values keep their order. None is infinite.
+pub(crate) fn sorted_rows(values: &[f64]) -> Result<Vec<u32>> {
+    // A row rides in the lowest bits of its value, so that plain floats can be sorted.
+    let low_bits = values.len().next_power_of_two() as u64 - 1;
+    let known = (0..).zip(values).filter(|(_, x)| !x.is_nan());
+    let mut keys = buffer::with_capacity(values.len())?;
+    // A process may be set to flush subnormals to zero, which would lose their rows.
+    let normal = |x: f64| if x.abs() < f64::MIN_POSITIVE { f64::MIN_POSITIVE } else { x };
+    keys.extend(known.map(|(row, &x)| f64::from_bits(normal(x).to_bits() & !low_bits | row)));
+    let mut room = buffer::zeros(sorting_room(keys.len()))?;
+    sort_floats(&mut keys, &mut room);
+    let mut rows = buffer::collect(keys.iter().map(|key| (key.to_bits() & low_bits) as u32))?;
+    let mut rest = &mut rows[..];
+    for alike in keys.chunk_by(|a, b| (a.to_bits() ^ b.to_bits()) & !low_bits == 0) {
+        if let Some(own @ [_, _, ..]) = rest.split_off_mut(..alike.len()) {
+            own.sort_unstable_by_key(|&row| (sort_key(values[row as usize] + 0.0), row));
+        }
+    }
+    Ok(rows)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::base::random::mix;
+
+    #[test]
+    fn rows_are_in_the_order_of_a_stable_sort_without_the_gaps() {
+        let pool =
+            [0.0, -0.0, 1.0, 1.0 + f64::EPSILON, -3.0, -5e-324, f64::NAN, f64::MAX, f64::MIN];
+        for len in [0, 1, 9, 700] {
+            let values = Vec::from_iter((0..len).map(|i| pool[(i * i / 3 + i) % pool.len()]));
+            let mut rows =
+                Vec::from_iter((0..len as u32).filter(|&i| !values[i as usize].is_nan()));
+            rows.sort_by(|&a, &b| values[a as usize].partial_cmp(&values[b as usize]).unwrap());
+            assert_eq!(sorted_rows(&values).unwrap(), rows);
+        }
+    }
 
     #[test]
     fn every_length_is_sorted() {

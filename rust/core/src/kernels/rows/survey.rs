@@ -4,8 +4,9 @@ use super::sort::{sort_floats, sorting_room};
 use crate::base::buffer;
 use crate::base::parallel::{blocks, rows_per_block};
 use crate::base::simd::vectorized;
+use crate::data::bounds::Bounds;
 use crate::data::points::Points;
-use crate::kernels::linalg::{Eight, LANES, sum_of};
+use crate::kernels::linalg::{Eight, LANES};
 use crate::{Context, Result};
 
 /// A column with fewer values than this is a set of categories, not a rounded measurement.
@@ -52,29 +53,55 @@ pub(crate) fn survey_columns(points: &Points, context: &Context) -> Result<Vec<C
 }
 
 /// A survey from means and deviations, for a table too wide to sort. It sees no rounding or outliers.
-pub(crate) fn survey_moments(points: &Points, context: &Context) -> Result<Vec<ColumnSurvey>> {
+/// `bounds` hold all of the points.
+pub(crate) fn survey_moments(
+    points: &Points,
+    bounds: &Bounds,
+    context: &Context,
+) -> Result<Vec<ColumnSurvey>> {
     /// The central 90% of a normal variable spans this many standard deviations.
     const SPREAD_IN_DEVIATIONS: f64 = 3.29;
-    let n_rows = points.n_rows();
-    let strips = blocks(points.n_columns(), rows_per_block(n_rows).next_multiple_of(LANES));
-    let strips = context.map(strips, |staged, columns| {
-        let staged = buffer::scratch::<f64>(staged, n_rows * columns.len())?;
-        points.read_some_columns(0..n_rows, columns, n_rows, staged);
-        let mut surveys = buffer::with_capacity(staged.len() / n_rows)?;
-        vectorized!(_ => for values in staged.chunks(n_rows) {
-            let share = 1.0 / n_rows as f64;
-            let mean = values[0] + sum_of(values, |x| share * x - share * values[0]);
-            // Squares are taken in units of the mean deviation, so that they stay finite.
-            let unit = sum_of(values, |x| (share * x - share * mean).abs()).max(f64::MIN_POSITIVE);
-            let factor = 1.0 / unit;
-            let variance = share * sum_of(values, |x| (factor * (x - mean)).powi(2));
-            let spread = (SPREAD_IN_DEVIATIONS * unit * variance.sqrt()).min(f64::MAX);
-            let (fences, range) = ((f64::MIN, f64::MAX), (mean - spread / 2.0, mean + spread / 2.0));
-            surveys.push(ColumnSurvey { median: mean, spread, fences, range, levels: n_rows, step: 0.0, fine_step: 0.0 });
-        });
-        Ok(surveys)
+    const STRIP: usize = 1024;
+    const STRIDE: usize = STRIP + LANES;
+    let (n_rows, band) = (points.n_rows(), if points.is_column_major() { 32 } else { 1 });
+    let strips = context.map(blocks(points.n_columns(), STRIP), |staged, columns| {
+        let staged = buffer::scratch::<f64>(staged, band * STRIDE)?;
+        // Values are taken from the first row's, as shares of the range, so that squares stay finite.
+        let [mut firsts, mut factors, mut sums, mut squares] = [[0.0; STRIP]; 4];
+        points.read_part(0..1, columns.clone(), STRIP, &mut firsts);
+        for (factor, j) in factors.iter_mut().zip(columns.clone()) {
+            *factor = (bounds.high[j] / 2.0 - bounds.low[j] / 2.0).max(f64::MIN_POSITIVE).recip();
+        }
+        for rows in blocks(n_rows, band) {
+            points.read_part(rows.clone(), columns.clone(), STRIDE, staged);
+            vectorized!(_ => for row in &staged.as_chunks::<STRIDE>().0[..rows.len()] {
+                for j in 0..STRIP {
+                    let share = (0.5 * row[j] - 0.5 * firsts[j]) * factors[j];
+                    (sums[j], squares[j]) = (sums[j] + share, squares[j] + share * share);
+                }
+            });
+        }
+        buffer::collect((0..columns.len()).map(|j| {
+            let (mean, half_range) = (sums[j] / n_rows as f64, factors[j].recip());
+            let deviation = (squares[j] / n_rows as f64 - mean * mean).max(0.0).sqrt();
+            let spread = (2.0 * SPREAD_IN_DEVIATIONS * deviation * half_range).min(f64::MAX);
+            let median = firsts[j] + mean * half_range + mean * half_range;
+            let (fences, range) =
+                ((f64::MIN, f64::MAX), (median - spread / 2.0, median + spread / 2.0));
+            ColumnSurvey {
+                median,
+                spread,
+                fences,
+                range,
+                levels: n_rows,
+                step: 0.0,
+                fine_step: 0.0,
+            }
+        }))
     })?;
-    buffer::collect(strips.into_iter().flatten())
+    let mut surveys = buffer::with_capacity(points.n_columns())?;
+    strips.iter().for_each(|strip| surveys.extend_from_slice(strip));
+    Ok(surveys)
 }
 
 impl ColumnSurvey {

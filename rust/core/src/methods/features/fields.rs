@@ -8,7 +8,7 @@ use crate::Table;
 
 /// The fields of the `columns`, each where it first occurs.
 fn fields_of(table: Table, columns: &[usize]) -> Vec<usize> {
-    let mut seen = std::collections::BTreeSet::new();
+    let mut seen = foldhash::HashSet::default();
     columns.iter().map(|&column| table.field(column)).filter(|&field| seen.insert(field)).collect()
 }
 

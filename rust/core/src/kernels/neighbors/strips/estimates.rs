@@ -74,7 +74,7 @@ impl Estimates {
     }
 
     /// The estimate, and the most that it differs from the sum as it is measured in full.
-    #[inline]
+    #[inline(always)]
     pub fn between(&self, query: usize, row: usize) -> (f64, f64) {
         let (a, b) = (self.queries.as_ref().unwrap_or(&self.rows)[query], self.rows[row]);
         let (first_tile, down, across) = match self.queries {

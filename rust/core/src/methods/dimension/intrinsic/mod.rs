@@ -167,10 +167,18 @@ fn report(found: &Measurement, main: &Reading, mut notes: Vec<Note>) -> Dimensio
 
 /// Says why the answer cannot be trusted, if it cannot: the table is unlike any that the model was
 /// fitted on, or the chance of a large error is too high.
-fn doubt(result: &mut Dimension, found: &Measurement, main: &Reading, answer: &Answer, added: usize) {
+fn doubt(
+    result: &mut Dimension,
+    found: &Measurement,
+    main: &Reading,
+    answer: &Answer,
+    added: usize,
+) {
     let (roles, profile, n_rows) = (&found.roles, &main.evidence.profile, found.n_distinct);
     let has_fewer_rows = |each: f64| (n_rows as f64) < each * answer.dimension;
-    let is_mixed = || profile.unevenness() > MOST_UNEVEN && !notes::has_clumps(profile) && !main.is_above_floor;
+    let is_mixed = || {
+        profile.unevenness() > MOST_UNEVEN && !notes::has_clumps(profile) && !main.is_above_floor
+    };
     let alone = |view: usize| Answer::of_view(&found.readings[view], added).dimension;
     let reason = if has_fewer_rows(MIN_ROWS_PER_DIMENSION) && !roles.is_factorial {
         notes::too_sparse(n_rows)

@@ -9,14 +9,14 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f64x8, u64x8};
 use ndarray::{Array2, Axis};
 
-use super::columns::{Columns, Regressions};
+use super::columns::{Column, Columns, Regressions};
 use super::search::evenly;
 use crate::base::buffer;
 use crate::base::simd::vectorized;
 use crate::kernels::geometry::dot;
 use crate::kernels::linalg::{LANES, set_product, standardize, sum_of};
 use crate::kernels::panels::Panel;
-use crate::kernels::rows::sort_key;
+use crate::kernels::rows::sorted_rows;
 use crate::{Context, Result};
 
 /// The chance that one of the tests takes an unrelated column for a related one is about this.
@@ -48,11 +48,14 @@ pub(super) fn unrelated_columns(columns: &Columns, context: &Context) -> Result<
     if found.is_empty() || found.len() > MOST_TESTED || is_weak {
         return Ok(Vec::new());
     }
-    let extremes = transformed(&ranks, context, &|_, rank| rank * rank)?;
-    let at_ends = transformed(&columns.scores, context, &|j, score| {
-        let column = &columns.each[j];
-        let (value, tie) = (column.mean + score * column.deviation, 1e-9 * column.deviation);
-        f64::from(value < column.ends.0 + tie || value > column.ends.1 - tie)
+    let extremes =
+        transformed(&ranks, context, |_, ranks| ranks.iter_mut().for_each(|x| *x *= *x))?;
+    let at_ends = transformed(&columns.scores, context, |j, scores| {
+        let Column { mean, deviation, ends, .. } = columns.each[j];
+        vectorized!(_ => for x in scores {
+            let (value, tie) = (mean + *x * deviation, 1e-9 * deviation);
+            *x = f64::from((value < ends.0 + tie) | (value > ends.1 - tie));
+        });
     })?;
     let n_rows = columns.n_rows() as f64;
     for terms in [&extremes, &at_ends] {
@@ -88,16 +91,16 @@ pub(super) fn unrelated_columns(columns: &Columns, context: &Context) -> Result<
     }
 }
 
-/// Standard scores of a function of each column's position and values.
+/// Standard scores of each column, once a `function` of its position has changed its values.
 fn transformed(
     values: &Array2<f64>,
     context: &Context,
-    function: &(impl Fn(usize, f64) -> f64 + Sync),
+    function: impl Fn(usize, &mut [f64]) + Sync,
 ) -> Result<Array2<f64>> {
     let mut terms = values.clone();
     let rows = terms.as_slice_mut().unwrap_or_default().chunks_mut(values.ncols()).enumerate();
     context.for_work(2 * values.len()).for_each(rows, |(j, row)| {
-        vectorized!(_ => row.iter_mut().for_each(|x| *x = function(j, *x)));
+        function(j, row);
         standardize(row);
         Ok(())
     })?;
@@ -106,11 +109,16 @@ fn transformed(
 
 /// Ranks to the nearest sixteenth, with ties in the middle of their run.
 fn coarse_ranks(columns: &Columns, context: &Context) -> Result<Array2<f64>> {
-    transformed(&columns.scores, context, &|j, score| {
-        let column = &columns.each[j];
-        let (value, tie) = (column.mean + score * column.deviation, 1e-9 * column.deviation);
-        let side = |cut: &f64| f64::from(value > cut + tie) - f64::from(value < cut - tie);
-        column.cuts.iter().map(side).sum()
+    transformed(&columns.scores, context, |j, scores| {
+        let Column { mean, deviation, cuts, .. } = columns.each[j];
+        let bounds = cuts.map(|cut| (cut - 1e-9 * deviation, cut + 1e-9 * deviation));
+        vectorized!(_ => for x in scores {
+            let (value, mut rank) = (mean + *x * deviation, 0.0);
+            for (low, high) in bounds {
+                rank += f64::from(value > high) - f64::from(value < low);
+            }
+            *x = rank;
+        });
     })
 }
 
@@ -124,9 +132,9 @@ struct Ranked {
 }
 
 impl Ranked {
-    fn of(values: &[f64]) -> Self {
-        let (count, mut order) = (values.len() as f64, Vec::from_iter(0..values.len()));
-        order.sort_unstable_by_key(|&row| (sort_key(values[row]), row));
+    fn of(values: &[f64]) -> Result<Self> {
+        let (count, order) = (values.len() as f64, sorted_rows(values)?);
+        let order = Vec::from_iter(order.into_iter().map(|row| row as usize));
         let (mut ranks, mut before) = (vec![0.0; values.len()], 0.0);
         for ties in order.chunk_by(|&a, &b| values[a] == values[b]) {
             ties.iter().for_each(|&row| ranks[row] = (before + ties.len() as f64 / 2.0) / count);
@@ -135,7 +143,7 @@ impl Ranked {
         // Gini's mean difference of mid-ranks is four times their variance.
         let variance = sum_of(&ranks, |rank| (rank - 0.5).powi(2)) / count;
         let mean = 4.0 * variance;
-        Self { ranks, order, gap: (mean, (2.0 * variance - mean * mean).max(0.0).sqrt()) }
+        Ok(Self { ranks, order, gap: (mean, (2.0 * variance - mean * mean).max(0.0).sqrt()) })
     }
 
     /// Whether these pairs of rows are closer in this column than chance explains.
@@ -151,7 +159,8 @@ fn never_close(columns: &Columns, found: Vec<usize>, context: &Context) -> Resul
     let n_rows = columns.n_rows().min(CLOSE_SAMPLE.0);
     let rest = Vec::from_iter((0..columns.len()).filter(|j| !found.contains(j)));
     let chosen = found.iter().copied().chain(evenly(&rest, FEW)?);
-    let ranked = Vec::from_iter(chosen.map(|j| Ranked::of(&columns.scores_of(j)[..n_rows])));
+    let ranked =
+        chosen.map(|j| Ranked::of(&columns.scores_of(j)[..n_rows])).collect::<Result<Vec<_>>>()?;
     let queries = 0..n_rows.min(CLOSE_SAMPLE.1);
     let context = context.for_work(n_rows * queries.len() * ranked.len());
     let mut ranks = Panel::<f64>::zeros(ranked.len(), n_rows)?;

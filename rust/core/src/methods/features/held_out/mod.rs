@@ -251,7 +251,8 @@ fn from_kept(
             return Ok(Rebuilt::default());
         }
         let target = outputs_of(&columns.some(&[column], context)?)?.remove(0);
-        let mut rebuilt = rebuilder.rebuild(&target, &all, None, context)?;
+        let mut rebuilt =
+            rebuilder.rebuild(&rebuilder.target(&target, context)?, &all, None, context)?;
         rebuilt.by.iter_mut().for_each(|place| *place = kept[*place]);
         Ok(rebuilt)
     })

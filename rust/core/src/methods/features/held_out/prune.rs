@@ -37,6 +37,7 @@ impl Search<'_> {
         let inputs = self.columns.some(chosen, context)?;
         let (rebuilder, targets) =
             (Rebuilder::quick(&inputs, folds, context)?, outputs_of(&inputs)?);
+        let targets = context.map(targets.iter(), |(), own| rebuilder.target(own, context))?;
         let overlap = |place: usize, gone: &[usize]| {
             let from = others(inputs.len(), &[gone, &[place]].concat());
             rebuilder.rebuild(&targets[place], &from, None, context).map(|fit| fit.share)

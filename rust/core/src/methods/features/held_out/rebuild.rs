@@ -4,7 +4,7 @@ use super::columns::{Column, Columns, Parts, blocks, by_merit, first_best};
 use super::folds::{Folds, error_of_mean, share};
 use crate::base::buffer;
 use crate::base::parallel;
-use crate::kernels::learners::{Basis, Design, Forward, Outputs, Split, boost};
+use crate::kernels::learners::{Basis, Design, Forward, Outputs, Products, Split, boost};
 use crate::{Context, Result};
 
 /// A column joins a fit only if it gains so many times what chance would.
@@ -31,6 +31,12 @@ pub(super) struct Rebuilder<'a> {
     designs: Vec<Design>,
 }
 
+/// A column to rebuild, with its products with each design, which all of its fits start from.
+pub(super) struct Target<'a> {
+    outputs: &'a Outputs,
+    products: Vec<Products>,
+}
+
 impl<'a> Rebuilder<'a> {
     pub fn new(
         inputs: &'a [Column],
@@ -52,11 +58,16 @@ impl<'a> Rebuilder<'a> {
         &self.designs
     }
 
+    pub fn target<'t>(&self, outputs: &'t Outputs, context: &Context) -> Result<Target<'t>> {
+        let products = self.designs.iter().map(|design| design.cross(&[outputs], context));
+        Ok(Target { outputs, products: products.collect::<Result<_>>()? })
+    }
+
     /// The share of the `target` that the ascending inputs `from` rebuild. With a `goal`, it only
     /// settles on which side of that the share lies.
     pub fn rebuild(
         &self,
-        target: &Outputs,
+        target: &Target,
         from: &[usize],
         goal: Option<f64>,
         context: &Context,
@@ -66,32 +77,37 @@ impl<'a> Rebuilder<'a> {
             return Ok(smooth);
         }
         let by_trees =
-            self.by_trees(target, from, goal.unwrap_or(0.0).max(smooth.share), context)?;
+            self.by_trees(target.outputs, from, goal.unwrap_or(0.0).max(smooth.share), context)?;
         Ok(if by_trees.share > smooth.share { by_trees } else { smooth })
     }
 
     fn by_smooth_terms(
         &self,
-        target: &Outputs,
+        target: &Target,
         from: &[usize],
         goal: Option<f64>,
         context: &Context,
     ) -> Result<Rebuilt> {
         // A fit that is halfway from the goal to perfect on its own rows is safely past it.
         let enough = goal.map_or(1.0, |goal| (1.0 + goal) / 2.0);
-        let (mut curves, mut order) = (Vec::new(), Vec::new());
-        for design in &self.designs {
-            let mut fit = Forward::of(design, target, 0.0, context)?;
-            let mut errors = vec![fit.test_error(target, 0)];
+        let (mut curves, mut order, mut shares) = (Vec::new(), Vec::new(), Vec::new());
+        let (Target { outputs, products }, mut n_tested) = (target, 0);
+        for (design, products) in self.designs.iter().zip(products) {
+            let mut fit = Forward::from_products(design, outputs, products.clone(), 0.0, context)?;
+            let mut errors = vec![fit.test_error(outputs, 0)];
             while grow(&mut fit, from, enough, context)? {
-                errors.push(fit.test_error(target, 0));
+                errors.push(fit.test_error(outputs, 0));
             }
             curves.push(errors);
             order = if fit.order.len() > order.len() { fit.order } else { order };
+            let error =
+                |step: usize| curves.iter().map(|errors| errors[step.min(errors.len() - 1)]).sum();
+            shares = Vec::from_iter((0..=order.len()).map(|step| share(error(step), error(0))));
+            n_tested += design.split.test.iter().filter(|&&row| outputs.is_known(row)).count();
+            if goal.is_some_and(|goal| shares[order.len()] > goal + doubt(goal, n_tested)) {
+                break;
+            }
         }
-        let error =
-            |step: usize| curves.iter().map(|errors| errors[step.min(errors.len() - 1)]).sum();
-        let shares = Vec::from_iter((0..=order.len()).map(|step| share(error(step), error(0))));
         let best = shares.iter().copied().fold(0.0, f64::max);
         order.truncate(shares.iter().take_while(|&&share| share < best - UNNAMED).count());
         Ok(Rebuilt { share: best, by: order })
@@ -106,6 +122,7 @@ impl<'a> Rebuilder<'a> {
     ) -> Result<Rebuilt> {
         let parts = Parts::of(self.inputs, from);
         let (mut error, mut whole, mut importances) = (0.0, 0.0, vec![0.0; from.len()]);
+        let mut n_tested = 0;
         for design in &self.designs {
             let split = target.known_in(&design.split)?;
             let fit = boost(&parts.features, target, &split, goal, context)?;
@@ -113,7 +130,11 @@ impl<'a> Rebuilder<'a> {
                 return Ok(Rebuilt::default());
             }
             error += split.test.iter().map(|&row| fit.error(row)).sum::<f64>();
-            whole += error_of_mean(target, &split)?;
+            (whole, n_tested) =
+                (whole + error_of_mean(target, &split)?, n_tested + split.test.len());
+            if share(error, whole) < goal - doubt(goal, n_tested) {
+                return Ok(Rebuilt::default());
+            }
             for (sum, importance) in importances.iter_mut().zip(parts.greatest(&fit.importances)) {
                 *sum += importance / self.designs.len() as f64;
             }
@@ -176,6 +197,11 @@ impl<'a> Rebuilder<'a> {
         })?;
         buffer::collect(found.into_iter().flatten())
     }
+}
+
+/// How far from `share` a measure on so many held-out rows may lie by chance: three standard errors.
+fn doubt(share: f64, n_rows: usize) -> f64 {
+    3.0 * 2.0 * (1.0 - share) / (n_rows as f64).sqrt()
 }
 
 /// Takes the best of the inputs `from`, unless none helps or the fit explains `enough` of its own rows.

@@ -8,9 +8,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::columns::{Columns, blocks, by_merit, first_best, others};
 use super::folds::Folds;
-use super::rebuild::{Many, Rebuilder, Rebuilt, outputs_of, smooth_basis};
+use super::rebuild::{Many, Rebuilder, Rebuilt, Target, outputs_of, smooth_basis};
 use super::{Ask, Spanning};
-use crate::kernels::learners::{Design, Forward, Outputs};
+use crate::kernels::learners::{Design, Forward};
 use crate::{Context, Result};
 
 /// A share of 0.8 is known to about 0.015 from so many rows.
@@ -36,7 +36,8 @@ pub(super) fn narrow(
         pool.iter().try_for_each(|_| add_best(&mut many.fits[0], &ask.keep, pool, context))?;
         Ok(many.fits.remove(0).order)
     };
-    let (table, goal) = (Table { rebuilder: &rebuilder, targets: &targets }, ask.min_explained);
+    let each = context.map(targets.iter(), |(), outputs| rebuilder.target(outputs, context))?;
+    let (table, goal) = (Table { rebuilder: &rebuilder, targets: each }, ask.min_explained);
     let (ranking, fits) = context.join(|| ranked(&all), || table.rebuild_each(goal, context))?;
     let mut kept = table.eliminate(&ranking[ask.keep.len()..], fits, goal, context)?;
     let mut rebuilt = table.rebuild_others(&kept, context)?;
@@ -90,7 +91,7 @@ fn weakest(kept: &[usize], rebuilt: &[Rebuilt]) -> Option<usize> {
 
 struct Table<'a> {
     rebuilder: &'a Rebuilder<'a>,
-    targets: &'a [Outputs],
+    targets: Vec<Target<'a>>,
 }
 
 impl Table<'_> {

@@ -11,8 +11,9 @@ use crate::base::random::seeded;
 use crate::kernels::learners::{Basis, Design};
 use crate::{Context, Result};
 
-/// The search is among so many columns, drawn at random if there are more.
-const MOST_SEARCHED: usize = 2048;
+/// The search is among two columns for each row, within these limits, drawn at random if there are
+/// more. Fewer rows can tell fewer columns apart.
+const SEARCHED: (usize, usize) = (1024, 2048);
 const MOST_STEPS: usize = 400;
 /// The same for the search with curves, whose columns have six terms each.
 const MOST_CURVED: usize = 160;
@@ -109,7 +110,8 @@ fn better_walk(columns: &Columns, folds: &Folds, ask: &Ask, context: &Context) -
     let (width, n_rows, table) = (columns.len(), columns.n_rows(), (columns, folds, ask));
     let n_terms = |n_kept: usize| n_rows / (8 * n_kept);
     let straight = n_terms(ask.n_features.unwrap_or(100).max(1)).min(2048 / width).clamp(1, 2);
-    let straight = || Walk::new(table, (MOST_SEARCHED, straight, MOST_STEPS), context);
+    let n_searched = (2 * n_rows).clamp(SEARCHED.0, SEARCHED.1);
+    let straight = || Walk::new(table, (n_searched, straight, MOST_STEPS), context);
     let curved = n_terms(5).min(6);
     if curved < 3 || ask.n_features.unwrap_or(ask.keep.len()) > MOST_CURVED_STEPS {
         return straight();

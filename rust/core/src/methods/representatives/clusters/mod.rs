@@ -97,16 +97,9 @@ impl Clusters {
         );
         let coordinates = rows.coordinates(context)?;
         let input = Input { space: coordinates.space(), distinct: &distinct, matrix_floor };
-        let LandmarkFit {
-            landmarks,
-            n_neighbors,
-            backward,
-            scorer,
-            scores,
-            fences,
-            count_is_guess,
-            notes,
-        } = LandmarkFit::new(&input, options, context)?;
+        let LandmarkFit { landmarks, n_neighbors, backward, scorer, scores, fences, guess, clumps } =
+            LandmarkFit::new(&input, options, context)?;
+        let (count_is_guess, notes) = (guess.is_some(), guess.into_iter().chain(clumps).collect());
         let missed_count = options.n_clusters.filter(|&asked| fences.len() < asked);
         let (affinities, overlaps) = (scorer.affinities.to_array()?, scorer.overlaps.to_array()?);
         let model = ClusterModel { landmarks, n_neighbors, affinities, overlaps, fences };
