@@ -36,6 +36,9 @@ pub(super) const PRIOR_ROWS: f32 = 3.0;
 /// Features whose histograms are filled together, so that no addition waits for the last.
 pub(super) const TOGETHER: usize = 4;
 
+/// The cuts that are scored in one vector.
+const RUN: usize = 16;
+
 /// For each bin, whether its rows go to the left.
 pub(super) type Sides = [bool; 256];
 
@@ -131,9 +134,9 @@ pub(super) fn best_split<const L: usize>(
     if feature.is_ordered() || feature.n_bins <= 2 {
         let (values, gaps) =
             (&histogram[..filled], histogram.get(filled).filter(|gaps| gaps[L - 1] > 0.0));
-        let last = best_cut(values.iter(), [0.0; L], total);
+        let last = best_cut(values, [0.0; L], total);
         let first =
-            gaps.map(|gaps| best_cut(values.iter(), *gaps, total)).filter(|first| first.0 > last.0);
+            gaps.map(|gaps| best_cut(values, *gaps, total)).filter(|first| first.0 > last.0);
         let (gain, cut) = first.unwrap_or(last);
         if let Some(sides) = sides {
             sides[..cut].fill(true);
@@ -160,8 +163,8 @@ pub(super) fn best_split<const L: usize>(
         *mean = offset(sums, lane) / (sums[L - 1] + PRIOR_ROWS);
     }
     levels.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-    let in_order = levels.iter().map(|&(_, bin)| &histogram[usize::from(bin)]);
-    let (gain, cut) = best_cut(in_order, [0.0; L], total);
+    let in_order = Vec::from_iter(levels.iter().map(|&(_, bin)| histogram[usize::from(bin)]));
+    let (gain, cut) = best_cut(&in_order, [0.0; L], total);
     if let Some(sides) = sides {
         levels[..cut].iter().for_each(|&(_, bin)| sides[usize::from(bin)] = true);
     }
@@ -169,47 +172,70 @@ pub(super) fn best_split<const L: usize>(
 }
 
 /// The greatest gain from sending `left` and a start of the `bins` one way, and that start's length.
-fn best_cut<'a, const L: usize>(
-    mut bins: impl Iterator<Item = &'a Sums<L>>,
-    mut left: Sums<L>,
-    total: &Sums<L>,
-) -> (f32, usize) {
-    const SIDE: usize = 16;
-    let whole = fall(total);
-    let (mut best, mut length) = ((whole, 0), 0);
-    vectorized!(simd => loop {
-        // A cut in each lane. Spare lanes repeat the last cut, and so never come first.
-        let (mut lefts, mut count) = ([[0.0; SIDE]; L], 0);
-        for place in 0..SIDE {
-            if let Some(sums) = bins.next() {
-                (left, count) = (plus(left, sums), count + 1);
-            }
-            lefts.iter_mut().zip(left).for_each(|(line, sum)| line[place] = sum);
+#[inline(always)]
+fn best_cut<const L: usize>(bins: &[Sums<L>], mut left: Sums<L>, total: &Sums<L>) -> (f32, usize) {
+    let ((runs, rest), whole) = (bins.as_chunks::<RUN>(), fall(total));
+    let mut best = (whole, 0);
+    if !runs.is_empty() {
+        vectorized!(simd => for (i, run) in runs.iter().enumerate() {
+            let both = falls(simd, run, &mut left, total);
+            let most = both.reduce_max();
+            let length = i * RUN + 1 + both.simd_eq(most).to_bitmask().trailing_zeros() as usize;
+            best = select_unpredictable(most > best.0, (most, length), best);
+        });
+    }
+    for (sums, length) in rest.iter().zip(runs.len() * RUN + 1..) {
+        left = plus(left, sums);
+        let both = fall(&left) + fall(&minus(*total, &left));
+        if both > best.0 {
+            best = (both, length);
         }
-        if count == 0 {
-            break;
-        }
-        let [mut on_left, mut on_right] = [f32x16::splat(simd, 0.0); 2];
-        for lane in 0..L - 1 {
-            let own = f32x16::load_array_ref(simd, &lefts[lane]);
-            let other = -own + total[lane];
-            (on_left, on_right) = (on_left + own * own, on_right + other * other);
-        }
-        let n_left = f32x16::load_array_ref(simd, &lefts[L - 1]);
-        let both = on_left / (n_left + PRIOR_ROWS) + on_right / (-n_left + total[L - 1] + PRIOR_ROWS);
-        let most = both.reduce_max();
-        let first = length + 1 + both.simd_eq(most).to_bitmask().trailing_zeros() as usize;
-        (best, length) = (select_unpredictable(most > best.0, (most, first), best), length + count);
-        if count < SIDE {
-            break;
-        }
-    });
+    }
     (best.0 - whole, best.1)
+}
+
+/// The [`fall`] on both sides of a cut after each bin of a `run`, which is then added to `left`.
+#[inline(always)]
+fn falls<S: Simd, const L: usize>(
+    simd: S,
+    run: &[Sums<L>; RUN],
+    left: &mut Sums<L>,
+    total: &Sums<L>,
+) -> f32x16<S> {
+    let zero = f32x16::splat(simd, 0.0);
+    let (mut squares, mut sides) = ([zero; 2], [zero; 2]);
+    for lane in 0..L {
+        squares = [squares[0] + sides[0] * sides[0], squares[1] + sides[1] * sides[1]];
+        let mut line = [0.0; RUN];
+        for i in 0..RUN {
+            line[i] = run[i][lane];
+        }
+        // Running sums, by adding the vector to itself at shifts of 1, 2, 4 and 8.
+        let mut sums = f32x16::load_array_ref(simd, &line);
+        sums += zero.slide::<15>(sums);
+        sums += zero.slide::<14>(sums);
+        sums += zero.slide::<12>(sums);
+        sums += zero.slide::<8>(sums);
+        sides = [sums + left[lane], -(sums + left[lane]) + total[lane]];
+        left[lane] += sums[RUN - 1];
+    }
+    squares[0] / (sides[0] + PRIOR_ROWS) + squares[1] / (sides[1] + PRIOR_ROWS)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_best_cut_is_found_in_whole_runs_and_after_them() {
+        for (len, step) in [(48, 1), (48, 16), (48, 17), (40, 37), (5, 2)] {
+            let bin = |i: usize| [f32::from(i < step), 0.0, -f32::from(i < step), 9.0];
+            let bins = Vec::from_iter((0..len).map(bin));
+            let total = bins.iter().fold([0.0; 4], plus);
+            let left = [total[0], 0.0, total[2], 9.0 * step as f32];
+            assert_eq!(best_cut(&bins, [0.0; 4], &total), (fall(&left) - fall(&total), step));
+        }
+    }
 
     #[test]
     fn levels_and_gaps_go_to_the_side_that_they_resemble() {

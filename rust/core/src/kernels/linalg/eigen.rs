@@ -75,11 +75,13 @@ struct Rotation {
 
 /// Leaves the eigenvalues on the `diagonal`, in no order, and returns the rotations that did it.
 fn rotate(diagonal: &mut [f64], beside: &mut [f64], context: &Context) -> Result<Vec<Rotation>> {
-    const NEGLIGIBLE: f64 = f64::EPSILON / 4.0;
     let (size, mut rotations) = (diagonal.len(), Vec::new());
     let (mut top, mut sweeps) = (0, 0);
     while top < size {
-        let end = (top..size).find(|&i| beside[i].abs() <= NEGLIGIBLE).unwrap_or(size - 1);
+        // An entry that is lost in rounding beside its neighbours on the diagonal would never shrink.
+        let size_at = |i: usize| 0.25 + diagonal[i].abs() + diagonal[i + 1].abs();
+        let is_negligible = |&i: &usize| beside[i].abs() <= f64::EPSILON * size_at(i);
+        let end = (top..size - 1).find(is_negligible).unwrap_or(size - 1);
         if end == top {
             top += 1;
             continue;
@@ -203,6 +205,21 @@ mod tests {
             for (lane, matrix) in matrices.iter().enumerate() {
                 let expected = all(matrix).unwrap().values;
                 assert!(found.iter().zip(expected).all(|(a, b)| (a.0[lane] - b).abs() < 1e-13));
+            }
+        }
+    }
+
+    #[test]
+    fn values_that_differ_by_round_off_converge() {
+        let mut random = seeded(2, 0);
+        for (size, block) in (2..40).flat_map(|size| [(size, 1), (4 * size, 2 * size)]) {
+            let entry = |(i, j): (usize, usize)| {
+                f64::from(i / block == j / block) + 4e-16 * random.random::<f64>()
+            };
+            let (matrix, top) = (Array2::from_shape_fn((size, size), entry), block as f64);
+            let alone = symmetric_eigenvalues(matrix.view(), &Context::new()).unwrap();
+            for values in [alone, all(&matrix).unwrap().values] {
+                assert!(values[..size / block].iter().all(|value| (value - top).abs() < 1e-12));
             }
         }
     }

@@ -17,7 +17,7 @@ pub(super) const TINY: f64 = 1e-100;
 const BAND: usize = 4;
 
 pub(super) struct Tridiagonal {
-    /// The matrix was divided by this, its largest entry, since entries get squared.
+    /// The matrix was divided by this, so that no entry is over 1.
     pub unit: f64,
     pub diagonal: Vec<f64>,
     /// `beside[i]` joins `i` and `i + 1`, and the last is zero.
@@ -72,7 +72,10 @@ impl Tridiagonal {
             });
             normals.extend_from_slice(&row[..last]);
         }
-        Ok(Self { unit, diagonal, beside, normals })
+        let largest =
+            diagonal.iter().chain(&beside).fold(1.0, |most: f64, x: &f64| most.max(x.abs()));
+        diagonal.iter_mut().chain(&mut beside).for_each(|x| *x /= largest);
+        Ok(Self { unit: unit * largest, diagonal, beside, normals })
     }
 }
 
