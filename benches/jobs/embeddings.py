@@ -46,7 +46,7 @@ def _documents() -> Any:
     return np.load(shared_path("data/embeddings/roberta_tokens_40docs.npy")).astype(np.float32)
 
 
-def _loop_over_mle(documents: Any) -> Any:
+def loop_over_mle(documents: Any) -> Any:
     from skdim.id import MLE
 
     return np.array([MLE().fit(tokens, n_jobs=threads()).dimension_ for tokens in documents])
@@ -73,7 +73,7 @@ def tf_idf(n_rows: int = 100_000, n_words: int = 20_000, length: int = 45) -> An
     return X
 
 
-def _brute_neighbors(X: Any) -> Any:
+def brute_neighbors(X: Any) -> Any:
     from sklearn.neighbors import NearestNeighbors
 
     return NearestNeighbors(n_neighbors=10, n_jobs=threads()).fit(X).kneighbors()[0]
@@ -101,7 +101,7 @@ JOBS = [
         "compare-40-documents",
         with_peers_loaded(_documents, "skdim.id"),
         lambda documents: dp.compare_dimensions(documents).estimates,
-        {"a loop over MLE": _loop_over_mle},
+        {"a loop over MLE": loop_over_mle},
         lambda ours, theirs: separation(ours) >= separation(theirs) - 0.02,
         3,
     ),
@@ -109,7 +109,7 @@ JOBS = [
         "neighbors-tfidf-10000x20000",
         with_peers_loaded(lambda: tf_idf(10_000), "sklearn.neighbors"),
         lambda X: dp.nearest_neighbors(X, 10).distances,
-        {"scikit-learn": _brute_neighbors},
+        {"scikit-learn": brute_neighbors},
         lambda ours, theirs: bool(np.allclose(ours, theirs)),
         2,
     ),

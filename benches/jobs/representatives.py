@@ -119,10 +119,10 @@ def largest_gap(subset: Subset) -> float:
     return float(pairwise_distances_argmin_min(subset.X, subset.X[subset.indices])[1].max())
 
 
-def _fpsample(method: str, *arguments: int, X: Any) -> Subset:
-    import fpsample
+def fpsample(method: str, *arguments: int, X: Any) -> Subset:
+    import fpsample as peer
 
-    return Subset(X, getattr(fpsample, method)(X, *arguments, start_idx=0).astype(np.intp))
+    return Subset(X, getattr(peer, method)(X, *arguments, start_idx=0).astype(np.intp))
 
 
 def _leaves_no_wider_gap(ours: Subset, theirs: Subset) -> bool:
@@ -146,7 +146,7 @@ def _farthest(size: int, n_rows: int, n_columns: int) -> Job:
         f"cover-{size}-of-{n_rows}x{n_columns}",
         lambda: np.random.default_rng(0).random((n_rows, n_columns), np.float32),
         partial(our_subset, "cover", size, keep=[0], standardize=False),
-        {name: lambda X, call=call: _fpsample(*call, X=X) for name, call in calls.items()},
+        {name: lambda X, call=call: fpsample(*call, X=X) for name, call in calls.items()},
         _leaves_no_wider_gap,
         2,
     )

@@ -7,13 +7,13 @@ from zlib import crc32
 
 import numpy as np
 
-from . import chunked, command, crate, dimensions, fields, reductions
-from .tables import COLUMNS, DTYPES, KINDS, LAYOUTS, ROWS, Table, real
+from . import chunked, command, crate, dimensions, fields, reductions, studies
+from .tables import COLUMNS, DTYPES, KINDS, LAYOUTS, ROWS, Table, activations, real
 from .task import Task
 
 TASKS = [
     task
-    for module in (dimensions, reductions, fields, command, chunked, crate)
+    for module in (dimensions, reductions, studies, fields, command, chunked, crate)
     for task in module.TASKS
 ]
 #: A task with this many cases has a real table among them.
@@ -26,6 +26,8 @@ _LARGEST = {
     "intrinsic_dimension": [Table("relu", 200, 200_000, "f4")],
     "nearest_neighbors": [Table("unlike", 8000, 400, "f4"), Table("halved", 30_000, 20)],
 }
+#: Each takes the activations of one real network.
+_ON_ACTIVATIONS = ("two_nn_dimension", "intrinsic_dimension", "levina_bickel_dimension")
 
 
 class Case(NamedTuple):
@@ -53,4 +55,9 @@ def _tables(task: Task, seed: int) -> Iterator[Table]:
 
 def cases(seed: int) -> list[Case]:
     picked = [Case(task, table) for task in TASKS for table in _tables(task, seed)]
-    return picked + [Case(task, table) for task in TASKS for table in _LARGEST.get(task.name, [])]
+    picked += [Case(task, table) for task in TASKS for table in _LARGEST.get(task.name, [])]
+    named = {task.name: task for task in TASKS}
+    return picked + [
+        Case(named[name], Table(kind, *X.shape, "f4"))
+        for name, (kind, X) in zip(_ON_ACTIVATIONS, activations().items(), strict=False)
+    ]

@@ -51,7 +51,7 @@ def _factorisable(n: int, d: int) -> bool:
     return d > RANK and n * (d + 50) <= 3e6
 
 
-def _fits_as_well(ours: float, theirs: float) -> bool:
+def fits_as_well(ours: float, theirs: float) -> bool:
     return ours <= 1.02 * theirs
 
 
@@ -127,7 +127,7 @@ TASKS = [
         on_arrays({"scikit-learn": _scikit_learn_nmf}),
         _factorisable,
         6,
-        _fits_as_well,
+        fits_as_well,
     ),
     Task(
         "consensus_nmf",
@@ -135,7 +135,7 @@ TASKS = [
         on_arrays({"scikit-learn": _scikit_learn_runs}),
         lambda n, d: _factorisable(RUNS * n, d),
         3,
-        _fits_as_well,
+        fits_as_well,
     ),
     Task(
         "select_representatives",
@@ -171,7 +171,7 @@ TASKS = [
         on_arrays({"scikit-learn": _scikit_learn_nmf}),
         _factorisable,
         1,
-        _fits_as_well,
+        fits_as_well,
     ),
     Task(
         "sklearn.RepresentativeSampler",

@@ -8,6 +8,7 @@ import pandas as pd
 import polars as pl
 
 from ..accuracy.sets import real_tables
+from ..job import SHARED
 from ..jobs import awkward
 from ..jobs.neighbors import curved
 
@@ -49,7 +50,7 @@ class Table(NamedTuple):
 
     def make(self) -> Any:
         """No value is negative, so that any table can be factorised."""
-        X = _drawn(*self[:3]) if self.kind in KINDS else real()[self.kind].copy()
+        X = _drawn(*self[:3]) if self.kind in KINDS else (real() | activations())[self.kind].copy()
         X -= X.min()
         if self.dtype.startswith("i"):
             X *= 10_000 / X.mean()
@@ -59,6 +60,17 @@ class Table(NamedTuple):
 @cache
 def real() -> dict[str, Any]:
     return {name: np.asarray(rows, float) for name, rows in dict(real_tables()).items()}
+
+
+@cache
+def activations() -> dict[str, Any]:
+    files = {
+        "resnet": "resnet50_cifar_cats_pool",
+        "gpt2": "gpt2_wikitext_last_token_L8",
+        "minilm": "minilm_clinc150",
+    }
+    paths = {name: SHARED / f"data/embeddings/{file}.npy" for name, file in files.items()}
+    return {name: np.load(path).astype(float) for name, path in paths.items() if path.exists()}
 
 
 def _drawn(kind: str, n_rows: int, n_columns: int) -> Any:

@@ -1,7 +1,7 @@
 """Which columns carry a table."""
 
-from collections.abc import Iterable
-from typing import Literal
+from collections.abc import Iterable, Iterator
+from typing import Any, Literal
 
 from .. import _native
 from .._input.mixed import as_mixed_table
@@ -119,7 +119,7 @@ def select_features(
         scales=scales,
         n_features=n_features,
         min_explained=min_explained,
-        keep=None if keep is None else (_position(table, column) for column in as_several(keep)),
+        keep=None if keep is None else _positions(table, keep),
         y_kind=kind,
         n_subsamples=n_subsamples,
         random_state=random_state,
@@ -130,10 +130,12 @@ def select_features(
     return as_selection(fields, table, table.notes + kind_notes)
 
 
-def _position(table: Table, column: int | str) -> int:
-    if not isinstance(column, str):
-        return column
-    for position, name in (table.field_names() or {}).items():
-        if name == column:
-            return position
-    raise ValueError(f"keep lists {column!r}, which is not among the columns to choose from")
+def _positions(table: Table, keep: Any) -> Iterator[int]:
+    """Lazily, so that the extension words the error if `keep` is no collection."""
+    named = {name: position for position, name in reversed((table.field_names() or {}).items())}
+    for column in as_several(keep):
+        if isinstance(column, str) and column not in named:
+            raise ValueError(
+                f"keep lists {column!r}, which is not among the columns to choose from"
+            )
+        yield named[column] if isinstance(column, str) else column
