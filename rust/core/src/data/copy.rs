@@ -137,9 +137,7 @@ pub(crate) fn prefetch_ahead<T>(values: &[T]) {
 pub(super) fn gather<T: Number, F: Float>(line: ArrayView1<T>, span: Span, out: &mut [F]) {
     let range = span.first..span.first + span.len;
     match (span.chosen, line.as_slice()) {
-        (Some(chosen), Some(line)) => {
-            out.iter_mut().zip(&chosen[range]).for_each(|(x, &i)| *x = F::of(line[i].as_f64()));
-        }
+        (Some(chosen), Some(line)) => pick(line, &chosen[range], out),
         (Some(chosen), None) => {
             out.iter_mut().zip(&chosen[range]).for_each(|(x, &i)| *x = F::of(line[i].as_f64()));
         }
@@ -147,6 +145,24 @@ pub(super) fn gather<T: Number, F: Float>(line: ArrayView1<T>, span: Span, out: 
         (None, Some(line)) => vectorized!(_ => convert_run(&line[span.first..], out)),
         (None, None) => out.iter_mut().zip(range).for_each(|(x, i)| *x = F::of(line[i].as_f64())),
     }
+}
+
+/// A choice often leaves out only a few positions, such as dead units, so runs are copied whole.
+fn pick<T: Number, F: Float>(line: &[T], chosen: &[usize], out: &mut [F]) {
+    const RUN: usize = 8;
+    let one_by_one = |places: &[usize], out: &mut [F]| {
+        out.iter_mut().zip(places).for_each(|(x, &i)| *x = F::of(line[i].as_f64()));
+    };
+    let ((runs, rest), (outs, last)) =
+        (chosen.as_chunks::<RUN>(), out[..chosen.len()].as_chunks_mut::<RUN>());
+    for (places, out) in runs.iter().zip(outs) {
+        let is_run = || (0..RUN).fold(0, |off, i| off | (places[i] ^ (places[0] + i))) == 0;
+        match places[RUN - 1] == places[0] + RUN - 1 && is_run() {
+            true => convert(&line[places[0]..][..RUN], out),
+            false => one_by_one(places, out),
+        }
+    }
+    one_by_one(rest, last);
 }
 
 #[inline(always)]

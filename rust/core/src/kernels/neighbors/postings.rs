@@ -100,23 +100,35 @@ impl Postings {
         let new_state = || Ok((Shortlist::new(k, self.norm)?, Probe::default()));
         let each = found.chunks_mut(1).enumerate();
         context.fold(each, new_state, |(list, probe), (query, (distances, indices))| {
-            self.bound(queries.space, query, probe)?;
-            let filter = queries.filter(query, space);
-            list.restart(f64::MAX);
-            vectorized!(simd => {
-                for (first, bounds) in (0..).step_by(RUN).zip(probe.bounds.chunks(RUN)) {
-                    if !bounds.iter().fold(false, |any, &bound| any | (bound <= list.limit)) {
-                        continue;
-                    }
-                    for (row, &bound) in (first..).zip(bounds) {
-                        if bound <= list.limit {
-                            space.read_entries(row, &mut probe.other);
-                            let sum = sum_between(self.norm, &probe.query, &probe.other);
-                            list.extend(simd, [(sum, row as u32)].into_iter(), filter);
+            let (own, slack) = self.bound(queries.space, query, probe)?;
+            let (filter, Probe { query, other, bounds }) = (queries.filter(query, space), probe);
+            let mut offer_all = |limit: f64, sum_of: &mut dyn FnMut(usize) -> f64| {
+                list.restart(limit);
+                vectorized!(simd => {
+                    for (first, bounds) in (0..).step_by(RUN).zip(bounds.chunks(RUN)) {
+                        if !bounds.iter().fold(false, |any, &bound| any | (bound <= list.limit)) {
+                            continue;
+                        }
+                        for (row, &bound) in (first..).zip(bounds) {
+                            if bound <= list.limit {
+                                list.extend(simd, [(sum_of(row), row as u32)].into_iter(), filter);
+                            }
                         }
                     }
-                }
-                list.finish(simd, distances, indices);
+                    list.finish(simd, distances, indices);
+                });
+                self.norm.sum_above(distances[k - 1])
+            };
+            // Upper bounds leave little more than the neighbours themselves to be measured.
+            let limit = match slack.is_finite() {
+                true => offer_all(f64::MAX, &mut |row| {
+                    (bounds[row] + slack * (own + self.lengths[row])).max(0.0)
+                }),
+                false => f64::MAX,
+            };
+            offer_all(limit, &mut |row| {
+                space.read_entries(row, other);
+                sum_between(self.norm, query, other)
             });
             stage.advance(1)
         })?;

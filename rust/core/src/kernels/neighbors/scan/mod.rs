@@ -194,15 +194,21 @@ fn search_lines(
         let top_k = TopK::new(queries.demand(k).with_passed_over, line.len())?;
         Ok(([Shortlist::new(k, rows.metric().norm())?], top_k, line))
     };
-    let each = found.chunks_mut(1).enumerate();
-    context.fold(each, new_state, |(list, top_k, line), (query, (distances, indices))| {
-        read(query, &mut bytemuck::cast_slice_mut(line)[..n_rows]);
-        list[0].restart(f64::MAX);
-        vectorized!(simd => {
-            select(simd, top_k, line, 0, list, |_| queries.filter(query, rows));
-            list[0].finish(simd, distances, indices);
-        });
-        stage.advance(1)
-    })?;
+    // The sums of rows that follow each other share cache lines.
+    let mut each = buffer::collect(found.chunks_mut(1).enumerate())?;
+    each.sort_unstable_by_key(|(query, _)| queries.filter(*query, rows).own);
+    context.fold(
+        each.into_iter(),
+        new_state,
+        |(list, top_k, line), (query, (distances, indices))| {
+            read(query, &mut bytemuck::cast_slice_mut(line)[..n_rows]);
+            list[0].restart(f64::MAX);
+            vectorized!(simd => {
+                select(simd, top_k, line, 0, list, |_| queries.filter(query, rows));
+                list[0].finish(simd, distances, indices);
+            });
+            stage.advance(1)
+        },
+    )?;
     Ok(())
 }
