@@ -127,13 +127,16 @@ impl Reader for Chosen<'_> {
 
     #[inline(always)]
     fn entries(&self, row: usize, columns: Span) -> impl Iterator<Item = (usize, f64)> {
-        self.entries.of_row(row).filter_map(move |at| {
-            let column = self.entries.columns[at];
-            let place = self.places.map_or(column, |places| places[column as usize]);
-            let (place, value) =
-                ((place as usize).wrapping_sub(columns.first), self.entries.value(at));
-            (place < columns.len && value != 0.0).then_some((place, value))
-        })
+        self.entries.of_row(row).filter_map(
+            #[inline(always)]
+            move |at| {
+                let column = self.entries.columns[at];
+                let place = self.places.map_or(column, |places| places[column as usize]);
+                let (place, value) =
+                    ((place as usize).wrapping_sub(columns.first), self.entries.value(at));
+                (place < columns.len && value != 0.0).then_some((place, value))
+            },
+        )
     }
 
     fn read_row<F: Float>(&self, row: usize, columns: Span, out: &mut [F]) {

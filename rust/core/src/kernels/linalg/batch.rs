@@ -15,7 +15,7 @@ use crate::base::simd::vectorized;
 use crate::{Context, Result};
 
 #[inline(always)]
-fn load<S: Simd>(simd: S, values: &Eight) -> f64x8<S> {
+pub(super) fn load<S: Simd>(simd: S, values: &Eight) -> f64x8<S> {
     f64x8::load_array_ref(simd, &values.0)
 }
 

@@ -1,9 +1,11 @@
 //! Dense symmetric eigenproblems, by implicit QL steps on the tridiagonal form (Golub and Van Loan,
 //! Matrix Computations, section 8.3).
 
+use fearless_simd::f64x8;
+use fearless_simd::prelude::*;
 use ndarray::{Array2, ArrayView2};
 
-use super::batch::diagonalize;
+use super::batch::{diagonalize, load};
 use super::lanes::{Eight, LANES};
 use super::tridiagonal::Tridiagonal;
 use crate::base::buffer;
@@ -13,8 +15,8 @@ use crate::{Context, Error, Result};
 
 /// An eigenvalue takes about two sweeps, and after so many the matrix must hold a NaN.
 pub(super) const SWEEPS_EACH: usize = 30;
-/// The eigenvectors that are built side by side.
-const SIDE: usize = 32;
+/// Eigenvectors are built side by side, in the lanes of so many vectors.
+const VECTORS: usize = 4;
 
 /// Eigenvalues from the largest down, and a unit eigenvector in each row of `vectors`.
 pub(crate) struct Eigen {
@@ -50,17 +52,19 @@ pub(crate) fn symmetric_eigen(
     let values = buffer::collect(order.iter().map(|&i| diagonal[i] * unit))?;
     let mut vectors = buffer::matrix(wanted(&values), size)?;
     // The steps are undone on unit vectors, from the last, so the cost is that of the wanted ones.
-    for own in blocks(vectors.nrows(), SIDE) {
+    for own in blocks(vectors.nrows(), VECTORS * LANES) {
         context.check()?;
-        let mut room = buffer::zeros::<Eight>(size * SIDE / LANES)?;
-        let entries: &mut [[f64; SIDE]] = bytemuck::cast_slice_mut(&mut room).as_chunks_mut().0;
-        order[own.clone()].iter().enumerate().for_each(|(lane, &i)| entries[i][lane] = 1.0);
-        vectorized!(_ => undo(&rotations, &normals, entries));
+        let mut room = buffer::zeros::<[Eight; VECTORS]>(size)?;
+        for (lane, &i) in order[own.clone()].iter().enumerate() {
+            room[i][lane / LANES].0[lane % LANES] = 1.0;
+        }
+        vectorized!(simd => undo(simd, &rotations, &normals, &mut room));
+        let entries: &[[f64; VECTORS * LANES]] = bytemuck::cast_slice(&room);
         for (lane, k) in own.enumerate() {
             // Round-off could choose the sign, so it is that of a sum which no symmetry cancels.
             let terms = entries.iter().zip(1..).map(|(x, j)| x[lane] / (f64::from(j) + 0.37));
             let sign = terms.sum::<f64>().signum();
-            vectors.row_mut(k).iter_mut().zip(&*entries).for_each(|(to, x)| *to = sign * x[lane]);
+            vectors.row_mut(k).iter_mut().zip(entries).for_each(|(to, x)| *to = sign * x[lane]);
         }
     }
     Ok(Eigen { values, vectors })
@@ -115,21 +119,32 @@ fn rotate(diagonal: &mut [f64], beside: &mut [f64], context: &Context) -> Result
 
 /// Takes vectors, one in each lane, from the diagonal form's coordinates to the matrix's.
 #[inline(always)]
-fn undo(rotations: &[Rotation], mut normals: &[f64], entries: &mut [[f64; SIDE]]) {
+fn undo<S: Simd>(
+    simd: S,
+    rotations: &[Rotation],
+    mut normals: &[f64],
+    entries: &mut [[Eight; VECTORS]],
+) {
     for &Rotation { first, cosine, sine } in rotations.iter().rev() {
         let [upper, lower] = entries[first..].first_chunk_mut().expect("two coordinates");
-        for (a, b) in upper.iter_mut().zip(lower) {
-            (*a, *b) = (cosine * *a + sine * *b, cosine * *b - sine * *a);
+        for i in 0..VECTORS {
+            let (a, b) = (load(simd, &upper[i]), load(simd, &lower[i]));
+            upper[i].0 = a.mul_add(cosine, b * sine).to_array();
+            lower[i].0 = a.mul_add(-sine, b * cosine).to_array();
         }
     }
     for len in 1..entries.len() {
         let normal = normals.split_off(normals.len() - len..).unwrap_or_default();
-        let mut along = [0.0; SIDE];
-        for (entry, weight) in entries.iter().zip(normal) {
-            along.iter_mut().zip(entry).for_each(|(sum, x)| *sum += weight * x);
+        let mut along = [f64x8::splat(simd, 0.0); VECTORS];
+        for (entry, &weight) in entries.iter().zip(normal) {
+            for i in 0..VECTORS {
+                along[i] = load(simd, &entry[i]).mul_add(weight, along[i]);
+            }
         }
-        for (entry, weight) in entries.iter_mut().zip(normal) {
-            entry.iter_mut().zip(&along).for_each(|(x, sum)| *x -= weight * sum);
+        for (entry, &weight) in entries.iter_mut().zip(normal) {
+            for i in 0..VECTORS {
+                entry[i].0 = along[i].mul_add(-weight, load(simd, &entry[i])).to_array();
+            }
         }
     }
 }
