@@ -85,15 +85,6 @@ fn read_across<S: Simd, T: Number, F: Float>(
     out: &mut [F],
 ) {
     const VALUES_AHEAD: usize = 1024;
-    match (step, along.chosen.is_none() && lines.len == step) {
-        (2, true) => {
-            return split::<T, F, 2>(&values[2 * along.first..][..2 * along.len], stride, out);
-        }
-        (3, true) => {
-            return split::<T, F, 3>(&values[3 * along.first..][..3 * along.len], stride, out);
-        }
-        _ => {}
-    }
     // What is read next: the rest of a stored line, or else later ones.
     let ahead = if lines.len < step { lines.len } else { VALUES_AHEAD.max(8 * step) };
     let (shape, reading) = ((along.len, lines.len), (|x: T| F::of(x.as_f64()), ahead));
@@ -107,22 +98,6 @@ fn read_across<S: Simd, T: Number, F: Float>(
         stride,
         out,
     );
-}
-
-/// Transposes lines that are too short for a square. The compiler vectorises a constant length.
-#[inline(always)]
-fn split<T: Number, F: Float, const LEN: usize>(values: &[T], stride: usize, out: &mut [F]) {
-    let (lines, mut runs) = (values.as_chunks::<LEN>().0, out.chunks_mut(stride));
-    let runs: [_; LEN] =
-        std::array::from_fn(|_| &mut runs.next().unwrap_or_default()[..lines.len()]);
-    for (first, lines) in (0..).step_by(4 * LONG_RUN).zip(lines.chunks(4 * LONG_RUN)) {
-        prefetch_ahead(lines.as_flattened());
-        for j in 0..LEN {
-            for (to, line) in runs[j][first..].iter_mut().zip(lines) {
-                *to = F::of(line[j].as_f64());
-            }
-        }
-    }
 }
 
 /// For a pass through memory in short steps: asks for as much as `values`, some way on.

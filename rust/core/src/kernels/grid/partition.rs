@@ -30,7 +30,6 @@ pub(super) struct Partition {
     sizes: Vec<u32>,
     alone: usize,
     block: Block,
-    counters: Vec<u32>,
     slots: Vec<WideSlot>,
 }
 
@@ -89,19 +88,8 @@ impl Partition {
     ) -> Result<()> {
         let layout = KeyLayout::new(std::iter::repeat_n((parts, parts), columns.len()));
         let radix = key_space / self.sizes.len() as u64;
-        let dense = key_space <= (4 * self.rows.len() as u64).min(u64::from(u32::MAX));
-        let mut table = if dense {
-            self.slots = Vec::new();
-            buffer::scratch(&mut self.counters, key_space as usize)?.fill(0);
-            None
-        } else {
-            self.counters = Vec::new();
-            Some(CellTable::reusing(
-                std::mem::take(&mut self.slots),
-                Wide,
-                slots_for(self.rows.len()),
-            )?)
-        };
+        let mut table =
+            CellTable::reusing(std::mem::take(&mut self.slots), Wide, slots_for(self.rows.len()))?;
         let mut keys = [0; BATCH];
         for batch in blocks(self.rows.len(), BATCH) {
             if batch.start % ROWS_BETWEEN_CHECKS == 0 {
@@ -116,80 +104,47 @@ impl Partition {
                 self.block.keys(simd, &layout, 0, &mut keys[..rows.len().next_multiple_of(STRIP)]);
                 keys.iter_mut().zip(&*labels).for_each(|(key, &label)| *key += u64::from(label) * radix);
             });
-            if let Some(table) = &mut table {
-                labels.copy_from_slice(&table.add(&keys[..rows.len()], |_| 1)[..rows.len()]);
-            } else {
-                for (label, &key) in labels.iter_mut().zip(&keys) {
-                    self.counters[key as usize] += 1;
-                    *label = key as u32;
-                }
+            labels.copy_from_slice(&table.add(&keys[..rows.len()], |_| 1)[..rows.len()]);
+        }
+        self.slots = table.slots;
+        self.relabel(context)
+    }
+
+    /// Numbers the slots that hold two rows or more, and keeps only their rows.
+    /// On entry, each row's label is its slot.
+    fn relabel(&mut self, context: &Context) -> Result<()> {
+        let Self { rows, labels, sizes, slots, alone, .. } = self;
+        sizes.clear();
+        buffer::reserve(sizes, rows.len() / 2 + 1)?;
+        sizes.resize(rows.len() / 2 + 1, 0);
+        let mut cells = 0;
+        for slots in slots.chunks_mut(16 * ROWS_BETWEEN_CHECKS) {
+            context.check()?;
+            for slot in slots {
+                let shared = slot.count > 1;
+                sizes[cells] = slot.count;
+                slot.count = std::hint::select_unpredictable(shared, cells as u32, ALONE);
+                cells += usize::from(shared);
             }
         }
-        let (rows, labels) = (&mut self.rows, &mut self.labels);
-        let before = rows.len();
-        if let Some(table) = table {
-            self.slots = table.slots;
-            relabel(
-                &mut self.slots,
-                |slot| &mut slot.count,
-                rows,
-                labels,
-                &mut self.sizes,
-                context,
-            )?;
-        } else {
-            relabel(
-                &mut self.counters[..key_space as usize],
-                |count| count,
-                rows,
-                labels,
-                &mut self.sizes,
-                context,
-            )?;
+        sizes.truncate(cells);
+
+        let mut kept = 0;
+        for batch in blocks(rows.len(), 16 * ROWS_BETWEEN_CHECKS) {
+            context.check()?;
+            let (rows, labels) = (&mut rows[..], &mut labels[..]);
+            labels[batch.clone()]
+                .iter_mut()
+                .for_each(|label| *label = slots[*label as usize].count);
+            for i in batch {
+                let label = labels[i];
+                (rows[kept], labels[kept]) = (rows[i], label);
+                kept += usize::from(label != ALONE);
+            }
         }
-        self.alone += before - rows.len();
+        *alone += rows.len() - kept;
+        rows.truncate(kept);
+        labels.truncate(kept);
         Ok(())
     }
-}
-
-/// Numbers the counters that hold two rows or more, and keeps only their rows.
-/// On entry, `labels` holds each row's counter.
-fn relabel<T>(
-    counters: &mut [T],
-    count: impl Fn(&mut T) -> &mut u32,
-    rows: &mut Vec<u32>,
-    labels: &mut Vec<u32>,
-    sizes: &mut Vec<u32>,
-    context: &Context,
-) -> Result<()> {
-    sizes.clear();
-    buffer::reserve(sizes, counters.len().min(rows.len() / 2) + 1)?;
-    sizes.resize(counters.len().min(rows.len() / 2) + 1, 0);
-    let mut cells = 0;
-    for counters in counters.chunks_mut(16 * ROWS_BETWEEN_CHECKS) {
-        context.check()?;
-        for counter in counters.iter_mut().map(&count) {
-            let shared = *counter > 1;
-            sizes[cells] = *counter;
-            *counter = std::hint::select_unpredictable(shared, cells as u32, ALONE);
-            cells += usize::from(shared);
-        }
-    }
-    sizes.truncate(cells);
-    let mut kept = 0;
-    for batch in blocks(rows.len(), 16 * ROWS_BETWEEN_CHECKS) {
-        context.check()?;
-        let (rows, labels) = (&mut rows[..], &mut labels[..]);
-        labels[batch.clone()]
-            .iter_mut()
-            .for_each(|label| *label = *count(&mut counters[*label as usize]));
-        for i in batch {
-            let label = labels[i];
-            (rows[kept], labels[kept]) = (rows[i], label);
-            kept += usize::from(label != ALONE);
-        }
-    }
-    rows.truncate(kept);
-    labels.truncate(kept);
-    Ok(())
 }

@@ -37,6 +37,6 @@ pub(crate) use lists::{CoordinateMap, Lists, QueryBatch};
 pub(crate) use pairs::{MAX_RADII, PairCounts, count_pairs, count_pairs_of_rows, largest_where};
 pub(crate) use ratios::censored_sum;
 pub(crate) use search::{
-    Index, Nearest, most_neighbors, nearest_of_all, nearest_of_rows, nearest_of_sets, nearest_to,
+    Index, Nearest, most_neighbors, nearest_of_all, nearest_of_rows, nearest_to,
 };
 pub(crate) use spanning::DistanceMatrix;

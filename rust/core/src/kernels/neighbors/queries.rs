@@ -37,19 +37,7 @@ pub(super) struct Filter<'r> {
     pub window: Option<(&'r Points<'r>, usize, usize)>,
 }
 
-impl<'s, 'a> Queries<'s, 'a> {
-    /// The `chosen` rows of `space`, which `asking` holds. All rows in order allow quicker searches.
-    pub fn of_rows(
-        space: &'s Space<'a>,
-        (chosen, asking): (&'s [usize], &'s Space<'a>),
-        theiler: usize,
-    ) -> Self {
-        match chosen.iter().copied().eq(0..space.n_rows()) {
-            true => Self { space, origin: Origin::AllRows, theiler },
-            false => Self { space: asking, origin: Origin::Rows(chosen), theiler },
-        }
-    }
-
+impl Queries<'_, '_> {
     pub fn len(&self) -> usize {
         self.space.n_rows()
     }

@@ -79,33 +79,11 @@ pub(crate) fn nearest_of_rows(
     theiler: usize,
     context: &Context,
 ) -> Result<Nearest> {
-    let asking = space.as_queries(buffer::collect(chosen.iter().copied())?);
-    search(space, &Queries::of_rows(space, (chosen, &asking), theiler), k, context)
-}
-
-/// [`nearest_of_rows`] for several sets of rows, each with its `k`, from the largest set down. The
-/// searches that stream the table share one pass over it.
-pub(crate) fn nearest_of_sets(
-    space: &Space,
-    sets: &[(Vec<usize>, usize)],
-    theiler: usize,
-    context: &Context,
-) -> Result<Vec<Nearest>> {
-    let asking: Vec<Space> = sets.iter().map(|(rows, _)| space.as_queries(rows.clone())).collect();
-    let mut searches = Vec::new();
-    for ((rows, k), asking) in sets.iter().zip(&asking) {
-        let queries = Queries::of_rows(space, (rows, asking), theiler);
-        check_count(space, &queries, *k)?;
-        let method = method_for(space, &queries, *k, context)?;
-        searches.push(match is_streamed(method, space, &queries, *k) {
-            true => (Some(queries), Nearest::new(rows.len(), *k)?),
-            false => (None, search_by(method, space, &queries, *k, context)?),
-        });
+    if chosen.iter().copied().eq(0..space.n_rows()) {
+        return nearest_of_all(space, k, theiler, context);
     }
-    let streamed =
-        searches.iter_mut().filter_map(|(queries, found)| Some((queries.as_ref()?, found)));
-    tiles::stream(space, streamed.collect(), context)?;
-    Ok(searches.into_iter().map(|(_, found)| found).collect())
+    let asking = space.as_queries(buffer::collect(chosen.iter().copied())?);
+    search(space, &Queries { space: &asking, origin: Origin::Rows(chosen), theiler }, k, context)
 }
 
 /// The `k` nearest rows to each of `queries`, which has the same coordinates and metric.
@@ -215,19 +193,11 @@ pub(super) fn planned_search(
     k: usize,
     context: &Context,
 ) -> Result<Nearest> {
-    search_by(method_for(space, queries, k, context)?, space, queries, k, context)
-}
-
-fn method_for(space: &Space, queries: &Queries, k: usize, context: &Context) -> Result<Method> {
-    match queries.are_rows() && space.known_sums().is_some() {
-        true => Ok(Method::Scan),
-        false => plan::for_search(space, queries.demand(k), context),
-    }
-}
-
-fn is_streamed(method: Method, space: &Space, queries: &Queries, k: usize) -> bool {
-    let is_few = (1..space.n_rows()).contains(&queries.len());
-    method == Method::Tiles && is_few && !tiles::is_short(space, queries.demand(k))
+    let method = match queries.are_rows() && space.known_sums().is_some() {
+        true => Method::Scan,
+        false => plan::for_search(space, queries.demand(k), context)?,
+    };
+    search_by(method, space, queries, k, context)
 }
 
 pub(super) fn search_by(
@@ -237,10 +207,9 @@ pub(super) fn search_by(
     k: usize,
     context: &Context,
 ) -> Result<Nearest> {
-    if is_streamed(method, space, queries, k) {
-        let mut found = Nearest::new(queries.len(), k)?;
-        tiles::stream(space, vec![(queries, &mut found)], context)?;
-        return Ok(found);
+    let is_few = (1..space.n_rows()).contains(&queries.len());
+    if method == Method::Tiles && is_few && !tiles::is_short(space, queries.demand(k)) {
+        return tiles::stream(space, queries, k, context);
     }
     Index::with_method(space, method, queries.demand(k), context)?.search(queries, k, context)
 }

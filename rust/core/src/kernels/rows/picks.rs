@@ -82,27 +82,10 @@ impl Picks {
         }
     }
 
-    /// Keys are uniform, so dealing them into buckets leaves hardly anything to sort.
-    pub fn in_key_order(mut self) -> Result<Vec<Pick>> {
-        let greatest = self.picks.iter().map(|pick| pick.key).max().unwrap_or(0);
-        let shift = (greatest | 1).ilog2().saturating_sub(self.slots.len().ilog2() - 1);
-        let bucket = |pick: &Pick| (pick.key >> shift) as usize;
-        let starts = &mut self.slots;
-        starts.fill(0);
-        self.picks.iter().for_each(|pick| starts[bucket(pick)] += 1);
-        starts.iter_mut().fold(0, |total, count| total + std::mem::replace(count, total));
-        let mut sorted = buffer::collect(self.picks.iter().copied())?;
-        for pick in &self.picks {
-            sorted[starts[bucket(pick)] as usize] = *pick;
-            starts[bucket(pick)] += 1;
-        }
-        for alike in
-            sorted.chunk_by_mut(|a, b| bucket(a) == bucket(b)).filter(|alike| alike.len() > 1)
-        {
-            alike.sort_unstable_by_key(|pick| pick.key);
-        }
-        sorted.truncate(self.size);
-        Ok(sorted)
+    pub fn in_key_order(mut self) -> Vec<Pick> {
+        self.picks.sort_unstable_by_key(|pick| pick.key);
+        self.picks.truncate(self.size);
+        self.picks
     }
 }
 

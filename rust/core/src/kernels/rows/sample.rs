@@ -101,7 +101,7 @@ impl Sample {
         let mut parts = parts.into_iter().map(|part| part.0);
         let mut all = parts.next().expect("a state for each worker");
         parts.for_each(|part| all.merge(part));
-        let mut sample = Self { picks: all.in_key_order()? };
+        let mut sample = Self { picks: all.in_key_order() };
         if points.population() > points.n_rows() {
             let copies =
                 |pick: &Pick| points.copies(pick.row as usize).try_into().unwrap_or(u32::MAX);

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use crate::base::parallel::blocks;
-use crate::base::simd::{prefetch, vectorized};
+use crate::base::simd::vectorized;
 use crate::kernels::panels::vector::{
     Simd, SimdBase, SimdFloat, constant, lanes, load, splat, store,
 };
-use crate::kernels::panels::{Panel, padded, runs};
+use crate::kernels::panels::{Panel, runs};
 use crate::{Context, Float, Result};
 
 /// Consecutive rows. Row `i` has the entries `starts[i] − starts[0]..starts[i + 1] − starts[0]`.
@@ -53,21 +53,6 @@ impl<'a, F: Float> SparseRows<'a, F> {
         let entries = self.entries(row..row + 1);
         let columns = self.columns[entries.clone()].iter();
         columns.zip(&self.values[entries]).map(|(&column, &value)| (column as usize, value))
-    }
-
-    /// Asks for the panel's row that an entry a little after `entry` will need.
-    #[inline(always)]
-    fn fetch_ahead(&self, entry: usize, panel: &[F], stride: usize, len: usize) {
-        const LEAD: usize = 12;
-        /// A smaller panel stays in the second-level cache, where requests only take up slots.
-        const CACHED_BYTES: usize = 1 << 19;
-        if size_of_val(panel) > CACHED_BYTES
-            && let Some(&column) = self.columns.get(entry + LEAD)
-        {
-            for line in 0..len.div_ceil(padded::<F>(1)) {
-                prefetch(panel, column as usize * stride + line * padded::<F>(1));
-            }
-        }
     }
 
     /// The place of a row's first entry, its columns, and as many values.
@@ -132,11 +117,10 @@ impl<'a, F: Float> SparseRows<'a, F> {
         const CHAINS: usize = 3;
         let (lanes, stride, right) = (lanes::<S, F>(), right.stride(), &right.values()[first..]);
         for row in 0..self.n_rows() {
-            let (start, columns, values) = self.parts(row);
+            let (_, columns, values) = self.parts(row);
             let mut sums = [[constant::<S, F>(simd, 0.0); N]; CHAINS];
             macro_rules! add {
                 ($chain:expr, $at:expr) => {
-                    self.fetch_ahead(start + $at, right, stride, N * lanes);
                     let place = columns[$at] as usize * stride;
                     let (line, value) =
                         (&right[place..place + N * lanes], splat(simd, values[$at]));
@@ -178,9 +162,8 @@ impl<'a, F: Float> SparseRows<'a, F> {
             for (v, factor) in factors.iter_mut().enumerate() {
                 *factor = load(simd, right.values(), row * stride + first + v * lanes);
             }
-            let (start, columns, values) = self.parts(row);
+            let (_, columns, values) = self.parts(row);
             for at in 0..columns.len() {
-                self.fetch_ahead(start + at, out, stride, N * lanes);
                 let (place, value) = (columns[at] as usize * stride, values[at]);
                 let line = &mut out[place..place + N * lanes];
                 for (v, factor) in factors.iter().enumerate() {

@@ -8,8 +8,6 @@ use fearless_simd::prelude::*;
 
 /// Marks a candidate whose code distance is only a lower bound. It is beyond every cut.
 pub(super) const FAR: u64 = 1 << 63;
-/// Up to this many vector comparisons, comparing each candidate with all is quicker than bisection.
-const MOST_COMPARISONS: usize = 200;
 
 /// A squared code distance up to `bound` within which the number of candidates is as `wanted`, or as
 /// little above as ties allow. Bisection has few branches to mispredict, unlike quickselect.
@@ -20,10 +18,6 @@ pub(super) fn cut<S: Simd>(
     wanted: RangeInclusive<usize>,
     bound: i32,
 ) -> Option<u32> {
-    if list.len() * list.len() <= MOST_COMPARISONS * S::u64s::LEN {
-        let square = least_with(simd, list, *wanted.start()) >> 32;
-        return (square <= bound as u64).then_some(square as u32);
-    }
     let (mut low, mut high) = (0, bound as u32);
     if count_within(simd, list, high) < *wanted.start() {
         return None;
@@ -48,23 +42,6 @@ fn count_within<S: Simd>(simd: S, list: &[u64], square: u32) -> usize {
         count += S::u64s::from_slice(simd, chunk).simd_le(limit).to_bitmask().count_ones();
     }
     count as usize
-}
-
-/// The least candidate that `count` of them do not exceed.
-#[inline(always)]
-fn least_with<S: Simd>(simd: S, list: &[u64], count: usize) -> u64 {
-    let mut least = S::u64s::splat(simd, u64::MAX);
-    for own in list.chunks_exact(S::u64s::LEN) {
-        let (own, mut within) = (S::u64s::from_slice(simd, own), [S::u64s::splat(simd, 0); 4]);
-        for others in list.as_chunks::<4>().0 {
-            for (within, &other) in within.iter_mut().zip(others) {
-                *within = own.simd_ge(other).select(*within + 1, *within);
-            }
-        }
-        let within = within[0] + within[1] + within[2] + within[3];
-        least = within.simd_ge(count as u64).select(least.min(own), least);
-    }
-    least.reduce_min()
 }
 
 /// Moves the candidates that may be within `bound` to the front, and returns their number. Their

@@ -151,19 +151,10 @@ impl Counter {
         let (table, bins) = (&job.table[..TABLE_SIZE], &mut self.by_lane[..]);
         let mut unsure = within & panel.far;
         let last_bin = bins.len() - 1;
-        let bin_at = |lane: usize| table[cells.0[lane] as usize % TABLE_SIZE];
-        let mut add = |lane: usize, bin: u16| {
+        for lane in set_bits(within & !panel.far) {
+            let bin = table[cells.0[lane] as usize % TABLE_SIZE];
             bins[usize::from(bin).min(last_bin)][lane] += weight;
             unsure |= u32::from(bin == UNSURE) << lane;
-        };
-        if panel.far == 0 && panel.filled == u32::MAX && within.count_ones() > 12 {
-            // Looking up a batch before adding to it keeps the loads from waiting on the stores.
-            for first in (0..LEAF).step_by(8) {
-                let batch: [u16; 8] = std::array::from_fn(|lane| bin_at(first + lane));
-                (first..).zip(batch).for_each(|(lane, bin)| add(lane, bin));
-            }
-        } else {
-            set_bits(within & !panel.far).for_each(|lane| add(lane, bin_at(lane)));
         }
         for lane in set_bits(unsure) {
             self.unsure.push([(places[0] + lane) as u16, places[1] as u16]);

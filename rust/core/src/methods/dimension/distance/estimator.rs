@@ -1,7 +1,7 @@
 //! The path that every estimator from nearest neighbours takes: prepare, measure, estimate, assess.
 
 use crate::assess::neighbors::{CHECKED_NEIGHBORS, Estimate, assess, too_few_neighbors};
-use crate::kernels::neighbors::{measure_ahead_in_full, most_neighbors};
+use crate::kernels::neighbors::most_neighbors;
 use crate::measure::{Cloud, Neighborhoods, Reach, affordable_queries};
 use crate::methods::chunked::with_cloud;
 use crate::prepare::{Findings, Prepared, validate_for};
@@ -57,11 +57,7 @@ pub(crate) fn at_size(
     let mut findings = Findings::default();
     let data =
         validate_for(table, options.metric, options.nan_policy, &mut findings.notes, context)?;
-    let cloud = Cloud::of(Prepared::unsurveyed(&data, options.metric), findings, options, context)?;
-    if cloud.n_rows() <= 16 * CHECKED_NEIGHBORS {
-        measure_ahead_in_full(&cloud.space, context)?;
-    }
-    estimate(cloud)
+    estimate(Cloud::of(Prepared::unsurveyed(&data, options.metric), findings, options, context)?)
 }
 
 fn of_cloud(

@@ -7,7 +7,7 @@ use crate::base::buffer;
 use crate::base::parallel::blocks;
 use crate::base::simd::vectorized;
 use crate::kernels::geometry::{Space, dot};
-use crate::kernels::neighbors::{most_neighbors, nearest_of_sets};
+use crate::kernels::neighbors::{most_neighbors, nearest_of_rows};
 use crate::kernels::rows::Sample;
 use crate::measure::Neighborhoods;
 use crate::{Context, Result};
@@ -68,7 +68,9 @@ impl<'a> Search<'a> {
             sets.push((rows, rank(most, n_rows, theiler)));
         }
         sets.push((evenly(&pool, ANCHORS)?, rank(FAR_RANK, n_rows, theiler)));
-        let found = nearest_of_sets(space, &sets, theiler, context)?;
+        let search =
+            |(rows, k): &(Vec<usize>, usize)| nearest_of_rows(space, rows, *k, theiler, context);
+        let found = sets.iter().map(search).collect::<Result<Vec<_>>>()?;
         let layer = |((queries, _), nearest)| Layer {
             space: space.clone(),
             found: Arc::new(Neighborhoods { queries, nearest }),
