@@ -16,6 +16,8 @@ use crate::{Context, Result};
 /// The most rows of a narrow table and of a wide one. A narrow table's sums cost more to store than
 /// to measure again.
 const MOST_ROWS: (usize, usize) = (1024, 2048);
+/// With more rows it takes the large patches of a high dimension to pay for all pairs.
+const ALWAYS_ROWS: usize = 1400;
 const MOST_VALUES: usize = 1 << 23;
 /// So many columns of a leaf stay in the first-level cache.
 const STRIP_COLUMNS: usize = 128;
@@ -32,10 +34,17 @@ pub(super) fn fits(space: &Space) -> bool {
 }
 
 /// Measures all pairs ahead of several searches and many patches, if that costs less than they would.
-/// If the rows are very wide, later distances in this space are right to about five digits.
+/// If the rows are very wide, or many and of high dimension, later distances in this space are right
+/// to about five digits.
 pub(crate) fn measure_ahead(space: &Space, context: &Context) -> Result<()> {
     estimate_ahead(space, context)?;
-    measure_ahead_in_full(space, context)
+    if space.n_rows() <= ALWAYS_ROWS || !has_strips(space) {
+        return measure_ahead_in_full(space, context);
+    }
+    if all_pairs_pay(space, context)? {
+        space.keep_sums(strips::approximate(space, context)?)?;
+    }
+    Ok(())
 }
 
 /// Estimates all pairs ahead if the rows are very wide, which costs less than one exact search.
@@ -53,19 +62,19 @@ pub(crate) fn estimate_ahead(space: &Space, context: &Context) -> Result<()> {
 /// Measures all pairs ahead if that pays, for formulas that must match their source: only the last
 /// bits of a distance may change.
 pub(crate) fn measure_ahead_in_full(space: &Space, context: &Context) -> Result<()> {
-    const FEWEST_COLUMNS: usize = 64;
-    /// With more rows it takes the large patches of a high dimension to pay for all pairs.
-    const ALWAYS_ROWS: usize = 1400;
-    let is_wide = space.n_columns() >= FEWEST_COLUMNS.max(space.n_rows() / 8);
-    if is_wide
-        && fits(space)
-        && space.known_sums().is_none()
-        && (space.n_rows() <= ALWAYS_ROWS || !neighbors_are_distinct(space, context)?)
-    {
+    if all_pairs_pay(space, context)? {
         let is_fused = space.metric().norm() == Norm::Squares;
         space.keep_sums(measure_by(space, is_fused, context)?)?;
     }
     Ok(())
+}
+
+fn all_pairs_pay(space: &Space, context: &Context) -> Result<bool> {
+    const FEWEST_COLUMNS: usize = 64;
+    Ok(space.n_columns() >= FEWEST_COLUMNS.max(space.n_rows() / 8)
+        && fits(space)
+        && space.known_sums().is_none()
+        && (space.n_rows() <= ALWAYS_ROWS || !neighbors_are_distinct(space, context)?))
 }
 
 /// Whether, in a pilot sample, most rows' second neighbour is well beyond their first, as in data of

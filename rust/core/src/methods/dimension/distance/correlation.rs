@@ -6,7 +6,7 @@ use crate::assess::scaling::{
 };
 use crate::base::error::ensure_option;
 use crate::base::note::counted;
-use crate::kernels::neighbors::{count_pairs, measure_ahead, most_neighbors};
+use crate::kernels::neighbors::{count_pairs, estimate_ahead, most_neighbors};
 use crate::measure::{Cloud, CorrelationSum, CrossCheck, Neighborhoods, Reach};
 use crate::methods::chunked::with_cloud;
 use crate::methods::neighbors::check_radii;
@@ -106,7 +106,7 @@ fn at_chosen_radii(mut cloud: Cloud, context: &Context) -> Result<Dimension> {
         return Ok(Dimension::unknown(METHOD, n_rows, cloud.findings.into_notes(), reason));
     }
     let n_queries = if cloud.n_rows() <= ALL_QUERIED { ALL_QUERIED } else { CHECKED_ROWS };
-    measure_ahead(&cloud.space, context)?;
+    estimate_ahead(&cloud.space, context)?;
     let found = cloud.search_apart(k, n_queries, context)?;
     let lattice = found.lattice_spacing();
     let steps = if cloud.blurred > 0.0 { BLURRED_STEPS } else { 1.5 };
