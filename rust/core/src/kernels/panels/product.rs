@@ -167,17 +167,21 @@ impl<'a, F: Float> Job<'a, F> {
             }
         }
         let (stride, write, out) = (self.stride, self.write, &mut *self.out);
-        for i in 0..ROWS {
-            for v in 0..VECTORS {
-                let at = (row + i) * stride + column + v * lanes;
-                // SAFETY: `checked` saw that every row of `out` is there up to its padded length.
-                let values = unsafe { out.get_unchecked_mut(at..at + lanes) };
-                if write == Write::Add {
-                    sums[i][v] += Vector::<S, F>::from_slice(simd, values);
+        // Unless this is unrolled, the sums live in memory, and are stored at every term above.
+        macro_rules! write_rows {
+            ($($i:literal)+) => {$(if $i < ROWS {
+                for v in 0..VECTORS {
+                    let (mut sum, at) = (sums[$i % ROWS][v], (row + $i) * stride + column + v * lanes);
+                    // SAFETY: `checked` saw that every row of `out` is there up to its padded length.
+                    let values = unsafe { out.get_unchecked_mut(at..at + lanes) };
+                    if write == Write::Add {
+                        sum += Vector::<S, F>::from_slice(simd, values);
+                    }
+                    sum.store_slice(values);
                 }
-                sums[i][v].store_slice(values);
-            }
+            })+};
         }
+        write_rows!(0 1 2 3 4 5);
     }
 }
 

@@ -168,7 +168,10 @@ impl<'f> Pool<'f> {
         list[len..].fill(u64::MAX);
         let places = lane * self.capacity..(lane + 1) * self.capacity;
         let greatest = self.greatest.get_mut(places).unwrap_or_default();
-        greatest.get_mut(len..).unwrap_or_default().fill(u64::MAX);
+        // Filling an empty slice is a masked store to no page, which takes hundreds of cycles.
+        if !greatest.is_empty() {
+            greatest[len..].fill(u64::MAX);
+        }
         let ranked = if greatest.is_empty() { &*list } else { &*greatest };
         let Some(cut) = cut(simd, ranked, job.k..=job.k + spare, self.bounds.0[lane]) else {
             return;
