@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 
 import datapith as dp
+import numpy as np
 import pytest
 from hard.calls import ROUTES, bits, prepared, sheet
 from hard.interrupts import longest_wait, wait_at
@@ -90,7 +91,9 @@ def test_memory_does_not_grow(route):
         gc.collect(1)
         return allocated_bytes(), sys.getallocatedblocks()
 
-    before, after = in_use_after(5), in_use_after(repeats)
-    # The allocators keep a few freed blocks for reuse, and count them as taken.
-    assert after[0] - before[0] < 2**16
-    assert after[1] - before[1] < 500
+    # Each thread's allocator keeps freed blocks for reuse, and counts them as taken. Those stores
+    # fill up, whereas a leak grows in every round.
+    in_use = [in_use_after(calls) for calls in (5, repeats, repeats)]
+    grown_bytes, grown_blocks = np.diff(in_use, axis=0).min(axis=0)
+    assert grown_bytes < 2**16
+    assert grown_blocks < 500

@@ -3,6 +3,7 @@
 import csv
 import io
 import tempfile
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
@@ -155,3 +156,22 @@ def test_plain_lines_are_never_cut_into_cells(jobs, tmp_path, monkeypatch):
     monkeypatch.delattr(_parts.Text, "cells")
     found = _parts.Parts(tmp_path / "a.csv", Options(jobs=jobs)).read().frame
     assert_frame_equal(found.reset_index(drop=True), table, check_exact=True)
+
+
+@pytest.mark.parametrize(("separator", "mark"), [(",", "."), (";", ",")])
+def test_every_decimal_is_rounded_as_python_rounds_it(separator, mark):
+    rng = np.random.default_rng(0)
+
+    def digits(most):
+        return "".join(map(str, rng.integers(10, size=rng.integers(1, most))))
+
+    cells = [f"{rng.choice(['', '-'])}{digits(11)}.{digits(23)}" for _ in range(9000)]
+    cells += [f"0.{digits(23)}" for _ in range(3000)] + ["-0.0", "0.000000000000", "7."]
+    # These lie as near to the middle between two floats as their digits allow.
+    for value in rng.uniform(0.1, 10, 3000):
+        middle = (Decimal(value) + Decimal(np.nextafter(value, 11))) / 2
+        cells += [f"{middle:.{count}f}" for count in (16, 17, 18)]
+    lines = [separator.join(row) for row in np.reshape(cells, (-1, 3))]
+    text = "\n".join([separator.join("abc"), *lines]).replace(".", mark)
+    found = read_table(io.BytesIO(text.encode())).to_numpy().ravel()
+    assert found.tobytes() == np.array([float(cell) for cell in cells]).tobytes()

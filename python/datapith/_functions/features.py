@@ -1,7 +1,9 @@
 """Which columns carry a table."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any, Literal
+
+import numpy as np
 
 from .. import _native
 from .._input.mixed import as_mixed_table
@@ -130,12 +132,16 @@ def select_features(
     return as_selection(fields, table, table.notes + kind_notes)
 
 
-def _positions(table: Table, keep: Any) -> Iterator[int]:
-    """Lazily, so that the extension words the error if `keep` is no collection."""
+def _positions(table: Table, keep: Any) -> Any:
+    """What is no collection passes through, so that the extension words the error."""
     named = {name: position for position, name in reversed((table.field_names() or {}).items())}
-    for column in as_several(keep):
+
+    def position(column: Any) -> Any:
         if isinstance(column, str) and column not in named:
             raise ValueError(
                 f"keep lists {column!r}, which is not among the columns to choose from"
             )
-        yield named[column] if isinstance(column, str) else column
+        return named[column] if isinstance(column, str) else column
+
+    columns = as_several(keep)
+    return map(position, columns) if np.iterable(columns) else columns

@@ -98,7 +98,7 @@ class Representatives(ClusterAssignments, Plottable):
     notes: tuple[Note, ...]
     names: list[str] | None
     index: Any
-    _model: bytes
+    _model: _native.Model
     _header: Table
 
     @property

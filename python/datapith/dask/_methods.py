@@ -204,11 +204,11 @@ def _with_assignments(
     return dataclasses.replace(found, **lazy)
 
 
-def _assignments(table: Table, model: bytes, **options: Any) -> Fields:
+def _assignments(table: Table, model: _native.Model, **options: Any) -> Fields:
     return _native.assign_clusters(table, model, **options)
 
 
-def _stand_ins(table: Table, model: bytes, **options: Any) -> Fields:
+def _stand_ins(table: Table, model: _native.Model, **options: Any) -> Fields:
     return {"slots": _native.stand_ins(table, model, **options)}
 
 

@@ -2,6 +2,7 @@
 
 mod arrays;
 mod copies;
+mod decimal;
 mod errors;
 mod families;
 mod fields;

@@ -2,6 +2,7 @@
 //!
 //! It declines any line that needs thought. Python then reads the file cell by cell.
 
+use fearless_simd::{Level, Simd, dispatch};
 use memchr::{memchr, memchr_iter, memchr3};
 use ndarray::{ArrayViewMut2, Axis};
 use numpy::prelude::*;
@@ -10,6 +11,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
 use rayon::prelude::*;
 
+use crate::decimal;
 use crate::runtime::run;
 
 /// The text is shared among threads in blocks of about this size.
@@ -67,7 +69,7 @@ impl Dialect {
     }
 
     /// The number that starts `text`, NaN for a gap, and the length of its field.
-    #[inline]
+    #[inline(never)]
     fn number(self, text: &[u8]) -> Option<(f64, usize)> {
         let parsed = match self.decimal {
             b'.' => fast_float2::parse_partial(text).ok(),
@@ -123,8 +125,10 @@ impl Dialect {
     }
 
     /// Fills a column of `numbers` from each line.
-    fn read(
+    #[inline(always)]
+    fn read<S: Simd>(
         self,
+        simd: S,
         mut text: &[u8],
         probed: &[Spelling],
         mut numbers: ArrayViewMut2<f64>,
@@ -140,7 +144,10 @@ impl Dialect {
                     rest.text.extend_from_slice(&text[..length]);
                     rest.text.push(self.separator);
                 } else {
-                    (row[k], length) = self.number(text)?;
+                    (row[k], length) = match decimal::read(simd, text, self.decimal) {
+                        Some((value, end)) if self.ends_field(text, end) => (value, end),
+                        _ => self.number(text)?,
+                    };
                     has_number |= !row[k].is_nan();
                     k += 1;
                     if *spelling != Spelling::Marked {
@@ -236,7 +243,10 @@ fn read_lines<'py>(
         jobs.push((block, rows));
     }
     let rests = run(py, keywords, text.len(), |_| {
-        Ok(map(jobs, |(block, rows)| dialect.read(block, &spellings, rows)))
+        Ok(map(
+            jobs,
+            |(block, rows)| dispatch!(Level::new(), simd => dialect.read(simd, block, &spellings, rows)),
+        ))
     })?;
     let mut others = Vec::new();
     for rest in rests {

@@ -32,6 +32,7 @@ mod grid;
 mod image;
 mod intrinsic;
 mod lines;
+mod model;
 mod neighbors;
 mod nmf;
 mod portrait;
@@ -54,6 +55,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     image::register(module)?;
     intrinsic::register(module)?;
     lines::register(module)?;
+    model::register(module)?;
     neighbors::register(module)?;
     nmf::register(module)?;
     portrait::register(module)?;

@@ -1,13 +1,13 @@
 //! What the report shows beyond the three answers.
 
-use datapith::{BinValues, RepresentativeModel, TraitTarget, TrendBin, UnusualRow};
+use datapith::{BinValues, TraitTarget, TrendBin, UnusualRow};
 use numpy::PyReadonlyArray1;
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
+use super::model::Model;
 use crate::arrays::{Matrix, size, view};
-use crate::errors;
 use crate::fields::{Object, fields};
 use crate::runtime::run;
 
@@ -19,14 +19,13 @@ const WORK: usize = 500;
 fn map_rows<'py>(
     py: Python<'py>,
     x: Matrix<'py>,
-    model: &[u8],
+    model: &Model,
     marked: Vec<usize>,
     keywords: Option<&Bound<'py, PyDict>>,
 ) -> PyResult<Object<'py>> {
-    let model = RepresentativeModel::from_bytes(model).map_err(errors::to_python)?;
     let table = x.table()?;
     let map = run(py, keywords, size(&table).saturating_mul(WORK), |context| {
-        datapith::map_rows(table, &model, &marked, context)
+        datapith::map_rows(table, &model.0, &marked, context)
     })?;
     fields!(py, map => rows, places)
 }
@@ -36,14 +35,13 @@ fn map_rows<'py>(
 fn unusual_rows<'py>(
     py: Python<'py>,
     x: Matrix<'py>,
-    model: &[u8],
+    model: &Model,
     count: usize,
     keywords: Option<&Bound<'py, PyDict>>,
 ) -> PyResult<Object<'py>> {
-    let model = RepresentativeModel::from_bytes(model).map_err(errors::to_python)?;
     let table = x.table()?;
     let found = run(py, keywords, size(&table).saturating_mul(WORK), |context| {
-        datapith::unusual_rows(table, &model, count, context)
+        datapith::unusual_rows(table, &model.0, count, context)
     })?;
     let plain = |own: UnusualRow| {
         let oddities = own.oddities.iter().map(|odd| (odd.column, odd.usual));

@@ -1,18 +1,19 @@
-//! Representative rows. The model travels to Python and back as bytes.
+//! Representative rows.
 
 use datapith::{
-    Affinity, Objective, RepresentativeModel, RepresentativeOptions, SplitOptions, SubsetSize,
-    TargetSummary, TraitTarget, TraitValue, Traits,
+    Affinity, Objective, RepresentativeOptions, SplitOptions, SubsetSize, TargetSummary,
+    TraitTarget, TraitValue, Traits,
 };
 use numpy::{Element, PyReadonlyArray1};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyDict, PyList};
+use pyo3::types::{PyDict, PyList};
 
+use super::model::Model;
 use crate::arrays::{Matrix, size, view};
 use crate::fields::{Field, Object, field, fields};
 use crate::options::{self, Keywords, Setting, choices, options, wrong_type};
-use crate::{errors, runtime};
+use crate::runtime;
 
 choices!(Affinity, Objective);
 
@@ -28,10 +29,6 @@ impl Setting for SubsetSize {
         share.map_err(|_| wrong_type(value, name, "a number of rows or a fraction"))
     }
 }
-
-field!(RepresentativeModel => |model, py| {
-    Ok(PyBytes::new(py, &model.to_bytes().map_err(errors::to_python)?).into_any())
-});
 
 field!(datapith::ClusterAssignments => |rows, py| fields!(
     py, rows => labels, posteriors, ambiguity, is_outlier, is_representative
@@ -138,11 +135,10 @@ macro_rules! of_model {
         fn $name<'py>(
             py: Python<'py>,
             x: Matrix<'py>,
-            model: &[u8],
+            model: &Model,
             keywords: Option<&Bound<'py, PyDict>>,
         ) -> PyResult<Object<'py>> {
-            let table = x.table()?;
-            let model = RepresentativeModel::from_bytes(model).map_err(errors::to_python)?;
+            let (table, model) = (x.table()?, &model.0);
             let policy = options::get(keywords, "nan_policy")?.unwrap_or(datapith::NanPolicy::Use);
             let work = size(&table).saturating_mul(model.n_references());
             runtime::run(py, keywords, work, |context| model.$method(table, policy, context))?

@@ -23,6 +23,8 @@ const MOST_CANDIDATES: usize = 2048;
 const CHEAP_PAIRS: usize = 1 << 25;
 const FEWEST_CANDIDATES: usize = 256;
 const CANDIDATES_PER_ROW: usize = 16;
+/// A cut adds little to the energy if so many rows are chosen on its two sides.
+const MANY_CHOSEN: usize = 768;
 
 /// `count` different rows, of which the first `n_fixed` are the space's first. The others should be
 /// in a random order that favours the heavy ones, since the earliest are the candidates.
@@ -66,7 +68,8 @@ impl Search<'_> {
         let block = self.space.select_rows(buffer::collect(rows.iter().copied())?);
         let weights = buffer::collect(rows.iter().map(|&row| self.weights[row]))?;
         let wanted = count.saturating_mul(CANDIDATES_PER_ROW).max(self.fewest_candidates);
-        if wanted.min(rows.len()) <= self.most_candidates {
+        let most = if count < MANY_CHOSEN { self.most_candidates } else { MOST_CANDIDATES };
+        if wanted.min(rows.len()) <= most {
             let chosen = herd(&block, &weights, wanted.min(rows.len()), (n_fixed, count), context)?;
             self.stage.advance(count)?;
             return buffer::collect(chosen.into_iter().map(|place| rows[place]));

@@ -1,18 +1,16 @@
 //! The products of a whole table with itself, on its smaller side.
 
-use ndarray::{Array1, Array2, ArrayView2, Axis};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, s};
 
 use super::space::Space;
 use crate::base::buffer;
 use crate::base::parallel::blocks;
 use crate::base::simd::vectorized;
-use crate::kernels::linalg::{Eight, LANES, add_column_products, add_product, add_row_products};
+use crate::kernels::linalg::{Eight, LANES, add_product, add_row_products};
 use crate::{Context, Result};
 
 /// Terms of each product that are taken at a time.
 const DEPTH: usize = 256;
-/// From this many columns on, a general product repays its packing.
-const WIDE: usize = 64;
 
 /// XᵀX, or XXᵀ if the table has fewer rows than columns. Both have the same nonzero eigenvalues.
 pub(crate) struct Scatter {
@@ -38,41 +36,19 @@ impl Scatter {
         Ok(Self { products: row_products(rows.view(), context)?, center })
     }
 
-    /// One pass. Rows are taken from the mean of the first few, so that little cancels afterwards.
+    /// Rows are taken from the mean of the first few, so that little cancels afterwards.
     fn of_columns(space: &Space, centred: bool, context: &Context) -> Result<Self> {
-        const PARTS: usize = 4;
-        let (n_rows, width) = (space.n_rows(), space.n_columns());
-        let mut shift = Array1::from_vec(buffer::zeros(width)?);
-        if centred {
-            let (count, mut first) = (n_rows.min(LANES), Vec::new());
-            for row in space.rows(0..count, &mut first)?.chunks(width) {
-                shift.iter_mut().zip(row).for_each(|(mean, x)| *mean += x / count as f64);
-            }
+        let (width, mut first) = (space.n_columns(), Vec::new());
+        let mut shift = buffer::zeros::<f64>(width)?;
+        let count = space.n_rows().min(LANES);
+        for row in space.rows(0..count, &mut first)?.chunks(width).filter(|_| centred) {
+            shift.iter_mut().zip(row).for_each(|(mean, x)| *mean += x / count as f64);
         }
-        let stage = context.stage("finding principal axes", n_rows);
-        let stride = width.next_multiple_of(LANES);
-        let parts = blocks(n_rows, n_rows.div_ceil(PARTS).max(4 * width).max(4 * DEPTH));
-        let parts = context.for_work(n_rows * width).map(parts, |scratch, part| {
-            let mut products = buffer::matrix::<f64>(stride, stride)?;
-            let mut sums = buffer::zeros::<f64>(width)?;
-            let mut staged = buffer::zeros::<Eight>(DEPTH.min(part.len()) * stride / LANES)?;
-            for rows in blocks(part.len(), DEPTH) {
-                let staged = &mut bytemuck::cast_slice_mut(&mut staged)[..rows.len() * stride];
-                let read = space.rows(part.start + rows.start..part.start + rows.end, scratch)?;
-                let shift = shift.as_slice().unwrap_or_default();
-                vectorized!(_ => shift_rows(read, shift, staged, &mut sums));
-                add_block(&mut products, staged, width)?;
-                stage.advance(rows.len())?;
-            }
-            Ok((products, Array1::from_vec(sums)))
-        })?;
-        let total = parts.into_iter().reduce(|a, b| (a.0 + b.0, a.1 + b.1)).unwrap_or_default();
-        let (mut products, sums) = (total.0.slice_move(ndarray::s![..width, ..width]), total.1);
-        let offset = &sums * (f64::from(centred) / n_rows as f64);
-        for (mut line, sum) in products.rows_mut().into_iter().zip(&sums) {
-            line.scaled_add(-sum, &offset);
-        }
-        Ok(Self { products, center: shift + offset })
+        let moments = Moments::of(space, &shift, f64::INFINITY, context)?;
+        Ok(match centred {
+            true => moments.centred(&shift),
+            false => Self { products: moments.products, center: shift.into() },
+        })
     }
 
     /// The coordinates of the centred rows along `axes`, which has a unit vector in each row.
@@ -106,26 +82,70 @@ pub(crate) fn row_products(rows: ArrayView2<f64>, context: &Context) -> Result<A
     Ok(products)
 }
 
-/// Writes each row less `shift` to its padded line of `staged`, and adds it to `sums`.
-#[inline(always)]
-fn shift_rows(rows: &[f64], shift: &[f64], staged: &mut [f64], sums: &mut [f64]) {
-    let lines = staged.chunks_exact_mut(shift.len().next_multiple_of(LANES));
-    for (row, line) in rows.chunks_exact(shift.len()).zip(lines) {
-        for ((to, sum), (x, shift)) in line.iter_mut().zip(&mut *sums).zip(row.iter().zip(shift)) {
-            *to = x - shift;
-            *sum += *to;
+/// The count, sums and products of columns, from one pass.
+pub(crate) struct Moments {
+    pub count: f64,
+    sums: Array1<f64>,
+    products: Array2<f64>,
+}
+
+impl Moments {
+    /// Of the rows less `shift`, leaving out those whose own squared length is beyond `reach`.
+    pub fn of(space: &Space, shift: &[f64], reach: f64, context: &Context) -> Result<Self> {
+        const PARTS: usize = 8;
+        let (n_rows, width) = (space.n_rows(), space.n_columns());
+        // An odd number of cache lines, so that a row spreads over the cache's sets.
+        let step = ((512 / width).clamp(32, 128) | 1) * LANES;
+        let stage = context.stage("finding principal axes", n_rows);
+        let parts = blocks(n_rows, n_rows.div_ceil(PARTS).max(4 * step).max(4 * width));
+        let parts = context.for_work(n_rows.saturating_mul(width)).map(parts, |staged, part| {
+            let mut products = buffer::matrix::<f64>(width + 1, width + 1)?;
+            let staged = buffer::scratch::<Eight>(staged, (width + 1) * step / LANES)?;
+            let staged: &mut [f64] = bytemuck::cast_slice_mut(staged);
+            for rows in blocks(part.len(), step) {
+                space.read_columns(part.start + rows.start..part.start + rows.end, step, staged)?;
+                vectorized!(_ => keep_near(staged, step, shift, reach));
+                let columns =
+                    ArrayView2::from_shape((width + 1, step), &*staged).expect("whole columns");
+                add_row_products(products.view_mut(), columns.slice(s![.., ..rows.len()]))?;
+                stage.advance(rows.len())?;
+            }
+            Ok(products)
+        })?;
+        let all = parts.into_iter().reduce(|total, part| total + part).unwrap_or_default();
+        let (count, sums) = (all[(width, width)], all.slice(s![width, ..width]).to_owned());
+        Ok(Self { count, sums, products: all.slice_move(s![..width, ..width]) })
+    }
+
+    /// The scatter around the mean, given the `shift` that they were taken with.
+    pub fn centred(self, shift: &[f64]) -> Scatter {
+        let (mut products, mean) = (self.products, &self.sums / self.count);
+        for (mut line, sum) in products.rows_mut().into_iter().zip(&self.sums) {
+            line.scaled_add(-sum, &mean);
         }
+        Scatter { products, center: mean + ArrayView1::from(shift) }
     }
 }
 
-fn add_block(products: &mut Array2<f64>, staged: &[f64], width: usize) -> Result<()> {
-    let stride = products.ncols();
-    if width < WIDE {
-        add_column_products(products.as_slice_mut().unwrap_or_default(), staged, width, stride);
-        return Ok(());
+/// Shifts columns of `step` values, and sets rows beyond `reach` to zero. A further column gets 1 for
+/// each other row, so that its products are the sums and the count.
+#[inline(always)]
+fn keep_near(staged: &mut [f64], step: usize, shift: &[f64], reach: f64) {
+    let (columns, kept) = staged.split_at_mut(shift.len() * step);
+    kept.fill(0.0);
+    for column in columns.chunks_exact(step) {
+        for (square, x) in kept.iter_mut().zip(column) {
+            *square += x * x;
+        }
     }
-    let rows = ArrayView2::from_shape((staged.len() / stride, stride), staged).expect("whole rows");
-    add_row_products(products.view_mut(), rows.t())
+    for square in &mut *kept {
+        *square = if *square <= reach { 1.0 } else { 0.0 };
+    }
+    for (column, &shift) in columns.chunks_exact_mut(step).zip(shift) {
+        for (x, kept) in column.iter_mut().zip(&*kept) {
+            *x = (*x - shift) * kept;
+        }
+    }
 }
 
 #[cfg(test)]

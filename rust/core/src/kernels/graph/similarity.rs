@@ -58,11 +58,12 @@ impl Ties {
     /// `diag(1/δ)·Nᵀ`, of a square `N`.
     fn reversed(&self) -> Result<Self> {
         let (rows, size) = (self.rows(), self.rows().n_rows());
-        let mut read = |row: usize, visit: &mut dyn FnMut(usize, f64)| {
-            rows.row(row).for_each(|(j, x)| visit(j, x))
+        let read = |row: usize, entries: &mut Vec<(u32, f64)>| {
+            entries.clear();
+            entries.extend(rows.row(row).map(|(j, x)| (j as u32, x)));
         };
         let SparseColumns { starts, rows: columns, mut values } =
-            SparseColumns::of((size, size), &mut read, &Context::sequential())?;
+            SparseColumns::of((size, size), &read, &Context::sequential())?;
         for ends in starts.windows(2) {
             let own = &mut values[ends[0]..ends[1]];
             let degree: f64 = own.iter().sum();

@@ -20,6 +20,23 @@ use crate::{Context, Result};
 
 /// A term with a smaller share of itself left is a combination of those taken.
 const SPENT: f64 = 1e-8;
+const MOST_ON_STACK: usize = 6;
+
+/// Evaluates `body` with the `size` of a curve's block as a constant, so that its short loops unroll.
+macro_rules! unrolled {
+    ($size:ident => $body:expr) => {
+        unrolled!($size => $body; 2, 3, 4, 5, 6)
+    };
+    ($size:ident => $body:expr; $($known:literal),+) => {
+        match $size {
+            $($known => {
+                let $size: usize = $known;
+                $body
+            })+
+            _ => $body,
+        }
+    };
+}
 
 pub(crate) struct Forward<'a> {
     design: &'a Design,
@@ -190,12 +207,30 @@ impl<'a> Forward<'a> {
             let fall = square / (left + self.ridge(term));
             return if self.is_spent(term, left) { (0.0, 0) } else { (fall, 1) };
         }
-        room.clear();
-        room.extend_from_slice(&self.within[self.starts[block]..][..size * size]);
-        room.extend_from_slice(&cross[terms.start * width..terms.end * width]);
-        let (within, cross) = room.split_at_mut(size * size);
+        let within = &self.within[self.starts[block]..];
+        let cross = &cross[terms.start * width..];
+        if width == 1 && size <= MOST_ON_STACK {
+            let room = &mut [0.0; MOST_ON_STACK * (MOST_ON_STACK + 1)];
+            return unrolled!(size => self.eliminate((terms.start, size), (within, cross, 1), room));
+        }
+        room.resize(size * (size + width), 0.0);
+        self.eliminate((terms.start, size), (within, cross, width), room)
+    }
+
+    /// Takes a block's terms in turn, on a copy of their products in `room`.
+    #[inline(always)]
+    fn eliminate(
+        &self,
+        (first, size): (usize, usize),
+        (own_products, with_outputs, width): (&[f64], &[f64], usize),
+        room: &mut [f64],
+    ) -> (f64, usize) {
+        let (within, cross) = room[..size * (size + width)].split_at_mut(size * size);
+        within.copy_from_slice(&own_products[..size * size]);
+        cross.copy_from_slice(&with_outputs[..size * width]);
         let (mut fall, mut n_terms) = (0.0, 0);
-        for (i, term) in terms.enumerate() {
+        for i in 0..size {
+            let term = first + i;
             if self.is_spent(term, within[i * size + i]) {
                 continue;
             }
@@ -262,12 +297,10 @@ impl<'a> Forward<'a> {
                 *squares -= *weight * *weight;
             }
             vectorized!(_ => for (block, &start) in self.design.blocks.iter().zip(&self.starts) {
-                let (own, within) = (&own[block.clone()], &mut self.within[start..]);
-                match *own {
-                    [value] => within[0] -= value * value,
-                    // Most other blocks are whole curves, and a constant size lets their loops unroll.
-                    [_, _, _, _, _, _] => subtract_square(within, &own[..6]),
-                    _ => subtract_square(within, own),
+                let (own, within) = (&own[block.start..], &mut self.within[start..]);
+                match block.len() {
+                    1 => within[0] -= own[0] * own[0],
+                    size => unrolled!(size => subtract_square(within, &own[..size])),
                 }
             });
         }
@@ -316,6 +349,7 @@ fn subtract_products(
 /// Subtracts the outer product of `values` with themselves from the start of `matrix`.
 #[inline(always)]
 fn subtract_square(matrix: &mut [f64], values: &[f64]) {
+    let matrix = &mut matrix[..values.len() * values.len()];
     for (i, &weight) in values.iter().enumerate() {
         subtract(&mut matrix[i * values.len()..][..values.len()], weight, values);
     }

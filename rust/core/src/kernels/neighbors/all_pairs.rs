@@ -162,7 +162,7 @@ pub(super) fn count(
     Ok(bins)
 }
 
-fn count_known(
+pub(super) fn count_known(
     sum: &impl Fn(usize, usize) -> f64,
     n_rows: usize,
     chosen: Option<&[usize]>,

@@ -53,15 +53,21 @@ pub(super) fn sum_between(norm: Norm, a: &[(u32, f64)], b: &[(u32, f64)]) -> f64
 
 impl Postings {
     pub fn new(space: &Space, context: &Context) -> Result<Self> {
-        let (norm, mut entries) = (space.metric().norm(), SparseRow::new());
-        let (mut lengths, mut most_entries) = (buffer::zeros(space.n_rows())?, 0);
-        let mut read = |row: usize, visit: &mut dyn FnMut(usize, f64)| {
-            space.read_entries(row, &mut entries);
-            lengths[row] = sum_between(norm, &entries, &[]);
-            most_entries = entries.len().max(most_entries);
-            entries.iter().for_each(|&(column, value)| visit(column as usize, value));
-        };
-        let columns = SparseColumns::of((space.n_rows(), space.n_columns()), &mut read, context)?;
+        const STEP: usize = 1024;
+        let (norm, n_rows) = (space.metric().norm(), space.n_rows());
+        let read = |row: usize, entries: &mut SparseRow| space.read_entries(row, entries);
+        let columns = SparseColumns::of((n_rows, space.n_columns()), &read, context)?;
+        let mut lengths = buffer::zeros(n_rows)?;
+        let parts = lengths.chunks_mut(STEP).enumerate();
+        let longest = context.map(parts, |entries: &mut SparseRow, (part, lengths)| {
+            let each = (part * STEP..).zip(lengths).map(|(row, length)| {
+                read(row, entries);
+                *length = sum_between(norm, entries, &[]);
+                entries.len()
+            });
+            Ok(each.fold(0, usize::max))
+        })?;
+        let most_entries = longest.into_iter().fold(0, usize::max);
         Ok(Self { norm, columns, lengths, most_entries })
     }
 

@@ -1,11 +1,20 @@
 //! The entries of sparse rows, column by column.
 
+use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU32, AtomicU64};
+
 use crate::base::buffer;
 use crate::base::parallel::blocks;
 use crate::{Context, Result};
 
-/// Visits the column and value of each entry of a row.
-type ReadRow<'r> = &'r mut dyn FnMut(usize, &mut dyn FnMut(usize, f64));
+/// Each thread counts the entries of every column, but all together keep no more counts than this.
+const MOST_COUNTS: usize = 1 << 22;
+const CHECKED_ROWS: usize = 1024;
+
+type Entries = Vec<(u32, f64)>;
+/// Puts a row's columns and values in place of those in the list.
+type ReadRow<'r> = &'r (dyn Fn(usize, &mut Entries) + Sync);
 
 /// For each column, the rows that have an entry in it, in ascending order, and those entries.
 pub(crate) struct SparseColumns {
@@ -17,24 +26,46 @@ pub(crate) struct SparseColumns {
 impl SparseColumns {
     /// Reads every row twice: to count the entries, and to place them.
     pub fn of((n_rows, width): (usize, usize), read: ReadRow, context: &Context) -> Result<Self> {
-        let mut each_entry = |visit: &mut dyn FnMut(usize, usize, f64)| {
-            blocks(n_rows, 1024).try_for_each(|rows| {
-                rows.for_each(|row| read(row, &mut |column, value| visit(row, column, value)));
-                context.check()
-            })
+        let n_parts = context.threads().min(MOST_COUNTS / width.max(1)).max(1);
+        let parts = blocks(n_rows, n_rows.div_ceil(n_parts).max(CHECKED_ROWS));
+        let each_row = |part: Range<usize>, visit: &mut dyn FnMut(usize, &Entries)| {
+            let mut entries = Vec::new();
+            for row in part {
+                if row % CHECKED_ROWS == 0 {
+                    context.check()?;
+                }
+                read(row, &mut entries);
+                visit(row, &entries);
+            }
+            Ok(())
         };
-        let mut starts = buffer::zeros::<usize>(width + 2)?;
-        each_entry(&mut |_, column, _| starts[column + 2] += 1)?;
-        (2..width + 2).for_each(|column| starts[column] += starts[column - 1]);
-        let (mut rows, mut values) =
-            (buffer::zeros(starts[width + 1])?, buffer::zeros(starts[width + 1])?);
-        each_entry(&mut |row, column, value| {
-            // This runs up to the next column's start as the column fills.
-            let next = &mut starts[column + 1];
-            (rows[*next], values[*next]) = (row as u32, value);
-            *next += 1;
+        let mut places = context.map(parts.clone(), |(), part| {
+            let mut counts = buffer::zeros::<usize>(width)?;
+            each_row(part, &mut |_, own| own.iter().for_each(|&(j, _)| counts[j as usize] += 1))?;
+            Ok(counts)
         })?;
-        starts.pop();
+        // A part's count becomes the place of its first entry in that column.
+        let mut starts = buffer::zeros::<usize>(width + 1)?;
+        for j in 0..width {
+            let after =
+                |next: usize, own: &mut Vec<usize>| next + std::mem::replace(&mut own[j], next);
+            starts[j + 1] = places.iter_mut().fold(starts[j], after);
+        }
+        // No two threads write to one place, but their places interleave.
+        let (rows, values): (Vec<AtomicU32>, Vec<AtomicU64>) =
+            (buffer::zeros(starts[width])?, buffer::zeros(starts[width])?);
+        context.for_each(parts.zip(&mut places), |(part, places)| {
+            each_row(part, &mut |row, own| {
+                for &(column, value) in own {
+                    let next = &mut places[column as usize];
+                    rows[*next].store(row as u32, Relaxed);
+                    values[*next].store(value.to_bits(), Relaxed);
+                    *next += 1;
+                }
+            })
+        })?;
+        let rows = rows.into_iter().map(AtomicU32::into_inner).collect();
+        let values = values.into_iter().map(|bits| f64::from_bits(bits.into_inner())).collect();
         Ok(Self { starts, rows, values })
     }
 

@@ -80,32 +80,65 @@ impl Submatrix {
         Source::in_units(matrix, 0, context)
     }
 
-    /// Visits each stored cell with its row and its column.
+    /// Visits each row with its columns, if it is sparse, and its stored values. The rows are dealt
+    /// into a few runs by their number alone, and each run has a state that is made for its length.
+    /// The states are returned in order.
+    pub fn fold_rows<S: Send>(
+        &mut self,
+        context: &Context,
+        new_state: impl Fn(usize) -> Result<S> + Sync,
+        visit: impl Fn(&mut S, usize, Option<&[u32]>, &mut [f32]) + Sync,
+    ) -> Result<Vec<S>> {
+        const RUNS: usize = 32;
+        let ((n_rows, width), structure) = (self.shape, self.structure.as_ref());
+        let start = |row: usize| structure.map_or(row * width, |(starts, _)| starts[row]);
+        let step = rows_per_block(self.values.len() / n_rows.max(1) + 1);
+        let (workers, mut rest) = (context.for_work(self.values.len()), &mut self.values[..]);
+        let runs = blocks(n_rows, n_rows.div_ceil(RUNS).max(step)).map(|rows| {
+            (rest.split_off_mut(..start(rows.end) - start(rows.start)).unwrap_or_default(), rows)
+        });
+        workers.map(runs, |(), (mut values, rows)| {
+            let mut state = new_state(rows.len())?;
+            for row in rows {
+                if row % step == 0 {
+                    context.check()?;
+                }
+                let entries = start(row)..start(row + 1);
+                let own = values.split_off_mut(..entries.len()).unwrap_or_default();
+                visit(&mut state, row, structure.map(|(_, columns)| &columns[entries]), own);
+            }
+            Ok(state)
+        })
+    }
+
+    /// Changes each stored cell, given its row and its column.
     pub fn for_cells(
         &mut self,
         context: &Context,
-        mut visit: impl FnMut(usize, usize, &mut f32),
+        visit: impl Fn(usize, usize, &mut f32) + Sync,
     ) -> Result<()> {
-        let (n_rows, width) = self.shape;
-        for rows in blocks(n_rows, rows_per_block(self.values.len() / n_rows.max(1) + 1)) {
-            context.check()?;
-            for i in rows {
-                if let Some((starts, columns)) = &self.structure {
-                    let entries = starts[i]..starts[i + 1];
-                    let cells = columns[entries.clone()].iter().zip(&mut self.values[entries]);
-                    cells.for_each(|(&j, x)| visit(i, j as usize, x));
-                } else {
-                    let cells = self.values[i * width..][..width].iter_mut().enumerate();
-                    cells.for_each(|(j, x)| visit(i, j, x));
-                }
-            }
-        }
-        Ok(())
+        let each = |(): &mut (), i, columns: Option<&[u32]>, cells: &mut [f32]| {
+            for_entries(columns, cells, |j, x| visit(i, j, x));
+        };
+        self.fold_rows(context, |_| Ok(()), each).map(drop)
     }
 
     /// The units of a fit to it.
     pub fn units(&self) -> Units {
         Units::even(self.exponent)
+    }
+}
+
+/// Visits a row's stored cells with their columns.
+#[inline(always)]
+pub(super) fn for_entries(
+    columns: Option<&[u32]>,
+    cells: &mut [f32],
+    mut visit: impl FnMut(usize, &mut f32),
+) {
+    match columns {
+        Some(columns) => columns.iter().zip(cells).for_each(|(&j, x)| visit(j as usize, x)),
+        None => cells.iter_mut().enumerate().for_each(|(j, x)| visit(j, x)),
     }
 }
 

@@ -160,6 +160,10 @@ fn select<'r, S: Simd, const N: usize>(
         let found =
             |&at: &u32| (lines[at as usize / LEAF][i].0[at as usize % LEAF], first_row as u32 + at);
         for places in top_k.within(simd, lines, i, list.limit).chunks(LEAF) {
+            // Ties go to the lower position, so no later row displaces a full list of copies.
+            if list.last.0 == 0.0 && list.last.1 < first_row as u32 + places[0] {
+                break;
+            }
             list.extend(simd, places.iter().map(found), filter(i));
         }
     }

@@ -82,6 +82,32 @@ impl Estimates {
             None => (triangle(query.max(row) / LEAF), query.max(row), query.min(row)),
         };
         let product = self.tiles[first_tile + across / LEAF][down % LEAF].0[across % LEAF];
+        self.estimate(a, b, product)
+    }
+
+    /// The sizes of a band of rows, with the last row's in the places past it.
+    pub fn sizes(&self, band: usize) -> [Size; LEAF] {
+        std::array::from_fn(|i| self.rows[(band * LEAF + i).min(self.rows.len() - 1)])
+    }
+
+    /// As [`Self::between`], from a row to a whole band that does not start after it. Returns the errors.
+    #[inline(always)]
+    pub fn to_band(
+        &self,
+        row: usize,
+        (band, sizes): (usize, &[Size; LEAF]),
+        sums: &mut Lanes,
+    ) -> Lanes {
+        let (own, products) = (self.rows[row], self.tiles[triangle(row / LEAF) + band][row % LEAF]);
+        let mut errors = Lanes([0.0; LEAF]);
+        for (i, &other) in sizes.iter().enumerate() {
+            (sums.0[i], errors.0[i]) = self.estimate(own, other, products.0[i]);
+        }
+        errors
+    }
+
+    #[inline(always)]
+    fn estimate(&self, a: Size, b: Size, product: f64) -> (f64, f64) {
         // The last term covers strips whose squares underflow.
         let margin = self.round_off * (a.square + b.square) + 1e-250;
         let angular = (2.0 * (a.length * b.length - product)).max(0.0) + margin;

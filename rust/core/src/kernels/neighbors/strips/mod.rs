@@ -9,12 +9,14 @@ mod exact;
 
 use self::estimates::Estimates;
 use self::exact::measure_pairs;
-use super::leaf::LEAF;
+use super::all_pairs::count_known;
+use super::leaf::{LEAF, Lanes};
 use super::pairs::{Bins, Radii};
 use super::queries::{Demand, Queries};
 use super::search::Nearest;
 use crate::base::buffer;
 use crate::base::parallel::blocks;
+use crate::base::simd::vectorized;
 use crate::kernels::geometry::{PairSums, Space, StripReader};
 use crate::{Context, Result};
 
@@ -76,45 +78,45 @@ pub(super) fn search(
 /// The sums of all pairs. Each is its estimate if that `suffices`, given the most that it can be off.
 fn all_sums(
     space: &Space,
-    suffices: &dyn Fn(f64, f64) -> bool,
-    take: &mut dyn FnMut([usize; 2], f64),
+    suffices: impl Fn(f64, f64) -> bool + Sync,
     context: &Context,
-) -> Result<()> {
-    let rows = StripReader::new(space, context)?;
-    let (estimates, mut unsure) = (Estimates::of(&rows, None, context)?, Vec::new());
-    for late in 0..space.n_rows() {
-        context.check()?;
-        buffer::reserve(&mut unsure, late)?;
-        for early in 0..late {
-            match estimates.between(late, early) {
-                (sum, error) if suffices(sum, error) => take([late, early], sum),
-                _ => unsure.push([late as u32, early as u32]),
-            }
+) -> Result<PairSums> {
+    let (rows, n_rows) = (StripReader::new(space, context)?, space.n_rows());
+    let (estimates, mut sums) = (Estimates::of(&rows, None, context)?, PairSums::zeros(n_rows)?);
+    let unsure = context.map(sums.bands_mut().enumerate(), |(), (band, lines)| {
+        let (first, mut unsure) = (band * LEAF, Vec::new());
+        let (lines, sizes): (&mut [Lanes], _) =
+            (bytemuck::cast_slice_mut(lines), estimates.sizes(band));
+        for (late, line) in (first..n_rows).zip(lines) {
+            let errors = vectorized!(_ => estimates.to_band(late, (band, &sizes), line));
+            let doubted =
+                (0..LEAF.min(late - first)).filter(|&i| !suffices(line.0[i], errors.0[i]));
+            buffer::reserve(&mut unsure, LEAF)?;
+            unsure.extend(doubted.map(|i| [late as u32, (first + i) as u32]));
+            line.0.get_mut(late - first).into_iter().for_each(|own| *own = 0.0);
         }
+        Ok(unsure)
+    })?;
+    let unsure = buffer::collect(unsure.into_iter().flatten())?;
+    for (&[late, early], sum) in unsure.iter().zip(measure_pairs(&rows, None, &unsure, context)?) {
+        sums.set(late as usize, early as usize, sum);
     }
-    let sums = measure_pairs(&rows, None, &unsure, context)?;
-    unsure.iter().zip(sums).for_each(|(pair, sum)| take(pair.map(|row| row as usize), sum));
-    Ok(())
+    sums.mark_absent_rows();
+    Ok(sums)
 }
 
 /// Ordered pairs of the rows, each with itself too.
 pub(super) fn count(space: &Space, radii: &Radii, context: &Context) -> Result<Bins> {
-    let mut bins = radii.bins()?;
-    bins.0[0] = space.n_rows() as u64;
     let is_sure = |sum: f64, error: f64| {
         radii.sums.get(radii.bin_of(sum - error)).is_none_or(|&limit| sum + error <= limit)
     };
-    all_sums(space, &is_sure, &mut |_, sum| bins.0[radii.bin_of(sum)] += 2, context)?;
-    Ok(bins)
+    let sums = all_sums(space, is_sure, context)?;
+    count_known(&|a, b| sums.between(a, b), space.n_rows(), None, radii, context)
 }
 
 /// The sums of all pairs, as a rule to five digits or more: rounding errors add up at random, so
 /// they stay below their bound by about the root of the width. Close pairs are exact.
 pub(super) fn approximate(space: &Space, context: &Context) -> Result<PairSums> {
     const MOST_BOUND: f64 = 0.01;
-    let mut sums = PairSums::zeros(space.n_rows())?;
-    sums.mark_absent_rows();
-    let is_precise = |sum: f64, error: f64| error < MOST_BOUND * sum;
-    all_sums(space, &is_precise, &mut |[late, early], sum| sums.set(late, early, sum), context)?;
-    Ok(sums)
+    all_sums(space, |sum, error| error < MOST_BOUND * sum, context)
 }

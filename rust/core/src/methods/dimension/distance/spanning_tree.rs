@@ -4,7 +4,7 @@ use crate::assess::neighbors::{CHECKED_NEIGHBORS, Estimate, assess, too_few_neig
 use crate::assess::scaling::{line_slope, too_few_points};
 use crate::base::error::ensure_option;
 use crate::base::numeric::mean;
-use crate::kernels::neighbors::DistanceMatrix;
+use crate::kernels::neighbors::{DistanceMatrix, measure_ahead};
 use crate::measure::{Cloud, Reach};
 use crate::methods::chunked::with_cloud;
 use crate::prepare::Sampled;
@@ -76,6 +76,9 @@ fn estimate(mut cloud: Cloud, alpha: f64, context: &Context) -> Result<Dimension
     if cloud.most_neighbors() < k {
         let reason = too_few_neighbors(&cloud, k);
         return Ok(Dimension::unknown(METHOD, n_rows, cloud.findings.into_notes(), reason));
+    }
+    if n_rows <= MOST_ROWS {
+        measure_ahead(&cloud.space, context)?;
     }
     // The search undoes coarse rounding, and its neighbours are what the verdict rests on.
     let found = cloud.search(k, MOST_ROWS, context)?;

@@ -2,14 +2,12 @@
 
 use std::ops::Range;
 
-use ndarray::{Array2, ArrayView2, Axis, s};
+use ndarray::{Array2, ArrayView2, Axis};
 
 use crate::base::buffer;
 use crate::base::error::{ensure_input, ensure_option};
-use crate::base::parallel::blocks;
-use crate::base::simd::vectorized;
-use crate::kernels::geometry::{Metric, Space, patch_spectra, row_products};
-use crate::kernels::linalg::{Eight, LANES, add_row_products, symmetric_eigenvalues};
+use crate::kernels::geometry::{Metric, Moments, Space, patch_spectra, row_products};
+use crate::kernels::linalg::symmetric_eigenvalues;
 use crate::measure::Neighborhoods;
 use crate::{Context, Result};
 
@@ -102,61 +100,16 @@ pub(super) fn of_few(space: &Space, terms: Terms, context: &Context) -> Result<V
 
 /// The spectrum of the rows within reach, and their number.
 pub(super) fn of_many(space: &Space, terms: Terms, context: &Context) -> Result<(Vec<f64>, usize)> {
-    const PARTS: usize = 8;
-    let (n_rows, width) = (space.n_rows(), space.n_columns());
-    // An odd number of cache lines, so that a row spreads over the cache's sets.
-    let step = ((512 / width).clamp(32, 128) | 1) * LANES;
     // Coordinates are centred on the median, except under an angular metric.
-    let mut shift = buffer::zeros(width)?;
+    let mut shift = buffer::zeros(space.n_columns())?;
     if space.metric().is_angular() {
         space.read_row(0, &mut shift);
     }
-    let stage = context.stage("finding principal axes", n_rows);
-    let parts = blocks(n_rows, n_rows.div_ceil(PARTS).max(4 * step));
-    let parts = context.for_work(n_rows.saturating_mul(width)).map(parts, |staged, part| {
-        let mut products = buffer::matrix::<f64>(width + 1, width + 1)?;
-        let staged = buffer::scratch::<Eight>(staged, (width + 1) * step / LANES)?;
-        let staged: &mut [f64] = bytemuck::cast_slice_mut(staged);
-        for rows in blocks(part.len(), step) {
-            space.read_columns(part.start + rows.start..part.start + rows.end, step, staged)?;
-            vectorized!(_ => keep_near(staged, step, &shift, terms.reach));
-            let columns =
-                ArrayView2::from_shape((width + 1, step), &*staged).expect("whole columns");
-            add_row_products(products.view_mut(), columns.slice(s![.., ..rows.len()]))?;
-            stage.advance(rows.len())?;
-        }
-        Ok(products)
-    })?;
-    let mut products = parts.into_iter().reduce(|total, part| total + part).unwrap_or_default();
-    let kept = products[(width, width)];
-    let centred = |products: &Array2<f64>, i: usize, j: usize| {
-        products[(i, j)] - products[(width, i)] * products[(width, j)] / kept
-    };
-    let factors =
-        buffer::collect((0..width).map(|j| terms.factor(centred(&products, j, j) / kept)))?;
-    for (i, j) in (0..width).flat_map(|i| (0..=i).map(move |j| (i, j))) {
-        products[(i, j)] = centred(&products, i, j) * factors[i] * factors[j];
+    let moments = Moments::of(space, &shift, terms.reach, context)?;
+    let (kept, mut products) = (moments.count, moments.centred(&shift).products);
+    let factors = products.diag().mapv(|squares| terms.factor(squares / kept));
+    for (mut line, factor) in products.rows_mut().into_iter().zip(&factors) {
+        line.zip_mut_with(&factors, |product, other| *product *= factor * other);
     }
-    Ok((relative_eigenvalues(products.slice(s![..width, ..width]), context)?, kept as usize))
-}
-
-/// Shifts columns of `step` values, and sets rows beyond `reach` to zero. A further column gets 1 for
-/// each other row, so that its products are the sums and the count.
-#[inline(always)]
-fn keep_near(staged: &mut [f64], step: usize, shift: &[f64], reach: f64) {
-    let (columns, kept) = staged.split_at_mut(shift.len() * step);
-    kept.fill(0.0);
-    for column in columns.chunks_exact(step) {
-        for (square, x) in kept.iter_mut().zip(column) {
-            *square += x * x;
-        }
-    }
-    for square in &mut *kept {
-        *square = if *square <= reach { 1.0 } else { 0.0 };
-    }
-    for (column, &shift) in columns.chunks_exact_mut(step).zip(shift) {
-        for (x, kept) in column.iter_mut().zip(&*kept) {
-            *x = (*x - shift) * kept;
-        }
-    }
+    Ok((relative_eigenvalues(products.view(), context)?, kept as usize))
 }

@@ -7,7 +7,7 @@ use crate::base::buffer;
 use crate::kernels::linalg::{Operator, leading_eigenpairs};
 use crate::kernels::panels::Panel;
 use crate::methods::nmf::nndsvd::{Gram, ROUGH, project};
-use crate::methods::nmf::submatrix::Submatrix;
+use crate::methods::nmf::submatrix::{Submatrix, for_entries};
 use crate::{Context, Result};
 
 /// The noise is what this many singular vectors leave, or one for every four columns.
@@ -76,16 +76,28 @@ impl Scales {
     /// Those of each scaled row and of each scaled column, over the cells that are there.
     fn mean_squares(&self, sample: &mut Submatrix, context: &Context) -> Result<[Vec<f64>; 2]> {
         let (n_rows, width) = (self.rows.len(), self.columns.len());
-        let mut rows = buffer::filled((0.0, width), n_rows)?;
-        let mut columns = buffer::filled((0.0, n_rows), width)?;
-        sample.for_cells(context, |i, j, x| {
-            let square = (f64::from(*x) * self.rows[i] * self.columns[j]).powi(2);
-            for (sum, count) in [&mut rows[i], &mut columns[j]] {
-                if square.is_nan() { *count -= 1 } else { *sum += square }
-            }
+        // A line has a sum of squares and a count of gaps.
+        let add = |line: &mut (f64, usize), square: f64| {
+            *line = if square.is_nan() { (line.0, line.1 + 1) } else { (line.0 + square, line.1) };
+        };
+        let mean = |(sum, gaps): (f64, usize), len: usize| sum / (len - gaps).max(1) as f64;
+        let new_state =
+            |length| Ok((buffer::with_capacity(length)?, buffer::filled((0.0, 0), width)?));
+        let runs = sample.fold_rows(context, new_state, |(rows, columns), i, stored, cells| {
+            let (mut row, factor) = ((0.0, 0), self.rows[i]);
+            for_entries(stored, cells, |j, x| {
+                let square = (f64::from(*x) * factor * self.columns[j]).powi(2);
+                add(&mut row, square);
+                add(&mut columns[j], square);
+            });
+            rows.push(mean(row, width));
         })?;
-        let mean = |&(sum, count): &(f64, usize)| sum / count.max(1) as f64;
-        Ok([buffer::collect(rows.iter().map(mean))?, buffer::collect(columns.iter().map(mean))?])
+        let column = |j: usize| {
+            let parts = runs.iter().map(|(_, columns)| columns[j]);
+            mean(parts.fold((0.0, 0), |all, own| (all.0 + own.0, all.1 + own.1)), n_rows)
+        };
+        let rows = buffer::collect(runs.iter().flat_map(|(rows, _)| rows.iter().copied()))?;
+        Ok([rows, buffer::collect((0..width).map(column))?])
     }
 }
 

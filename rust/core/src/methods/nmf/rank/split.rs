@@ -4,6 +4,7 @@ use rand::RngExt;
 
 use super::scales::Scales;
 use crate::base::buffer;
+use crate::base::parallel::blocks;
 use crate::base::random::{mix, seeded};
 use crate::methods::nmf::source::Source;
 use crate::methods::nmf::submatrix::Submatrix;
@@ -100,12 +101,19 @@ fn shuffled<F: Float>(
     let ((n_rows, n_columns), mut random) = (source.totals.shape, seeded(random_state, 2));
     let direction = buffer::collect((0..n_rows.min(n_columns)).map(|_| random.random::<f64>()))?;
     let mut sums = buffer::filled((0.0, 0.0), n_rows.max(n_columns))?;
-    source.for_rows(&buffer::collect(0..n_rows)?, context, &mut |i, stored, cells| {
-        for (entry, x) in cells.iter().enumerate() {
-            let (j, x) = (stored.map_or(entry, |stored| stored[entry] as usize), x.wide().max(0.0));
-            let (line, across) = if transposed { (j, i) } else { (i, j) };
-            sums[line] = (sums[line].0 + x * direction[across], sums[line].1 + x * x);
-        }
+    let (n_lines, workers) = (sums.len(), context.for_work(source.totals.stored));
+    // The columns of a wide table each gather from every row, so they are not shared out.
+    let step = if transposed { n_lines } else { n_lines.div_ceil(workers.threads()) };
+    workers.for_each(blocks(n_lines, step).zip(sums.chunks_mut(step)), |(lines, sums)| {
+        let rows = buffer::collect(if transposed { 0..n_rows } else { lines })?;
+        source.for_rows(&rows, context, &mut |i, stored, cells| {
+            for (entry, x) in cells.iter().enumerate() {
+                let j = stored.map_or(entry, |stored| stored[entry] as usize);
+                let (x, (line, across)) =
+                    (x.wide().max(0.0), if transposed { (j, i) } else { (i, j) });
+                sums[line] = (sums[line].0 + x * direction[across], sums[line].1 + x * x);
+            }
+        })
     })?;
     // A rounded projection is the same for dense and sparse tables, and in any units.
     let key = |projection: f64| u64::from(((projection / source.totals.largest) as f32).to_bits());

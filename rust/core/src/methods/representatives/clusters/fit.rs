@@ -140,7 +140,8 @@ fn scorer_by_size(
     let length = |cluster: usize| squares.row(cluster)[cluster].sqrt().max(f64::MIN_POSITIVE);
     let (mut kept, mut ordered) = (Vec::from_iter(0..factor.n_columns()), false);
     loop {
-        let entry = |i: usize, c: usize| factor.row(i)[kept[c]] / length(kept[c]);
+        let scales = Vec::from_iter(kept.iter().map(|&cluster| 1.0 / length(cluster)));
+        let entry = |i: usize, c: usize| factor.row(i)[kept[c]] * scales[c];
         let unit = Panel::from_fn(factor.n_rows(), kept.len(), entry)?;
         let affinities = graph.backward.average(&unit, context)?;
         let scorer = Scorer { affinities, overlaps: cross_product(&unit, &unit, context)? };

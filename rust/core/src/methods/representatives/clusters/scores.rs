@@ -42,11 +42,22 @@ impl Scores {
         })
     }
 
-    fn blocks(&mut self, step: usize) -> impl Iterator<Item = Block<'_>> + Send {
-        let values = step * self.posteriors.ncols();
-        let posteriors = self.posteriors.as_slice_mut().unwrap_or_default().chunks_mut(values);
+    fn whole(&mut self) -> Block<'_> {
+        let Self { labels, posteriors, ambiguity, radii } = self;
+        Block {
+            labels,
+            posteriors: posteriors.as_slice_mut().unwrap_or_default(),
+            ambiguity,
+            radii,
+        }
+    }
+}
+
+impl<'s> Block<'s> {
+    fn split(self, step: usize) -> impl Iterator<Item = Block<'s>> + Send {
+        let values = step * (self.posteriors.len() / self.labels.len().max(1)).max(1);
         let measures = self.ambiguity.chunks_mut(step).zip(self.radii.chunks_mut(step));
-        (self.labels.chunks_mut(step).zip(posteriors).zip(measures)).map(
+        (self.labels.chunks_mut(step).zip(self.posteriors.chunks_mut(values)).zip(measures)).map(
             |((labels, posteriors), (ambiguity, radii))| Block {
                 labels,
                 posteriors,
@@ -79,7 +90,7 @@ impl Scorer {
             (context.stage("scoring rows", rows.n_rows()), context.on_one_thread());
         let step = BLOCK_ROWS.min(rows.n_rows().div_ceil(context.threads()));
         context.for_each(
-            blocks(rows.n_rows(), step).zip(scores.blocks(step)),
+            blocks(rows.n_rows(), step).zip(scores.whole().split(step)),
             |(range, out)| {
                 let nearest =
                     finder.nearest(&rows.as_queries(range.clone().collect()), k, &alone)?;
@@ -94,23 +105,24 @@ impl Scorer {
     pub fn score_known(&self, nearest: &Nearest, context: &Context) -> Result<Scores> {
         let n_rows = nearest.indices.nrows();
         let mut scores = Scores::zeros(n_rows, self.overlaps.n_rows())?;
-        scores.blocks(n_rows).try_for_each(|out| self.fill(nearest, out, context))?;
+        self.fill(nearest, scores.whole(), context)?;
         Ok(scores)
     }
 
     fn fill(&self, nearest: &Nearest, out: Block, context: &Context) -> Result<()> {
         let mut leanings = Ties::new(&nearest.indices)?.average(&self.affinities, context)?;
         let (count, stride) = (leanings.n_columns(), leanings.stride());
-        for rows in blocks(out.labels.len(), (BLOCK_ROWS * 16 / count).max(1)) {
-            context.check()?;
-            vectorized!(_ => for row in rows {
-                let leaning = &mut leanings.values_mut()[row * stride..][..stride];
+        let (step, work) = ((BLOCK_ROWS * 16 / count).max(1), out.posteriors.len() * 4);
+        let parts = out.split(step).zip(leanings.values_mut().chunks_mut(step * stride));
+        context.for_work(work).for_each(parts.enumerate(), |(part, (out, leanings))| {
+            vectorized!(_ => for row in 0..out.labels.len() {
+                let leaning = &mut leanings[row * stride..][..stride];
                 let posterior = &mut out.posteriors[row * count..][..count];
                 (out.labels[row], out.ambiguity[row]) = solve(&self.overlaps, leaning, posterior);
-                out.radii[row] = nearest.distances[(row, nearest.k() - 1)];
+                out.radii[row] = nearest.distances[(part * step + row, nearest.k() - 1)];
             });
-        }
-        Ok(())
+            Ok(())
+        })
     }
 }
 

@@ -190,9 +190,12 @@ fn describe_columns(
     let lock = || shared.lock().unwrap_or_else(PoisonError::into_inner);
     let (categories, quantities): (Vec<usize>, Vec<usize>) =
         (0..points.n_columns()).partition(|&j| points.kind(j).is_category());
-    let mut read = |row, visit: &mut dyn FnMut(usize, f64)| points.for_each_entry(row, visit);
+    let read = |row, entries: &mut Vec<(u32, f64)>| {
+        entries.clear();
+        points.for_each_entry(row, |j, x| entries.push((j as u32, x)));
+    };
     let entries = (points.is_sparse() && cells.bounds.finite)
-        .then(|| SparseColumns::of((points.n_rows(), points.n_columns()), &mut read, context))
+        .then(|| SparseColumns::of((points.n_rows(), points.n_columns()), &read, context))
         .transpose()?;
     context.for_each(quantities.chunks(STRIP), |columns| {
         let means = Means::of((cells, entries.as_ref()), columns, groups, context)?;
