@@ -160,3 +160,37 @@ def test_an_arm_whose_last_joints_hardly_show_is_never_confidently_wrong(seed):
     joints = np.c_[np.cos(headings).cumsum(axis=1), np.sin(headings).cumsum(axis=1)]
     result = dp.intrinsic_dimension(joints)
     assert result.dimension == pytest.approx(8, rel=0.2) or not result.reliable
+
+
+@allow_unreliable
+@pytest.mark.parametrize(("n_centres", "width"), [(2, 40), (3, 50), (12, 300)])
+def test_round_clusters_are_not_counted_by_their_centres(n_centres, width):
+    result = dp.intrinsic_dimension(blobs(n_centres, width))
+    assert (result.dimension, result.interval, result.reliable) == (width, (0, width), False)
+    assert result.notes[-1].code == "several_regimes"
+
+
+@pytest.mark.parametrize("share", [1.0, 0.2])
+def test_a_cause_that_is_often_zero_is_no_cluster(share):
+    draw = rng()
+    causes = draw.exponential(2, (2000, 1)) * (draw.random((2000, 1)) < share)
+    result = dp.intrinsic_dimension(causes * draw.normal(size=50) + draw.normal(0, 0.3, (2000, 50)))
+    assert (result.dimension, result.reliable) == (1, True)
+
+
+@pytest.mark.parametrize(("n_causes", "noise"), [(1, 0.5), (2, 1.0), (3, 1.0)])
+def test_a_column_without_a_loading_is_the_noise_that_all_columns_have(n_causes, noise):
+    draw = rng()
+    loadings = draw.normal(size=(n_causes, 50)) * (np.arange(50) >= 3)
+    X = draw.normal(size=(2000, n_causes)) @ loadings + draw.normal(0, noise, (2000, 50))
+    assert dp.intrinsic_dimension(X).dimension == n_causes
+
+
+@allow_unreliable
+@pytest.mark.parametrize("n_narrow", [7, 47])
+def test_many_alike_narrow_columns_leave_the_answer_open(n_narrow):
+    X = np.column_stack([rng().random((1500, 3)), rng().normal(0, 0.002, (1500, n_narrow))])
+    result = dp.intrinsic_dimension(X)
+    assert not result.reliable
+    assert result.interval[0] <= 3 < 3 + n_narrow == result.interval[1]
+    assert dp.intrinsic_dimension(X, standardize=False).dimension == 3

@@ -7,7 +7,7 @@ use super::evidence::Evidence;
 use super::posterior::Posterior;
 
 /// An answer is wrong if it is off by more than this share.
-const TOLERANCE: f64 = 0.2;
+pub(super) const TOLERANCE: f64 = 0.2;
 /// It is reliable if the chance of that is under this.
 const MOST_RISK: f64 = 0.15;
 /// It is a whole number if that number has the first chance. If whole numbers have the second in all,

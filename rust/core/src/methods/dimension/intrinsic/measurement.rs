@@ -45,6 +45,8 @@ pub(super) struct Measurement {
     pub n_samples: usize,
     pub n_distinct: usize,
     pub noise_share: f64,
+    /// Whether the rows are tight clusters, within which no column follows another.
+    pub are_clusters: bool,
     pub order: RowOrder,
     pub notes: Vec<Note>,
 }
@@ -152,6 +154,7 @@ impl Measurement {
     ) -> Result<()> {
         let weight = model.as_ref().map_or(0.0, |model| model.weight);
         self.noise_share = model.as_ref().map_or(0.0, |model| model.noise_share);
+        self.are_clusters = model.as_ref().is_some_and(|model| model.are_clusters);
         for (is_above_floor, weight) in [(true, weight), (false, 1.0 - weight)] {
             let coordinates = match &model {
                 _ if weight == 0.0 => continue,

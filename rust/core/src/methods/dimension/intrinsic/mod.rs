@@ -1,7 +1,7 @@
 //! The default estimator, in three steps.
 //!
 //! 1. The view. `roles` sets categories aside and counts the unrelated columns. `view` brings the
-//!    rest to one scale, and `floor` finds their noise.
+//!    rest to one scale, and `floor` finds their noise, unless `groups` shows that it is clusters.
 //! 2. The evidence. `search` finds neighbours, `profile` reads how fast they recede and `patches`
 //!    how many directions they span. `evidence` turns those into statistics.
 //! 3. The calibrated step. `posterior` gives each dimension a chance, with the constants in
@@ -14,6 +14,7 @@ mod details;
 mod evidence;
 mod fitted;
 mod floor;
+mod groups;
 mod measurement;
 mod notes;
 mod patches;
@@ -24,7 +25,7 @@ mod search;
 mod unrelated;
 mod view;
 
-use self::answer::{Answer, Reading};
+use self::answer::{Answer, Reading, TOLERANCE};
 pub use self::evidence::Statistics;
 use self::measurement::Measurement;
 use crate::base::numeric::quantile;
@@ -121,6 +122,16 @@ fn estimate(table: Table, options: &IntrinsicOptions, context: &Context) -> Resu
         {
             Dimension::unknown(PLATEAU, n_samples, notes, notes::equally_far())
         }
+        Some(main) if found.are_clusters && !is_counted => {
+            let most = (roles.related.len() + roles.noise.len() + count) as f64;
+            let mut result = Dimension {
+                standard_error: 0.0,
+                curve: Some(main.evidence.profile.curve(count as f64)),
+                ..Dimension::new(COUNTED, n_samples, notes, most, (count as f64, most))
+            };
+            result.doubt(notes::only_clusters([count as f64, most]));
+            result
+        }
         Some(main) => report(&found, main, notes),
     };
     Ok(Dimension { categories: found.categories, ..result })
@@ -182,6 +193,11 @@ fn doubt(
     let alone = |view: usize| Answer::of_view(&found.readings[view], added).dimension;
     let reason = if has_fewer_rows(MIN_ROWS_PER_DIMENSION) && !roles.is_factorial {
         notes::too_sparse(n_rows)
+    } else if roles.may_be_padded && roles.doubtful.len() as f64 > TOLERANCE * answer.dimension {
+        notes::two_views([
+            (answer.dimension - roles.doubtful.len() as f64).max(1.0),
+            answer.dimension,
+        ])
     } else if roles.related.is_empty() {
         return;
     } else if found.order == RowOrder::Path && (!answer.is_whole || n_rows < 200) {

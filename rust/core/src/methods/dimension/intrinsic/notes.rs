@@ -174,6 +174,17 @@ pub(super) fn two_views(answers: [f64; 2]) -> Note {
     Note::new(NoteCode::SeveralRegimes, message)
 }
 
+pub(super) fn only_clusters(answers: [f64; 2]) -> Note {
+    let message = format!(
+        "The rows form tight clusters, which are a category and no dimension. Within them no column \
+         follows another, so the dimension is {} if that spread is real, and {} if it is noise; go \
+         by what the columns measure.",
+        shown(answers[1]),
+        shown(answers[0])
+    );
+    Note::new(NoteCode::SeveralRegimes, message)
+}
+
 pub(super) fn no_gap(answer: &Answer) -> Note {
     let message = format!(
         "No gap parts the directions that matter from the weaker ones, so anything from {} to {} \

@@ -11,6 +11,8 @@ use crate::{Context, Result};
 const NARROW: f64 = 0.5;
 /// What a column has to itself is a dimension if it is over this share of its variance.
 const OWN_SHARE: f64 = 0.2;
+/// So many columns seldom have one spread by chance.
+const FEWEST_ALIKE: usize = 5;
 
 /// Positions in the space.
 #[derive(Debug, Default)]
@@ -23,6 +25,8 @@ pub(super) struct Roles {
     pub unrelated: Vec<usize>,
     /// Those of the unrelated that would be noise, if all columns shared a unit.
     pub doubtful: Vec<usize>,
+    /// Whether those are so many and so alike that noise is as likely a reading as any.
+    pub may_be_padded: bool,
     /// Whether the unrelated are the factors of an experiment, which have few values.
     pub is_factorial: bool,
     pub categories: Vec<usize>,
@@ -68,11 +72,14 @@ impl Roles {
         let squares = related.iter().map(|&j| all.each[j].deviation.powi(2)).sum::<f64>();
         let narrow = NARROW * (squares / related.len().max(1) as f64).sqrt();
         let is_narrow = |j: usize| units == Units::Shared && all.each[j].deviation < narrow;
-        let mut noise = match units {
-            Units::Unlike => Vec::new(),
-            _ => background(&related, &unrelated, &|j| given_spread(&all.each[j])),
-        };
-        unrelated.retain(|j| !noise.contains(j));
+        let mut noise = Vec::new();
+        if units != Units::Unlike {
+            let spread = |j: usize| given_spread(&all.each[j]);
+            noise = background(&related, &unrelated, &spread);
+            unrelated.retain(|j| !noise.contains(j));
+            noise.extend(at_common_noise(all, (&related, &unrelated), &spread, context)?);
+            unrelated.retain(|j| !noise.contains(j));
+        }
         if unrelated.iter().any(|&j| is_narrow(j)) {
             let (level, spread) = (noise_level(all, context)?, |j: usize| all.each[j].deviation);
             let is_noise = |&j: &usize| {
@@ -107,18 +114,25 @@ impl Roles {
         let ends = |(low, high): (f64, f64), &j: &usize| (low.min(spread(j)), high.max(spread(j)));
         let (low, high) = related.iter().fold((f64::MAX, 0.0), ends);
         let widest = unrelated.iter().fold((low, high), ends).1;
+        let is_in_quiet_crowd =
+            |j: usize| 5.0 * spread(j) < widest && n_alike(j, &unrelated, &spread) >= FEWEST_ALIKE;
         let may_be_noise = |&j: &usize| match units {
-            Units::Shared => is_narrow(j),
+            Units::Shared => is_narrow(j) || is_in_quiet_crowd(j),
             Units::Unlike => false,
             Units::Unknown if related.len() >= 3 && high < 10.0 * low => 2.0 * spread(j) < low,
-            Units::Unknown => 5.0 * spread(j) < widest && n_alike(j, &unrelated, &spread) >= 5,
+            Units::Unknown => is_in_quiet_crowd(j),
         };
         let doubtful = Vec::from_iter(unrelated.iter().copied().filter(may_be_noise));
+        // One wide column among many narrow ones is far likelier to be in a unit of its own.
+        let n_wide =
+            related.iter().chain(&unrelated).filter(|&&j| 5.0 * spread(j) >= widest).count();
+        let may_be_padded = n_wide > 1 && doubtful.iter().any(|&j| is_in_quiet_crowd(j));
         categories.sort_unstable();
         noise.sort_unstable();
         unrelated.sort_unstable();
         Ok(Self {
             are_items,
+            may_be_padded,
             is_factorial: is_factorial && !unrelated.is_empty(),
             related: indices(&related),
             unrelated: indices(&unrelated),
@@ -142,6 +156,32 @@ fn background(related: &[usize], unrelated: &[usize], spread: &dyn Fn(usize) -> 
     let (low, high, limit) = (at(unrelated, 0.1), at(unrelated, 0.8), 0.8 * at(related, 0.8));
     let is_background = high < limit && high < 10.0 * low;
     unrelated.iter().copied().filter(|&j| is_background && spread(j) < limit).collect()
+}
+
+/// The unrelated columns that are no wider than the noise of the related ones, if that noise is of
+/// one size although their spreads are not. That too shows a shared unit.
+fn at_common_noise(
+    all: &Columns,
+    (related, unrelated): (&[usize], &[usize]),
+    spread: &dyn Fn(usize) -> f64,
+    context: &Context,
+) -> Result<Vec<usize>> {
+    let ends = |size: &dyn Fn(usize) -> f64| {
+        let mut sizes = Vec::from_iter(related.iter().map(|&j| size(j)));
+        [0.1, 0.9].map(|share| quantile(&mut sizes, share))
+    };
+    if related.len() < FEWEST_ITEMS {
+        return Ok(Vec::new());
+    }
+    let [narrow, wide] = ends(spread);
+    if unrelated.iter().all(|&j| spread(j) > 1.2 * narrow) {
+        return Ok(Vec::new());
+    }
+    let own = Regressions::of(&all.scores, context)?.uniquenesses;
+    let [quiet, loud] = ends(&|j| spread(j) * own[j].sqrt());
+    let is_common = loud / quiet < (wide / narrow).sqrt().min(1.5);
+    let is_noise = |&j: &usize| is_common && spread(j) < 1.2 * loud && !all.each[j].is_discrete();
+    Ok(unrelated.iter().copied().filter(is_noise).collect())
 }
 
 /// How many of `among` have about the spread of column `j`.

@@ -8,6 +8,7 @@ use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, s};
 
 use super::columns::{Column, Columns, Regressions};
 use super::floor::Floor;
+use super::groups::{self, GROUPED_ROWS};
 use super::search::evenly;
 use super::{median, ramp};
 use crate::base::buffer;
@@ -30,6 +31,10 @@ pub(super) struct Model {
     /// In the better of their two forms: as they are, with no marginal maps, or mapped.
     columns: Columns,
     pub floor: Floor,
+    /// See [`Floor::axes`]. Empty if the floor has no weight.
+    axes: Array2<f64>,
+    /// Whether those axes only tell clusters apart.
+    pub are_clusters: bool,
     /// The weight of the view above the floor.
     pub weight: f64,
     /// The share of the variance that is under the floor.
@@ -78,8 +83,25 @@ impl Model {
             true => floor.rank.min(1) as f64,
             false => ramp(floor.plainness(3 * n_coarse >= 2 * width, noise_share), 0.05, 0.95),
         };
+        let (mut axes, mut are_clusters) = (Array2::default((0, width)), false);
+        if weight > 0.0 {
+            axes = floor.axes(context)?;
+            let some = columns.scores.slice(s![.., ..columns.n_rows().min(GROUPED_ROWS)]);
+            let mut above = buffer::matrix(some.ncols(), axes.nrows())?;
+            set_product(above.view_mut(), some.t(), axes.t())?;
+            are_clusters = weight > 0.5 && groups::are_clusters(above.view(), context)?;
+        }
         let own_shares = if width <= MOST_PIVOTED { floor.own_shares() } else { Vec::new() };
-        Ok(Self { columns, floor, weight, noise_share, own_shares, is_as_given })
+        Ok(Self {
+            columns,
+            floor,
+            axes,
+            are_clusters,
+            weight,
+            noise_share,
+            own_shares,
+            is_as_given,
+        })
     }
 
     /// The columns whose steps are so wide that spreading their values matters to the answer.
@@ -109,7 +131,7 @@ impl Model {
     pub fn above_floor(&self, space: &Space, context: &Context) -> Result<Array2<f64>> {
         let (each, own) = (&self.columns.each, &self.floor.uniquenesses);
         let (mut axes, widest) =
-            (self.floor.axes(context)?, each.iter().fold(0.0, |x, c| c.deviation.max(x)));
+            (self.axes.clone(), each.iter().fold(0.0, |x, c| c.deviation.max(x)));
         let is_apart = |&j: &usize| {
             let is_wide = !self.is_as_given || each[j].deviation > 0.5 * widest;
             own[j] > 0.9 && is_wide && !each[j].is_coarse(own[j])
