@@ -222,3 +222,11 @@ def test_a_steady_trend_is_found_in_few_rows_and_noise_is_not():
         alarms += len(dp.select_features(X, noise).selected) > 0
     assert found >= 75
     assert alarms <= 4
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_three_columns_that_matter_only_together_are_found_in_a_narrow_table(seed):
+    rng = np.random.default_rng(seed)
+    for X in rng.integers(2, size=(2000, 10)), rng.normal(size=(2000, 8)):
+        found = dp.select_features(X, (X[:, :3] > 0).sum(axis=1) % 2)
+        assert sorted(found.selected) == [0, 1, 2]

@@ -148,3 +148,19 @@ def test_nan_that_is_written_during_the_call_is_an_ordinary_error(options):
         except ValueError as error:
             assert "NaN" in str(error) or "changed while" in str(error)  # noqa: PT017
         writer.join()
+
+
+@pytest.mark.parametrize("noise", [0.0, 0.005])
+@pytest.mark.parametrize(("shape", "rank"), [((300, 30), 6), ((500, 100), 15)])
+def test_parts_that_overlap_widely_get_no_spare_components(shape, rank, noise):
+    rng = np.random.default_rng(0)
+    X = rng.random((shape[0], rank)) @ rng.random((rank, shape[1])) + noise * rng.random(shape)
+    assert len(dp.nmf(X).components) == rank
+
+
+@pytest.mark.parametrize("side", [4, 6, 8])
+def test_the_rows_and_columns_of_a_grid_are_one_part_more_than_their_rank(side):
+    rng, ones = np.random.default_rng(0), np.ones(side)
+    bars = np.vstack([np.kron(np.eye(side), ones), np.kron(ones, np.eye(side))])
+    weights = rng.random((1000, 2 * side)) * (rng.random((1000, 2 * side)) < 0.25)
+    assert len(dp.nmf(weights @ bars).components) == 2 * side

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 
 import numpy as np
 import pandas as pd
@@ -99,3 +100,26 @@ def test_rows_with_many_gaps_are_not_near_to_everything():
     X[:100, 1:] = np.nan
     found = select_representatives(X, size=20)
     assert found.weights[found.indices < 100].sum() < 300
+
+
+def test_kept_rows_are_found_by_their_labels_after_the_table_is_sorted():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 3)), columns=list("abc"))
+    first = select_representatives(table.sort_values("a"), size=10)
+    for later in table, table.sort_values("b"), table.sort_values("a"):
+        for keep in first, first.index:
+            assert set(first.index) < set(select_representatives(later, size=20, keep=keep).index)
+    with pytest.raises(ValueError, match=f"X has no row {first.index[0]}"):
+        select_representatives(table.drop(first.index[0]), size=20, keep=first)
+    with pytest.raises(ValueError, match="they repeat in X"):
+        select_representatives(pd.concat([table, table + 1]), size=20, keep=first)
+
+
+def test_a_mean_of_few_known_targets_says_so_and_sets_no_extreme():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(300, 2)) + 50 * np.repeat([[0, 0], [1, 0], [0, 1]], 100, axis=0)
+    target = np.r_[np.full(100, 1.0), np.full(100, 2.0), 9.0, 9.0, np.full(98, np.nan)]
+    found = select_representatives(X, size=3, target=target)
+    assert [group.n_known for group in found.traits] == [100, 100, 2]
+    shown = found._repr_html_()
+    assert shown.count("known)") == shown.count("(2 known)") == 1
+    assert re.search(r"from 1\.?0* to 2\.?0* in", shown)

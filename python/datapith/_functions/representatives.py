@@ -80,8 +80,9 @@ def select_representatives(
         It counts the kept rows too.
     objective : {"typical", "distribution", "cover"}
         Rows to label or inspect; a sample to use without weights; or rows that span the table.
-    keep : positions, mask or Representatives, optional
-        Rows that were chosen before. The others are chosen to go with them.
+    keep : positions, mask, pandas.Index or Representatives, optional
+        Rows that were chosen before. The others are chosen to go with them. If `X` has row labels,
+        an index or an earlier result is matched by those, so the rows may have moved.
     stratify : array of shape (n_rows,), optional
         Labels. Each gets its share of `size`, and one row at least if `size` allows.
     sample_weight : array of shape (n_rows,), optional
@@ -156,7 +157,7 @@ def select_representatives(
         n_clusters=n_clusters,
         size=per_stratum(size, labels) if isinstance(size, Mapping) else size,
         objective=objective,
-        keep=None if keep is None else as_positions(keep, table.values.shape[0]),
+        keep=None if keep is None else as_positions(keep, table),
         stratify=strata,
         sample_weight=None if sample_weight is None else as_weights(sample_weight, X),
         target=None if described is None else described.values,

@@ -8,6 +8,7 @@ import numpy as np
 from .._prose import listed
 from .._types import Array, Fields, Kinds, MissingValues, TableLike
 from .arrays import converted
+from .table import Table
 from .target import as_target, recoded
 
 
@@ -21,9 +22,14 @@ def declared_for_rows(metric: str, kinds: Kinds, missing_values: MissingValues) 
     return {"kinds": kinds, "missing_values": "auto" if missing_values is None else missing_values}
 
 
-def as_positions(keep: Any, n_rows: int) -> Array:
-    """Row positions from a list of them, a mask over the rows, or an earlier choice of rows."""
-    rows = getattr(keep, "indices", keep)
+def as_positions(keep: Any, table: Table) -> Array:
+    """Row positions from a list of them, a mask, row labels, or an earlier choice of rows."""
+    rows, n_rows = getattr(keep, "indices", keep), table.values.shape[0]
+    labels = keep if rows is keep else getattr(keep, "index", None)
+    if table.index is not None and hasattr(labels, "get_indexer"):
+        is_in_place = rows is not keep and rows.max(initial=0) < n_rows
+        if not (is_in_place and table.index[rows].equals(labels)):
+            rows = _labelled(labels, table.index)
     rows = converted(sorted(rows) if isinstance(rows, set | frozenset) else rows, "keep").ravel()
     if rows.dtype.kind == "b":
         if len(rows) != n_rows:
@@ -37,6 +43,19 @@ def as_positions(keep: Any, n_rows: int) -> Array:
     if len(rows) and rows.min() < 0:
         raise ValueError(f"keep has row {rows.min()}; pass positions, counted from 0")
     return np.asarray(rows, np.uintp)
+
+
+def _labelled(labels: Any, index: Any) -> Array:
+    """Where the rows with these labels are now, since the table may have been sorted or cut."""
+    rows: Array = index.get_indexer_for(labels)
+    if (rows < 0).any() or len(rows) != len(labels):
+        is_lost = ~labels.isin(index)
+        problem = f"X has no row {labels[is_lost][0]}" if is_lost.any() else "they repeat in X"
+        raise ValueError(
+            f"keep names its rows by their labels, but {problem}; keep the labels that the rows "
+            "had, or pass their positions in X"
+        )
+    return rows
 
 
 def as_strata(stratify: TableLike, X: TableLike) -> tuple[Array, list[Any]]:

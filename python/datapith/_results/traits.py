@@ -66,11 +66,14 @@ class Group(Result):
         At most three, from different columns, the strongest first.
     target : float, dict or None
         The target's mean among them, or each class's share from the largest down.
+    n_known : float
+        How much of `n_rows` has a value of the target.
     """
 
     n_rows: float
     traits: tuple[Trait, ...]
     target: TargetSummary
+    n_known: float
 
     def __str__(self) -> str:
         traits = ", ".join(map(str, self.traits)) or "like the table"
@@ -110,7 +113,9 @@ class Traits(Sequence[Group]):
         fields, end = self._fields, int(self._ends[place])
         traits = tuple(map(self._trait, range(end - fields["counts"][place], end)))
         target = self._summary(fields["targets"][place]) if fields["targets"] else None
-        return Group(float(fields["n_rows"][place]), traits, target)
+        return Group(
+            float(fields["n_rows"][place]), traits, target, float(fields["n_known"][place])
+        )
 
     def tolist(self) -> list[Group]:
         """The groups as a list."""

@@ -146,6 +146,11 @@ def comparison(result: DimensionComparison, ax: Axes, X: Any) -> None:
         return
     places = np.arange(len(result.names))
     _with_errors(ax, places, result.estimates, result.standard_errors)
+    sizes = np.array([own.n_samples for own in result.results])
+    if (is_short := sizes < result.n_samples).any():
+        marked = places[is_short], result.estimates[is_short]
+        ax.plot(*marked, "o", color=ACCENT, label="fewer rows, so not comparable")
+        ax.legend(frameon=False)
     shown = range(0, len(places), -(-len(places) // _MOST_NAMES))
     name_ticks(ax.xaxis, [result.names[place] for place in shown], shown)
     ax.set(ylabel="dimension")

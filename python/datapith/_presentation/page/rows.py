@@ -14,7 +14,7 @@ from ..._input.columns import UNREAD
 from ..._prose import called, counted, number, percent, printable, row_labels, spelt
 from ..html import Html, bullets, joined, tag
 from ..words.columns import reported
-from ..words.rows import Shown, in_brief, listed_groups
+from ..words.rows import Shown, in_brief, listed_groups, target_figure
 from . import row_map
 from .marks import bar, headed, span_of, target_span
 from .subject import Subject
@@ -47,7 +47,7 @@ def _groups(subject: Subject, result: Representatives, unit: str, shown: list[Sh
     scale = subject.scale if result.traits.target is not None else None
     n_rows = result.traits.n_rows
     sizes = span_of([own.group.n_rows for own in shown])
-    figures = [scale.read(own.group.target) for own in shown] if scale else []
+    figures = [target_figure(scale, own.group) for own in shown] if scale else []
     span = target_span(scale, [value for value, _ in figures]) if scale else (0, 1)
     line = scale.read(scale.whole)[0] if scale and not scale.has_many_classes else None
     captions = subject.captions([own.row for own in shown])

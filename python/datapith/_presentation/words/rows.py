@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 #: From this share, a level is said to be the group's.
 _NEARLY_ALL = 0.95
+#: So many values of the target stand for a group, however many of its rows lack one.
+_ENOUGH = 20
 
 
 class TargetScale(NamedTuple):
@@ -83,6 +85,17 @@ def target_scale(result: Representatives) -> TargetScale | None:
     return TargetScale(target_name(traits.target_name), traits.target, spread)
 
 
+def _is_mostly_unknown(group: Group) -> bool:
+    return 2 * group.n_known < group.n_rows
+
+
+def target_figure(scale: TargetScale, group: Group) -> tuple[float, str]:
+    """A group's target, with the number of values behind it if most rows have none."""
+    value, text = scale.read(group.target)
+    is_thin = group.n_known > 0 and _is_mostly_unknown(group)
+    return value, f"{text} ({group.n_known:,.0f} known)" if is_thin else text
+
+
 def listed_groups(result: Representatives, most: int = MOST_TABLE_ROWS) -> tuple[str, list[Shown]]:
     """What a row is called, and the largest groups: by their target if it has one scale."""
     if result.weights is None:
@@ -120,7 +133,7 @@ def choice(result: Representatives) -> Finding:
     (unit, shown), scale = listed_groups(result), target_scale(result)
     table = [["#", "rows", unit, *([scale.title] if scale else []), "what sets it apart"]]
     for own in shown:
-        target = [scale.read(own.group.target)[1]] if scale else []
+        target = [target_figure(scale, own.group)[1]] if scale else []
         traits = "; ".join(map(in_brief, own.group.traits)) or "like the whole table"
         table.append([own.name, f"{own.group.n_rows:,.0f}", own.label, *target, traits])
     clusters = counted(result.n_clusters, "cluster") + " (a guess)" * result.count_is_guess
@@ -141,8 +154,9 @@ def choice(result: Representatives) -> Finding:
 def _extremes(scale: TargetScale | None, shown: list[Shown]) -> str:
     if scale is None or scale.has_many_classes or len(shown) < 2:
         return ""
-    known = [own.group.target for own in shown if own.group.target is not None]
-    if not known:
+    groups = [own.group for own in shown if own.group.target is not None]
+    known = [own.target for own in groups if own.n_known >= _ENOUGH or not _is_mostly_unknown(own)]
+    if len(known) < 2:
         return ""
     high, low, whole = (scale.read(own)[1] for own in (known[0], known[-1], scale.whole))
     what = f"The {scale.title}" if scale.focus is None else f"The share with {scale.title}"

@@ -52,6 +52,7 @@ field!(Traits => |traits, py| {
     let targets = targets.map(|group| group.target.clone().into_python(py));
     let found = fields!(py, traits => ;
         n_rows = Vec::from_iter(traits.groups.iter().map(|group| group.n_rows)),
+        n_known = Vec::from_iter(traits.groups.iter().map(|group| group.n_known)),
         counts = Vec::from_iter(traits.groups.iter().map(|group| group.traits.len())),
         columns = Vec::from_iter(each().map(|own| own.column)),
         levels = Vec::from_iter(levels),

@@ -43,7 +43,8 @@ pub enum Error {
 
 fn non_finite_remedy(value: f64) -> &'static str {
     if value.is_nan() {
-        "fill it in, or leave out incomplete rows with nan_policy=\"omit\""
+        "fill it in, or leave out incomplete rows with nan_policy=\"omit\"; the functions that take \
+         categories can keep them, with \"use\""
     } else {
         "replace it with a finite number, or drop the row"
     }

@@ -80,7 +80,7 @@ pub(crate) fn divisors(
     }
     if !is_shared {
         let message = format!(
-            "Brought all columns to one spread, since {} spans {} and {} spans {}, which \
+            "Brought all columns to one spread, since {} typically varies by {} and {} by {}, which \
              suggests unlike units; pass standardize=False if they are true coordinates.",
             sample.label(&order[count - 1..]),
             rounded(widest),

@@ -1,7 +1,7 @@
 //! With a target: the start of an order past which no column is worth its price.
 
 use super::Ask;
-use super::columns::{Columns, Parts, by_merit, others};
+use super::columns::{Columns, Parts, by_merit, first_best, others};
 use super::curve::{Curve, MOST_STEPS, lengths};
 use super::folds::Folds;
 use super::paths::{Learner, Pool};
@@ -51,6 +51,9 @@ pub(super) fn relevance(
 
     // With many rows one split is enough to choose on. With fewer, the choice is made again on all.
     let mut places = last.orders[0].clone();
+    let of_folds = Vec::from_iter(pools.iter().zip(&last.orders).map(|(pool, order)| {
+        Vec::from_iter(order.iter().take(length).map(|&place| pool.positions[place]))
+    }));
     if splits.len() > 1 {
         pools.clear();
         pools.push(search.pool(&whole, &alone)?);
@@ -65,6 +68,17 @@ pub(super) fn relevance(
     }
     let mut order = Vec::from_iter(places.into_iter().map(|place| pools[0].positions[place]));
     drop(pools);
+    // Trees find some interactions only by luck, which the last choice may not have had.
+    let may_miss = splits.len() > 1 && matches!(last.learner, Learner::Trees | Learner::Forest);
+    if may_miss && (1..=order.len()).contains(&length) {
+        let share = |chosen: &[usize]| search.share_of(last.learner, chosen);
+        if share(&order[..length])? < last.at(length) - 2.0 * MOST_LOST {
+            let shares = of_folds.iter().map(|own| share(own)).collect::<Result<Vec<_>>>()?;
+            let best = &of_folds[first_best(&shares).unwrap_or(0)];
+            order.retain(|column| !best.contains(column));
+            order.splice(..0, best.iter().copied());
+        }
+    }
     let rest = others(columns.len(), &order);
     order.extend(by_merit(&rest, &buffer::collect(rest.iter().map(|&column| alone[column]))?));
     let lead = |at: usize| legs.iter().find(|leg| at < leg.1).map_or(last, |leg| &curves[leg.0]);
@@ -164,7 +178,7 @@ impl<'a> Search<'a> {
         curves.push(trees);
         let mut legs = vec![self.choose(&curves)];
         let (lead, length) = legs[0];
-        let is_short = length > keep.len() && length < pools[0].positions.len();
+        let is_short = length < pools[0].positions.len();
         if wanted.is_none() && is_short && by_forest > curves[lead].at(length) {
             let starts = curves[lead].orders.iter().map(|order| &order[..length]);
             let forest =

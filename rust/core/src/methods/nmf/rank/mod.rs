@@ -21,6 +21,8 @@ use crate::{Context, Float, Note, NoteCode, Result};
 
 /// Losses below this share of the baseline count as exact, since the fits are not run further.
 const EXACT: f64 = 1e-4;
+/// Below this share, what a fit has not settled can outweigh the noise.
+const NEARLY_EXACT: f64 = 0.02;
 /// What a component must take off the held-out loss. This and the next two are multiples of the
 /// share by which a needless component raises that loss.
 const LEAST_GAIN: f64 = 0.25;
@@ -117,8 +119,21 @@ impl Rank {
             let rank = path.rank() - 1 - (path.rank() - scores.best()) / 4;
             scores.record(rank, share(path.move_to(rank, context)?));
         }
-        let value = scores.best();
-        let doubt = scores.doubt(most).map(|doubt| match doubt {
+        let (mut value, mut doubt) = (scores.best(), scores.doubt(most));
+        // Parts that overlap widely take many iterations to settle. With next to no noise, spare
+        // components then go on lowering the loss, though they add no direction.
+        if scores.losses[&value] < NEARLY_EXACT
+            && let Some(linear) = path.linear_rank(value, context)?
+        {
+            while path.rank() >= linear {
+                let rank = path.rank() - 1 - (path.rank() - linear) / 4;
+                scores.record(rank, share(path.move_to(rank, context)?));
+            }
+            if scores.falls_most_at(linear) {
+                (value, doubt) = (linear, None);
+            }
+        }
+        let doubt = doubt.map(|doubt| match doubt {
             Doubt::FullRank if most < path.highest_rank() => Doubt::Capped,
             other => other,
         });
@@ -185,6 +200,16 @@ impl Scores {
         let usual_gain = -self.slope(1, self.cheapest(LEAST_GAIN));
         let most = MOST_SLACK.0 / self.unit + MOST_SLACK.1;
         self.cheapest((SLACK_SHARE * usual_gain).clamp(LEAST_GAIN, most))
+    }
+
+    /// Whether no later component lowers the loss by as large a share as this one. If parts are sums
+    /// and differences of others, as the rows and columns of a grid are, a later one does.
+    fn falls_most_at(&self, rank: usize) -> bool {
+        let tried = Vec::from_iter(self.losses.keys().copied());
+        let steps = tried.windows(2).filter(|ends| ends[1] >= rank);
+        let steepest =
+            steps.min_by(|a, b| self.slope(a[0], a[1]).total_cmp(&self.slope(b[0], b[1])));
+        steepest.is_some_and(|ends| ends[1] == rank)
     }
 
     /// Whether higher ranks need not be tried. A loss that is merely level may yet fall, since weak

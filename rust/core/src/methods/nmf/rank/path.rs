@@ -3,11 +3,12 @@
 use super::resize::{Merge, widened};
 use super::scales::Scales;
 use super::split::Split;
+use crate::kernels::linalg::leading_eigenpairs;
 use crate::kernels::panels::Panel;
 use crate::methods::fuzzy::Stop;
 use crate::methods::nmf::iterate::descend;
 use crate::methods::nmf::model::Model;
-use crate::methods::nmf::nndsvd::nndsvd;
+use crate::methods::nmf::nndsvd::{Gram, ROUGH, nndsvd};
 use crate::methods::nmf::pass::Weighted;
 use crate::methods::nmf::source::Source;
 use crate::methods::nmf::start::Factors;
@@ -24,6 +25,10 @@ const MAX_ITER: usize = 100;
 const LIFTED: f64 = 0.05;
 /// The part of a count that each entry of a component gains before it predicts.
 const PSEUDOCOUNT: f64 = 0.3;
+/// Squared singular values within the first factor of a later one are noise, and beyond the second
+/// they are surely not.
+const FLAT: f64 = 3.0;
+const FAR_ABOVE: f64 = 30.0;
 
 pub(super) struct Path<'a> {
     options: NmfOptions,
@@ -137,6 +142,19 @@ impl<'a> Path<'a> {
             false => self.smoothed(context)?,
         };
         self.held_out_loss(&components, self.transposed, context)
+    }
+
+    /// The number of singular values that stand far above a flat rest, if it is under `rank`.
+    pub fn linear_rank(&self, rank: usize, context: &Context) -> Result<Option<usize>> {
+        let totals = self.train.totals;
+        if totals.missing > 0 || rank >= totals.shape.0.min(totals.shape.1) {
+            return Ok(None);
+        }
+        let (gram, seed) = (Gram(&self.train), self.options.random_state);
+        let squares = leading_eigenpairs(&gram, rank + 1, ROUGH, seed, context)?.values;
+        let floor = squares[rank].max(f64::from(f32::EPSILON) * squares[0]);
+        let count = squares.iter().filter(|&&square| square > FLAT * floor).count();
+        Ok(((2..rank).contains(&count) && squares[count - 1] > FAR_ABOVE * floor).then_some(count))
     }
 
     /// The held-out loss that single precision can cause by itself.

@@ -84,6 +84,8 @@ pub struct GroupTraits {
     pub n_rows: f64,
     /// At most three, from different columns, the strongest first.
     pub traits: Vec<Trait>,
+    /// How much of `n_rows` has a value of the target.
+    pub n_known: f64,
     /// The target among its rows.
     pub target: TargetSummary,
 }
@@ -174,6 +176,12 @@ pub(crate) fn traits_of(
     }
     if let Some(target) = target {
         describe_target(target, points, (&groups, &grouped), &mut found, context)?;
+        for (row, &slot) in slots.iter().enumerate().filter(|own| *own.1 < count) {
+            let row = points.original_row(row);
+            if !target.values[row].is_nan() {
+                found.groups[slot].n_known += sample_weight.map_or(1.0, |weights| weights[row]);
+            }
+        }
     }
     Ok(found)
 }
