@@ -13,7 +13,7 @@ from typing import Any
 from .job import Job, Unavailable, jobs_of, threads
 from .serial import serial_share
 
-_SECONDS_PER_SIDE = 0.3
+_SECONDS_PER_SIDE = 0.6
 _TOO_SLOW_TO_REPEAT = 1.5
 _PEER_THREADS_SETTLE = 0.15
 #: A job that is quicker than this on one thread has little to gain from more.

@@ -9,7 +9,7 @@ from pathlib import Path
 
 _PAGE = Path(__file__).parents[1] / "docs/benchmarks.md"
 #: Tuning uses the first few seeds, so the page takes a later one.
-_SEED = "31"
+_SEED = "57"
 _SWEEP = ["benches.sweep", "--seed", _SEED]
 _AVX2 = {"DATAPITH_SIMD": "avx2"}
 _ALL_THREADS = ["--threads", str(os.cpu_count() or 1)]

@@ -216,3 +216,7 @@ def test_files_as_published(name, shape, first):
     values = as_table(read_table(shared_path(f"data/as-found/{name}"))).values
     assert values.shape == shape
     assert_array_equal(values[0, :2], first)
+
+
+def test_a_column_may_be_named_inf():
+    assert read("a,inf\n1.5,2\n3,4\n5,6\n").columns.tolist() == ["a", "inf"]

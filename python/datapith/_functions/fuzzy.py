@@ -4,6 +4,7 @@ from typing import Literal
 
 from .. import _native
 from .._input.rows import as_weights
+from .._input.layout import by_rows
 from .._input.table import as_doubles, as_table
 from .._results.base import with_notes
 from .._results.fuzzy import FuzzyClusters
@@ -80,7 +81,7 @@ def fuzzy_cmeans(
     >>> found.predict_memberships([[5.5]]).round(2).tolist()
     [[0.5, 0.5]]
     """
-    table = as_table(X)
+    table = by_rows(as_table(X))
     if isinstance(init, str) and init != "k-means++":
         raise ValueError(f'init must be "k-means++" or an array of centres, not {init!r}')
     fields = _native.fuzzy_cmeans(

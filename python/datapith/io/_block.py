@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import math
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -147,7 +148,7 @@ def _are_labels(row: list[Any], n_words: int, later: list[list[Any]]) -> bool:
     if not row or min(steps, default=1) <= 0:
         return False
     if n_words:
-        return len(row) > 1 or row[0] == int(row[0])
+        return len(row) > 1 or math.isinf(row[0]) or float(row[0]).is_integer()
     counts = steps == {1} and (row[0] == 0 or 1800 < row[0] < 2200)
     if counts and any(x % 1 or abs(x - row[0]) > 9 * len(row) for other in later for x in other):
         return not any(other[0] == row[0] and other[-1] == row[-1] for other in later if other)

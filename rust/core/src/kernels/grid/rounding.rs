@@ -6,6 +6,7 @@
 use crate::base::buffer;
 use crate::base::numeric::upper_median;
 use crate::base::random::mix;
+use crate::base::simd::vectorized;
 use crate::data::points::Points;
 use crate::kernels::rows::survey_columns;
 use crate::{Context, Result};
@@ -119,23 +120,27 @@ impl Coarsened {
         context: &Context,
     ) -> Result<Self> {
         let mut values = buffer::zeros::<f64>(copies.len())?;
-        let mut hashes = buffer::filled((0, 0), copies.len())?;
+        let (mut fine, mut coarse) =
+            (buffer::zeros::<u64>(copies.len())?, buffer::zeros::<u64>(copies.len())?);
         for (column, &step) in steps.iter().enumerate() {
             context.check()?;
             points.read_column(column, 0, &mut values);
             let origin = upper_median(&mut values);
             points.read_column(column, 0, &mut values);
-            for ((fine, coarse), &value) in hashes.iter_mut().zip(&values) {
-                let place = ((value - origin) / step + 0.5) / width;
-                let cell = |place: f64| {
-                    if step > 0.0 { place.floor() as i64 as u64 } else { (value + 0.0).to_bits() }
+            let (narrow, wide) = (1.0 / width, 1.0 / (width * width));
+            vectorized!(_ => for ((fine, coarse), &value) in fine.iter_mut().zip(&mut coarse).zip(&values) {
+                let place = (value - origin) / step + 0.5;
+                let cells = match step > 0.0 {
+                    true => [(place * narrow).floor(), (place * wide).floor()],
+                    false => [value; 2],
                 };
-                (*fine, *coarse) = (mix(*fine ^ cell(place)), mix(*coarse ^ cell(place / width)));
-            }
+                *fine = mix(*fine ^ (cells[0] + 0.0).to_bits());
+                *coarse = mix(*coarse ^ (cells[1] + 0.0).to_bits());
+            });
         }
         let key =
             |(fine, coarse): (u64, u64)| coarse << Self::FINE_BITS | fine >> (64 - Self::FINE_BITS);
-        let rows = hashes.into_iter().zip(0..).zip(copies);
+        let rows = fine.into_iter().zip(coarse).zip(0..).zip(copies);
         let mut rows = buffer::collect(rows.map(|((hashes, row), &all)| (key(hashes), row, all)))?;
         context.sort_by(&mut rows, &|a, b| a.0.cmp(&b.0))?;
         Ok(Self { rows, width })
