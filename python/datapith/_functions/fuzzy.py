@@ -3,8 +3,8 @@
 from typing import Literal
 
 from .. import _native
-from .._input.rows import as_weights
 from .._input.layout import by_rows
+from .._input.rows import as_weights
 from .._input.table import as_doubles, as_table
 from .._results.base import with_notes
 from .._results.fuzzy import FuzzyClusters

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import math
 import re
 from collections import Counter
 from collections.abc import Sequence

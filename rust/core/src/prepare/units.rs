@@ -80,8 +80,8 @@ pub(crate) fn divisors(
     }
     if !is_shared {
         let message = format!(
-            "Brought all columns to one spread, since {} typically varies by {} and {} by {}, which \
-             suggests unlike units; pass standardize=False if they are true coordinates.",
+            "Brought all columns to one spread, since most of {} spans {} and most of {} spans {}, \
+             which suggests unlike units; pass standardize=False if they are true coordinates.",
             sample.label(&order[count - 1..]),
             rounded(widest),
             sample.label(&order[..1]),
