@@ -59,5 +59,5 @@ def test_bad_rows_are_named_by_their_place_in_the_table():
     with pytest.raises(ValueError, match="row 2000000 is all zeros"):
         dp.intrinsic_dimension(x, metric="cosine")
     x[2_000_001, 1] = np.nan
-    with pytest.raises(ValueError, match=r'^row 2000001, column 1 is NaN.*"omit"$'):
+    with pytest.raises(ValueError, match=r'^row 2000001, column 1 is NaN.*"omit".*"use"$'):
         dp.intrinsic_dimension(x)
