@@ -20,7 +20,7 @@ pub(crate) use metric::Norm;
 pub(crate) use patch::Patch;
 pub(crate) use reading::dot;
 pub(crate) use scaling::{ColumnScaling, reciprocal_power_of_two};
-pub(crate) use scatter::{Moments, Scatter, row_products};
+pub(crate) use scatter::{ColumnSums, Scatter, row_products};
 pub(crate) use space::{Space, euclidean};
 pub(crate) use spectra::patch_spectra;
 pub(crate) use strips::StripReader;

@@ -44,10 +44,10 @@ impl Scatter {
         for row in space.rows(0..count, &mut first)?.chunks(width).filter(|_| centred) {
             shift.iter_mut().zip(row).for_each(|(mean, x)| *mean += x / count as f64);
         }
-        let moments = Moments::of(space, &shift, f64::INFINITY, context)?;
+        let sums = ColumnSums::of(space, &shift, f64::INFINITY, context)?;
         Ok(match centred {
-            true => moments.centred(&shift),
-            false => Self { products: moments.products, center: shift.into() },
+            true => sums.centred(&shift),
+            false => Self { products: sums.products, center: shift.into() },
         })
     }
 
@@ -83,13 +83,13 @@ pub(crate) fn row_products(rows: ArrayView2<f64>, context: &Context) -> Result<A
 }
 
 /// The count, sums and products of columns, from one pass.
-pub(crate) struct Moments {
+pub(crate) struct ColumnSums {
     pub count: f64,
     sums: Array1<f64>,
     products: Array2<f64>,
 }
 
-impl Moments {
+impl ColumnSums {
     /// Of the rows less `shift`, leaving out those whose own squared length is beyond `reach`.
     pub fn of(space: &Space, shift: &[f64], reach: f64, context: &Context) -> Result<Self> {
         const PARTS: usize = 8;

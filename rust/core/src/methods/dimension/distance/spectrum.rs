@@ -6,7 +6,7 @@ use ndarray::{Array2, ArrayView2, Axis};
 
 use crate::base::buffer;
 use crate::base::error::{ensure_input, ensure_option};
-use crate::kernels::geometry::{Metric, Moments, Space, patch_spectra, row_products};
+use crate::kernels::geometry::{ColumnSums, Metric, Space, patch_spectra, row_products};
 use crate::kernels::linalg::symmetric_eigenvalues;
 use crate::measure::Neighborhoods;
 use crate::{Context, Result};
@@ -105,8 +105,8 @@ pub(super) fn of_many(space: &Space, terms: Terms, context: &Context) -> Result<
     if space.metric().is_angular() {
         space.read_row(0, &mut shift);
     }
-    let moments = Moments::of(space, &shift, terms.reach, context)?;
-    let (kept, mut products) = (moments.count, moments.centred(&shift).products);
+    let sums = ColumnSums::of(space, &shift, terms.reach, context)?;
+    let (kept, mut products) = (sums.count, sums.centred(&shift).products);
     let factors = products.diag().mapv(|squares| terms.factor(squares / kept));
     for (mut line, factor) in products.rows_mut().into_iter().zip(&factors) {
         line.zip_mut_with(&factors, |product, other| *product *= factor * other);

@@ -19,8 +19,8 @@ const FEWEST_MEMBERS: f64 = 4.0;
 const MOST_STRAYS: f64 = 0.08;
 /// The variance within clusters is about 1, and within pieces of a continuous quantity about 3.
 const MOST_VARIANCE: f64 = 1.6;
-/// With less variance along every axis, all rows would be one piece.
-const LEAST_APART: f64 = 8.0;
+/// With less variance along every axis, the pieces are too few to be told from clusters.
+const LEAST_APART: f64 = 16.0;
 
 /// Whether the `rows` are a few points plus noise of variance 1.
 ///
