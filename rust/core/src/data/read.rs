@@ -30,6 +30,13 @@ impl<'a> Points<'a> {
         with_reader!(self, reader => reader.value(row, column))
     }
 
+    /// Puts a row's entries, each with its column, in place of those in `out`.
+    #[inline]
+    pub fn read_entries(&self, row: usize, out: &mut Vec<(u32, f64)>) {
+        out.clear();
+        self.for_each_entry(row, |column, value| out.push((column as u32, value)));
+    }
+
     /// Visits the column and the value of each of a row's cells that is not 0.
     #[inline]
     pub fn for_each_entry(&self, row: usize, mut visit: impl FnMut(usize, f64)) {

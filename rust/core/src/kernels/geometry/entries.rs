@@ -16,8 +16,7 @@ impl Space<'_> {
 
     /// A row's coordinates less those of a row of zeros, which leaves distances as they are.
     pub fn read_entries(&self, row: usize, out: &mut SparseRow) {
-        out.clear();
-        self.points().for_each_entry(row, |column, value| out.push((column as u32, value)));
+        self.points().read_entries(row, out);
         out.sort_unstable_by_key(|entry| entry.0);
         if self.metric().is_angular() {
             let largest = out.iter().fold(0.0, |most, entry| entry.1.abs().max(most));

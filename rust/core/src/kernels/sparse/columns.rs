@@ -6,15 +6,15 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use crate::base::buffer;
 use crate::base::parallel::blocks;
+use crate::kernels::geometry::SparseRow;
 use crate::{Context, Result};
 
 /// Each thread counts the entries of every column, but all together keep no more counts than this.
 const MOST_COUNTS: usize = 1 << 22;
 const CHECKED_ROWS: usize = 1024;
 
-type Entries = Vec<(u32, f64)>;
 /// Puts a row's columns and values in place of those in the list.
-type ReadRow<'r> = &'r (dyn Fn(usize, &mut Entries) + Sync);
+type ReadRow<'r> = &'r (dyn Fn(usize, &mut SparseRow) + Sync);
 
 /// For each column, the rows that have an entry in it, in ascending order, and those entries.
 pub(crate) struct SparseColumns {
@@ -28,7 +28,7 @@ impl SparseColumns {
     pub fn of((n_rows, width): (usize, usize), read: ReadRow, context: &Context) -> Result<Self> {
         let n_parts = context.threads().min(MOST_COUNTS / width.max(1)).max(1);
         let parts = blocks(n_rows, n_rows.div_ceil(n_parts).max(CHECKED_ROWS));
-        let each_row = |part: Range<usize>, visit: &mut dyn FnMut(usize, &Entries)| {
+        let each_row = |part: Range<usize>, visit: &mut dyn FnMut(usize, &SparseRow)| {
             let mut entries = Vec::new();
             for row in part {
                 if row % CHECKED_ROWS == 0 {

@@ -86,10 +86,12 @@ impl Model {
         let (mut axes, mut are_clusters) = (Array2::default((0, width)), false);
         if weight > 0.0 {
             axes = floor.axes(context)?;
+        }
+        if weight > 0.5 {
             let some = columns.scores.slice(s![.., ..columns.n_rows().min(GROUPED_ROWS)]);
             let mut above = buffer::matrix(some.ncols(), axes.nrows())?;
             set_product(above.view_mut(), some.t(), axes.t())?;
-            are_clusters = weight > 0.5 && groups::are_clusters(above.view(), context)?;
+            are_clusters = groups::are_clusters(above.view(), context)?;
         }
         let own_shares = if width <= MOST_PIVOTED { floor.own_shares() } else { Vec::new() };
         Ok(Self {

@@ -116,7 +116,7 @@ impl Rank {
             scores.record(rank, share(path.move_to(rank, context)?));
         }
         while path.rank() > 2 && path.rank() >= scores.best() {
-            let rank = path.rank() - 1 - (path.rank() - scores.best()) / 4;
+            let rank = step_down(path.rank(), scores.best());
             scores.record(rank, share(path.move_to(rank, context)?));
         }
         let (mut value, mut doubt) = (scores.best(), scores.doubt(most));
@@ -126,7 +126,7 @@ impl Rank {
             && let Some(linear) = path.linear_rank(value, context)?
         {
             while path.rank() >= linear {
-                let rank = path.rank() - 1 - (path.rank() - linear) / 4;
+                let rank = step_down(path.rank(), linear);
                 scores.record(rank, share(path.move_to(rank, context)?));
             }
             if scores.falls_most_at(linear) {
@@ -147,6 +147,11 @@ impl Rank {
         fit.notes.extend(self.doubt.map(|doubt| doubt.note(self.value)));
         Factorization { curve: self.curve, reliable: self.doubt.is_none(), ..fit }
     }
+}
+
+/// The next rank on the way down. The steps shrink to one as they near the `goal`.
+fn step_down(rank: usize, goal: usize) -> usize {
+    rank - 1 - (rank - goal) / 4
 }
 
 /// The least held-out loss that each rank has had, as a share of the baseline.

@@ -198,10 +198,7 @@ fn describe_columns(
     let lock = || shared.lock().unwrap_or_else(PoisonError::into_inner);
     let (categories, quantities): (Vec<usize>, Vec<usize>) =
         (0..points.n_columns()).partition(|&j| points.kind(j).is_category());
-    let read = |row, entries: &mut Vec<(u32, f64)>| {
-        entries.clear();
-        points.for_each_entry(row, |j, x| entries.push((j as u32, x)));
-    };
+    let read = |row, entries: &mut Vec<(u32, f64)>| points.read_entries(row, entries);
     let entries = (points.is_sparse() && cells.bounds.finite)
         .then(|| SparseColumns::of((points.n_rows(), points.n_columns()), &read, context))
         .transpose()?;
